@@ -1,15 +1,131 @@
 """The parts of `pack.yaml` that say how to talk to the API: auth, paging and rate limits."""
 
+import re
+from typing import Literal, Self
+from urllib.parse import urlsplit
+
+import jmespath
+from jmespath.exceptions import JMESPathError
+from pydantic import ConfigDict, Field, field_validator, model_validator
+
 from .section import Section
 
+_HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
+_HEADER_VALUE = re.compile(r"[\x20-\x7e]+")
+_RESERVED_HEADERS = {"host", "x-http-method", "x-http-method-override", "x-method-override"}
 
-class Auth(Section):
-    headers: dict[str, str] = {}
+
+class _Secretive(Section):
+    model_config = ConfigDict(hide_input_in_errors=True, coerce_numbers_to_str=True)
+
+
+class Basic(_Secretive):
+    username: str
+    password: str = Field(default="", repr=False)
+
+
+class OAuth2(_Secretive):
+    grant: Literal["client_credentials", "authorization_code"]
+    token_url: str
+    authorize_url: str | None = None
+    client_id: str
+    client_secret: str | None = Field(default=None, repr=False)
+    client_auth: Literal["body", "basic"] = "body"
+    scopes: list[str] = []
+    params: dict[str, str] = {}
+
+    @field_validator("token_url", "authorize_url")
+    @classmethod
+    def _absolute(cls, url: str | None) -> str | None:
+        if url is not None and (urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).netloc):
+            raise ValueError("must be a URL that starts with https:// or http://")
+        return url
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.grant == "authorization_code" and not self.authorize_url:
+            raise ValueError("the authorization_code grant needs authorize_url")
+        if self.grant == "client_credentials" and not self.client_secret:
+            raise ValueError("the client_credentials grant needs client_secret")
+        return self
+
+
+class Credentials(_Secretive):
+    """`headers` may stand beside `basic` or `oauth2`, for an API that wants a key and a token."""
+
+    headers: dict[str, str] = Field(default={}, repr=False)
+    basic: Basic | None = None
+    oauth2: OAuth2 | None = None
+
+    @field_validator("headers")
+    @classmethod
+    def _sendable(cls, headers: dict[str, str]) -> dict[str, str]:
+        for name, value in headers.items():
+            if not _HEADER_NAME.fullmatch(name) or name.lower() in _RESERVED_HEADERS:
+                raise ValueError(f"{name!r} cannot be used as a header name")
+            if not _HEADER_VALUE.fullmatch(value.strip()):
+                raise ValueError(f"the value of {name} must be one line of ASCII text, and not empty")
+        return {name: value.strip() for name, value in headers.items()}
+
+    @model_validator(mode="after")
+    def _one_authorization(self) -> Self:
+        by_hand = any(name.lower() == "authorization" for name in self.headers)
+        if by_hand + (self.basic is not None) + (self.oauth2 is not None) > 1:
+            raise ValueError("use only one of basic, oauth2 and an Authorization header")
+        return self
+
+
+class Auth(Credentials):
+    """An entry of `environments` replaces the other keys for that environment."""
+
+    environments: dict[str, Credentials] = {}
+
+    def of(self, environment: str) -> Credentials:
+        return self.environments.get(environment, self)
 
 
 class Paging(Section):
-    pass
+    """How to ask for the rest of a list. `next`, `more` and `total` are JMESPath into the reply."""
+
+    style: Literal["none", "cursor", "page", "offset", "link", "url"]
+    param: str | None = None
+    next: str | None = None
+    more: str | None = None
+    total: str | None = None
+    total_header: str | None = None
+    first: int = Field(default=1, ge=0)
+    size_param: str | None = None
+    size: int | None = Field(default=None, ge=1)
+    send_in: Literal["query", "body"] = "query"
+    max_pages: int = Field(default=25_000, ge=1)
+    max_records: int = Field(default=250_000, ge=1)
+
+    @field_validator("next", "more", "total")
+    @classmethod
+    def _expression(cls, text: str | None) -> str | None:
+        try:
+            if text is not None:
+                jmespath.compile(text)
+        except JMESPathError:
+            raise ValueError(f"{text!r} is not a JMESPath expression") from None
+        return text
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.style in ("cursor", "url") and not self.next:
+            raise ValueError(f"{self.style} paging needs next: where in the reply the next {self.style} is")
+        if (self.size is None) != (self.size_param is None):
+            raise ValueError("size and size_param go together: give both or neither")
+        return self
+
+    @property
+    def parameter(self) -> str:
+        return self.param or self.style
 
 
 class RateLimit(Section):
-    per_minute: float | None = None
+    """`per_minute` is our own pace. A 429 is honoured with or without it."""
+
+    per_minute: float | None = Field(default=None, gt=0)
+    reset_header: str = "x-ratelimit-reset"
+    remaining_header: str = "x-ratelimit-remaining"
