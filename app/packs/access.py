@@ -31,8 +31,8 @@ class OAuth2(_Secretive):
     client_id: str
     client_secret: str | None = Field(default=None, repr=False)
     client_auth: Literal["body", "basic"] = "body"
-    scopes: list[str] = []
-    params: dict[str, str] = {}
+    scopes: list[str] = Field(default=[])
+    params: dict[str, str] = Field(default={})
 
     @field_validator("token_url", "authorize_url")
     @classmethod
@@ -78,7 +78,7 @@ class Credentials(_Secretive):
 class Auth(Credentials):
     """An entry of `environments` replaces the other keys for that environment."""
 
-    environments: dict[str, Credentials] = {}
+    environments: dict[str, Credentials] = Field(default={})
 
     def of(self, environment: str) -> Credentials:
         return self.environments.get(environment, self)
