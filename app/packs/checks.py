@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 
 import jmespath
 from jmespath.exceptions import JMESPathError
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from ..core.calls import Record
 from .section import Section
@@ -34,7 +34,7 @@ class Fix(Section):
 
     action: Literal["create", "update", "delete"]
     resource: str | None = None
-    values: dict[str, Any] = {}
+    values: dict[str, Any] = Field(default={})
     label: Text = ""
 
     @model_validator(mode="after")
@@ -63,7 +63,7 @@ class Check(Section):
     """
 
     id: str = ""
-    needs: list[str] = []
+    needs: list[str] = Field(default=[])
     find: str
     severity: Severity
     message: Text

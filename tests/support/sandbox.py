@@ -1,0 +1,51 @@
+"""A real sandbox on loopback, and a signed-in client to look into it."""
+
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx2
+
+import deskhand
+from deskhand.sandbox.serving import running
+
+SECRET = "sandbox-secret-for-tests"
+CHANNEL_PACK = Path(deskhand.__file__).parent / "packs" / "builtin" / "channel"
+
+
+def sign_in(url, secret=SECRET):
+    form = {"grant_type": "client_credentials", "client_id": "deskhand", "client_secret": secret}
+    return httpx2.post(f"{url}/oauth/token", data=form, trust_env=False, timeout=30)
+
+
+@dataclass
+class Sandbox:
+    url: str
+    http: httpx2.Client
+
+    @property
+    def env(self):
+        """What the built-in pack reads."""
+        return {"DESKHAND_SANDBOX_URL": self.url, "DESKHAND_SANDBOX_SECRET": SECRET}
+
+    def records(self, channel, resource):
+        found, cursor = [], ""
+        while cursor is not None:
+            reply = self.http.get(f"/channels/{channel}/{resource}", params={"cursor": cursor, "limit": 500})
+            page = reply.raise_for_status().json()
+            found += page[resource]
+            cursor = page["next"]
+        return found
+
+    def create(self, channel, resource, **values):
+        return self.http.post(f"/channels/{channel}/{resource}", json=values).raise_for_status().json()
+
+
+@contextmanager
+def sandbox(folder, *, token_seconds=3600, requests_per_second=100_000):
+    """Keeps its data in `folder`. By default neither expiry nor the rate limit gets in a test's way."""
+    options = {"token_seconds": token_seconds, "requests_per_second": requests_per_second}
+    with running(Path(folder) / "sandbox.db", SECRET, **options) as url:
+        headers = {"Authorization": f"Bearer {sign_in(url).json()['access_token']}"}
+        with httpx2.Client(base_url=url, headers=headers, trust_env=False, timeout=30) as http:
+            yield Sandbox(url, http)
