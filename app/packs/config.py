@@ -1,61 +1,115 @@
 """The keys of `pack.yaml`. A route is written `METHOD /path/{parameter}`."""
 
-from typing import Literal
+import re
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import Field
+import jmespath
+from jmespath.exceptions import JMESPathError
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from .access import Auth, Paging, RateLimit
+from .routes import Route, Template
 from .section import Section
 
 
+def _route(text: str) -> str:
+    try:
+        return str(Route.parse(text))
+    except ValueError as error:
+        raise ValueError(f"{text!r} is not a route: {error}") from None
+
+
+def _expression(text: str) -> str:
+    try:
+        jmespath.compile(text)
+    except JMESPathError:
+        raise ValueError(f"{text!r} is not a JMESPath expression") from None
+    return text
+
+
+def _base_url(text: str) -> str:
+    url = urlsplit(text)
+    if url.scheme not in ("http", "https") or not url.hostname or re.search(r"[\s{}]", text):
+        raise ValueError("a base URL starts with https:// or http://, and has no spaces or braces")
+    if url.query or url.fragment or "@" in url.netloc:
+        raise ValueError("a base URL has no query, fragment or password; credentials go under auth")
+    if url.port == 0:
+        raise ValueError("the port cannot be 0")
+    return text
+
+
+Name = Annotated[str, Field(min_length=1)]
+RouteText = Annotated[str, AfterValidator(_route)]
+Expression = Annotated[str, AfterValidator(_expression)]
+
+
 class Channel(Section):
-    id: str = "{channel_id}"
-    list: str | None = None
-    items: str | None = None
-    id_from: str = "id"
-    name_from: str = "name"
+    """An `id` with no parameter in it names the one channel of an API that has no tenant in its paths."""
+
+    id: Annotated[Name, AfterValidator(lambda text: Template(text).text)] = "{channel_id}"
+    list: RouteText | None = None
+    items: Expression | None = None
+    id_from: Expression = "id"
+    name_from: Expression = "name"
     paging: Paging | None = None
 
 
 class Allow(Section):
-    shared: list[str] = []
-    read: list[str] = []
-    write: list[str] = []
+    shared: list[RouteText] = Field(default=[])
+    read: list[RouteText] = Field(default=[])
+    write: list[RouteText] = Field(default=[])
 
 
 class Resource(Section):
-    key: list[str] = []
-    columns: dict[str, list[str]] = {}
-    read_only: list[str] = []
-    list: str
-    items: str | None = None
-    get: str | None = None
-    create: str | None = None
-    update: str | None = None
-    delete: str | None = None
-    record: str | None = None
-    id: str = "id"
+    # A column may well be headed 2024.
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    key: list[Name] = Field(default=[])
+    columns: dict[str, list[Name]] = Field(default={})
+    words: list[Name] = Field(default=[])
+    read_only: list[Name] = Field(default=[])
+    list: RouteText
+    items: Expression | None = None
+    get: RouteText | None = None
+    create: RouteText | None = None
+    update: RouteText | None = None
+    delete: RouteText | None = None
+    record: Expression | None = None
+    id: Name = "id"
     single: bool = False
     paging: Paging | None = None
+
+    @model_validator(mode="after")
+    def _one_field_to_a_header(self) -> Self:
+        fields: dict[str, str] = {}
+        for field, headers in self.columns.items():
+            for header in headers:
+                if (other := fields.setdefault(header.casefold(), field)) != field:
+                    raise ValueError(f"the column {header} maps to both {other} and {field}")
+        return self
 
 
 class Writes(Section):
     concurrency: int = Field(default=4, ge=1, le=64)
-    idempotency_header: str | None = None
+    idempotency_header: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")] | None = None
 
 
 class PackConfig(Section):
-    name: str
+    model_config = ConfigDict(hide_input_in_errors=True)
+
+    name: Name
     instructions: str = ""
-    openapi: str | None = None
+    openapi: Name | None = None
     schema_errors: Literal["refuse", "warn"] = "refuse"
-    environments: dict[str, str] = Field(min_length=1)
+    environments: dict[str, Annotated[str, AfterValidator(_base_url)]] = Field(min_length=1)
     auth: Auth = Auth()
     channel: Channel = Channel()
     allow: Allow = Allow()
-    resources: dict[str, Resource] = {}
+    resources: dict[str, Resource] = Field(default={})
     paging: Paging | None = None
     rate_limit: RateLimit = RateLimit()
     writes: Writes = Writes()
-    hide: list[str] = []
+    hide: list[Name] = Field(default=[])
+    words: dict[str, list[Name]] = Field(default={})
     second_approver: bool | list[str] = False
