@@ -9,3 +9,5 @@ for name in list(os.environ):
         del os.environ[name]
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 os.environ["OPENAI_AGENTS_DISABLE_TRACING"] = "1"
+
+pytest_plugins = ["tests.support.sizes"]

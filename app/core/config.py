@@ -1,0 +1,40 @@
+"""The settings that the layers below the wiring are handed."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+MESSAGE_BYTES = 100 * 1024
+UPLOAD_BYTES = 50 * 1024 * 1024
+FILES_PER_CHAT = 500
+
+
+@dataclass(frozen=True)
+class Prices:
+    """Of a million tokens, in any one currency."""
+
+    input: float
+    cached: float
+    output: float
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    name: str | None
+    """None stands for the SDK's default model."""
+    api: Literal["responses", "chat_completions"]
+    base_url: str | None = None
+    api_key: str | None = field(default=None, repr=False)
+    proxy: str | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Limits:
+    lease_seconds: float = 15
+    model_timeout: float = 120
+    drain_seconds: float = 25
+    turns: int = 20
+    context_bytes: int = 64_000
+    run_tokens: int = 500_000
+    day_tokens: int | None = None
+    running_chats: int = 10
+    requests_per_minute: int = 6000

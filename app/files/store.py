@@ -1,0 +1,134 @@
+"""A chat's files: their rows in SQL, their bodies in the blob store, and a cache of their readings."""
+
+import asyncio
+import logging
+import time
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+import sqlalchemy as sa
+from cachetools import LRUCache
+
+from ..core.config import FILES_PER_CHAT
+from ..core.errors import Conflict, NotFound, Unavailable
+from ..core.text import compact_json, new_id, storable
+from ..sessions import chats
+from ..sessions.blobs import Blobs
+from ..sessions.database import Database
+from ..sessions.tables import files
+from .parsed import Parsed
+from .reading import parse
+
+logger = logging.getLogger(__name__)
+
+Origin = Literal["upload", "output", "report", "workspace"]
+_CACHE_BYTES = 256 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class File:
+    id: str
+    chat_id: str
+    owner: str
+    name: str
+    size: int
+    kind: str
+    origin: Origin
+    sheets: list[dict[str, Any]] | None
+    created_at: float
+
+    def describe(self) -> str:
+        """All that the model knows of a file until it reads it."""
+        return f"{compact_json(self.name)} (file_id {self.id}, {self.kind}, {self.size} bytes)"
+
+
+class FileStore:
+    def __init__(self, db: Database, blobs: Blobs, encodings: Sequence[str]) -> None:
+        self.blobs = blobs
+        self._db = db
+        self._encodings = encodings
+        self._cache: LRUCache[str, Parsed] = LRUCache(_CACHE_BYTES, getsizeof=lambda parsed: parsed.weight)
+        # Parsing holds the GIL and much memory, so more at once would only slow the streams.
+        self._parsers = asyncio.Semaphore(2)
+
+    async def add(self, chat_id: str, owner: str, name: str, data: bytes, origin: Origin = "upload") -> File:
+        """Stores nothing unless the file can be read. What the product wrote itself is read when needed."""
+        name = storable(unicodedata.normalize("NFC", name))
+        parsed, kind = None, "sheet" if name.endswith(".xlsx") else "text"
+        if origin == "upload":
+            await self._db.read(lambda connection: _require_room(connection, chat_id, owner))
+            parsed = await self._parse(name, data)
+            kind = parsed.kind
+        sheets = [sheet.summary() for sheet in parsed.sheets] if parsed and kind == "sheet" else None
+        file = File(new_id("file"), chat_id, owner, name, len(data), kind, origin, sheets, time.time())
+
+        def work(connection: sa.Connection) -> None:
+            chats.get(connection, chat_id, owner, lock=True)
+            if origin == "upload":
+                _require_room(connection, chat_id, owner)
+                chats.add_notice(connection, chat_id, f"The user attached {file.describe()}.")
+            connection.execute(sa.insert(files), asdict(file))
+
+        await asyncio.to_thread(self.blobs.put, file.id, data)
+        try:
+            await self._db.write(work)
+        except (NotFound, Conflict):
+            await self.discard([file.id])
+            raise
+        if parsed:
+            self._remember(file.id, parsed)
+        return file
+
+    async def get(self, file_id: str, owner: str, chat_id: str | None = None) -> File:
+        """The access check. A `File` can be had no other way, and the cache is read only for a `File`."""
+        query = sa.select(files).where(files.c.id == storable(file_id), files.c.owner == owner)
+        row = await self._db.read(lambda connection: connection.execute(query).first())
+        if row is None or chat_id not in (None, row.chat_id):
+            raise NotFound(
+                "file_not_found", f"There is no file {file_id[:80]}{' in this chat' if chat_id else ''}."
+            )
+        return File(**row._mapping)
+
+    async def of_chat(self, chat_id: str, owner: str, origin: Origin | None = None) -> list[File]:
+        """The newest first."""
+        query = sa.select(files).where(files.c.chat_id == chat_id, files.c.owner == owner)
+        if origin:
+            query = query.where(files.c.origin == origin)
+        rows = await self._db.read(lambda c: c.execute(query.order_by(files.c.created_at.desc())).all())
+        return [File(**row._mapping) for row in rows]
+
+    async def content(self, file: File) -> bytes:
+        return await asyncio.to_thread(self.blobs.get, file.id)
+
+    async def parsed(self, file: File) -> Parsed:
+        parsed = self._cache.get(file.id)
+        if parsed is None:
+            parsed = await self._parse(file.name, await self.content(file))
+            self._remember(file.id, parsed)
+        return parsed
+
+    async def discard(self, file_ids: Sequence[str]) -> None:
+        """Removes bodies whose rows are gone."""
+        for file_id in file_ids:
+            self._cache.pop(file_id, None)
+            try:
+                await asyncio.to_thread(self.blobs.delete, file_id)
+            except Unavailable:
+                logger.exception("The body of %s was left in the file store", file_id)
+
+    async def _parse(self, name: str, data: bytes) -> Parsed:
+        async with self._parsers:
+            return await asyncio.to_thread(parse, name, data, self._encodings)
+
+    def _remember(self, file_id: str, parsed: Parsed) -> None:
+        if parsed.weight <= _CACHE_BYTES:
+            self._cache[file_id] = parsed
+
+
+def _require_room(connection: sa.Connection, chat_id: str, owner: str) -> None:
+    chats.get(connection, chat_id, owner)
+    uploads = sa.select(sa.func.count()).where(files.c.chat_id == chat_id, files.c.origin == "upload")
+    if (connection.scalar(uploads) or 0) >= FILES_PER_CHAT:
+        raise Conflict("too_many_files", f"A chat holds up to {FILES_PER_CHAT} files. Start a new chat.")

@@ -1,0 +1,100 @@
+"""Where the bodies of files live: a local folder, or an S3 bucket. Every call blocks."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Protocol
+
+from ..core.errors import NotFound, Unavailable
+
+
+class Blobs(Protocol):
+    def put(self, key: str, data: bytes) -> None: ...
+    def get(self, key: str) -> bytes: ...
+    def delete(self, key: str) -> None: ...
+    def ping(self) -> None: ...
+
+
+def _gone() -> NotFound:
+    return NotFound("file_gone", "The file's content is no longer in the file store.")
+
+
+class FolderBlobs:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+
+    def put(self, key: str, data: bytes) -> None:
+        with self._errors(), (self._folder / key).open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+
+    def get(self, key: str) -> bytes:
+        with self._errors():
+            try:
+                return (self._folder / key).read_bytes()
+            except FileNotFoundError:
+                raise _gone() from None
+
+    def delete(self, key: str) -> None:
+        with self._errors():
+            (self._folder / key).unlink(missing_ok=True)
+
+    def ping(self) -> None:
+        if not os.access(self._folder, os.W_OK):
+            raise Unavailable("files_unavailable", "The files folder is missing or cannot be written to.")
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise Unavailable("files_unavailable", f"The files folder failed: {error.strerror}.") from error
+
+
+class S3Blobs:
+    """Credentials, region and endpoint come from boto3's usual sources."""
+
+    def __init__(self, bucket: str) -> None:
+        # boto3 takes a third of a second to import, which the default size need not pay.
+        import boto3
+        from botocore.config import Config
+
+        config = Config(connect_timeout=3, read_timeout=30, retries={"max_attempts": 2, "mode": "standard"})
+        self._client = boto3.session.Session().client("s3", config=config)
+        self._bucket = bucket
+
+    def put(self, key: str, data: bytes) -> None:
+        with self._errors():
+            self._client.put_object(Bucket=self._bucket, Key=key, Body=data)
+
+    def get(self, key: str) -> bytes:
+        with self._errors():
+            try:
+                return self._client.get_object(Bucket=self._bucket, Key=key)["Body"].read()
+            except self._client.exceptions.NoSuchKey:
+                raise _gone() from None
+
+    def delete(self, key: str) -> None:
+        with self._errors():
+            self._client.delete_object(Bucket=self._bucket, Key=key)
+
+    def ping(self) -> None:
+        with self._errors():
+            self._client.head_bucket(Bucket=self._bucket)
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        from botocore.exceptions import BotoCoreError, ClientError
+
+        try:
+            yield
+        except (BotoCoreError, ClientError) as error:
+            cause = (
+                error.response["Error"].get("Code")
+                if isinstance(error, ClientError)
+                else type(error).__name__
+            )
+            raise Unavailable("files_unavailable", f"The S3 bucket is not answering ({cause}).") from error

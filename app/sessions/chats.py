@@ -1,0 +1,120 @@
+"""Chat rows. Every function runs inside the caller's transaction."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from ..core.errors import Conflict, NotFound
+from ..core.events import Usage
+from ..core.text import Language, new_id, storable
+from .tables import USAGE_COLUMNS, chats, events, files, runs
+
+
+@dataclass(slots=True)
+class Chat:
+    id: str
+    owner: str
+    title: str
+    environment: str
+    channel: str | None
+    channel_name: str | None
+    also_read: list[str]
+    language: Language
+    notices: str
+    told: str
+    history_start: int
+    run_id: str | None
+    run_count: int
+    usage: Usage
+    created_at: float
+    updated_at: float
+
+
+def from_row(row: sa.Row[Any]) -> Chat:
+    values = row._mapping
+    usage = Usage(*(values[name] for name in USAGE_COLUMNS))
+    return Chat(usage=usage, **{name: values[name] for name in Chat.__slots__ if name != "usage"})
+
+
+_BY_ID = sa.select(chats).where(chats.c.id == sa.bindparam("id"))
+_BY_ID_LOCKED = _BY_ID.with_for_update()
+
+
+def get(connection: sa.Connection, chat_id: str, owner: str | None, *, lock: bool = False) -> Chat:
+    """Another user's chat is as absent as one that never was. `owner` is None only for the system itself."""
+    row = connection.execute(_BY_ID_LOCKED if lock else _BY_ID, {"id": chat_id}).first()
+    if row is None or owner not in (None, row.owner):
+        raise NotFound("chat_not_found", "There is no such chat.")
+    return from_row(row)
+
+
+def create(
+    connection: sa.Connection,
+    owner: str,
+    environment: str,
+    *,
+    title: str = "",
+    channel: str | None = None,
+    channel_name: str | None = None,
+    language: Language = "en",
+    thread: str | None = None,
+) -> Chat:
+    now = time.time()
+    values = {
+        "id": new_id("chat"),
+        "owner": owner,
+        "thread": thread,
+        "title": storable(title),
+        "environment": environment,
+        "channel": channel,
+        "channel_name": channel_name and storable(channel_name),
+        "also_read": [],
+        "language": language,
+        "created_at": now,
+        "updated_at": now,
+    }
+    return from_row(connection.execute(sa.insert(chats).returning(chats), values).one())
+
+
+def by_thread(connection: sa.Connection, owner: str, thread: str) -> Chat | None:
+    row = connection.execute(sa.select(chats).where(chats.c.owner == owner, chats.c.thread == thread)).first()
+    return None if row is None else from_row(row)
+
+
+def page(
+    connection: sa.Connection, owner: str, limit: int, after: tuple[float, str] | None, search: str | None
+) -> list[Chat]:
+    """The most recently used first."""
+    query = sa.select(chats).where(chats.c.owner == owner)
+    if after:
+        query = query.where(sa.tuple_(chats.c.updated_at, chats.c.id) < after)
+    if search:
+        columns = (chats.c.title, chats.c.channel, chats.c.channel_name)
+        query = query.where(sa.or_(*(column.icontains(search, autoescape=True) for column in columns)))
+    query = query.order_by(chats.c.updated_at.desc(), chats.c.id.desc()).limit(limit)
+    return [from_row(row) for row in connection.execute(query)]
+
+
+def update(connection: sa.Connection, chat_id: str, **values: Any) -> None:
+    connection.execute(sa.update(chats).where(chats.c.id == chat_id).values(**values))
+
+
+def add_notice(connection: sa.Connection, chat_id: str, text: str) -> None:
+    """Tells the model something at the start of the chat's next run. Needs no lock."""
+    update(connection, chat_id, notices=chats.c.notices + storable(text) + "\n")
+
+
+def require_idle(chat: Chat) -> None:
+    if chat.run_id is not None:
+        raise Conflict("chat_busy", "This chat is still working. Wait for it to finish, or stop it.")
+
+
+def delete(connection: sa.Connection, chat_id: str, owner: str | None) -> list[str]:
+    """Returns the IDs of the files whose bodies are to go. The audit trail and the ledgers stay."""
+    require_idle(get(connection, chat_id, owner, lock=True))
+    connection.execute(sa.delete(events).where(events.c.chat_id == chat_id))
+    connection.execute(sa.update(runs).where(runs.c.chat_id == chat_id).values(input={}))
+    connection.execute(sa.delete(chats).where(chats.c.id == chat_id))
+    return list(connection.scalars(sa.delete(files).where(files.c.chat_id == chat_id).returning(files.c.id)))

@@ -1,0 +1,97 @@
+"""API keys, single-use sign-in links and console sessions."""
+
+import hashlib
+import secrets
+import time
+from dataclasses import dataclass
+from typing import Literal
+
+import sqlalchemy as sa
+
+from ..core.identity import Principal
+from ..core.text import new_id
+from .database import Database
+from .tables import credentials
+
+Kind = Literal["key", "link", "session"]
+
+_VALID = sa.and_(
+    credentials.c.hash == sa.bindparam("digest"),
+    credentials.c.kind == sa.bindparam("wanted"),
+    credentials.c.revoked_at.is_(None),
+    sa.or_(credentials.c.expires_at.is_(None), credentials.c.expires_at > sa.bindparam("now")),
+)
+_VERIFY = sa.select(credentials.c.principal).where(_VALID)
+_SPEND = sa.delete(credentials).where(_VALID).returning(credentials.c.principal)
+
+
+@dataclass(frozen=True)
+class Key:
+    id: str
+    principal: Principal
+    created_at: float
+    expires_at: float | None
+    revoked_at: float | None
+
+
+class Credentials:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def issue(self, kind: Kind, principal: Principal, seconds: float | None = None) -> str:
+        """Returns the secret, which cannot be had again."""
+        secret, now = f"dh_{secrets.token_urlsafe(32)}", time.time()
+        row = {
+            "id": new_id(kind),
+            "hash": _digest(secret),
+            "kind": kind,
+            "owner": principal.user,
+            "principal": principal.model_dump(mode="json"),
+            "created_at": now,
+            "expires_at": None if seconds is None else now + seconds,
+        }
+
+        def work(connection: sa.Connection) -> None:
+            stale = sa.and_(credentials.c.kind != "key", credentials.c.expires_at < now)
+            connection.execute(sa.delete(credentials).where(stale))
+            connection.execute(sa.insert(credentials), row)
+
+        await self._db.write(work, durable=True)
+        return secret
+
+    async def verify(self, kind: Kind, secret: str) -> Principal | None:
+        found = await self._db.read(lambda connection: connection.scalar(_VERIFY, _values(kind, secret)))
+        return None if found is None else Principal.model_validate(found)
+
+    async def spend(self, kind: Kind, secret: str) -> Principal | None:
+        """Verifies a secret and ends it. Of two callers at once, one gets None."""
+        found = await self._db.write(lambda connection: connection.scalar(_SPEND, _values(kind, secret)))
+        return None if found is None else Principal.model_validate(found)
+
+    async def keys(self) -> list[Key]:
+        query = sa.select(credentials).where(credentials.c.kind == "key").order_by(credentials.c.created_at)
+        rows = await self._db.read(lambda connection: connection.execute(query).all())
+        return [
+            Key(
+                row.id,
+                Principal.model_validate(row.principal),
+                row.created_at,
+                row.expires_at,
+                row.revoked_at,
+            )
+            for row in rows
+        ]
+
+    async def end_key(self, key_id: str, column: Literal["revoked_at", "expires_at"], at: float) -> bool:
+        """False when there is no such key."""
+        query = sa.update(credentials).where(credentials.c.id == key_id).values({column: at})
+        return bool(await self._db.write(lambda connection: connection.execute(query).rowcount, durable=True))
+
+
+def _values(kind: Kind, secret: str) -> dict[str, object]:
+    return {"digest": _digest(secret), "wanted": kind, "now": time.time()}
+
+
+def _digest(secret: str) -> str:
+    """A secret has 256 random bits, so a fast hash is enough."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,0 +1,120 @@
+"""Runs whole SQL transactions on threads: one hop from the event loop for each, whatever its length."""
+
+import asyncio
+import hashlib
+import json
+import sqlite3
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from ..core.errors import Unavailable
+
+T = TypeVar("T")
+Work = Callable[[sa.Connection], T]
+
+_POSTGRES_CONNECTIONS = 10
+
+
+class Database:
+    now: sa.ColumnElement[float]
+    """Epoch seconds by the database's clock, the only one that all replicas share."""
+
+    def __init__(self, url: str, *, stall_seconds: float = 15) -> None:
+        parsed = sa.make_url(url)
+        self.is_sqlite = parsed.get_backend_name() == "sqlite"
+        # ASCII JSON round-trips NUL and lone surrogates, which PostgreSQL refuses as text.
+        common: dict[str, Any] = {"json_serializer": _serialize, "hide_parameters": True}
+        if self.is_sqlite:
+            self.engine = sa.create_engine(parsed, connect_args={"timeout": 30}, pool_size=5, **common)
+            sa.event.listen(self.engine, "connect", _prepare_sqlite)
+            self.now = sa.literal_column("((julianday('now') - 2440587.5) * 86400.0)", sa.Float)
+            self._writers = ThreadPoolExecutor(1, "sql-write")
+            self._readers = ThreadPoolExecutor(4, "sql-read")
+        else:
+            self.engine = sa.create_engine(
+                parsed.set(drivername="postgresql+psycopg"),
+                pool_size=_POSTGRES_CONNECTIONS,
+                pool_pre_ping=True,
+                connect_args={"connect_timeout": 5},
+                **common,
+            )
+            sa.event.listen(self.engine, "connect", lambda raw, _: _prepare_postgres(raw, stall_seconds))
+            self.now = sa.literal_column("extract(epoch from clock_timestamp())::float8", sa.Float)
+            self._writers = self._readers = ThreadPoolExecutor(_POSTGRES_CONNECTIONS, "sql")
+
+    def insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
+        """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
+
+    def serialize_on(self, connection: sa.Connection, name: str) -> None:
+        """Holds off other write transactions that name the same thing. SQLite has one writer already."""
+        if not self.is_sqlite:
+            key = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
+            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(key)))
+
+    async def read(self, work: Work[T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(
+            self._readers, self._transact, work, False, False
+        )
+
+    async def write(self, work: Work[T], *, durable: bool = False) -> T:
+        """Commits `work`, or rolls it back if it raises.
+
+        Every commit survives a killed process. On SQLite only a `durable` one waits for the disk, and so
+        survives a power cut as well.
+        """
+        future = asyncio.get_running_loop().run_in_executor(
+            self._writers, self._transact, work, True, durable
+        )
+        try:
+            return await asyncio.shield(future)
+        except asyncio.CancelledError:
+            # The thread cannot be stopped. Waiting keeps the caller's next write from overtaking it.
+            await asyncio.gather(future, return_exceptions=True)
+            raise
+
+    def _transact(self, work: Work[T], writes: bool, durable: bool) -> T:
+        try:
+            with self.engine.begin() as connection:
+                if self.is_sqlite:
+                    _begin_sqlite(connection, writes, durable)
+                return work(connection)
+        except sa.exc.DBAPIError as error:
+            if error.connection_invalidated or isinstance(error, sa.exc.OperationalError):
+                raise Unavailable(
+                    "database_unavailable", "The database is not answering. Try again."
+                ) from error
+            raise
+
+    def close(self) -> None:
+        self._writers.shutdown()
+        self._readers.shutdown()
+        self.engine.dispose()
+
+
+def _serialize(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"))
+
+
+def _prepare_sqlite(raw: sqlite3.Connection, _: object) -> None:
+    raw.isolation_level = None
+    raw.execute("PRAGMA journal_mode=WAL")
+
+
+def _begin_sqlite(connection: sa.Connection, writes: bool, durable: bool) -> None:
+    raw = connection.connection.driver_connection
+    assert raw is not None
+    if writes:
+        raw.execute("PRAGMA synchronous=FULL" if durable else "PRAGMA synchronous=NORMAL")
+    # A deferred transaction that reads and then writes fails at once if another process wrote in between.
+    raw.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+
+
+def _prepare_postgres(raw: Any, stall_seconds: float) -> None:
+    # A replica that freezes inside a transaction would otherwise hold its chats' rows for ever.
+    raw.execute(f"SET idle_in_transaction_session_timeout = {int(max(stall_seconds, 5) * 1000)}")
+    raw.commit()

@@ -1,0 +1,201 @@
+"""The one writer of a chat's log while a run holds the lock, and what live readers read from."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+
+from ..core.events import MAIN, Draft, Entry
+from ..core.text import new_id, storable
+from . import log, tables
+from .database import Work
+from .lock import Hold, LeaseLost, Locks
+from .runs import Ending
+
+T = TypeVar("T")
+
+_UPDATE_RUN = sa.update(tables.runs).where(tables.runs.c.id == sa.bindparam("run"))
+
+
+class Journal:
+    """An entry is stored before any reader sees it. Streaming text alone is seen first and stored after."""
+
+    def __init__(
+        self, locks: Locks, hold: Hold, on_change: Callable[["Journal"], None] = lambda _: None
+    ) -> None:
+        self.hold = hold
+        self.chat = hold.chat
+        self.run = hold.run
+        self.entries = hold.entries
+        self.stop = asyncio.Event()
+        """Set when the run should wind up: by a cancel, a lost lease, or a server that is stopping."""
+        self.lost = False
+        self.closed = False
+        self.unsaved: Entry | None = None
+        """The newest text entry, until a later entry seals it."""
+        self.saved_length = 0
+        """How many of its characters SQL has."""
+        self._locks = locks
+        self._on_change = on_change
+        self._growing = False
+        self._deferred: list[Draft] = []
+        self._begun: set[str] = set()
+        self._usage_at_claim = replace(hold.run.usage)
+        self._saved_usage = replace(hold.run.usage)
+        self._writing = asyncio.Lock()
+        self._waiters: list[asyncio.Future[None]] = []
+        if hold.run.cancel:
+            self.stop.set()
+
+    async def append(self, *drafts: Draft) -> list[Entry]:
+        return (await self._write(drafts, lambda _: None))[1]
+
+    async def transact(self, work: Work[T], *drafts: Draft, durable: bool = False) -> T:
+        """Commits `work` and `drafts` together, if the lease still holds. Raises `LeaseLost` otherwise."""
+        return (await self._write(drafts, work, durable))[0]
+
+    def defer(self, *drafts: Draft) -> None:
+        """Saves a transaction: the drafts go with the next write, at the latest with the run's end."""
+        self._deferred += drafts
+
+    async def say(self, text: str, *, covers: str | None = None, step: str = MAIN) -> None:
+        """A whole message. `covers` names an activity that shows the same thing to clients that can draw it."""
+        message = new_id("msg")
+        data = {"id": message, "text": storable(text), "first": True} | ({"covers": covers} if covers else {})
+        await self.append(Draft("text", data, step), Draft("text_end", {"id": message}, step))
+
+    async def show(self, activity_id: str, activity_type: str, content: dict[str, Any]) -> None:
+        await self.append(Draft("activity", {"id": activity_id, "type": activity_type, "content": content}))
+
+    async def stream(self, message_id: str, delta: str, step: str = MAIN) -> None:
+        """Adds to a message that is being written. It reaches SQL with the next checkpoint or entry."""
+        if self.unsaved and self._growing and self.unsaved.data["id"] == message_id:
+            self.unsaved.data["text"] += storable(delta)
+        else:
+            while self.unsaved or self._deferred or self._writing.locked():
+                await self.append()
+            data = {"id": message_id, "text": storable(delta), "first": message_id not in self._begun}
+            self._begun.add(message_id)
+            self.hold.last_seq += 1
+            self.unsaved = Entry(self.hold.last_seq, self.run.id, step, "text", data)
+            self.saved_length, self._growing = 0, True
+            self.entries.append(self.unsaved)
+        self._notify()
+
+    async def finish(self, status: Ending, error: tuple[str, str] | None = None) -> str | None:
+        """Logs the outcome and frees the lock in one transaction. Returns the chat's next queued run."""
+        outcome: dict[str, Any] = {"status": status, "usage": self.run.usage.as_dict()}
+        if error:
+            outcome |= {"code": error[0], "message": error[1]}
+
+        def work(connection: sa.Connection) -> str | None:
+            ended = {"status": status, "ended_at": time.time(), "channel": self.chat.channel}
+            connection.execute(_UPDATE_RUN, {"run": self.run.id, **ended, **outcome["usage"]})
+            return self._locks.release(connection, self.hold)
+
+        async with self._writing:
+            drafts = (*self._loose_ends(status), Draft("finished", outcome))
+            following, _ = await self._flush(drafts, work, durable=False, last=True)
+        self.run.status = status
+        return following
+
+    async def hand_over(self) -> None:
+        await self.transact(lambda connection: self._locks.hand_over(connection, self.hold))
+
+    async def make_resumable(self) -> None:
+        self.run.resumable = True
+        await self.transact(lambda c: c.execute(_UPDATE_RUN, {"run": self.run.id, "resumable": True}))
+
+    def checkpoint(self) -> Entry | None:
+        """A copy of the streaming text, if SQL lacks some of it."""
+        entry = self.unsaved
+        if entry is None or len(entry.data["text"]) == self.saved_length:
+            return None
+        return replace(entry, data=dict(entry.data))
+
+    def checkpointed(self, copy: Entry) -> None:
+        if self.unsaved and self.unsaved.seq == copy.seq:
+            self.saved_length = len(copy.data["text"])
+
+    def lose(self) -> None:
+        self.lost = True
+        self.stop.set()
+
+    def close(self) -> None:
+        self.closed = True
+        self._notify()
+
+    def changed(self) -> asyncio.Future[None]:
+        waiter = asyncio.get_running_loop().create_future()
+        self._waiters.append(waiter)
+        return waiter
+
+    async def _write(
+        self, drafts: tuple[Draft, ...], work: Work[T], durable: bool = False
+    ) -> tuple[T, list[Entry]]:
+        async def locked() -> tuple[T, list[Entry]]:
+            async with self._writing:
+                return await self._flush(drafts, work, durable)
+
+        # A cancel must not fall between the commit and the bookkeeping that follows it.
+        return await asyncio.shield(locked())
+
+    async def _flush(
+        self, drafts: tuple[Draft, ...], work: Work[T], durable: bool, last: bool = False
+    ) -> tuple[T, list[Entry]]:
+        self._growing = False
+        deferred = len(self._deferred)
+        placed = log.place([*self._deferred, *drafts], self.run.id, self.hold.last_seq)
+        rows = [self.unsaved, *placed] if self.unsaved else placed
+        usage = replace(self.run.usage)
+        spent = usage != self._saved_usage
+
+        def fenced(connection: sa.Connection) -> T:
+            self._locks.renew(connection, self.hold, **(self._chat_usage(usage.as_dict()) if spent else {}))
+            log.store(connection, self.chat.id, rows)
+            if spent and not last:
+                connection.execute(_UPDATE_RUN, {"run": self.run.id, **usage.as_dict()})
+            return work(connection)
+
+        try:
+            result = await self._locks.db.write(fenced, durable=durable)
+        except LeaseLost:
+            self.lose()
+            raise
+        del self._deferred[:deferred]
+        self.unsaved, self._saved_usage = None, usage
+        self.hold.last_seq += len(placed)
+        self.entries += placed
+        if placed:
+            self._notify()
+        return result, placed[deferred:]
+
+    def _chat_usage(self, usage: dict[str, int]) -> dict[str, int]:
+        before, at_claim = self.chat.usage.as_dict(), self._usage_at_claim.as_dict()
+        return {name: before[name] + count - at_claim[name] for name, count in usage.items()}
+
+    def _loose_ends(self, status: Ending) -> list[Draft]:
+        """Closes each message and answers each call that the run leaves open."""
+        cut = "stopped" if status == "cancelled" else "failed"
+        unanswered = "Stopped by the user before it finished." if cut == "stopped" else "The run ended first."
+        closers: dict[tuple[bool, str], Draft] = {}
+        logged: list[Entry | Draft] = [*self.entries, *self._deferred]
+        for entry in logged:
+            key = (entry.kind.startswith("text"), entry.data.get("id", ""))
+            if entry.kind == "text":
+                closers[key] = Draft("text_end", {"id": key[1], "cut": cut}, entry.step)
+            elif entry.kind == "call":
+                closers[key] = Draft("result", {"id": key[1], "text": unanswered, "error": cut}, entry.step)
+            elif entry.kind in ("text_end", "result"):
+                closers.pop(key, None)
+        return list(closers.values())
+
+    def _notify(self) -> None:
+        waiters, self._waiters = self._waiters, []
+        for waiter in waiters:
+            if not waiter.done():
+                waiter.set_result(None)
+        self._on_change(self)

@@ -1,0 +1,1 @@
+"""The SQL schema of change sets and their items."""

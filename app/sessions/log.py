@@ -1,0 +1,74 @@
+"""Reads and writes the rows of a chat's log. Every function runs inside the caller's transaction."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from ..core.events import Draft, Entry
+from .tables import events
+
+_SINCE = (
+    sa.select(events.c.seq, events.c.run_id, events.c.step, events.c.kind, events.c.data)
+    .where(events.c.chat_id == sa.bindparam("chat"), events.c.seq >= sa.bindparam("seq"))
+    .order_by(events.c.seq)
+)
+_OF_RUN = _SINCE.where(events.c.run_id == sa.bindparam("run"))
+_OF_STEP = _SINCE.where(
+    events.c.step == sa.bindparam("step"),
+    *(events.c.kind != kind for kind in ("started", "activity", "finished")),
+)
+_LAST = sa.select(sa.func.max(events.c.seq)).where(events.c.chat_id == sa.bindparam("chat"))
+# Text only grows, so the condition keeps a checkpoint that commits late from undoing a newer one.
+_STORE = sa.text("""
+    INSERT INTO events (chat_id, seq, run_id, step, kind, data)
+    VALUES (:chat_id, :seq, :run_id, :step, :kind, :data)
+    ON CONFLICT (chat_id, seq) DO UPDATE SET data = excluded.data
+    WHERE length(CAST(events.data AS TEXT)) < length(CAST(excluded.data AS TEXT))
+""").bindparams(sa.bindparam("data", type_=sa.JSON))
+
+
+def read(connection: sa.Connection, chat_id: str, since: int = 0) -> list[Entry]:
+    return [Entry(*row) for row in connection.execute(_SINCE, {"chat": chat_id, "seq": since}).all()]
+
+
+def read_run(connection: sa.Connection, chat_id: str, run_id: str, since: int) -> list[Entry]:
+    rows = connection.execute(_OF_RUN, {"chat": chat_id, "seq": since, "run": run_id})
+    return [Entry(*row) for row in rows.all()]
+
+
+def read_step(connection: sa.Connection, chat_id: str, step: str, since: int) -> list[Entry]:
+    """The entries that a model's history is made of."""
+    rows = connection.execute(_OF_STEP, {"chat": chat_id, "seq": since, "step": step})
+    return [Entry(*row) for row in rows.all()]
+
+
+def read_range(connection: sa.Connection, chat_id: str, first: int, last: int) -> list[Entry]:
+    rows = connection.execute(_SINCE.where(events.c.seq <= last), {"chat": chat_id, "seq": first})
+    return [Entry(*row) for row in rows.all()]
+
+
+def last_seq(connection: sa.Connection, chat_id: str) -> int:
+    return connection.scalar(_LAST, {"chat": chat_id}) or 0
+
+
+def place(drafts: Iterable[Draft], run_id: str, after: int) -> list[Entry]:
+    return [
+        Entry(seq, run_id, draft.step, draft.kind, draft.data) for seq, draft in enumerate(drafts, after + 1)
+    ]
+
+
+def store(connection: sa.Connection, chat_id: str, entries: Sequence[Entry]) -> None:
+    if entries:
+        connection.execute(_STORE, [_row(chat_id, entry) for entry in entries])
+
+
+def _row(chat_id: str, entry: Entry) -> dict[str, Any]:
+    return {
+        "chat_id": chat_id,
+        "seq": entry.seq,
+        "run_id": entry.run_id,
+        "step": entry.step,
+        "kind": entry.kind,
+        "data": entry.data,
+    }

@@ -1,0 +1,41 @@
+"""Brings a database to the schema of this release."""
+
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from ...core.errors import SetupError
+from .. import ledger_tables  # noqa: F401  (adds its tables to `metadata`)
+from ..database import Database
+from ..tables import metadata
+
+__all__ = ["metadata", "migrate"]
+
+_FOLDER = Path(__file__).parent
+
+
+async def migrate(db: Database) -> None:
+    """Safe to call from replicas that start together: one migrates, and the others find it done."""
+
+    def work(connection: sa.Connection) -> None:
+        db.serialize_on(connection, "migrations")
+        known = sorted(path.name.split("_")[0] for path in (_FOLDER / "versions").glob("[0-9]*.py"))
+        current = None
+        if sa.inspect(connection).has_table("alembic_version"):
+            current = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+        if current is not None and current not in known:
+            raise SetupError(f"The database has schema {current}, from a newer Deskhand. Upgrade Deskhand.")
+        if current != known[-1]:
+            _upgrade(connection)
+
+    await db.write(work, durable=True)
+
+
+def _upgrade(connection: sa.Connection) -> None:
+    # Alembic is slow to import, and most starts have nothing to migrate.
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(_FOLDER).replace("%", "%%"))
+    command.upgrade(config, "head")

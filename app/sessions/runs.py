@@ -1,0 +1,100 @@
+"""Run rows. Every function runs inside the caller's transaction."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from ..core.events import Usage
+from ..core.identity import Principal
+from ..core.text import new_id
+from .chats import Chat
+from .tables import USAGE_COLUMNS, runs
+
+Ending = Literal["finished", "cancelled", "failed"]
+Status = Literal["queued", "running"] | Ending
+
+
+@dataclass(slots=True)
+class Run:
+    chat_id: str
+    principal: Principal
+    kind: str
+    input: dict[str, Any]
+    message_id: str | None = None
+    resumable: bool = False
+    """Whether another process carries on when this one dies. Otherwise the run is closed with an error."""
+    id: str = field(default_factory=lambda: new_id("run"))
+    status: Status = "queued"
+    cancel: bool = False
+    first_seq: int | None = None
+    usage: Usage = field(default_factory=Usage)
+
+    @property
+    def ended(self) -> bool:
+        return self.status not in ("queued", "running")
+
+
+def _one(connection: sa.Connection, query: sa.Executable, values: dict[str, Any] | None = None) -> Run | None:
+    row = connection.execute(query, values).first()
+    if row is None:
+        return None
+    columns = row._mapping
+    plain = {name: columns[name] for name in Run.__slots__ if name not in ("principal", "usage")}
+    usage = Usage(*(columns[name] for name in USAGE_COLUMNS))
+    return Run(principal=Principal.model_validate(row.principal), usage=usage, **plain)
+
+
+_INSERT = sa.insert(runs)
+_BY_ID = sa.select(runs).where(runs.c.id == sa.bindparam("id"))
+_OF_CHAT = sa.select(runs).where(runs.c.chat_id == sa.bindparam("chat"))
+_BY_MESSAGE = _OF_CHAT.where(runs.c.message_id == sa.bindparam("message"))
+_NEXT = _OF_CHAT.where(runs.c.status == "queued").order_by(runs.c.number).limit(1)
+
+
+def get(connection: sa.Connection, run_id: str) -> Run | None:
+    return _one(connection, _BY_ID, {"id": run_id})
+
+
+def by_message(connection: sa.Connection, chat_id: str, message_id: str) -> Run | None:
+    return _one(connection, _BY_MESSAGE, {"chat": chat_id, "message": message_id})
+
+
+def newest(connection: sa.Connection, chat_id: str) -> Run | None:
+    return _one(connection, _OF_CHAT.order_by(runs.c.number.desc()).limit(1), {"chat": chat_id})
+
+
+def next_queued(connection: sa.Connection, chat_id: str) -> Run | None:
+    return _one(connection, _NEXT, {"chat": chat_id})
+
+
+def insert(connection: sa.Connection, chat: Chat, run: Run) -> None:
+    """The caller holds the chat's row, and stores its new `run_count`."""
+    chat.run_count += 1
+    values = {name: getattr(run, name) for name in Run.__slots__ if name not in ("principal", "usage")}
+    values |= {
+        "number": chat.run_count,
+        "owner": chat.owner,
+        "channel": chat.channel,
+        "created_at": time.time(),
+    }
+    connection.execute(_INSERT, values | {"principal": run.principal.model_dump(mode="json")})
+
+
+def request_cancel(connection: sa.Connection, chat_id: str) -> list[str]:
+    """Marks the chat's unfinished runs, except inbound events that still wait: nobody has seen those."""
+    waiting = sa.and_(runs.c.status == "queued", runs.c.kind != "inbound")
+    query = sa.update(runs).where(runs.c.chat_id == chat_id, sa.or_(runs.c.status == "running", waiting))
+    return list(connection.scalars(query.values(cancel=True).returning(runs.c.id)))
+
+
+def cancelled(connection: sa.Connection, run_ids: list[str]) -> set[str]:
+    return set(connection.scalars(sa.select(runs.c.id).where(runs.c.id.in_(run_ids), runs.c.cancel)))
+
+
+def tokens_since(connection: sa.Connection, owner: str, since: float) -> int:
+    spent = sa.func.sum(runs.c.input_tokens + runs.c.output_tokens + runs.c.estimated_tokens)
+    return int(
+        connection.scalar(sa.select(spent).where(runs.c.owner == owner, runs.c.created_at >= since)) or 0
+    )

@@ -1,0 +1,104 @@
+"""Hints between replicas: live text, cancels and request counts.
+
+Nothing here is needed for correctness. Whatever a hint says is also in SQL within a second, and every
+listener polls for it.
+"""
+
+import asyncio
+import json
+import logging
+import time
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from redis.asyncio import Redis
+from redis.exceptions import RedisError
+
+from ..core.text import new_id
+
+logger = logging.getLogger(__name__)
+
+Hint = dict[str, Any]
+_EVERYONE = "all"
+
+
+class Signals:
+    """For one process, which has nobody to tell."""
+
+    def __init__(self) -> None:
+        self.replica = new_id("replica")
+        self.on_hint: Callable[[Hint], None] = lambda _: None
+        self._minute = 0
+        self._requests: Counter[str] = Counter()
+
+    def send(self, hint: Hint, replica: str = _EVERYONE) -> None:
+        """Returns at once, and may drop the hint."""
+
+    async def count_request(self, user: str) -> int:
+        """How many requests the user has made in this minute, this one included."""
+        minute = int(time.time() // 60)
+        if minute != self._minute:
+            self._minute, self._requests = minute, Counter()
+        self._requests[user] += 1
+        return self._requests[user]
+
+    async def ping(self) -> None:
+        """Raises when hints cannot travel."""
+
+    async def serve(self) -> None:
+        """Carries hints until it is cancelled."""
+
+
+class RedisSignals(Signals):
+    def __init__(self, url: str, namespace: str) -> None:
+        super().__init__()
+        self._redis = Redis.from_url(url, socket_connect_timeout=1, socket_timeout=2)
+        self._prefix = f"{namespace}:"
+        self._outbox: asyncio.Queue[tuple[str, Hint]] = asyncio.Queue(10_000)
+
+    def send(self, hint: Hint, replica: str = _EVERYONE) -> None:
+        if not self._outbox.full():
+            self._outbox.put_nowait((replica, hint))
+
+    async def count_request(self, user: str) -> int:
+        local = await super().count_request(user)
+        key = f"{self._prefix}requests:{self._minute}:{user}"
+        try:
+            count, _ = await self._redis.pipeline(transaction=False).incr(key).expire(key, 120).execute()
+        except RedisError:
+            return local
+        return max(local, int(count))
+
+    async def ping(self) -> None:
+        await self._redis.ping()
+
+    async def serve(self) -> None:
+        try:
+            await asyncio.gather(self._publish(), self._listen())
+        finally:
+            await self._redis.aclose()
+
+    async def _publish(self) -> None:
+        while True:
+            batch = [await self._outbox.get()]
+            batch += [self._outbox.get_nowait() for _ in range(self._outbox.qsize())]
+            pipeline = self._redis.pipeline(transaction=False)
+            for replica, hint in batch:
+                pipeline.publish(self._prefix + replica, json.dumps(hint))
+            try:
+                await pipeline.execute()
+            except RedisError as error:
+                logger.warning("Dropped %d hints: %s", len(batch), error)
+
+    async def _listen(self) -> None:
+        while True:
+            try:
+                async with self._redis.pubsub(ignore_subscribe_messages=True) as pubsub:
+                    await pubsub.subscribe(self._prefix + _EVERYONE, self._prefix + self.replica)
+                    while True:
+                        if message := await pubsub.get_message(timeout=1):
+                            self.on_hint(json.loads(message["data"]))
+            except RedisError as error:
+                logger.warning("Not hearing other replicas: %s", error)
+                await asyncio.sleep(1)

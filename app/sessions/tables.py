@@ -1,0 +1,149 @@
+"""The SQL schema of chats, runs, the log, files and credentials. Times are epoch seconds."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+metadata = sa.MetaData(
+    naming_convention={"pk": "pk_%(table_name)s", "ix": "ix_%(table_name)s_%(column_0_N_name)s"}
+)
+
+USAGE_COLUMNS = ("model_calls", "input_tokens", "cached_tokens", "output_tokens", "estimated_tokens")
+
+
+def _usage() -> list[sa.Column[Any]]:
+    return [sa.Column(name, sa.BigInteger, nullable=False, server_default="0") for name in USAGE_COLUMNS]
+
+
+_BUSY = sa.text("lease_until IS NOT NULL")
+
+chats = sa.Table(
+    "chats",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("owner", sa.Text, nullable=False),
+    # The caller's own name for the chat: a mail thread, or a client library's thread ID.
+    sa.Column("thread", sa.Text),
+    sa.Column("title", sa.Text, nullable=False),
+    sa.Column("environment", sa.Text, nullable=False),
+    sa.Column("channel", sa.Text),
+    sa.Column("channel_name", sa.Text),
+    # Other channels that were read in this chat. A later preview names them.
+    sa.Column("also_read", sa.JSON, nullable=False),
+    sa.Column("language", sa.Text, nullable=False),
+    # Facts that arose between runs, one a line. The next run moves them into the log.
+    sa.Column("notices", sa.Text, nullable=False, server_default=""),
+    # The date and channel as the model was last told them.
+    sa.Column("told", sa.Text, nullable=False, server_default=""),
+    # The model's history starts at this entry. Earlier ones are in a summary.
+    sa.Column("history_start", sa.Integer, nullable=False, server_default="0"),
+    # The lock. `run_id` with no `lease` is a chat reserved for a run that no worker has claimed yet.
+    sa.Column("run_id", sa.Text),
+    sa.Column("lease", sa.Text),
+    sa.Column("lease_until", sa.Double),
+    sa.Column("run_count", sa.Integer, nullable=False, server_default="0"),
+    *_usage(),
+    sa.Column("created_at", sa.Double, nullable=False),
+    sa.Column("updated_at", sa.Double, nullable=False),
+    sa.Index(None, "owner", "updated_at", "id"),
+    sa.Index(None, "owner", "thread", unique=True),
+    sa.Index(None, "lease_until", sqlite_where=_BUSY, postgresql_where=_BUSY),
+    sa.Index(None, "owner", "lease_until", sqlite_where=_BUSY, postgresql_where=_BUSY),
+)
+
+# A run outlives its chat, without its input, so that deleting a chat does not refund its tokens.
+runs = sa.Table(
+    "runs",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("chat_id", sa.Text, nullable=False),
+    sa.Column("number", sa.Integer, nullable=False),
+    sa.Column("owner", sa.Text, nullable=False),
+    sa.Column("principal", sa.JSON, nullable=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("message_id", sa.Text),
+    sa.Column("input", sa.JSON, nullable=False),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("cancel", sa.Boolean, nullable=False),
+    sa.Column("resumable", sa.Boolean, nullable=False),
+    sa.Column("first_seq", sa.Integer),
+    sa.Column("channel", sa.Text),
+    *_usage(),
+    sa.Column("created_at", sa.Double, nullable=False),
+    sa.Column("ended_at", sa.Double),
+    sa.Index(None, "chat_id", "number", unique=True),
+    sa.Index(None, "chat_id", "message_id", unique=True),
+    sa.Index(None, "chat_id", "status"),
+    sa.Index(None, "owner", "created_at"),
+)
+
+events = sa.Table(
+    "events",
+    metadata,
+    sa.Column("chat_id", sa.Text, primary_key=True),
+    sa.Column("seq", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("run_id", sa.Text, nullable=False),
+    sa.Column("step", sa.Text, nullable=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("data", sa.JSON, nullable=False),
+)
+
+files = sa.Table(
+    "files",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("chat_id", sa.Text, nullable=False),
+    sa.Column("owner", sa.Text, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("size", sa.BigInteger, nullable=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("origin", sa.Text, nullable=False),
+    sa.Column("sheets", sa.JSON(none_as_null=True)),
+    sa.Column("created_at", sa.Double, nullable=False),
+    sa.Index(None, "chat_id", "created_at"),
+)
+
+# API keys, sign-in links and console sessions. Only a hash of each secret is kept.
+credentials = sa.Table(
+    "credentials",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("hash", sa.Text, nullable=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("owner", sa.Text, nullable=False),
+    sa.Column("principal", sa.JSON, nullable=False),
+    sa.Column("created_at", sa.Double, nullable=False),
+    sa.Column("expires_at", sa.Double),
+    sa.Column("revoked_at", sa.Double),
+    sa.Index(None, "hash", unique=True),
+)
+
+upstream_tokens = sa.Table(
+    "upstream_tokens",
+    metadata,
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("sealed", sa.Text),
+    sa.Column("version", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("refreshing_until", sa.Double, nullable=False, server_default="0"),
+)
+
+audit = sa.Table(
+    "audit",
+    metadata,
+    sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+    sa.Column("at", sa.Double, nullable=False),
+    sa.Column("actor", sa.Text, nullable=False),
+    sa.Column("action", sa.Text, nullable=False),
+    sa.Column("environment", sa.Text),
+    sa.Column("channel", sa.Text),
+    sa.Column("chat_id", sa.Text),
+    sa.Column("run_id", sa.Text),
+    sa.Column("change_id", sa.Text),
+    sa.Column("method", sa.Text),
+    sa.Column("path", sa.Text),
+    sa.Column("outcome", sa.Text),
+    sa.Column("status", sa.Integer),
+    sa.Column("reason", sa.Text),
+    sa.Index(None, "at"),
+    sa.Index(None, "channel", "id"),
+)
