@@ -1,0 +1,94 @@
+"""What a file is once it has been read: sheets of cells, or lines of text."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
+from typing import Literal, TypedDict
+
+from xlsxwriter.utility import xl_col_to_name
+
+Kind = Literal["sheet", "text", "pdf", "docx"]
+# A `str` value marks text to be taken letter for letter, as `write_workbook` stores it.
+Value = bool | int | float | datetime | date | time | timedelta | str
+
+
+def column_letter(column_index: int) -> str:
+    return str(xl_col_to_name(column_index))
+
+
+@dataclass(slots=True, frozen=True)
+class Cell:
+    text: str
+    """As a person sees it, with dates as ISO 8601."""
+    value: Value | None = None
+    """The typed value, or None for untyped text."""
+    error: str | None = None
+    """Why the cell cannot be used."""
+
+
+EMPTY = Cell("")
+
+
+@dataclass(slots=True)
+class Row:
+    number: int
+    cells: Sequence[Cell]
+    """In `Sheet.rows`, exactly one for each of the sheet's columns."""
+    hidden: bool = False
+
+
+class SheetSummary(TypedDict):
+    name: str
+    header_row: int | None
+    columns: list[str]
+    rows: int
+    hidden: bool
+    notes: list[str]
+
+
+@dataclass(slots=True)
+class Sheet:
+    name: str
+    header_row: int | None
+    columns: list[str]
+    """The header texts, which may repeat. A column that has data but no header is called `Column C`."""
+    rows: list[Row]
+    """The data rows, without blank ones. Hidden rows are here, flagged: an import must skip them."""
+    hidden: bool = False
+    notes: list[str] = field(default_factory=list)
+    first_column: int = 0
+    """How many empty columns stand to the left of the table."""
+    asides: list[Row] = field(default_factory=list)
+    """Titles, footnotes and repeated headers: not data, but still there to be read and searched."""
+
+    def cell_name(self, column_index: int, row_number: int) -> str:
+        """Where a person finds a cell of `columns[column_index]`, also when the table starts right of A."""
+        return f"{column_letter(self.first_column + column_index)}{row_number}"
+
+    def summary(self) -> SheetSummary:
+        return {
+            "name": self.name,
+            "header_row": self.header_row,
+            "columns": self.columns,
+            "rows": len(self.rows),
+            "hidden": self.hidden,
+            "notes": self.notes,
+        }
+
+
+@dataclass(slots=True)
+class Parsed:
+    kind: Kind
+    sheets: list[Sheet] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+    """The text of every kind but "sheet"."""
+    page_starts: list[int] = field(default_factory=list)
+    """For a PDF, the index in `lines` at which each page starts."""
+    notes: list[str] = field(default_factory=list)
+    weight: int = 0
+    """Roughly how many bytes this takes in memory."""
+
+    def page_of(self, line_index: int) -> int | None:
+        """The page, from 1, that holds `lines[line_index]`."""
+        return bisect_right(self.page_starts, line_index) or None

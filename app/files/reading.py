@@ -1,0 +1,129 @@
+"""Reads any file's bytes into a Parsed, or refuses them with the reason. Content decides; the name breaks ties."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+from sys import getsizeof
+
+import charset_normalizer
+
+from ..core.errors import BadInput, Problem, TooLarge
+from . import limits
+from .delimited import is_tab_separated, read_delimited
+from .documents import read_docx, read_pdf
+from .grid import Grid
+from .ods import read_ods
+from .package import Package
+from .parsed import EMPTY, Parsed
+from .shown import tidy
+from .table import make_sheet
+from .xls import read_xls
+from .xlsx import read_xlsx
+
+DEFAULT_ENCODINGS = ("utf_8", "utf_16", "utf_16_le", "cp949", "cp1252")
+
+_OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_IMAGE = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|RIFF....WEBP|\x00...ftyp(hei|avif)", re.S
+)
+_SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".xls": "\t"}
+_NEVER_TEXT = (".xlsx", ".xlsm", ".ods", ".docx", ".pdf")
+
+
+def parse(name: str, data: bytes, encodings: Sequence[str] = DEFAULT_ENCODINGS) -> Parsed:
+    """Raises BadInput or TooLarge, and nothing else."""
+    if len(data) > limits.MAX_BYTES:
+        raise TooLarge("file_too_large", f"The file is larger than {limits.MAX_BYTES // limits.MB} MB.")
+    if not data:
+        raise _empty()
+    try:
+        parsed = _read(PurePosixPath(name), data, encodings)
+    except Problem:
+        raise
+    except Exception as error:
+        # zipfile, expat, xlrd and pypdf between them raise nearly every built-in exception on damaged input.
+        raise limits.corrupt("its contents cannot be read") from error
+    parsed.weight += 1000 + sum(map(getsizeof, parsed.lines)) + 8 * len(parsed.lines)
+    return parsed
+
+
+def _read(name: PurePosixPath, data: bytes, encodings: Sequence[str]) -> Parsed:
+    suffix = name.suffix.lower()
+    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return _read_package(Package(data))
+    if data.startswith(_OLE):
+        return _read_compound(data)
+    if data.startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in data[:1024]):
+        return read_pdf(data)
+    if _IMAGE.match(data):
+        raise limits.unsupported("an image, and images are not read")
+    if suffix in _NEVER_TEXT:
+        raise limits.corrupt(
+            f"it is named {suffix}, but is not in that format (or is locked by DRM software)"
+        )
+    text = _decode(data, encodings)
+    if suffix == ".xls" and text.lstrip().startswith("<"):
+        raise limits.unsupported("a web page or XML named .xls; open it in Excel and save it as xlsx")
+    if suffix in _SEPARATORS or (suffix in (".txt", "") and is_tab_separated(text)):
+        return _workbook([read_delimited(tidy(name.stem) or "Sheet1", text, _SEPARATORS.get(suffix, "\t"))])
+    return Parsed("text", lines=text.removesuffix("\n").split("\n"))
+
+
+def _read_package(package: Package) -> Parsed:
+    main = next((path for kind, path in package.related("").values() if kind == "officeDocument"), "")
+    if main.endswith(".xml") and "workbook" in main.lower():
+        return _workbook(read_xlsx(package, main))
+    if main.startswith("word/"):
+        return read_docx(package, main)
+    if "mimetype" in package and b"opendocument.spreadsheet" in next(package.chunks("mimetype"), b""):
+        return _workbook(read_ods(package))
+    raise limits.unsupported(
+        "an archive, or a kind of document that is not read (such as pptx, xlsb or hwpx)"
+    )
+
+
+def _read_compound(data: bytes) -> Parsed:
+    """The container of xls, doc and hwp, in which Office also wraps an xlsx or docx that has a password."""
+
+    def has_stream(name: str) -> bool:
+        return f"{name}\0".encode("utf-16-le") in data
+
+    if has_stream("EncryptedPackage"):
+        raise limits.password_protected()
+    if any(map(has_stream, ("WordDocument", "PowerPoint Document", "\x05HwpSummaryInformation"))):
+        raise limits.unsupported("a doc, ppt or hwp document; save it as docx or PDF")
+    return _workbook(read_xls(data))
+
+
+def _decode(data: bytes, encodings: Sequence[str]) -> str:
+    best = charset_normalizer.from_bytes(data, cp_isolation=list(encodings)).best()
+    if best is None or "\0" in str(best):
+        raise limits.unsupported(f"not text in {', '.join(encodings)}; if it is text, save it as UTF-8")
+    text = tidy(str(best))
+    if text.count("\n") > limits.MAX_LINES:
+        raise limits.too_many("lines", limits.MAX_LINES)
+    if not text or text.isspace():
+        raise _empty()
+    return text
+
+
+def _workbook(grids: list[Grid]) -> Parsed:
+    if not any(grid.rows for grid in grids):
+        raise _empty()
+    parsed = Parsed("sheet", [make_sheet(grid) for grid in grids])
+    if sum(len(sheet.rows) for sheet in parsed.sheets) > limits.MAX_ROWS:
+        raise limits.too_many("rows", limits.MAX_ROWS)
+    characters = 0
+    for row in (row for grid in grids for row in grid.rows):
+        texts = [cell.text for cell in row.cells if cell is not EMPTY]
+        length = sum(map(len, texts))
+        characters += length
+        # Hangul takes two bytes a letter. Cells that rows share are counted each time, which errs on the safe side.
+        parsed.weight += 140 + 8 * len(row.cells) + 130 * len(texts) + 2 * length
+    if characters > limits.MAX_CHARACTERS:
+        raise limits.too_many("characters", limits.MAX_CHARACTERS)
+    return parsed
+
+
+def _empty() -> BadInput:
+    return BadInput("empty_file", "The file is empty.")

@@ -1,0 +1,127 @@
+"""Writes workbooks whose every value reads back unchanged, and none of whose cells is a formula or a link."""
+
+import io
+import json
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, time
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import xlsxwriter
+from rich.cells import cell_len
+
+from ..core.errors import TooLarge
+from .cells import cell_name
+from .numbers import is_shortened
+from .parsed import Cell
+from .shown import VERBATIM_FORMAT, text_cell
+
+MAX_TEXT = 32_767
+_MAX_ROWS, _MAX_COLUMNS = 1_048_576, 16_384
+_MEASURED_ROWS = 200
+_PLAIN_BELOW = 10**11
+
+Table = tuple[Sequence[str], Iterable[Sequence[Any]]]
+
+
+def write_workbook(sheets: Mapping[str, Table]) -> bytes:
+    """A value is JSON data, or a `Cell` to copy from a sheet that was read. None and "" leave a cell empty."""
+    output = io.BytesIO()
+    with (
+        TemporaryDirectory() as scratch,
+        xlsxwriter.Workbook(output, {"constant_memory": True, "tmpdir": scratch}) as book,
+    ):
+        writer = _Writer(book)
+        for name, (header, rows) in sheets.items():
+            writer.add(name, header, rows)
+    return output.getvalue()
+
+
+class _Writer:
+    def __init__(self, book: Any) -> None:
+        self._book = book
+        self._names: set[str] = set()
+        self._bold = book.add_format({"bold": True, "bottom": 1})
+        self._verbatim = book.add_format({"num_format": VERBATIM_FORMAT})
+        # Text format keeps a corrected `04524` or `=1` as text when a person edits the cell.
+        self._text = book.add_format({"num_format": "@"})
+        self._integer = book.add_format({"num_format": "0"})
+
+    def add(self, name: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        sheet = self._book.add_worksheet(self._free_name(name))
+        sheet.freeze_panes(1, 0)
+        widths = dict(enumerate(map(cell_len, header)))
+        for column, title in enumerate(header):
+            _write_text(sheet, 0, column, title, self._bold)
+        for at, row in enumerate(rows, 1):
+            if at >= _MAX_ROWS or len(row) > _MAX_COLUMNS:
+                raise TooLarge("too_many_rows", f"Sheet {name!r} has more rows or columns than Excel allows.")
+            for column, value in enumerate(row):
+                text = self._write(sheet, at, column, value)
+                if at <= _MEASURED_ROWS:
+                    widths[column] = max(widths.get(column, 0), cell_len(text[:60]))
+        for column, width in widths.items():
+            sheet.set_column(column, column, min(max(width + 2, 8), 60))
+
+    def _write(self, sheet: Any, row: int, column: int, value: Any) -> str:
+        if isinstance(value, Cell) and not isinstance(value.value, bool | str):
+            return self._copy(sheet, row, column, value)
+        value = value.value if isinstance(value, Cell) else value
+        if value is None or value == "":
+            return ""
+        if isinstance(value, bool):
+            sheet.write_boolean(row, column, value)
+        elif _fits_a_cell(value):
+            plain = isinstance(value, float) or abs(value) < _PLAIN_BELOW
+            sheet.write_number(row, column, value, None if plain else self._integer)
+        else:
+            text = _spell(value)
+            unchanged = text == text.strip() and text_cell(text) == Cell(text) and not is_shortened(text)
+            _write_text(sheet, row, column, text, self._text if unchanged else self._verbatim)
+            return text
+        return str(value)
+
+    def _copy(self, sheet: Any, row: int, column: int, cell: Cell) -> str:
+        """Keeps both what was shown and what it meant, so an error stays one and 12% stays 0.12."""
+        if cell.error and cell.text.startswith("="):
+            cell = Cell("#N/A")
+        if _fits_a_cell(cell.value) and '"' not in cell.text and len(cell.text) < 60:
+            sheet.write_number(row, column, cell.value, None)
+        elif cell.text:
+            _write_text(sheet, row, column, cell.text, self._text)
+        return cell.text
+
+    def _free_name(self, wanted: str) -> str:
+        """Excel allows 31 characters, none of `[]:*?/\\`, and no two names that differ only in case."""
+        base = re.sub(r"[\[\]:*?/\\\x00-\x1f]", "_", wanted)[:31].strip("' ") or "Sheet"
+        name, number = base, 1
+        while name.lower() in self._names:
+            number += 1
+            name = f"{base[:26]} {number}"
+        self._names.add(name.lower())
+        return name
+
+
+def _fits_a_cell(value: Any) -> bool:
+    """A spreadsheet keeps 15 digits. Longer numbers are written as text."""
+    if isinstance(value, float):
+        return math.isfinite(value) and float(f"{value:.15g}") == value
+    return isinstance(value, int) and abs(value) < 10**15
+
+
+def _spell(value: Any) -> str:
+    if isinstance(value, list | tuple | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, float) and re.fullmatch(r"-?\d{1,3}\.\d{3}", repr(value)):
+        return f"{value!r}0"
+    return value.isoformat() if isinstance(value, date | time) else str(value)
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
+    if len(text) > MAX_TEXT:
+        raise TooLarge(
+            "cell_too_long", f"{cell_name(column, row + 1)} would hold more than {MAX_TEXT} characters."
+        )
+    sheet.write_string(row, column, text, style)
