@@ -45,7 +45,10 @@ class Fix(Section):
 
 
 class Finding(Section):
-    """Something that is wrong. `record` belongs to `resource`, by default the first that the check needs."""
+    """Something that is wrong. `record` belongs to `resource`, by default the first that the check needs.
+
+    With `inactive`, the record is left out of its resource's active count.
+    """
 
     severity: Severity
     message: Text
@@ -53,14 +56,12 @@ class Finding(Section):
     evidence: Text = ""
     resource: str | None = None
     record: Record | None = None
+    inactive: bool = False
     fix: Fix | None = None
 
 
 class Check(Section):
-    """Each item that `find` returns is a finding; so is `true`, or a lone object.
-
-    With `inactive`, the records that it finds are left out of their resource's active count.
-    """
+    """Each item that `find` returns is a finding; so is `true`, or a lone object."""
 
     id: str = ""
     needs: list[str] = Field(default=[])
@@ -108,6 +109,7 @@ class Check(Section):
                 advice=_fill(self.advice, fields),
                 evidence=_fill(self.evidence, fields),
                 record=record,
+                inactive=self.inactive,
                 fix=fix,
             )
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from ..core.calls import Record
-from .checks import Finding, Resources
+from .checks import Finding, Resources, Text
 
 CheckFunction = Callable[[Resources], Iterable[Finding]]
 ValidatorFunction = Callable[[Record, Resources], list[str]]
@@ -21,6 +21,9 @@ class CodeCheck:
 class Validator:
     needs: tuple[str, ...]
     run: ValidatorFunction
+    id: str = "invalid"
+    message: Text = ""
+    advice: Text = ""
 
 
 @dataclass(slots=True)
@@ -34,21 +37,27 @@ class Hooks:
         """Registers `fn(resources)`, which yields findings. Its name, with hyphens, is the check's ID."""
 
         def register(function: CheckFunction) -> CheckFunction:
-            self.checks.append(CodeCheck(function.__name__.replace("_", "-"), tuple(needs), function))
+            self.checks.append(CodeCheck(_id(function), tuple(needs), function))
             return function
 
         return register
 
     def validator(
-        self, resource: str, *, needs: Sequence[str] = ()
+        self, resource: str, *, needs: Sequence[str] = (), message: Text = "", advice: Text = ""
     ) -> Callable[[ValidatorFunction], ValidatorFunction]:
         """Registers `fn(record, resources)`, which returns the errors of a whole record.
 
         It sees a record as it would be after each proposed create or update, and in a diagnosis as it is.
+        There, `message` and `advice` stand beside the errors.
         """
 
         def register(function: ValidatorFunction) -> ValidatorFunction:
-            self.validators.setdefault(resource, []).append(Validator(tuple(needs), function))
+            validator = Validator(tuple(needs), function, _id(function), message, advice)
+            self.validators.setdefault(resource, []).append(validator)
             return function
 
         return register
+
+
+def _id(function: Callable[..., object]) -> str:
+    return function.__name__.replace("_", "-")
