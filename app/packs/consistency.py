@@ -42,8 +42,6 @@ def check_consistency(pack: Pack, document: Document) -> None:
             document.report(place, f"{route} would run with no approval. Move it to allow.write.")
         elif kind == "write" and unscoped:
             document.report(place, f"{unscoped} A write must stay in one channel; see channel.id.")
-        elif kind == "shared" and pack.channel_parameters and not unscoped:
-            document.report(place, f"{route} belongs to a channel. Move it to allow.read.")
     if (listing := pack.config.channel.list) and pack.route(listing).parameters:
         document.report(("channel", "list"), "channel.list cannot have a parameter: nothing would fill it.")
     _check_environment_names(pack, document)

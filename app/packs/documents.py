@@ -47,6 +47,7 @@ class Document:
 
     def substitute(self, env: Mapping[str, str], *, required: bool) -> None:
         """Replaces each `${NAME}`. That happens after parsing, so a value can never change the structure."""
+        reported: set[str] = set()
 
         def visit(node: Any, place: Place) -> Any:
             if isinstance(node, dict):
@@ -67,7 +68,8 @@ class Document:
                 self.report(
                     place, "A variable is written ${NAME}, with no default. Write $${ for a plain ${."
                 )
-            else:
+            elif name not in reported:
+                reported.add(name)
                 self.report(place, f"The variable {name} is not set.", "error" if required else "note")
             # A stand-in that passes both as a URL and as a secret.
             return "https://unset.invalid" if found.start() == 0 else "unset"

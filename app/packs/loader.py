@@ -5,7 +5,7 @@ import importlib.util
 import sys
 import traceback
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -38,6 +38,7 @@ class Reading:
     faults: list[Fault]
     pack: Pack | None = None
     document: Document | None = None
+    check_lines: list[int] = field(default_factory=list)
 
 
 def load_pack(folder: Path, env: Mapping[str, str]) -> Pack:
@@ -71,9 +72,9 @@ def read_pack(folder: Path, env: Mapping[str, str], *, need_variables: bool) -> 
     skills, checks, hooks = _skills(folder, faults), _checks(folder, faults), _hooks(folder, faults)
     if document is None or config is None:
         return Reading(faults)
-    pack = Pack(folder, config, _spec(config, document), skills, checks, hooks)
+    pack = Pack(folder, config, _spec(config, document), skills, [check for _, check in checks], hooks)
     check_consistency(pack, document)
-    return Reading(faults, pack, document)
+    return Reading(faults, pack, document, [line for line, _ in checks])
 
 
 def _spec(config: PackConfig, document: Document) -> ApiSpec | None:
@@ -105,7 +106,7 @@ def _skills(folder: Path, faults: list[Fault]) -> dict[str, Skill]:
     return skills
 
 
-def _checks(folder: Path, faults: list[Fault]) -> list[Check]:
+def _checks(folder: Path, faults: list[Fault]) -> list[tuple[int, Check]]:
     path = folder / "checks.yaml"
     try:
         document = Document.read(path, faults) if path.exists() else None
@@ -117,8 +118,8 @@ def _checks(folder: Path, faults: list[Fault]) -> list[Check]:
     if not isinstance(document.data, list):
         document.report((), "The file must be a list of checks, each starting with a dash.")
         return []
-    read = (document.validate(Check, (index,)) for index in range(len(document.data)))
-    return [check for check in read if check is not None]
+    read = ((document.lines[(i,)], document.validate(Check, (i,))) for i in range(len(document.data)))
+    return [(line, check) for line, check in read if check is not None]
 
 
 def _hooks(folder: Path, faults: list[Fault]) -> Hooks:

@@ -42,6 +42,7 @@ class Operation:
     description: str
     labels: tuple[str, ...]
     deprecated: bool
+    security: tuple[tuple[str, ...], ...]
     parameters: tuple[Parameter, ...]
     query_schema: Schema
     body_media_type: str | None
@@ -110,6 +111,7 @@ class ApiSpec:
         )
         media_type, schema, required = self._body(details, declared)
         parameters = tuple(self._parameter(p) for p in declared if p["in"] not in ("body", "formData"))
+        security = _list(details.get("security", self.document.get("security")))
         replies = mapping(details.get("responses"))
         reply = follow(
             replies.get(min((code for code in replies if code.startswith("2")), default="default"))
@@ -123,6 +125,7 @@ class ApiSpec:
                 str(word) for word in (details.get("operationId"), *_list(details.get("tags"))) if word
             ),
             deprecated=details.get("deprecated") is True,
+            security=tuple(tuple(mapping(way)) for way in security),
             parameters=parameters,
             query_schema=self._query_schema(parameters),
             body_media_type=media_type,

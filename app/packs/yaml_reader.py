@@ -71,7 +71,7 @@ def _build(parser: Any, path: Path, lines: dict[Place, int] | None) -> Any:
     anchors: dict[str, Any] = {}
 
     def fail(event: Any, message: str) -> Unreadable:
-        return Unreadable(path, event.start_mark.line + 1, message)
+        return Unreadable(path, _line(event), message)
 
     while (event := parser.get_event()) is not None:
         kind = type(event)
@@ -90,13 +90,13 @@ def _build(parser: Any, path: Path, lines: dict[Place, int] | None) -> Any:
             if lines is not None:
                 if key in top.value:
                     raise fail(event, f"The key {key} is already on line {lines[*top.place, key]}.")
-                lines[*top.place, key] = event.start_mark.line + 1
+                lines[*top.place, key] = _line(event)
             continue
         else:
             place: Place = ()
             if lines is not None and stack:
                 place = (*top.place, len(top.value) if top.key is None else top.key)
-                lines.setdefault(place, event.start_mark.line + 1)
+                lines.setdefault(place, _line(event))
             anchor = event.anchor
             if isinstance(event, yaml.ScalarEvent):
                 value = _plain(event.value) if event.implicit[0] else event.value
@@ -117,6 +117,10 @@ def _build(parser: Any, path: Path, lines: dict[Place, int] | None) -> Any:
         else:
             top.value[top.key], top.key = value, None
     return documents[0] if documents else None
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
 
 
 def _plain(text: str) -> Any:
