@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import jmespath
 from jmespath.exceptions import JMESPathError
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, JsonValue, field_validator, model_validator
 
 from .section import Section
 
@@ -97,6 +97,7 @@ class Paging(Section):
     size_param: str | None = None
     size: int | None = Field(default=None, ge=1)
     send_in: Literal["query", "body"] = "query"
+    send: dict[str, JsonValue] = Field(default={})
     max_pages: int = Field(default=25_000, ge=1)
     max_records: int = Field(default=250_000, ge=1)
 

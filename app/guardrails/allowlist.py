@@ -1,0 +1,178 @@
+"""Decides whether a call may be made. Whatever the pack does not list is denied."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from urllib.parse import unquote
+
+from ..core.calls import Call
+from ..core.errors import BadInput, Blocked
+from ..core.identity import Caller
+from ..packs.pack import Allowed, Kind, Pack
+from ..packs.routes import METHODS, Route, Template
+from .paths import loose_readings, safe_path
+from .scope import Scope
+
+_PARAMETER = re.compile(r"\{[^{}]*\}")
+
+
+@dataclass(frozen=True, slots=True)
+class Permit:
+    """`path` is the one spelling of the call's path that may be sent."""
+
+    route: Route
+    kind: Kind
+    values: dict[str, str]
+    path: str
+    warnings: tuple[str, ...] = ()
+
+
+def authorize(pack: Pack, caller: Caller, call: Call) -> Permit:
+    """Raises Blocked. No refusal depends on whether another channel exists."""
+    return _allowlist(pack).authorize(caller, call)
+
+
+def authorize_channel_list(pack: Pack, call: Call) -> Permit:
+    """For the code that filters the list by the user's grants. `authorize` always refuses this route."""
+    route = pack.route(pack.config.channel.list) if pack.config.channel.list else None
+    if route is None or (call.method, call.path) != (route.method, route.fill({})):
+        raise Blocked("not_allowed", "This is not the pack's channel list.")
+    return Permit(route, "shared", {}, call.path)
+
+
+@lru_cache(maxsize=8)
+def _allowlist(pack: Pack) -> "_Allowlist":
+    return _Allowlist(pack)
+
+
+class _Allowlist:
+    def __init__(self, pack: Pack) -> None:
+        self._pack = pack
+        self._scope = Scope(pack.channel_parameters)
+        self._channel_list = pack.route(pack.config.channel.list) if pack.config.channel.list else None
+        self._rivals: dict[Route, list[tuple[Route, Template]]] = {}
+        self._listed = {entry.route.shape() for entry in pack.allowed}
+        self._entries: dict[tuple[str, int], list[Allowed]] = {}
+        # The most specific template comes first and, of two that are the same, the write.
+        for entry in sorted(
+            pack.allowed, key=lambda e: (_specificity(e.route), e.kind == "write"), reverse=True
+        ):
+            self._entries.setdefault((entry.route.method, entry.route.template.count("/")), []).append(entry)
+
+    def authorize(self, caller: Caller, call: Call) -> Permit:
+        method = call.method.upper()
+        if method not in METHODS:
+            raise Blocked("not_allowed", f"The method must be one of {', '.join(METHODS)}.")
+        if caller.environment not in self._pack.config.environments:
+            raise Blocked("not_allowed", f"This pack has no environment {caller.environment:.80}.")
+        entry, values = self._match(method, safe_path(call.path))
+        if entry.kind == "write" and caller.principal.role == "viewer":
+            raise Blocked("role_forbidden", "Your role is viewer: you can read, but not change anything.")
+        own = self._own_values(caller)
+        self._check_channel(caller, entry, values, own)
+        self._scope.check(call.query, call.body, own)
+        return Permit(entry.route, entry.kind, values, entry.route.fill(values))
+
+    def _match(self, method: str, path: str) -> tuple[Allowed, dict[str, str]]:
+        lister = self._channel_list
+        if lister and lister.method == method and lister.match(path) is not None:
+            raise Blocked("not_allowed", "The channel list cannot be called directly. Use select_channel.")
+        for entry in self._entries.get((method, path.count("/")), ()):
+            if (values := entry.route.match(path)) is not None:
+                if not self._is_another_operation(entry.route, path):
+                    return entry, values
+                break
+        others = sorted(
+            {e.route.method for e in self._pack.allowed if e.route.match(path) is not None} - {method}
+        )
+        hint = f"That path allows {', '.join(others)}." if others else "find_operations lists those that are."
+        raise Blocked("not_allowed", f"{method} {path:.200} is not an allowed operation. {hint}")
+
+    def _is_another_operation(self, route: Route, path: str) -> bool:
+        """`DELETE /rules/all` fits `DELETE /rules/{id}`, but the API may give it a meaning of its own."""
+        if route not in self._rivals:
+            self._rivals[route] = [(rival, _loose(rival)) for rival in self._find_rivals(route)]
+        rivals = self._rivals[route]
+        readings = loose_readings(path) if rivals else ()
+        return any(
+            rival.shape() not in self._listed or rival == self._channel_list or rival.match(path) is None
+            for rival, loose in rivals
+            if any(loose.match(reading) is not None for reading in readings)
+        )
+
+    def _find_rivals(self, route: Route) -> list[Route]:
+        """The known routes that have fixed text where `route` has a parameter."""
+        known = [entry.route for entry in self._pack.allowed] + self._spec_routes(route)
+        known += [self._channel_list] if self._channel_list else []
+        ours = _specificity(route)
+        return [
+            other
+            for other in dict.fromkeys(known)
+            if other.method == route.method and len(theirs := _specificity(other)) == len(ours)
+            if any(their > our for their, our in zip(theirs, ours, strict=True) if not our[0])
+            if all(
+                a.casefold() == b.casefold() or "{" in a + b
+                for a, b in zip(_segments(route), _segments(other), strict=True)
+            )
+        ]
+
+    def _spec_routes(self, route: Route) -> list[Route]:
+        """The spec's routes as the pack would write them: a base URL may hold the start of either."""
+        spec = self._pack.spec
+        if spec is None:
+            return []
+        operation = spec.operation(route)
+        ours, theirs = _segments(route), _segments(operation.route if operation else route)
+        shared = min(len(ours), len(theirs))
+        found = []
+        for other in spec.operations:
+            segments = _segments(other.route)
+            if len(segments) == len(theirs) and segments[:-shared] == theirs[:-shared]:
+                head = [_PARAMETER.sub("_", segment) for segment in ours[:-shared]]
+                found.append(Route(other.route.method, "/" + "/".join(head + segments[-shared:])))
+        return found
+
+    def _own_values(self, caller: Caller) -> dict[str, str]:
+        if caller.channel is None or not caller.principal.may_reach(caller.channel):
+            return {}
+        try:
+            return self._pack.channel_values(caller.channel)
+        except BadInput:
+            return {}
+
+    def _check_channel(
+        self, caller: Caller, entry: Allowed, values: dict[str, str], own: dict[str, str]
+    ) -> None:
+        named = [name for name in self._pack.channel_parameters if name in values]
+        if entry.kind == "shared" and not named:
+            return
+        if entry.kind != "shared" and len(named) < len(self._pack.channel_parameters):
+            raise Blocked(
+                "no_channel_scope", f"{entry.route} names no channel, and the pack does not share it."
+            )
+        if caller.channel is None:
+            raise Blocked("no_channel", "This chat has no channel yet. Select one first.")
+        if not caller.principal.may_reach(caller.channel):
+            raise Blocked("channel_forbidden", f"You have no access to channel {caller.channel:.80}.")
+        if entry.kind == "shared":
+            inside = all(values[name] == own.get(name) for name in named)
+        else:
+            inside = self._pack.channel_of(values) == caller.channel
+        if not inside:
+            raise Blocked(
+                "outside_channel", f"A call must stay in this chat's channel, {caller.channel:.80}."
+            )
+
+
+def _segments(route: Route) -> list[str]:
+    return route.template.split("/")[1:]
+
+
+def _specificity(route: Route) -> list[tuple[bool, int]]:
+    """For each segment: whether it is all fixed text, and how much fixed text it has."""
+    return [("{" not in segment, len(_PARAMETER.sub("", segment))) for segment in _segments(route)]
+
+
+def _loose(route: Route) -> Template:
+    numbers = iter(range(len(route.parameters)))
+    return Template(_PARAMETER.sub(lambda _: f"{{{next(numbers)}}}", unquote(route.template).casefold()))

@@ -1,0 +1,108 @@
+"""The channels that a user may reach. The API's whole list never leaves this module."""
+
+import builtins
+import unicodedata
+from dataclasses import dataclass, replace
+from functools import partial
+
+from cachetools import TTLCache
+
+from ..core.calls import Call
+from ..core.errors import BadInput, Forbidden
+from ..core.identity import Caller, Principal
+from .gateway import Gateway
+from .paging import Pager, pick
+
+CACHE_SECONDS = 30.0
+_CANDIDATES_SHOWN = 10
+
+
+@dataclass(frozen=True, slots=True)
+class ChannelInfo:
+    id: str
+    name: str
+
+
+class ChannelDirectory:
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway = gateway
+        self._pack = gateway.pack
+        # The principal holds the grants, so a change of grants is a change of key.
+        self._cache: TTLCache[tuple[Principal, str], tuple[ChannelInfo, ...]] = TTLCache(
+            500_000, CACHE_SECONDS, getsizeof=lambda channels: min(len(channels) + 50, 500_000)
+        )
+
+    async def list(self, caller: Caller) -> builtins.list[ChannelInfo]:
+        key = (caller.principal, caller.environment)
+        channels = self._cache.get(key)
+        if channels is None:
+            channels = self._cache[key] = await self._fetch(caller)
+        return [*channels]
+
+    async def find(self, caller: Caller, query: str) -> ChannelInfo:
+        """By ID, then by whole name, then by part of a name. Only the user's own channels are searched."""
+        query = query.strip()
+        if self._pack.config.channel.list is None:
+            if query and caller.principal.may_reach(query):
+                self._pack.channel_values(query)
+                return ChannelInfo(query, query)
+            raise _no_such(query)
+        cached = (caller.principal, caller.environment) in self._cache
+        found = _matches(await self.list(caller), query)
+        if cached and not any(_fold(query) in (_fold(each.id), _fold(each.name)) for each in found):
+            # The channel may be newer than the cached list.
+            self._cache.pop((caller.principal, caller.environment), None)
+            found = _matches(await self.list(caller), query)
+        if not found:
+            raise _no_such(query)
+        if len(found) > 1:
+            shown = ", ".join(f"{each.name} ({each.id})" for each in found[:_CANDIDATES_SHOWN])
+            more = f" and {len(found) - _CANDIDATES_SHOWN} more" if len(found) > _CANDIDATES_SHOWN else ""
+            raise BadInput("ambiguous_channel", f"{query[:80]!r} matches {shown}{more}. Give the ID.")
+        return found[0]
+
+    async def _fetch(self, caller: Caller) -> tuple[ChannelInfo, ...]:
+        config, principal = self._pack.config, caller.principal
+        channel = config.channel
+        granted = [ChannelInfo(each, each) for each in sorted(principal.channels or ())]
+        if channel.list is None:
+            only = not self._pack.channel_parameters and principal.channels is None
+            return (ChannelInfo(channel.id, channel.id),) if only else tuple(granted)
+        if caller.environment not in config.environments:
+            raise BadInput("unknown_environment", f"This pack has no environment {caller.environment:.80}.")
+        route = self._pack.route(channel.list)
+        first, base_url = Call(route.method, route.fill({})), config.environments[caller.environment]
+        pager = Pager(
+            "channels", first, base_url, channel.paging or config.paging, channel.items, channel.id_from
+        )
+        listing = await pager.read_all(
+            partial(self._gateway.read_channel_list, replace(caller, channel=None))
+        )
+        found: dict[str, ChannelInfo] = {}
+        for record in listing.records:
+            key = pick(channel.id_from, record)
+            if key is not None and principal.may_reach(str(key)):
+                found[str(key)] = ChannelInfo(str(key), str(pick(channel.name_from, record) or key))
+        if not listing.complete:
+            found |= {each.id: each for each in granted if each.id not in found}
+        return tuple(found.values())
+
+
+def _matches(channels: list[ChannelInfo], query: str) -> list[ChannelInfo]:
+    wanted = _fold(query)
+    # A number is an ID. It must not land on another channel whose name happens to hold those digits.
+    by_part = bool(wanted) and not wanted.isdigit()
+    return (
+        [each for each in channels if each.id == query]
+        or [each for each in channels if wanted in (_fold(each.id), _fold(each.name))]
+        or [each for each in channels if by_part and wanted in _fold(each.name)]
+    )
+
+
+def _fold(text: str) -> str:
+    """Korean names are written with and without spaces, and macOS decomposes their letters."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _no_such(query: str) -> Forbidden:
+    return Forbidden("channel_forbidden", f"You have no channel that matches {query[:80]!r}.")

@@ -1,0 +1,97 @@
+"""What the gateway gives back, with every credential that the API echoed taken out."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from yarl import URL
+
+from ..guardrails.redaction import SHORTEST_SECRET, hide_fields, scrub
+from .wire import Response
+
+_LONGEST_REASON = 500
+_MESSAGE_KEYS = ("detail", "message", "error_description", "error", "errors", "title")
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """`data` and `text` still hold the pack's hidden fields. `reason` is set when the reply is not ok."""
+
+    status: int
+    data: Any = None
+    text: str = ""
+    reason: str | None = None
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    next_link: str | None = field(default=None, repr=False)
+    too_large: bool = False
+
+    @property
+    def ok(self) -> bool:
+        return 200 <= self.status < 300
+
+
+@dataclass(frozen=True, slots=True)
+class WriteResult:
+    """Only after `throttled` or `not_sent` is it safe to send the same write again."""
+
+    outcome: Literal["done", "failed", "unknown", "throttled", "not_sent"]
+    status: int | None = None
+    data: Any = None
+    reason: str | None = None
+
+
+def read_reply(response: Response, secrets: Sequence[str], hidden: Iterable[str] = ()) -> Reply:
+    text = (response.body or b"").decode("utf-8-sig", "replace")
+    try:
+        data = json.loads(text)
+        # JSON has many spellings of one string, so secrets are looked for in a single one.
+        plain = json.dumps(data, ensure_ascii=False) if "\\" in text else text
+        if any(
+            len(secret) >= SHORTEST_SECRET and json.dumps(secret, ensure_ascii=False)[1:-1] in plain
+            for secret in secrets
+        ):
+            data = _scrub_strings(data, secrets)
+            text = json.dumps(data, ensure_ascii=False)
+    except (ValueError, RecursionError):
+        data, text = None, scrub(text, secrets)
+    reason = None
+    if 300 <= response.status < 400:
+        target = scrub(_path_of(response.headers.get("Location", "")), secrets)[:_LONGEST_REASON]
+        reason = (
+            f"The API answered {response.status}, a redirect to {target or 'another address'}. Redirects are "
+            "not followed: check the pack's base URL and the route's trailing slash."
+        )
+    elif not 200 <= response.status < 300:
+        message = " ".join(_message(hide_fields(data, hidden), text)[: _LONGEST_REASON * 4].split())
+        # A lone surrogate or a NUL could not be stored.
+        message = message[:_LONGEST_REASON].encode(errors="replace").decode().replace("\0", "")
+        reason = f"The API answered {response.status}" + (f": {message}" if message else ".")
+    return Reply(
+        response.status, data, text, reason, response.headers, response.next_link, response.body is None
+    )
+
+
+def _scrub_strings(value: Any, secrets: Sequence[str]) -> Any:
+    if isinstance(value, dict):
+        return {scrub(key, secrets): _scrub_strings(item, secrets) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_scrub_strings(item, secrets) for item in value]
+    return scrub(value, secrets) if isinstance(value, str) else value
+
+
+def _message(data: Any, text: str) -> str:
+    if data is None:
+        return text
+    parts = [data[key] for key in _MESSAGE_KEYS if data.get(key)] if isinstance(data, dict) else []
+    return "; ".join(
+        part if isinstance(part, str) else json.dumps(part, ensure_ascii=False) for part in parts or [data]
+    )
+
+
+def _path_of(location: str) -> str:
+    """A redirect's query may carry a signature or a session."""
+    try:
+        return URL(location).raw_path
+    except ValueError:
+        return ""
