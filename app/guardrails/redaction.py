@@ -44,7 +44,8 @@ _LABELLED = re.compile(
              | 토큰 | 시크릿 | (?:api|액세스|인증)[ ]?키)
             (?:["'`*]{0,2}[ ]{0,3}(?P<sign>[:=：])[*]{0,2}|[은는]|[ ]is(?=[ ]))[ \t]{0,3}
         )
-        (?:(?P<quote>["'`])(?P<quoted>[^"'`\n]{1,500}+)(?P=quote) | (?P<bare>[!#-&(-+\--_a-~]++))""",
+        (?:(?P<quote>["'`])(?P<quoted>[^"'`\n]{1,500}+)(?P=quote)
+          | (?P<bare>(?:(?![&;,](?:\w{1,40}=|[\s"']|$))[!#-&(-_a-~])++))   # up to the next field or word""",
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
 _WORDS = re.compile(r"(?:[A-Z]?[a-z]++[ _/-]?|[A-Z]++(?![a-z])[ _/-]?)*+")

@@ -148,20 +148,20 @@ class Gateway:
         outcome = CallOutcome(request.method, permit.path, "unknown", reason="The read was cancelled.")
         try:
             reply = await self._retry(caller, request)
+            if 300 <= reply.status < 400:
+                raise UpstreamError("upstream_redirect", reply.reason or "")
+            if reply.too_large:
+                megabytes = self._limits.reply_bytes / 1e6
+                raise UpstreamError(
+                    "reply_too_large", f"The reply is larger than {megabytes:g} MB. Ask for less."
+                )
             outcome = CallOutcome(request.method, permit.path, "ok" if reply.ok else "error", reply.status)
+            return reply
         except Problem as error:
             outcome = CallOutcome(request.method, permit.path, "error", reason=error.detail)
             raise
         finally:
             self._audit(caller, outcome)
-        if 300 <= reply.status < 400:
-            raise UpstreamError("upstream_redirect", reply.reason or "")
-        if reply.too_large:
-            megabytes = self._limits.reply_bytes / 1e6
-            raise UpstreamError(
-                "reply_too_large", f"The reply is larger than {megabytes:g} MB. Ask for less."
-            )
-        return reply
 
     async def _retry(self, caller: Caller, request: Request) -> Reply:
         limits, pacer = self._limits, self._pacer(caller)

@@ -14,8 +14,7 @@ from .wire import NoAnswer, NotSent, Request, Wire
 
 _REFRESH_MARGIN = 60.0
 _NEVER = 1e12
-# `bad_refresh_token` and `bad_verification_code` are GitHub's words, sent with a 200.
-_GRANT_ERRORS = ("invalid_grant", "bad_refresh_token", "bad_verification_code")
+_NOT_THE_GRANT = (None, "invalid_client", "temporarily_unavailable", "server_error", "slow_down")
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +81,9 @@ async def request_token(wire: Wire, oauth: OAuth2, grant: dict[str, str]) -> Tok
 
     sent = [grant.get(name, "") for name in ("code", "code_verifier", "refresh_token")]
     reason = read_reply(response, [*sent, oauth.client_secret or "", client_token(oauth)]).reason
-    kind = GrantRefused if fields.get("error") in _GRANT_ERRORS else UpstreamError
+    # Servers word a dead grant in many ways, and some send it with a 200.
+    refused = response.status in (200, 400, 401, 403) and fields.get("error") not in _NOT_THE_GRANT
+    kind = GrantRefused if refused else UpstreamError
     raise kind(
         "token_unavailable", f"No token was given. {reason or 'The reply has no usable access_token.'}"
     )

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
+from urllib.parse import quote
 
 from yarl import URL
 
@@ -44,7 +45,7 @@ class WriteResult:
 def read_reply(response: Response, secrets: Sequence[str], hidden: Iterable[str] = ()) -> Reply:
     text = (response.body or b"").decode("utf-8-sig", "replace")
     try:
-        data = json.loads(text)
+        data = json.loads(text, parse_constant=lambda _: None)
         # JSON has many spellings of one string, so secrets are looked for in a single one.
         plain = json.dumps(data, ensure_ascii=False) if "\\" in text else text
         if any(
@@ -53,8 +54,10 @@ def read_reply(response: Response, secrets: Sequence[str], hidden: Iterable[str]
         ):
             data = _scrub_strings(data, secrets)
             text = json.dumps(data, ensure_ascii=False)
+        message = _message(hide_fields(data, hidden)) if response.status >= 400 else ""
     except (ValueError, RecursionError):
-        data, text = None, scrub(text, secrets)
+        data, text = None, scrub(text, [*secrets, *(quote(secret, safe="") for secret in secrets)])
+        message = text
     reason = None
     if 300 <= response.status < 400:
         target = scrub(_path_of(response.headers.get("Location", "")), secrets)[:_LONGEST_REASON]
@@ -63,7 +66,7 @@ def read_reply(response: Response, secrets: Sequence[str], hidden: Iterable[str]
             "not followed: check the pack's base URL and the route's trailing slash."
         )
     elif not 200 <= response.status < 300:
-        message = " ".join(_message(hide_fields(data, hidden), text)[: _LONGEST_REASON * 4].split())
+        message = " ".join(message[: _LONGEST_REASON * 4].split())
         # A lone surrogate or a NUL could not be stored.
         message = message[:_LONGEST_REASON].encode(errors="replace").decode().replace("\0", "")
         reason = f"The API answered {response.status}" + (f": {message}" if message else ".")
@@ -80,9 +83,9 @@ def _scrub_strings(value: Any, secrets: Sequence[str]) -> Any:
     return scrub(value, secrets) if isinstance(value, str) else value
 
 
-def _message(data: Any, text: str) -> str:
-    if data is None:
-        return text
+def _message(data: Any) -> str:
+    if not data:
+        return ""
     parts = [data[key] for key in _MESSAGE_KEYS if data.get(key)] if isinstance(data, dict) else []
     return "; ".join(
         part if isinstance(part, str) else json.dumps(part, ensure_ascii=False) for part in parts or [data]

@@ -112,10 +112,8 @@ class TokenProvider:
         }
         try:
             token = await request_token(self._wire, self._user_oauth(environment), grant)
-        except GrantRefused:
-            raise BadInput(
-                "invalid_code", "The API refused the code: it is used or expired. Start again."
-            ) from None
+        except GrantRefused as error:
+            raise BadInput("invalid_code", f"The API refused the code. Start again. {error.detail}") from None
         await self._replace((environment, user), token)
         return environment
 
