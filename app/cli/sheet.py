@@ -44,6 +44,8 @@ def run(path: Path, as_json: bool, encodings: Sequence[str]) -> int:
     for at, sheet in enumerate(parsed.sheets):
         console.line(1 if at else 0)
         _show(console, sheet)
+    for note in parsed.notes:
+        console.print(note, style="dim")
     return 0
 
 

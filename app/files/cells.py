@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from datetime import date, datetime, time
 from decimal import Decimal
 from functools import cached_property
@@ -35,7 +36,7 @@ def cell_name(column_index: int, row_number: int) -> str:
 
 
 def column_converter(cells: Sequence[Cell], schema: Mapping[str, Any]) -> Callable[[Cell], Any]:
-    """Gives a function from a cell to its JSON value, or None if it is empty. It raises BadInput with the reason."""
+    """The function gives a cell's JSON value, None for an empty cell, or raises BadInput with the reason."""
     return _Column(cells, schema).convert
 
 
@@ -101,8 +102,9 @@ class _Column:
             return alike[0]
         for kind, name in ((bool, "boolean"), (int, "number"), (float, "number")):
             typed = [choice for choice in self._choices if type(choice) is kind]
-            if typed and (value := self._as(name, cell)) in typed:
-                return value
+            with suppress(BadInput):
+                if typed and (value := self._as(name, cell)) in typed:
+                    return value
         listed = ", ".join(map(str, (alike or self._choices)[:20]))
         raise BadInput("not_in_enum", f"{quote(text)} is not {'exactly ' if alike else ''}one of: {listed}")
 
@@ -114,7 +116,7 @@ class _Column:
             # A sum that shows as 3 may be stored as 2.9999999999999996.
             exact = Decimal(f"{value:.15g}" if whole and isinstance(value, float) else repr(value))
         else:
-            exact = read_number(text, self._marks, whole)
+            exact = read_number(text, self._marks)
         if exact == exact.to_integral_value() and (
             whole or abs(exact) < EXACT_BELOW or text.lstrip("-").isdigit()
         ):
@@ -137,7 +139,7 @@ class _Column:
 
     def _array(self, cell: Cell) -> Any:
         text = cell.text.strip()
-        if text.startswith("[") and text.endswith("]"):
+        if text.startswith('["') or (text.startswith("[") and text.endswith("]")):
             return _json(text, list, "array")
         if {"object", "array"}.intersection(self._items._types):
             return _json(text, list, "array")

@@ -1,4 +1,4 @@
-"""Reads dates as people spell them, with the rest of the column as evidence for the order of day and month."""
+"""Reads dates as people spell them, with their column as evidence for the order of day and month."""
 
 import re
 import unicodedata
@@ -21,7 +21,8 @@ _WEEKDAY = re.compile(
 )
 _CLOCK = re.compile(
     r"(?:[ ,]+(?:at )?|(?<=\d)t)(?P<half>오전|오후|am|pm)? ?(?P<hour>\d\d?)"
-    r"(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?P<fraction>[.,]\d+)?)?|시(?: ?(?P<bun>\d\d?)분)?(?: ?(?P<cho>\d\d?)초)?)"
+    r"(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?P<fraction>[.,]\d+)?)?"
+    r"|시(?: ?(?P<bun>\d\d?)분)?(?: ?(?P<cho>\d\d?)초)?)"
     r" ?(?P<meridiem>am|pm)? ?(?P<zone>z|utc|gmt|kst|[-+]\d\d(?::?\d\d)?)?$"
 )
 _ZONES = {"z": "+00:00", "utc": "+00:00", "gmt": "+00:00", "kst": "+09:00"}

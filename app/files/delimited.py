@@ -1,4 +1,4 @@
-"""Reads csv and tsv. Quoting is always Excel's, since guessing it corrupts real files; the separator is chosen."""
+"""Reads csv and tsv. Only the separator is chosen: guessing the quoting corrupts real files."""
 
 import csv
 import re
@@ -69,8 +69,8 @@ def _read(name: str, text: str, dialect: _Dialect) -> Grid:
     except csv.Error as error:
         raise BadInput(
             "bad_quoting",
-            f'Row {number + 1} has a cell that opens with a quote mark (") but does not close with one, so its '
-            'end is unclear. Put the whole cell in quotes, and double ("") those inside it.',
+            f'Row {number + 1} has a cell that opens with a quote mark (") but does not close with one, '
+            'so its end is unclear. Put the whole cell in quotes, and double ("") those inside it.',
         ) from error
     return grid
 

@@ -43,7 +43,7 @@ def read_pdf(data: bytes) -> Parsed:
     if not parsed.lines:
         raise BadInput(
             "scanned_pdf",
-            "The PDF has no text: its pages are scanned images, or blank. Run OCR on it, or send the original.",
+            "The PDF has no text: its pages are scanned images, or blank. Run OCR on it first.",
         )
     if textless:
         parsed.notes.append(f"No text on {spans('page', textless)} (scanned or blank).")

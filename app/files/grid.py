@@ -47,13 +47,13 @@ class Grid:
             self.rows.append(Row(number, tuple(cells), hidden))
 
     def fill_down(self) -> None:
-        """Gives a merged cell's value to each row that it spans. A row with nothing of its own stays blank."""
+        """Gives a merged cell's value to each row that it spans, unless the row has nothing of its own."""
         for merge, cell, rows in self._merged(self.rows):
             for row in rows[1:]:
                 _fill(row, merge.left, merge.left, cell)
 
     def fill_across(self, data: list[Row]) -> None:
-        """The same for columns. A row's only value is a heading, and would pass for a record if it were spread."""
+        """The same for columns. A row's only value is a heading, which would pass for a record if spread."""
         for merge, cell, rows in self._merged(data):
             for row in rows if merge.right > merge.left else ():
                 if sum(other is not EMPTY for other in row.cells) > 1:

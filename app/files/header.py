@@ -13,9 +13,15 @@ _LOOK_AHEAD = 12
 _LONGEST_LABEL = 60
 # Words that tip the balance between two rows of the same shape. A header needs none of them.
 _HEADER_WORDS = re.compile(
-    r"(.{0,12}[ _])?(q|a|id|no\.?|name|title|questions?|answers?|reply|category|type|code|description|content"
-    r"|instruction|status|price|amount|email|url|tags?|keywords?)"
-    r"|.{0,6}(질문|답변|문의|응답|제목|내용|유형|분류|구분|카테고리|번호|순번|이름|항목|설명|멘트|비고|코드|상태|가격|금액)",
+    r"(inquiry |user |product |item )?(q|a|id|no\.?|name|title|questions?|answers?|reply|category|type|code"
+    r"|description|content|instruction|status|price|amount|email|url|tags?|keywords?)"
+    r"|((문의|질문|답변|안내|고객|상품|예상) ?|[대중소])?(질문|답변|문의|응답|제목|내용|유형|분류|구분"
+    r"|카테고리|키워드|번호|순번|이름|항목|설명|멘트|비고|코드|상태|가격|금액)",
+    re.IGNORECASE,
+)
+_TITLE_WORDS = re.compile(
+    r"\b(faqs?|q&a|(report|list|export)$)|^(author|version|(prepared|created|exported|generated) (by|on))\b"
+    r"|자주 ?(묻는|하는)|(목록|현황|보고서|모음|양식)$|^(작성자|작성일자?|버전|기준일)$|^# ",
     re.IGNORECASE,
 )
 _FIGURE = re.compile(
@@ -48,6 +54,7 @@ class _Shape:
     words: int
     labels: bool
     """Every cell is a short text, as in a header."""
+    titled: bool
 
     @classmethod
     def of(cls, row: Row) -> "_Shape":
@@ -59,7 +66,8 @@ class _Shape:
             figures = set() if all(int(b) - int(a) == 1 for a, b in pairwise(periods)) else figures
         short = all(len(text) <= _LONGEST_LABEL and not text.endswith(":") for text in texts.values())
         words = sum(_HEADER_WORDS.fullmatch(text) is not None for text in texts.values())
-        return cls(row, set(texts), figures, words, short and not figures)
+        titled = _TITLE_WORDS.search(next(iter(texts.values()))[:200]) is not None
+        return cls(row, set(texts), figures, words, short and not figures, titled)
 
 
 class Top:
@@ -84,9 +92,13 @@ class Top:
         shape, below = self._shapes[at], self._shapes[at + 1 :]
         texts = [cell.text for cell in shape.row.cells]
         alike = sum([cell.text for cell in other.row.cells] == texts for other in below)
-        if alike > 1 and alike * 2 > len(below):
+        if alike and alike * 2 >= len(below) and shape.words < len(shape.columns):
             return False
-        if not shape.figures or self._labels_figures(at) or shape.words * 2 >= len(shape.columns):
+        if not shape.figures or self._labels_figures(at):
+            return True
+        if shape.words * 2 >= len(shape.columns) and shape.words > max(
+            (row.words for row in below), default=0
+        ):
             return True
         return shape.figures != shape.columns and not shape.figures & self._figure_columns(at)
 
@@ -98,12 +110,14 @@ class Top:
         )
 
     def _start_of_list(self) -> int:
-        """A single column has a title only where a blank row or a header word says so."""
-        for at, shape in enumerate(self._shapes[:5]):
-            if shape.words:
+        """In a single column, a title has the shape of a header, so only its wording can tell them apart."""
+        first = self._shapes[0]
+        sentence = len(_first_text(first.row).split()) > 2
+        for at, shape in enumerate(self._shapes[1:5] if not first.words else (), 1):
+            signs = (first.titled or sentence) + self._gap(at) + shape.words
+            if signs > 1 and shape.labels and at + 1 < len(self._shapes):
                 return at
-        gaps = [at for at in range(1, min(5, len(self._shapes) - 1)) if self._gap(at)]
-        return gaps[0] if gaps else 0
+        return 0
 
     def _is_title(self, at: int) -> bool:
         """A row of several cells is passed over only for a row below that is plainly a better header."""
@@ -118,13 +132,14 @@ class Top:
             named = other.words > shape.words and other.words * 2 >= len(other.columns)
             marked = named or self._labels_figures(later)
             if other_cover > cover:
-                weak = cover * 2 <= len(self._usual) or not shape.labels
+                weak = cover * 2 <= len(self._usual) or shape.titled or not shape.labels
                 if marked or self._gap(later) or weak or (spans and later == at + 1):
                     return True
-            elif not shape.words and (
-                (self._gap(later) and (marked or not shape.labels)) or other.words == len(other.columns)
-            ):
-                return True
+            elif not shape.words:
+                # Between rows of one shape it takes two signs.
+                signs = self._gap(later) + marked + (shape.titled or not shape.labels)
+                if signs > 1:
+                    return True
         return False
 
     def _gap(self, at: int) -> bool:
@@ -157,7 +172,8 @@ def end_of_table(rows: Sequence[Row], width: int) -> int:
     has_gaps = sum(b.row.number - a.row.number > 1 for a, b in pairwise(body)) * 3 > len(body)
     figure_columns = set.intersection(*(shape.figures for shape in body))
     # Words strewn under columns of figures are no records, and neither are the scraps around them.
-    if width > 3 and sum(bool(figure_columns.intersection(filled(row))) for row in rows[tail:]) > 1:
+    strewn = len(rows) - tail > 1 and len({filled(row)[0] for row in rows[tail:]}) > 1
+    if width > 3 and strewn and any(figure_columns.intersection(filled(row)) for row in rows[tail:]):
         return tail
     for at in range(tail, len(rows)):
         texts = [_first_text(row) for row in rows[at:]]

@@ -20,15 +20,13 @@ MAX_RAW_ROWS = MAX_ROWS + 2_000
 
 
 def too_many(what: str, limit: int) -> TooLarge:
-    return TooLarge(
-        f"too_many_{what}", f"The file has more than {limit:,} {what}. Split it into smaller files."
-    )
+    return TooLarge(f"too_many_{what}", f"The file has more than {limit:,} {what}. Split it up.")
 
 
 def too_large_unpacked() -> TooLarge:
     return TooLarge(
         "too_large_unpacked",
-        f"The file unpacks to too much data (the limit is {MAX_UNPACKED // MB} MB). Split it into smaller files.",
+        f"The file unpacks to too much data (the limit is {MAX_UNPACKED // MB} MB). Split it up.",
     )
 
 
@@ -48,7 +46,7 @@ def password_protected() -> BadInput:
 
 @dataclass(slots=True)
 class Budget:
-    """Counts one file's rows and cells while they are read, so that a refusal comes before the memory goes."""
+    """Counts one file's rows and cells while they are read, to refuse it before the memory goes."""
 
     rows: int = 0
     cells: int = 0

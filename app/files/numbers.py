@@ -39,8 +39,7 @@ def decimal_marks(texts: Iterable[str]) -> set[Mark]:
     return proven
 
 
-def read_number(text: str, marks: set[Mark], whole: bool) -> Decimal:
-    """`whole` says that the field takes only integers."""
+def read_number(text: str, marks: set[Mark]) -> Decimal:
     readings = _readings(text)
     if not readings:
         raise BadInput("not_a_number", f"{quote(text)} is not a number")
@@ -51,9 +50,6 @@ def read_number(text: str, marks: set[Mark], whole: bool) -> Decimal:
     # Korean and English group thousands with a comma, so `1,234` is in doubt only if the column says so.
     if "," in text and not marks:
         return readings["."]
-    integers = [value for value in readings.values() if value == value.to_integral_value()]
-    if whole and len(integers) == 1 and "," in text:
-        return integers[0]
     small, large = sorted(readings.values(), key=abs)
     raise BadInput(
         "ambiguous_number",

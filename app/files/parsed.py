@@ -6,15 +6,14 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from typing import Literal, TypedDict
 
-from xlsxwriter.utility import xl_col_to_name
-
 Kind = Literal["sheet", "text", "pdf", "docx"]
 # A `str` value marks text to be taken letter for letter, as `write_workbook` stores it.
 Value = bool | int | float | datetime | date | time | timedelta | str
 
 
 def column_letter(column_index: int) -> str:
-    return str(xl_col_to_name(column_index))
+    before, last = divmod(column_index, 26)
+    return (column_letter(before - 1) if before else "") + chr(ord("A") + last)
 
 
 @dataclass(slots=True, frozen=True)

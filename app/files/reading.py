@@ -1,4 +1,4 @@
-"""Reads any file's bytes into a Parsed, or refuses them with the reason. Content decides; the name breaks ties."""
+"""Reads a file's bytes, or refuses them with the reason. Content decides the format; the name breaks ties."""
 
 import re
 from collections.abc import Sequence
@@ -61,7 +61,15 @@ def _read(name: PurePosixPath, data: bytes, encodings: Sequence[str]) -> Parsed:
         raise limits.corrupt(
             f"it is named {suffix}, but is not in that format (or is locked by DRM software)"
         )
-    text = _decode(data, encodings)
+    text, encoding = _decode(data, encodings)
+    parsed = _read_text(name, text)
+    if encoding not in ("utf_8", "ascii"):
+        parsed.notes.append(f"Read as {encoding}.")
+    return parsed
+
+
+def _read_text(name: PurePosixPath, text: str) -> Parsed:
+    suffix = name.suffix.lower()
     if suffix == ".xls" and text.lstrip().startswith("<"):
         raise limits.unsupported("a web page or XML named .xls; open it in Excel and save it as xlsx")
     if suffix in _SEPARATORS or (suffix in (".txt", "") and is_tab_separated(text)):
@@ -95,8 +103,11 @@ def _read_compound(data: bytes) -> Parsed:
     return _workbook(read_xls(data))
 
 
-def _decode(data: bytes, encodings: Sequence[str]) -> str:
-    best = charset_normalizer.from_bytes(data, cp_isolation=list(encodings)).best()
+def _decode(data: bytes, encodings: Sequence[str]) -> tuple[str, str]:
+    # Not preemptive: a `charset=` inside a cell of HTML says nothing about the file.
+    best = charset_normalizer.from_bytes(
+        data, cp_isolation=list(encodings), preemptive_behaviour=False
+    ).best()
     if best is None or "\0" in str(best):
         raise limits.unsupported(f"not text in {', '.join(encodings)}; if it is text, save it as UTF-8")
     text = tidy(str(best))
@@ -104,7 +115,7 @@ def _decode(data: bytes, encodings: Sequence[str]) -> str:
         raise limits.too_many("lines", limits.MAX_LINES)
     if not text or text.isspace():
         raise _empty()
-    return text
+    return text, best.encoding
 
 
 def _workbook(grids: list[Grid]) -> Parsed:
@@ -118,7 +129,7 @@ def _workbook(grids: list[Grid]) -> Parsed:
         texts = [cell.text for cell in row.cells if cell is not EMPTY]
         length = sum(map(len, texts))
         characters += length
-        # Hangul takes two bytes a letter. Cells that rows share are counted each time, which errs on the safe side.
+        # Hangul takes two bytes a letter. Shared cells are counted each time, to err on the safe side.
         parsed.weight += 140 + 8 * len(row.cells) + 130 * len(texts) + 2 * length
     if characters > limits.MAX_CHARACTERS:
         raise limits.too_many("characters", limits.MAX_CHARACTERS)

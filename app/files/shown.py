@@ -17,6 +17,7 @@ VERBATIM_FORMAT = '""@'
 ERROR_TEXTS = frozenset(
     {"#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!"}
 )
+CUT_MARK = "#TOO_LONG!"
 # Spreadsheets keep 15 significant digits.
 EXACT_BELOW = 10**15
 
@@ -61,7 +62,14 @@ def text_cell(text: str) -> Cell:
     bare = text.strip()
     if not bare:
         return EMPTY
-    return error_cell(bare) if bare in ERROR_TEXTS else Cell(tidy(text))
+    if bare[0] == "#":
+        if bare in ERROR_TEXTS:
+            return error_cell(bare)
+        if bare.startswith(CUT_MARK):
+            return Cell(
+                text, None, "the cell holds only the start of a text that was too long for a spreadsheet"
+            )
+    return Cell(tidy(text))
 
 
 def error_cell(text: str) -> Cell:

@@ -19,6 +19,26 @@ def make_sheet(grid: Grid) -> Sheet:
         return sheet
     grid.rows.sort(key=lambda row: row.number)
     grid.fill_down()
+    header = _take_own_table(sheet, grid.rows) or _find_table(sheet, grid)
+    if header:
+        sheet.header_row = header.number
+    else:
+        sheet.notes.append("No header row was found, so columns are named by their letters.")
+    _square(sheet, grid, header)
+    _note_doubts(sheet, grid)
+    return sheet
+
+
+def _take_own_table(sheet: Sheet, rows: list[Row]) -> Row | None:
+    """`write_workbook` marks its header as verbatim text, so nothing about an export is left to judgement."""
+    header = rows[0]
+    if not isinstance(header.cells[filled(header)[0]].value, str):
+        return None
+    sheet.rows = rows[1:]
+    return header
+
+
+def _find_table(sheet: Sheet, grid: Grid) -> Row | None:
     top = Top(grid.rows, {merge.top for merge in grid.merges if merge.right > merge.left})
     start = top.start()
     header = grid.rows[start] if top.is_header(start) else None
@@ -28,13 +48,8 @@ def make_sheet(grid: Grid) -> Sheet:
     _set_aside(sheet, body[end:], "below the table")
     sheet.rows = body[:end]
     if header:
-        sheet.header_row = header.number
         _drop_repeats(sheet, header)
-    else:
-        sheet.notes.append("No header row was found, so columns are named by their letters.")
-    _square(sheet, grid, header)
-    _note_doubts(sheet, grid)
-    return sheet
+    return header
 
 
 def _set_aside(sheet: Sheet, rows: list[Row], why: str) -> None:

@@ -182,11 +182,11 @@ def _overview(parsed: Parsed) -> str:
         + (f", start={starts[id(sheet)]}" if id(sheet) in starts else "")
         for sheet in parsed.sheets
     ]
-    return f"[Sheets: {_clip('; '.join(listed), 2_500)}]"
+    return " ".join([f"[Sheets: {_clip('; '.join(listed), 2_500)}]", *parsed.notes])
 
 
 def _heading(entry: _Entry, previous: _Entry | None) -> list[str]:
-    """Names the sheet or page on entering it, with the columns unless the header row is about to show them."""
+    """Names the sheet or page on entering it, with the columns unless the header row is still to come."""
     if entry.page and (previous is None or previous.page != entry.page):
         return [f"# Page {entry.page}"]
     sheet = entry.sheet

@@ -9,25 +9,28 @@ from datetime import date, time
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import xlsxwriter
+import xlsxwriter  # type: ignore[import-untyped,unused-ignore]
 from rich.cells import cell_len
 
-from ..core.errors import TooLarge
-from .cells import cell_name
-from .numbers import is_shortened
+from ..core.errors import BadInput, TooLarge
+from .numbers import is_shortened, read_number
 from .parsed import Cell
-from .shown import VERBATIM_FORMAT, text_cell
+from .shown import CUT_MARK, VERBATIM_FORMAT, plain_number, text_cell
 
 MAX_TEXT = 32_767
 _MAX_ROWS, _MAX_COLUMNS = 1_048_576, 16_384
 _MEASURED_ROWS = 200
 _PLAIN_BELOW = 10**11
+_ESCAPED = re.compile(r"_(?=x[0-9A-Fa-f]{4})|[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 Table = tuple[Sequence[str], Iterable[Sequence[Any]]]
 
 
 def write_workbook(sheets: Mapping[str, Table]) -> bytes:
-    """A value is JSON data, or a `Cell` to copy from a sheet that was read. None and "" leave a cell empty."""
+    """A value is JSON data, or a `Cell` copied from a sheet. None and "" leave a cell empty.
+
+    Text past Excel's limit is cut and marked, and reads back as an error rather than as a shorter text.
+    """
     output = io.BytesIO()
     with (
         TemporaryDirectory() as scratch,
@@ -39,18 +42,25 @@ def write_workbook(sheets: Mapping[str, Table]) -> bytes:
     return output.getvalue()
 
 
+class _Worksheet(xlsxwriter.worksheet.Worksheet):  # type: ignore[misc]
+    @staticmethod
+    def _escape_control_characters(data: str) -> str:
+        # XlsxWriter's own misses a literal `_x0041` whose closing underscore opens the next escape.
+        return _ESCAPED.sub(lambda match: f"_x{ord(match[0]):04X}_", data)
+
+
 class _Writer:
     def __init__(self, book: Any) -> None:
         self._book = book
         self._names: set[str] = set()
-        self._bold = book.add_format({"bold": True, "bottom": 1})
+        self._bold = book.add_format({"bold": True, "bottom": 1, "num_format": VERBATIM_FORMAT})
         self._verbatim = book.add_format({"num_format": VERBATIM_FORMAT})
         # Text format keeps a corrected `04524` or `=1` as text when a person edits the cell.
         self._text = book.add_format({"num_format": "@"})
         self._integer = book.add_format({"num_format": "0"})
 
     def add(self, name: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-        sheet = self._book.add_worksheet(self._free_name(name))
+        sheet = self._book.add_worksheet(self._free_name(name), _Worksheet)
         sheet.freeze_panes(1, 0)
         widths = dict(enumerate(map(cell_len, header)))
         for column, title in enumerate(header):
@@ -84,13 +94,13 @@ class _Writer:
         return str(value)
 
     def _copy(self, sheet: Any, row: int, column: int, cell: Cell) -> str:
-        """Keeps both what was shown and what it meant, so an error stays one and 12% stays 0.12."""
-        if cell.error and cell.text.startswith("="):
-            cell = Cell("#N/A")
-        if _fits_a_cell(cell.value) and '"' not in cell.text and len(cell.text) < 60:
-            sheet.write_number(row, column, cell.value, None)
+        """Writes what was shown, or the number itself where that text would lose something."""
+        value = cell.value
+        if isinstance(value, int | float) and _fits_a_cell(value) and not _says(cell.text, value):
+            sheet.write_number(row, column, value)
         elif cell.text:
-            _write_text(sheet, row, column, cell.text, self._text)
+            unsaved = cell.error and cell.text.startswith("=")
+            _write_text(sheet, row, column, "#N/A" if unsaved else cell.text, self._text)
         return cell.text
 
     def _free_name(self, wanted: str) -> str:
@@ -119,9 +129,21 @@ def _spell(value: Any) -> str:
     return value.isoformat() if isinstance(value, date | time) else str(value)
 
 
+def _says(text: str, number: int | float) -> bool:
+    """Whether a formatted number's text loses nothing: `04524` or `12%`, but not a rounding."""
+    if text == plain_number(number).text:
+        return False
+    try:
+        return float(read_number(text, set())) == number
+    except BadInput:
+        return text[0] == "0" or "-" in text[1:]
+
+
 def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
-    if len(text) > MAX_TEXT:
-        raise TooLarge(
-            "cell_too_long", f"{cell_name(column, row + 1)} would hold more than {MAX_TEXT} characters."
-        )
+    units = text.encode("utf-16-le", "surrogatepass")
+    if len(units) > 2 * MAX_TEXT:
+        mark = f"{CUT_MARK} {len(text):,} characters do not fit in a cell. They begin: "
+        text, style = mark + units[: 2 * (MAX_TEXT - len(mark))].decode("utf-16-le", "ignore"), None
+    else:
+        text = units.decode("utf-16-le", "replace")
     sheet.write_string(row, column, text, style)

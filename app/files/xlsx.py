@@ -7,13 +7,11 @@ whole workbook in memory.
 import re
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cache
-
-from xlsxwriter.utility import xl_cell_to_rowcol
+from functools import cache, reduce
 
 from . import shown
 from .grid import Grid, Merge
-from .limits import MAX_CELLS, MAX_RAW_ROWS, MAX_ROWS, MAX_SHEETS, MB, Budget, too_many
+from .limits import MAX_CELLS, MAX_RAW_ROWS, MAX_ROWS, MAX_SHEETS, MB, Budget, corrupt, too_many
 from .package import Attributes, Handler, Package
 from .parsed import EMPTY, Cell
 
@@ -73,6 +71,12 @@ def _refuse_early(package: Package, parts: list[str]) -> None:
                 raise too_many("rows", MAX_ROWS)
 
 
+def _column_index(letters: str) -> int:
+    if not re.fullmatch(r"[A-Za-z]{1,3}", letters):
+        raise corrupt("a cell's address is not valid")
+    return reduce(lambda total, letter: total * 26 + ord(letter) - ord("A") + 1, letters.upper(), 0) - 1
+
+
 def _unescape(text: str) -> str:
     if "_x" not in text:
         return text
@@ -106,6 +110,7 @@ class _SharedStrings(Handler):
     def __init__(self, strings: list[str]) -> None:
         self._strings = strings
         self._pieces: list[str] = []
+        self._run: list[str] = []
         self._reading = self._phonetic = False
 
     def start(self, tag: str, attributes: Attributes) -> None:
@@ -116,12 +121,15 @@ class _SharedStrings(Handler):
 
     def text(self, data: str) -> None:
         if self._reading:
-            self._pieces.append(data)
+            self._run.append(data)
 
     def end(self, tag: str) -> None:
         self._reading = False
-        if tag == "si":
-            self._strings.append(_unescape("".join(self._pieces)))
+        if tag == "t":
+            self._pieces.append(_unescape("".join(self._run)))
+            self._run.clear()
+        elif tag == "si":
+            self._strings.append("".join(self._pieces))
             self._pieces.clear()
             if len(self._strings) > MAX_CELLS:
                 raise too_many("cells", MAX_CELLS)
@@ -133,21 +141,21 @@ class _Worksheet(Handler):
     def __init__(self, book: _Book, grid: Grid) -> None:
         self._book, self._grid = book, grid
         self._number, self._column = 0, -1
-        self._hidden = self._phonetic = False
+        self._hidden = self._phonetic = self._saved = False
         self._cells: list[Cell] = []
         self._cell: Attributes = {}
         self._value: list[str] = []
         self._formula: list[str] | None = None
         self._into: list[str] | None = None
-        self._column_of = cache(lambda letters: int(xl_cell_to_rowcol(f"{letters.upper()}1")[1]))
+        self._column_of = cache(_column_index)
 
     def start(self, tag: str, attributes: Attributes) -> None:
         if tag == "c":
-            self._cell, self._value, self._formula = attributes, [], None
+            self._cell, self._value, self._formula, self._saved = attributes, [], None, False
             place = attributes.get("r")
             self._column = self._column_of(place.rstrip("0123456789")) if place else self._column + 1
         elif tag == "v" or (tag == "t" and not self._phonetic):
-            self._into = self._value
+            self._into, self._saved = [], True
         elif tag == "is":
             self._value = []
         elif tag == "row":
@@ -159,9 +167,9 @@ class _Worksheet(Handler):
         elif tag == "rPh":
             self._phonetic = True
         elif tag == "mergeCell" and ":" in attributes["ref"]:
-            (top, left), (bottom, right) = map(xl_cell_to_rowcol, attributes["ref"].split(":"))
+            left, top, right, bottom = re.findall(r"[A-Za-z]+|\d+", attributes["ref"])
             self._grid.budget.spend(0, 1)
-            self._grid.merges.append(Merge(top + 1, left, bottom + 1, right))
+            self._grid.merges.append(Merge(int(top), _column_index(left), int(bottom), _column_index(right)))
         elif tag == "col" and attributes.get("hidden") in _TRUE:
             self._grid.hidden_columns.append(range(int(attributes["min"]) - 1, int(attributes["max"])))
 
@@ -170,8 +178,10 @@ class _Worksheet(Handler):
             self._into.append(data)
 
     def end(self, tag: str) -> None:
-        self._into = None
-        if tag == "c":
+        pieces, self._into = self._into, None
+        if pieces and tag != "f":
+            self._value.append(_unescape("".join(pieces)))
+        elif tag == "c":
             cell = self._finish_cell()
             if cell is not EMPTY:
                 self._grid.put(self._cells, self._column, self._number, cell)
@@ -184,7 +194,8 @@ class _Worksheet(Handler):
         stored, kind, style = "".join(self._value), self._cell.get("t", "n"), self._cell.get("s", "0")
         book = self._book
         if not stored:
-            unsaved = self._formula is not None and kind != "str"
+            # A formula whose result is "" has an empty <v>.
+            unsaved = self._formula is not None and not (kind == "str" and self._saved)
             return shown.unsaved_formula("".join(self._formula or ())) if unsaved else EMPTY
         if kind == "n":
             return book.styles.get(style, shown.plain_number)(shown.stored_number(stored))
@@ -195,7 +206,7 @@ class _Worksheet(Handler):
         if kind == "d" and "-" in stored:
             moment = datetime.fromisoformat(stored).replace(tzinfo=None)
             return shown.moment_cell(moment, with_time=moment.time() != datetime.min.time())
-        text = book.strings[int(stored)] if kind == "s" else _unescape(stored)
+        text = book.strings[int(stored)] if kind == "s" else stored
         if style in book.verbatim_styles and text:
             return Cell(text, text)
         if kind != "s":
