@@ -1,13 +1,20 @@
 """A real sandbox on loopback, and a signed-in client to look into it."""
 
-from contextlib import contextmanager
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import httpx2
 
 import deskhand
+from deskhand.core.identity import Caller, Principal
+from deskhand.core.sealing import Sealer
+from deskhand.packs.loader import load_pack
 from deskhand.sandbox.serving import running
+from deskhand.sessions.database import Database
+from deskhand.sessions.migrations import migrate
+from deskhand.upstream.gateway import Gateway
+from deskhand.upstream.tokens import TokenProvider
 
 SECRET = "sandbox-secret-for-tests"
 CHANNEL_PACK = Path(deskhand.__file__).parent / "packs" / "builtin" / "channel"
@@ -49,3 +56,22 @@ def sandbox(folder, *, token_seconds=3600, requests_per_second=100_000):
         headers = {"Authorization": f"Bearer {sign_in(url).json()['access_token']}"}
         with httpx2.Client(base_url=url, headers=headers, trust_env=False, timeout=30) as http:
             yield Sandbox(url, http)
+
+
+@asynccontextmanager
+async def gateway_to(box, folder, pack_folder=CHANNEL_PACK):
+    pack = load_pack(pack_folder, box.env)
+    db = Database(f"sqlite:///{folder}/tokens.db")
+    await migrate(db)
+    tokens = TokenProvider(pack, db, Sealer(SECRET * 2))
+    gateway = Gateway(pack, tokens, lambda caller, outcome: None)
+    try:
+        yield gateway
+    finally:
+        await gateway.aclose()
+        await tokens.aclose()
+        db.close()
+
+
+def caller_in(channel, grants=None):
+    return Caller(Principal(user="tester", channels=grants), "sandbox", str(channel))
