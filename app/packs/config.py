@@ -29,13 +29,16 @@ def _expression(text: str) -> str:
 
 
 def _base_url(text: str) -> str:
-    url = urlsplit(text)
-    if url.scheme not in ("http", "https") or not url.hostname or re.search(r"[\s{}]", text):
+    try:
+        url = urlsplit(text)
+        reachable = url.hostname and url.port != 0
+    except ValueError:
+        # Its own message quotes the URL, which may hold a password.
+        raise ValueError("the host or the port is not valid") from None
+    if url.scheme not in ("http", "https") or not reachable or re.search(r"[\s{}]", text):
         raise ValueError("a base URL starts with https:// or http://, and has no spaces or braces")
     if url.query or url.fragment or "@" in url.netloc:
         raise ValueError("a base URL has no query, fragment or password; credentials go under auth")
-    if url.port == 0:
-        raise ValueError("the port cannot be 0")
     return text
 
 

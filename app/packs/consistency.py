@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from .config import Resource
 from .documents import Document
 from .faults import did_you_mean
-from .pack import Allowed, Pack
+from .pack import Allowed, Kind, Pack
 from .yaml_reader import Place
 
 ACTIONS = ("list", "get", "create", "update", "delete")
@@ -45,9 +45,10 @@ def check_consistency(pack: Pack, document: Document) -> None:
     if (listing := pack.config.channel.list) and pack.route(listing).parameters:
         document.report(("channel", "list"), "channel.list cannot have a parameter: nothing would fill it.")
     _check_environment_names(pack, document)
+    allowed = {(each.kind, each.route.shape(pack.channel_parameters)) for each in pack.allowed}
     for name, resource in pack.config.resources.items():
         for action in ACTIONS:
-            if message := _resource_fault(pack, resource, action):
+            if message := _resource_fault(pack, allowed, resource, action):
                 document.report(("resources", name, action), f"resources.{name}.{action}: {message}")
 
 
@@ -60,12 +61,14 @@ def _check_environment_names(pack: Pack, document: Document) -> None:
             document.report(place, f"There is no environment {name}.{did_you_mean(name, known)}")
 
 
-def _resource_fault(pack: Pack, resource: Resource, action: str) -> str | None:
+def _resource_fault(
+    pack: Pack, allowed: set[tuple[Kind, str]], resource: Resource, action: str
+) -> str | None:
     if (text := getattr(resource, action)) is None:
         return None
     route, scope = pack.route(text), pack.channel_parameters
     kinds = ("read", "shared") if action in ("list", "get") else ("write",)
-    if not any(each.kind in kinds and each.route.shape(scope) == route.shape(scope) for each in pack.allowed):
+    if not any((kind, route.shape(scope)) in allowed for kind in kinds):
         return f"{route} is not allowed. Add it to allow.{kinds[0]}."
     free = [name for name in route.parameters if name not in scope]
     if resource.single or action == "list":

@@ -16,6 +16,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 _VARIABLE = re.compile(r"\$(\$?)\{([^{}]*)\}")
 _FRONT_MATTER = re.compile(r"(---[ \t]*\n.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
+_SHORTEST_SECRET = 4
 _EXPECTED = {
     "string_type": "must be text",
     "list_type": "must be a list, like [a, b]",
@@ -61,7 +62,8 @@ class Document:
             if escaped:
                 return found[0][1:]
             if value := env.get(name, "").strip():
-                self._secrets[value] = found[0]
+                if len(value) >= _SHORTEST_SECRET:
+                    self._secrets[value] = found[0]
                 return value
             self.unset.add(place)
             if not name.isidentifier():
@@ -88,8 +90,14 @@ class Document:
             try:
                 return model.model_validate(data if first else {**spare, **data})
             except ValidationError as invalid:
-                errors = {_existing(data, error): error for error in reversed(invalid.errors())}
-            for place, error in reversed(errors.items()):
+                errors: dict[Place, ErrorDetails] = {}
+                for error in invalid.errors():
+                    errors.setdefault(_existing(data, error), error)
+            # Each member of a union has its say, and the one that got furthest is the one that was meant.
+            above = {place[:length] for place in errors for length in range(1, len(place))}
+            errors = {place: error for place, error in errors.items() if place not in above}
+            # A misspelt key also shows as a missing one, and the misspelling is the more useful to hear of.
+            for place, error in sorted(errors.items(), key=lambda e: e[1]["type"] == "missing"):
                 if first and (*at, *place) not in self.unset:
                     self.faulty.add((*at, *place))
                     self.report((*at, *place), self._sentence(model, place, error))

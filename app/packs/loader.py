@@ -67,8 +67,6 @@ def read_pack(folder: Path, env: Mapping[str, str], *, need_variables: bool) -> 
         config = document.validate(PackConfig, spare=_STAND_INS)
     except Unreadable as error:
         faults.append(error.fault)
-    # A misspelt key also shows as a missing one, and the misspelling is the more useful to hear of.
-    faults.sort(key=lambda fault: not fault.message.startswith("Unknown key"))
     skills, checks, hooks = _skills(folder, faults), _checks(folder, faults), _hooks(folder, faults)
     if document is None or config is None:
         return Reading(faults)

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 
 from .config import Resource
 from .consistency import ACTIONS
@@ -43,6 +44,11 @@ def literals(route: Route) -> list[str]:
     return [segment for segment in route.template.split("/") if segment and "{" not in segment]
 
 
+def _reach(route: Route) -> tuple[bool, int]:
+    """Of equal matches, a collection comes before one of its records, and a short path before a long one."""
+    return "{" in route.template.rpartition("/")[2], route.template.count("/")
+
+
 class OperationIndex:
     def __init__(self, pack: Pack) -> None:
         self.entries = list(dict.fromkeys(pack.allowed))
@@ -53,9 +59,10 @@ class OperationIndex:
             if (text := getattr(resource, action))
         }
         self._weights: defaultdict[str, dict[int, float]] = defaultdict(dict)
+        split = cache(terms)
         for number, entry in enumerate(self.entries):
             for weight, texts in self._texts(pack, entry.route):
-                for term in terms(" ".join(texts)):
+                for term in {term for text in texts for term in split(text)}:
                     self._add(term, number, weight)
         for name, words in pack.config.words.items():
             holders = [dict(self._weights.get(term, {})) for term in terms(name)]
@@ -82,7 +89,7 @@ class OperationIndex:
         for number in scores:
             scores[number] *= 1.5 if self._action(self.entries[number]) in verbs.values() else 1
         floor = 0.4 * max(scores.values(), default=0)
-        ranked = sorted(scores, key=lambda n: (-scores[n], self.entries[n].route.template.count("/"), n))
+        ranked = sorted(scores, key=lambda n: (-scores[n], _reach(self.entries[n].route), n))
         return [self.entries[number] for number in ranked if scores[number] >= floor]
 
     def _weights_of(self, word: str) -> dict[int, float]:
@@ -119,4 +126,4 @@ class OperationIndex:
         if pack.spec and (operation := pack.spec.operation(route)):
             yield _NAMED, (operation.summary, *operation.labels)
             yield _MENTIONED, (operation.description[:300], *operation.query_schema["properties"])
-            yield _MENTIONED, pack.spec.schemas.properties(operation.body_schema, writable=True)
+            yield _MENTIONED, (operation.body_schema or {}).get("properties", ())

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import jmespath
 from jmespath.functions import Functions
@@ -31,6 +32,7 @@ def review_pack(folder: Path, env: Mapping[str, str]) -> Reading:
     faults = reading.faults
     if (pack := reading.pack) and (document := reading.document):
         _review_routes(pack, document)
+        _review_base_urls(pack, document)
         if pack.spec:
             _review_against_spec(pack, pack.spec, document)
         for name, resource in pack.config.resources.items():
@@ -55,6 +57,16 @@ def _review_routes(pack: Pack, document: Document) -> None:
         if is_batch(entry.route, pack.spec):
             risk = "Its body can carry calls, such as a DELETE, that the allowlist never sees."
             document.report(place, f"{entry.route} looks like a batch route. {risk}", "warning")
+
+
+def _review_base_urls(pack: Pack, document: Document) -> None:
+    """A prefix such as /api/v1 may be in a variable, the base URL or the routes, and so ends up in two."""
+    for name, url in pack.config.environments.items():
+        base = urlsplit(url).path.rstrip("/")
+        doubled = [re.match(r"(/.+?)\1/", base + entry.route.template) for entry in pack.allowed]
+        if base and doubled and all(doubled):
+            message = f"With the base URL of {name}, every path would start with the same prefix twice."
+            document.report(("environments", name), message, "warning")
 
 
 def _review_against_spec(pack: Pack, spec: ApiSpec, document: Document) -> None:
@@ -105,7 +117,7 @@ def _resource_doubts(pack: Pack, name: str, resource: Resource) -> Iterator[tupl
         yield ("create",), "with no key, an import cannot tell which rows are already there."
     if pack.spec is None:
         return
-    fields = pack.fields(name) | pack.fields(name, "update")
+    fields = pack.fields(name) | pack.fields(name, "update") if resource.columns else {}
     for field in resource.columns:
         if field not in fields:
             yield (

@@ -30,7 +30,8 @@ class Schemas:
     def __init__(self, document: dict[str, Any]) -> None:
         self._document = document
         # Holding the schema keeps its `id` from being given to another.
-        self._flat: dict[int, tuple[Any, Schema]] = {}
+        self._flat: dict[int | str, tuple[Any, Schema]] = {}
+        self._expanded: dict[tuple[int, int], Schema] = {}
 
     def target(self, reference: str) -> Any:
         if not reference.startswith("#/"):
@@ -62,13 +63,17 @@ class Schemas:
         """
         if not isinstance(schema, dict):
             return {"not": {}} if schema is False else {}
-        if id(schema) not in self._flat:
+        # Every bare reference to one schema shares one result.
+        bare = len(schema) == 1 and isinstance(schema.get("$ref"), str)
+        key = schema["$ref"] if bare else id(schema)
+        if key not in self._flat:
             flat = self._flatten(schema, ())
             if "anyOf" in flat:
-                base = {key: value for key, value in flat.items() if key != "anyOf"}
+                base = {name: value for name, value in flat.items() if name != "anyOf"}
                 flat["anyOf"] = [_merge(base, option) for option in flat["anyOf"]]
-            self._flat[id(schema)] = schema, flat
-        return self._flat[id(schema)][1]
+            self._flat[key] = schema, flat
+            self._flat |= {id(each): (each, each) for each in (flat, *flat.get("anyOf", ()))}
+        return self._flat[key][1]
 
     def properties(self, schema: Any, *, writable: bool = False) -> dict[str, Schema]:
         """An object's properties, flattened, including those that only some alternatives have."""
@@ -91,7 +96,12 @@ class Schemas:
         ]
 
     def expand(self, schema: Any, depth: int = 3) -> Schema:
-        """A tree with no references in it. Below `depth` only a schema's own keywords are kept."""
+        """With no references or cycles in it: what lies below `depth` is left empty. Do not change it."""
+        if not isinstance(schema, dict):
+            return self.flatten(schema)
+        known = id(self.flatten(schema)), depth
+        if known in self._expanded:
+            return self._expanded[known]
         flat = dict(self.flatten(schema))
         if "anyOf" in flat:
             flat["anyOf"] = [self.expand(option, depth) for option in flat["anyOf"]]
@@ -103,6 +113,7 @@ class Schemas:
                 flat[key] = {k: self.expand(v, depth - 1) if depth else {} for k, v in flat[key].items()}
         if "prefixItems" in flat:
             flat["prefixItems"] = [self.expand(v, depth - 1) if depth else {} for v in flat["prefixItems"]]
+        self._expanded[known] = flat
         return flat
 
     def _flatten(self, schema: Any, entered: tuple[str, ...]) -> Schema:

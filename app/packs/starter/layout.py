@@ -148,7 +148,7 @@ class Layout:
         """The field that holds the record, for an API that wraps it."""
         fields = self._schemas.properties(self.routes[route].reply_schema) if route else {}
         inner = [name for name, child in fields.items() if identifier in self._schemas.properties(child)]
-        return step(inner[0]) if len(inner) == 1 and identifier not in fields else ""
+        return step(inner[0]) if len(inner) == 1 and identifier not in fields and len(fields) <= 3 else ""
 
     def _renamed(self, route: Route) -> Route:
         """Gives the channel's parameters one name throughout: a spec may call them `{id}` in one place."""
@@ -177,11 +177,16 @@ def _guess_channel(spec: ApiSpec) -> tuple[str, str]:
 
 
 def _id_field(fields: dict[str, Schema], parameter: str) -> str:
-    wanted = plain(parameter)
-    order = (
-        ["id", wanted, "sid"] if wanted.endswith("id") else [wanted, "number" if wanted == "index" else "id"]
-    )
-    return next((field for name in order for field in fields if plain(field) == name), "id")
+    """The field of a record that fills a path's parameter."""
+    wanted, by_plain = plain(parameter), {plain(field): field for field in fields}
+    if wanted.endswith("id"):
+        order = ["id", wanted, "sid", "name"]
+    elif wanted == "index":
+        order = [wanted, "number", "id"]
+    else:
+        alike = [name for name in by_plain if name.endswith(wanted) or wanted.endswith(name)]
+        order = [wanted, *alike, "slug", "name", "login", "id"]
+    return next((by_plain[name] for name in order if name in by_plain), "id")
 
 
 def _stem(path: str) -> str:
