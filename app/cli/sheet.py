@@ -1,7 +1,9 @@
 """`deskhand sheet FILE`: shows how a file is read."""
 
+import io
 import json
 import re
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -36,8 +38,11 @@ def run(path: Path, as_json: bool, encodings: Sequence[str]) -> int:
             for sheet in parsed.sheets
         ]
         document = json.dumps({"kind": parsed.kind, "sheets": sheets}, ensure_ascii=False)
-        print(_UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", document))
+        document = _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", document)
+        sys.stdout.buffer.write(f"{document}\n".encode())
         return 0
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     console = Console(markup=False, highlight=False, emoji=False)
     if parsed.kind != "sheet":
         console.print(f"No sheets: this file is read as {parsed.kind}, {len(parsed.lines):,} lines.")

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from typing import Literal
 
 from ..core.errors import BadInput
@@ -42,6 +42,9 @@ def date_orders(texts: Iterable[str]) -> set[Order]:
 
 
 def read_date(text: str, orders: set[Order]) -> date | datetime:
+    # A date that has lost its format shows as days since 1900. These are the years 1970 to 2099.
+    if re.fullmatch(r"[0-9]{5}(\.[0-9]+)?", text) and 25_569 <= float(text) < 73_051:
+        return datetime(1899, 12, 30) + timedelta(seconds=round(float(text) * 86_400))
     day_text, clock = _split(text)
     readings, _ = _days(day_text)
     if not readings:

@@ -28,11 +28,12 @@ _FIGURE = re.compile(
     r"[-+(]?[$€£₩¥]? ?\d[\d.,/:' \-T]*[%)원€]?|\d{4}년 ?\d+월 ?\d+일|true|false", re.IGNORECASE
 )
 _FOOTNOTE = re.compile(
-    r"[※*†]|# |//|주\s*\d*\s*[):.]|\(?(출처|자료|참고|비고|주의|단위|작성일?|작성자|문의처)\s*[:)]"
-    r"|(notes?|sources?|disclaimer|n\.b\.)\s*\d*:|(generated|exported|printed|last updated)( on| by| at| from|:)"
-    r"|©|copyright\b|이상입니다|이하 ?여백|- ?끝 ?-|end of (report|file|data)|\(\d+ rows?\b",
+    r"[※*†©]|# |//|```|주\s*\d*\s*[):.]|\(?(출처|자료|참고|비고|주의|단위|작성일?|작성자|문의처)\s*[:)]"
+    r"|(notes?|sources?|disclaimer|n\.b\.)\s*\d*:|(generated|exported|printed|last updated)"
+    r"( on| by| at| from|:)|copyright\b|이하 ?여백|- ?끝 ?-|end of (report|file|data)|\(\d+ rows?\b",
     re.IGNORECASE,
 )
+TOTAL = re.compile(r"(grand |sub)?totals?:?|합\s*계|총\s*계|소\s*계|총합|계", re.IGNORECASE)
 
 
 def filled(row: Row) -> list[int]:
@@ -160,7 +161,16 @@ class Top:
 
 
 def end_of_table(rows: Sequence[Row], width: int) -> int:
-    """The index of the first footnote among the rows under a header. In doubt, a row is data."""
+    """The index of the first total or footnote among the rows under a header. In doubt, a row is data."""
+    end = _first_footnote(rows, width)
+    if end > 2 and TOTAL.fullmatch(_first_text(rows[end - 1])):
+        above, total = _Shape.of(rows[end - 2]), _Shape.of(rows[end - 1])
+        if len(total.columns - total.figures) == 1 and total.figures & above.figures:
+            return end - 1
+    return end
+
+
+def _first_footnote(rows: Sequence[Row], width: int) -> int:
     sparse = max(1, width // 3)
     tail = len(rows)
     while tail > max(1, len(rows) - 30) and _is_remark(rows[tail - 1], sparse):

@@ -1,14 +1,11 @@
 """Makes a Sheet of a Grid: header, data rows of one width, and notes on all that was set aside."""
 
-import re
 from collections import Counter
 
 from .grid import Grid
-from .header import Top, end_of_table, filled
+from .header import TOTAL, Top, end_of_table, filled
 from .notes import quote, spans
 from .parsed import EMPTY, Row, Sheet, column_letter
-
-_TOTAL = re.compile(r"(grand |sub)?totals?:?|합\s*계|총\s*계|소\s*계|총합|계", re.IGNORECASE)
 
 
 def make_sheet(grid: Grid) -> Sheet:
@@ -108,7 +105,7 @@ def _note_doubts(sheet: Sheet, grid: Grid) -> None:
     if len(sheet.rows) > 1 and len(sheet.columns) > 1:
         last = sheet.rows[-1]
         texts = [cell.text.strip() for cell in last.cells if cell is not EMPTY]
-        if _TOTAL.fullmatch(texts[0]):
+        if TOTAL.fullmatch(texts[0]):
             sheet.notes.append(f"Row {last.number} looks like a total, and is kept as data.")
         elif len(texts) == 1 and len(filled(sheet.rows[-2])) > 1:
             sheet.notes.append(

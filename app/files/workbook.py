@@ -44,9 +44,9 @@ def write_workbook(sheets: Mapping[str, Table]) -> bytes:
 
 class _Worksheet(xlsxwriter.worksheet.Worksheet):  # type: ignore[misc]
     @staticmethod
-    def _escape_control_characters(data: str) -> str:
+    def _escape_control_characters(data: object) -> str:
         # XlsxWriter's own misses a literal `_x0041` whose closing underscore opens the next escape.
-        return _ESCAPED.sub(lambda match: f"_x{ord(match[0]):04X}_", data)
+        return _ESCAPED.sub(lambda match: f"_x{ord(match[0]):04X}_", str(data))
 
 
 class _Writer:

@@ -65,6 +65,7 @@ def test_cell_names():
             )
         ],
         (DATE, "13/02/2024", "2024-02-13"),
+        (DATE, Cell("45720", 45720), "2025-03-04"),
         (DATE, "02/02/2024", "2024-02-02"),
         (MOMENT, "2025. 3. 4. 오후 2:30", "2025-03-04T14:30:00"),
         (MOMENT, "2025년 3월 4일 오전 12시 5분", "2025-03-04T00:05:00"),
@@ -120,7 +121,7 @@ def test_the_column_settles_a_doubt(schema, column, value):
             (NUMBER, [text], "not_a_number")
             for text in ("nan", "1e999", "1,2,3", "1_000", "010-1234", "3만", "--1")
         ],
-        *[(DATE, [text], "not_a_date") for text in ("2025-02-30", "45720", "3월 4일", "2025-03-04 25:00")],
+        *[(DATE, [text], "not_a_date") for text in ("2025-02-30", "2025", "3월 4일", "2025-03-04 25:00")],
         (NUMBER, [Cell("TRUE", True)], "not_a_number"),
         (INTEGER, ["2.5"], "not_an_integer"),
         (INTEGER, ["9.1E+18"], "digits_lost"),

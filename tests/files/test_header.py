@@ -109,3 +109,9 @@ def test_a_merged_section_heading_does_not_become_a_full_record():
     rows = [["질문", "답변", "비고"], ["배송 관련"], ["언제?", "내일"]]
     sheet = sheet_of(xlsx(rows, merging("A2:C2", "B3:C3")))
     assert texts(sheet) == [["배송 관련", "", ""], ["언제?", "내일", "내일"]]
+
+
+def test_a_closing_total_is_left_out_and_named():
+    sheet = read("상품,가격/사과,10/배,20/합계,30/※ 원")
+    assert len(sheet.rows) == 2
+    assert "합계 30" in sheet.notes[0]

@@ -229,3 +229,9 @@ def test_any_way_of_saving_a_table_reads_the_same(rows, width, separator, line_e
     text = delimited([*title, header, *rows], delimiter=separator, quoting=quoting, lineterminator="\n")
     sheet = sheet_of(text.replace("\n", line_end).encode(encoding))
     assert (sheet.columns, texts(sheet)) == (header, rows)
+
+
+@pytest.mark.parametrize("word", ["Nuë Fôfä-Leçsâbî", "25°C", "café 寸恨够傲", "stray\0byte"])
+def test_utf_8_is_not_mistaken_for_cp949(word):
+    text = f"Question,Answer\n{word},Tomorrow by noon.\nCan I get a refund?,Within 7 days.\n"
+    assert texts(sheet_of(text))[0][0] == word
