@@ -32,8 +32,9 @@ class Limits:
     lease_seconds: float = 15
     model_timeout: float = 120
     drain_seconds: float = 25
+    ping_seconds: float = 15
     turns: int = 20
-    context_bytes: int = 64_000
+    context_bytes: int = 56_000
     run_tokens: int = 500_000
     day_tokens: int | None = None
     running_chats: int = 10

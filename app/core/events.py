@@ -14,7 +14,7 @@ The log is the stored format. What a client streams and what the model is sent a
 | result     | `id`, `text`; `error`: a code                                         |
 | activity   | `id`, `type`, `content`: replaces any earlier one with that ID        |
 | compaction | `stub_before`, `start`, `summary`: see `runtime.history`              |
-| finished   | `status`, `usage`; `code` and `message` when it failed                |
+| finished   | `status`, `usage`; `code` when it refused or failed, and then `message`|
 """
 
 from dataclasses import asdict, dataclass

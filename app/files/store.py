@@ -55,13 +55,13 @@ class FileStore:
 
     async def add(self, chat_id: str, owner: str, name: str, data: bytes, origin: Origin = "upload") -> File:
         """Stores nothing unless the file can be read. What the product wrote itself is read when needed."""
-        name = storable(unicodedata.normalize("NFC", name))
+        name = _file_name(name)
         parsed, kind = None, "sheet" if name.endswith(".xlsx") else "text"
         if origin == "upload":
             await self._db.read(lambda connection: _require_room(connection, chat_id, owner))
             parsed = await self._parse(name, data)
             kind = parsed.kind
-        sheets = [sheet.summary() for sheet in parsed.sheets] if parsed and kind == "sheet" else None
+        sheets = [dict(sheet.summary()) for sheet in parsed.sheets] if parsed and kind == "sheet" else None
         file = File(new_id("file"), chat_id, owner, name, len(data), kind, origin, sheets, time.time())
 
         def work(connection: sa.Connection) -> None:
@@ -132,3 +132,9 @@ def _require_room(connection: sa.Connection, chat_id: str, owner: str) -> None:
     uploads = sa.select(sa.func.count()).where(files.c.chat_id == chat_id, files.c.origin == "upload")
     if (connection.scalar(uploads) or 0) >= FILES_PER_CHAT:
         raise Conflict("too_many_files", f"A chat holds up to {FILES_PER_CHAT} files. Start a new chat.")
+
+
+def _file_name(given: str) -> str:
+    """Without any folder, in the composed form that macOS does not use, on one line, with its ending kept."""
+    name = unicodedata.normalize("NFC", given.replace("\\", "/").rpartition("/")[2])
+    return "".join(char if char.isprintable() else " " for char in name).strip()[-200:] or "file"

@@ -62,7 +62,7 @@ def create(
     thread: str | None = None,
 ) -> Chat:
     now = time.time()
-    values = {
+    values: dict[str, Any] = {
         "id": new_id("chat"),
         "owner": owner,
         "thread": thread,
@@ -118,3 +118,10 @@ def delete(connection: sa.Connection, chat_id: str, owner: str | None) -> list[s
     connection.execute(sa.update(runs).where(runs.c.chat_id == chat_id).values(input={}))
     connection.execute(sa.delete(chats).where(chats.c.id == chat_id))
     return list(connection.scalars(sa.delete(files).where(files.c.chat_id == chat_id).returning(files.c.id)))
+
+
+def retarget(chat: Chat, channel: str, name: str) -> None:
+    """Changes `chat` in memory. What it has read of its old channel stays in its history."""
+    seen = [*chat.also_read, chat.channel] if chat.channel and chat.run_count else chat.also_read
+    chat.also_read = [each for each in dict.fromkeys(seen) if each != channel]
+    chat.channel, chat.channel_name = channel, name

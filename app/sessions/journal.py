@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
+from ..core.errors import Problem
 from ..core.events import MAIN, Draft, Entry
 from ..core.text import new_id, storable
 from . import log, tables
@@ -32,6 +33,8 @@ class Journal:
         self.entries = hold.entries
         self.stop = asyncio.Event()
         """Set when the run should wind up: by a cancel, a lost lease, or a server that is stopping."""
+        self.failure: Problem | None = None
+        self.refusal: str | None = None
         self.lost = False
         self.closed = False
         self.unsaved: Entry | None = None
@@ -62,10 +65,15 @@ class Journal:
         self._deferred += drafts
 
     async def say(self, text: str, *, covers: str | None = None, step: str = MAIN) -> None:
-        """A whole message. `covers` names an activity that shows the same thing to clients that can draw it."""
+        """A whole message. `covers` names an activity that shows the same, for clients that draw it."""
         message = new_id("msg")
         data = {"id": message, "text": storable(text), "first": True} | ({"covers": covers} if covers else {})
         await self.append(Draft("text", data, step), Draft("text_end", {"id": message}, step))
+
+    async def refuse(self, problem: Problem) -> None:
+        """Answers a command that cannot be done. The run still ends well, with the code in its result."""
+        self.refusal = problem.code
+        await self.say(problem.detail)
 
     async def show(self, activity_id: str, activity_type: str, content: dict[str, Any]) -> None:
         await self.append(Draft("activity", {"id": activity_id, "type": activity_type, "content": content}))
@@ -90,6 +98,8 @@ class Journal:
         outcome: dict[str, Any] = {"status": status, "usage": self.run.usage.as_dict()}
         if error:
             outcome |= {"code": error[0], "message": error[1]}
+        elif self.refusal:
+            outcome["code"] = self.refusal
 
         def work(connection: sa.Connection) -> str | None:
             ended = {"status": status, "ended_at": time.time(), "channel": self.chat.channel}
@@ -119,6 +129,11 @@ class Journal:
     def checkpointed(self, copy: Entry) -> None:
         if self.unsaved and self.unsaved.seq == copy.seq:
             self.saved_length = len(copy.data["text"])
+
+    def fail(self, problem: Problem) -> None:
+        """Ends the run with an error, from where an exception would be swallowed."""
+        self.failure = self.failure or problem
+        self.stop.set()
 
     def lose(self) -> None:
         self.lost = True

@@ -94,6 +94,11 @@ class Live:
                 if ended:
                     return
 
+    async def wait(self, run: Run) -> None:
+        """Returns when `follow` would end."""
+        async for _ in self.follow(run):
+            pass
+
     async def _from_memory(self, journal: Journal, since: int) -> AsyncIterator[list[Entry]]:
         entries = journal.entries
         index = next((i for i, entry in enumerate(entries) if entry.seq >= since), len(entries))

@@ -102,6 +102,14 @@ class Locks:
         if not connection.execute(self._renew, {"chat": hold.chat.id, "held": hold.lease, **values}).rowcount:
             raise LeaseLost
 
+    def renew_all(self, connection: sa.Connection, holds: list[Hold]) -> set[str]:
+        """Returns the leases that still hold."""
+        ours = sa.and_(
+            _CHATS.c.id.in_([h.chat.id for h in holds]), _CHATS.c.lease.in_([h.lease for h in holds])
+        )
+        renewal = sa.update(_CHATS).where(ours).values(lease_until=self._until)
+        return set(connection.scalars(renewal.returning(_CHATS.c.lease)))
+
     def release(self, connection: sa.Connection, hold: Hold) -> str | None:
         """Follows `renew`. Returns the queued run that the chat is now reserved for, if there is one."""
         following = runs.next_queued(connection, hold.chat.id)

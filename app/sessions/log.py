@@ -59,8 +59,13 @@ def place(drafts: Iterable[Draft], run_id: str, after: int) -> list[Entry]:
 
 
 def store(connection: sa.Connection, chat_id: str, entries: Sequence[Entry]) -> None:
+    store_all(connection, [(chat_id, entry) for entry in entries])
+
+
+def store_all(connection: sa.Connection, entries: Sequence[tuple[str, Entry]]) -> None:
+    """Each entry comes with the ID of its chat."""
     if entries:
-        connection.execute(_STORE, [_row(chat_id, entry) for entry in entries])
+        connection.execute(_STORE, [_row(chat_id, entry) for chat_id, entry in entries])
 
 
 def _row(chat_id: str, entry: Entry) -> dict[str, Any]:

@@ -98,3 +98,30 @@ def tokens_since(connection: sa.Connection, owner: str, since: float) -> int:
     return int(
         connection.scalar(sa.select(spent).where(runs.c.owner == owner, runs.c.created_at >= since)) or 0
     )
+
+
+def usage_by_day(
+    connection: sa.Connection,
+    reader: Principal,
+    first_day: int,
+    last_day: int,
+    user: str | None,
+    channel: str | None,
+) -> list[tuple[int, str, str | None, int, Usage]]:
+    """Rows of day, user, channel, runs and usage, as far as `reader` may see. Days count from 1970."""
+    seconds = sa.literal_column("86400", sa.Double)
+    whole = sa.cast(runs.c.created_at / seconds, sa.Integer)
+    day = whole if connection.dialect.name == "sqlite" else sa.func.floor(runs.c.created_at / seconds)
+    sums = (sa.func.sum(runs.c[name]) for name in USAGE_COLUMNS)
+    query = sa.select(day, runs.c.owner, runs.c.channel, sa.func.count(), *sums).where(
+        runs.c.created_at >= first_day * 86400.0, runs.c.created_at < (last_day + 1) * 86400.0
+    )
+    if reader.role != "admin":
+        query = query.where(runs.c.owner == reader.user)
+    elif reader.channels is not None:
+        query = query.where(sa.or_(runs.c.owner == reader.user, runs.c.channel.in_(reader.channels)))
+    for column, wanted in ((runs.c.owner, user), (runs.c.channel, channel)):
+        query = query.where(column == wanted) if wanted else query
+    groups = (day, runs.c.owner, runs.c.channel)
+    rows = connection.execute(query.group_by(*groups).order_by(*groups))
+    return [(int(row[0]), row[1], row[2], row[3], Usage(*map(int, row[4:]))) for row in rows]

@@ -64,8 +64,11 @@ class RedisSignals(Signals):
     async def count_request(self, user: str) -> int:
         local = await super().count_request(user)
         key = f"{self._prefix}requests:{self._minute}:{user}"
+        pipeline = self._redis.pipeline(transaction=False)
+        pipeline.incr(key)
+        pipeline.expire(key, 120)
         try:
-            count, _ = await self._redis.pipeline(transaction=False).incr(key).expire(key, 120).execute()
+            count, _ = await pipeline.execute()
         except RedisError:
             return local
         return max(local, int(count))

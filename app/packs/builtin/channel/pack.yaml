@@ -46,11 +46,13 @@ allow:
 # Question and Answer fit both rules and knowledge. They stand earlier under knowledge, which wins the tie.
 resources:
   settings:
+    words: [설정, 봇]
     single: true
     list: GET /channels/{channel_id}/settings
     get: GET /channels/{channel_id}/settings
     update: PATCH /channels/{channel_id}/settings
   rules:
+    words: [규칙]
     list: GET /channels/{channel_id}/rules
     items: rules
     get: GET /channels/{channel_id}/rules/{id}
@@ -69,6 +71,7 @@ resources:
       team: [담당 팀, 팀, Team ID]
       state: [상태, Status]
   knowledge:
+    words: [지식, 문서]
     list: GET /channels/{channel_id}/knowledge
     items: knowledge
     get: GET /channels/{channel_id}/knowledge/{id}
@@ -85,6 +88,7 @@ resources:
       enabled: [사용 여부, 사용]
       state: [상태, Status]
   tasks:
+    words: [태스크, 시나리오]
     list: GET /channels/{channel_id}/tasks
     items: tasks
     get: GET /channels/{channel_id}/tasks/{id}
@@ -96,6 +100,7 @@ resources:
       name: [태스크, 태스크 이름, Task, Task name]
       trigger: [트리거, 시작 조건]
   teams:
+    words: [팀, 상담원]
     list: GET /channels/{channel_id}/teams
     items: teams
     get: GET /channels/{channel_id}/teams/{id}

@@ -1,0 +1,24 @@
+"""The `deskhand` command. Each command's module is imported only when it runs, so `--help` is instant."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from ..core.errors import Problem, SetupError
+from .arguments import parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(argv)
+    module, function = arguments.run.split(":")
+    try:
+        status: int = getattr(import_module(f".{module}", __name__), function)(arguments)
+    except (SetupError, Problem) as error:
+        print(f"deskhand: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        sys.stdout = None
+        return 141
+    return status

@@ -1,0 +1,90 @@
+"""Every command and flag. `run` names the module and function that carry a command out."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+SEVERITIES = ("critical", "warning", "info")
+
+
+def parser() -> argparse.ArgumentParser:
+    root = argparse.ArgumentParser(
+        prog="deskhand", description="Run a product through its REST API, by chat."
+    )
+    commands = root.add_subparsers(required=True, metavar="COMMAND")
+    for add in (_serving, _jobs, _keys, _packs):
+        add(commands)
+    return root
+
+
+def _command(commands: Any, name: str, run: str, summary: str) -> argparse.ArgumentParser:
+    command: argparse.ArgumentParser = commands.add_parser(name, help=summary, description=summary)
+    command.set_defaults(run=run)
+    return command
+
+
+def _serving(commands: Any) -> None:
+    serve = _command(commands, "serve", "serve:serve", "serve the API and the console")
+    serve.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
+    serve.add_argument("--port", type=int, default=8000, help="default: %(default)s; 0 takes a free one")
+    serve.add_argument("--no-worker", action="store_true", help="leave background runs to `deskhand worker`")
+    _command(commands, "link", "serve:link", "print a single-use sign-in link for the console")
+    _command(commands, "worker", "serve:worker", "run background work, without HTTP")
+
+
+def _jobs(commands: Any) -> None:
+    chat = _command(commands, "chat", "jobs:chat", "chat in the terminal")
+    chat.add_argument("message", nargs="?", help="send this, print the answer and exit")
+    chat.add_argument("--file", type=Path, action="append", default=[], help="attach a file; may be repeated")
+    chat.add_argument("--chat", metavar="ID", help="go on with an earlier chat")
+    diagnose = _command(commands, "diagnose", "jobs:diagnose", "check a channel's set-up")
+    diagnose.add_argument("id", metavar="ID", help="a channel's ID or name, or `all`")
+    diagnose.add_argument(
+        "--fail-on", choices=SEVERITIES, help="exit with 1 on a finding this severe or worse"
+    )
+    importing = _command(commands, "import", "jobs:import_file", "preview a sheet's rows, then write them")
+    importing.add_argument("file", type=Path, metavar="FILE")
+    importing.add_argument("--resource", help="default: the one whose columns fit best")
+    for job in (chat, importing):
+        job.add_argument("--channel", metavar="ID", required=job is importing, help="the channel to work on")
+    importing.add_argument("--yes", "-y", action="store_true", help="approve without asking")
+    for job in (chat, diagnose, importing):
+        job.add_argument("--environment", metavar="NAME", help="default: the pack's first")
+        job.add_argument("--language", choices=("en", "ko"), default="en")
+        job.add_argument("--json", action="store_true", help="print JSON, for scripts")
+        job.add_argument("--url", help="a running server; its API key is read from DESKHAND_API_KEY")
+    sheet = _command(commands, "sheet", "offline:sheet", "show how a spreadsheet is read")
+    sheet.add_argument("file", type=Path, metavar="FILE")
+    sheet.add_argument("--json", action="store_true", help="print JSON, with every row")
+
+
+def _keys(commands: Any) -> None:
+    keys = commands.add_parser("keys", help="manage API keys").add_subparsers(required=True, metavar="ACTION")
+    create = _command(keys, "create", "keys:create", "print a new API key")
+    create.add_argument("user", metavar="USER")
+    grants = create.add_mutually_exclusive_group(required=True)
+    grants.add_argument("--channel", metavar="ID", nargs="+", action="extend", help="may be repeated")
+    grants.add_argument("--all-channels", action="store_true")
+    create.add_argument(
+        "--role", choices=("viewer", "editor", "admin"), default="editor", help="default: editor"
+    )
+    create.add_argument("--days", type=float, help="expire after this many days")
+    _command(keys, "list", "keys:show", "list the keys").add_argument("--json", action="store_true")
+    expire = _command(keys, "expire", "keys:expire", "set when a key stops working")
+    expire.add_argument("--days", type=float, default=0, help="from now; default: at once")
+    for command in (expire, _command(keys, "revoke", "keys:revoke", "end a key for good")):
+        command.add_argument("id", metavar="ID", help="from `deskhand keys list`")
+
+
+def _packs(commands: Any) -> None:
+    pack = commands.add_parser("pack", help="start or check a pack").add_subparsers(
+        required=True, metavar="ACTION"
+    )
+    init = _command(pack, "init", "offline:pack_init", "start a read-only pack from an OpenAPI file")
+    init.add_argument("spec", type=Path, metavar="SPEC")
+    check = _command(pack, "check", "offline:pack_check", "find a pack's faults")
+    check.add_argument(
+        "--call", metavar='"METHOD /path"', help="say whether this call would be allowed, and why"
+    )
+    for command in (init, check):
+        command.add_argument("folder", type=Path, metavar="DIR")

@@ -1,0 +1,21 @@
+"""The commands that need no database and no server."""
+
+import os
+from argparse import Namespace
+
+from ..files.reading import DEFAULT_ENCODINGS
+from ..settings import encodings
+from . import pack
+from .sheet import run
+
+
+def sheet(arguments: Namespace) -> int:
+    return run(arguments.file, arguments.json, encodings(os.environ) or DEFAULT_ENCODINGS)
+
+
+def pack_init(arguments: Namespace) -> int:
+    return pack.init(arguments.spec, arguments.folder)
+
+
+def pack_check(arguments: Namespace) -> int:
+    return pack.check(arguments.folder, os.environ, arguments.call)

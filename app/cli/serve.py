@@ -1,0 +1,89 @@
+"""`deskhand serve`, `link` and `worker`."""
+
+import asyncio
+import gc
+import logging
+import signal
+from argparse import Namespace
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+import uvicorn
+
+from ..core.errors import SetupError
+from ..core.identity import Principal
+from ..routes.auth import LOOPBACK
+from ..server import HttpServer, listen, open_services
+from ..sessions.credentials import Credentials
+from ..settings import Settings, load_settings
+from .keys import with_credentials
+
+T = TypeVar("T")
+
+LOCAL_USER = Principal(user="local", channels=None, role="admin")
+_LINK_SECONDS = 3600
+_ADDRESS_FILE = "address"
+
+
+def serve(arguments: Namespace) -> int:
+    settings = load_settings()
+    if arguments.no_worker:
+        _require_redis(settings, "--no-worker")
+
+    async def run() -> None:
+        with listen(arguments.host, arguments.port) as listener:
+            host = f"[{arguments.host}]" if ":" in arguments.host else arguments.host
+            address = f"http://{host}:{listener.getsockname()[1]}"
+            async with open_services(settings, work=not arguments.no_worker) as services:
+                server = HttpServer(settings, services)
+                model = services.model_name or "none, so commands only (set OPENAI_API_KEY to chat freely)"
+                print(f"Deskhand is at {address}\nPack:    {services.kit.pack.config.name}\nModel:   {model}")
+                if arguments.host in LOOPBACK:
+                    (settings.data_dir / _ADDRESS_FILE).write_text(address)
+                    print(f"Sign in: {await _link(services.credentials, address)}")
+                print(end="", flush=True)
+                # What start-up built lives for good, so the collector need not walk it on every pass.
+                gc.freeze()
+                await server.serve([listener])
+
+    run_loop(run())
+    return 0
+
+
+def link(arguments: Namespace) -> int:
+    settings = load_settings()
+    file = settings.data_dir / _ADDRESS_FILE
+    address = settings.public_url or (file.read_text() if file.exists() else "http://127.0.0.1:8000")
+    print(with_credentials(lambda credentials: _link(credentials, address)))
+    return 0
+
+
+def worker(arguments: Namespace) -> int:
+    settings = load_settings()
+    _require_redis(settings, "`deskhand worker`")
+
+    async def run() -> None:
+        stopping = asyncio.Event()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+        async with open_services(settings):
+            print("Deskhand's worker is running", flush=True)
+            await stopping.wait()
+
+    run_loop(run())
+    return 0
+
+
+def run_loop(main: Coroutine[Any, Any, T]) -> T:
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    with asyncio.Runner(loop_factory=uvicorn.Config("", log_config=None).get_loop_factory()) as runner:
+        return runner.run(main)
+
+
+async def _link(credentials: Credentials, address: str) -> str:
+    return f"{address}/signin?token={await credentials.issue('link', LOCAL_USER, _LINK_SECONDS)}"
+
+
+def _require_redis(settings: Settings, what: str) -> None:
+    if not settings.redis_url:
+        raise SetupError(f"{what} needs DESKHAND_REDIS_URL: without it, runs cannot pass between processes.")

@@ -1,0 +1,94 @@
+"""Routes that tell a client who it is and what it can use."""
+
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+from starlette.responses import Response
+
+from ..core.errors import NotFound
+from ..core.identity import Caller, Role
+from ..runtime.commands import commands_of
+from .chats import environment_named
+from .endpoint import Api, Ask, Input, Name, download
+
+api = Api("Account")
+
+
+class CommandView(BaseModel):
+    name: str
+    usage: str
+    description: dict[str, str] = Field(description="By language.")
+
+
+class Me(BaseModel):
+    user: str
+    role: Role
+    model: str | None = Field(description="Null when only the commands work.")
+    pack: str
+    environments: list[str] = Field(description="The first is the default.")
+    resources: list[str]
+    commands: list[CommandView]
+    examples: list[str] = Field(description="The pack's example files.")
+
+
+class WhichChannels(Input):
+    q: Name | None = Field(None, description="Part of an ID or a name.")
+    environment: Name | None = None
+    limit: int = Field(200, ge=1, le=1000)
+
+
+class ChannelView(BaseModel):
+    id: str
+    name: str
+
+
+class Channels(BaseModel):
+    items: list[ChannelView]
+    total: int
+
+
+@api.route("GET /v1/me")
+async def get_me(ask: Ask) -> Me:
+    """You, and what this server offers."""
+    pack = ask.services.kit.pack
+    return Me(
+        user=ask.principal.user,
+        role=ask.principal.role,
+        model=ask.services.model_name,
+        pack=pack.config.name,
+        environments=list(pack.config.environments),
+        resources=list(pack.config.resources),
+        commands=[
+            CommandView(name=each.name, usage=each.usage, description={"en": each.english, "ko": each.korean})
+            for each in commands_of(pack).values()
+        ],
+        examples=sorted(_examples(ask)),
+    )
+
+
+@api.route("GET /v1/channels")
+async def list_channels(ask: Ask, query: WhichChannels) -> Channels:
+    """The channels that you may reach."""
+    caller = Caller(ask.principal, environment_named(ask, query.environment))
+    wanted = (query.q or "").casefold()
+    found = [
+        each
+        for each in await ask.services.kit.channels.list(caller)
+        if wanted in f"{each.id} {each.name}".casefold()
+    ]
+    return Channels(
+        items=[ChannelView(id=each.id, name=each.name) for each in found[: query.limit]], total=len(found)
+    )
+
+
+@api.route("GET /v1/examples/{id}", media="application/octet-stream")
+async def download_example(ask: Ask) -> Response:
+    """One of the pack's example files, by its name."""
+    path = _examples(ask).get(ask.id)
+    if path is None:
+        raise NotFound("example_not_found", "The pack has no such example.")
+    return download(path.read_bytes(), path.name)
+
+
+def _examples(ask: Ask) -> dict[str, Path]:
+    return {path.name: path for path in ask.services.kit.pack.folder.glob("examples/*") if path.is_file()}

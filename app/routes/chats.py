@@ -1,0 +1,184 @@
+"""Routes for chats."""
+
+import re
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+import sqlalchemy as sa
+from pydantic import BaseModel, Field
+
+from ..core.errors import BadInput
+from ..core.identity import Caller
+from ..core.text import Language, storable
+from ..sessions import audit, chats, log
+from ..sessions.chats import Chat
+from ..upstream.channels import ChannelInfo
+from . import agui
+from .endpoint import Api, Ask, Input, Name, Text
+from .usage import UsageView
+
+api = Api("Chats")
+
+
+class NewChat(Input):
+    title: Text | None = Field(None, max_length=200)
+    channel: Name | None = None
+    environment: Name | None = None
+    language: Language | None = Field(None, description="Of the commands' replies, until a message shows it.")
+
+
+class ChatChange(Input):
+    title: Name | None = None
+    channel: Name | None = None
+    language: Language | None = None
+
+
+class ChatSearch(Input):
+    limit: int = Field(50, ge=1, le=200)
+    after: Name | None = Field(None, description="The `next` of the page before.")
+    q: Name | None = Field(None, description="Part of a title, or of a channel's ID or name.")
+
+
+class ChatSummary(BaseModel):
+    id: str
+    title: str
+    channel: str | None
+    channel_name: str | None
+    environment: str
+    language: Language
+    status: Literal["idle", "running"]
+    run: str | None = Field(description="The run that holds the lock.")
+    awaiting_approval: bool
+    usage: UsageView
+    created_at: datetime
+    updated_at: datetime
+
+
+class ChatView(ChatSummary):
+    messages: list[dict[str, Any]] = Field(description="AG-UI messages.")
+
+
+class ChatPage(BaseModel):
+    items: list[ChatSummary]
+    next: str | None
+
+
+@api.route("POST /v1/chats", status=201)
+async def create_chat(ask: Ask, body: NewChat) -> ChatView:
+    """Start a chat."""
+    environment = environment_named(ask, body.environment)
+    channel = await find_channel(ask, environment, body.channel)
+    language = body.language or (
+        "ko" if ask.request.headers.get("accept-language", "").startswith("ko") else "en"
+    )
+    chat = await ask.services.kit.db.write(
+        lambda connection: chats.create(
+            connection,
+            ask.principal.user,
+            environment,
+            title=ask.services.intake.clean(body.title or ""),
+            channel=channel.id if channel else None,
+            channel_name=channel.name if channel else None,
+            language=language,
+        )
+    )
+    return ChatView(messages=[], **_summary(ask, chat, waiting=False))
+
+
+@api.route("GET /v1/chats")
+async def list_chats(ask: Ask, query: ChatSearch) -> ChatPage:
+    """List your chats, the most recently used first."""
+    after = None
+    if query.after:
+        if not (found := re.fullmatch(r"(\d{1,12}\.\d{1,20}):(\w+)", query.after, re.ASCII)):
+            raise BadInput("bad_cursor", "`after` must be the `next` of an earlier page.")
+        after = (float(found[1]), found[2])
+
+    def work(connection: sa.Connection) -> tuple[list[Chat], set[str]]:
+        page = chats.page(connection, ask.principal.user, query.limit + 1, after, query.q)
+        return page, ask.services.kit.changes.waiting(connection, [chat.id for chat in page])
+
+    page, waiting = await ask.services.kit.db.read(work)
+    items = [ChatSummary(**_summary(ask, chat, chat.id in waiting)) for chat in page[: query.limit]]
+    last = page[query.limit - 1] if len(page) > query.limit else None
+    return ChatPage(items=items, next=f"{last.updated_at!r}:{last.id}" if last else None)
+
+
+@api.route("GET /v1/chats/{id}")
+async def get_chat(ask: Ask) -> ChatView:
+    """A chat with its messages."""
+
+    def work(connection: sa.Connection) -> ChatView:
+        chat = chats.get(connection, ask.id, ask.principal.user)
+        waiting = bool(ask.services.kit.changes.waiting(connection, [chat.id]))
+        return ChatView(messages=agui.messages(log.read(connection, chat.id)), **_summary(ask, chat, waiting))
+
+    return await ask.services.kit.db.read(work)
+
+
+@api.route("PATCH /v1/chats/{id}")
+async def change_chat(ask: Ask, body: ChatChange) -> ChatView:
+    """Rename a chat, or choose its channel while it is idle."""
+    db, user = ask.services.kit.db, ask.principal.user
+    environment = (await db.read(lambda connection: chats.get(connection, ask.id, user))).environment
+    channel = await find_channel(ask, environment, body.channel)
+
+    def work(connection: sa.Connection) -> None:
+        chat = chats.get(connection, ask.id, user, lock=True)
+        title = ask.services.intake.clean(body.title or chat.title)
+        chats.update(connection, chat.id, title=title, language=body.language or chat.language)
+        if channel and channel.id != chat.channel:
+            chats.require_idle(chat)
+            chats.retarget(chat, channel.id, storable(channel.name))
+            chats.update(
+                connection,
+                chat.id,
+                channel=chat.channel,
+                channel_name=chat.channel_name,
+                also_read=chat.also_read,
+            )
+
+    await db.write(work)
+    return await get_chat(ask)
+
+
+@api.route("DELETE /v1/chats/{id}")
+async def delete_chat(ask: Ask) -> None:
+    """Delete a chat's messages and files. The audit trail and the ledgers of its change sets stay."""
+    kit = ask.services.kit
+
+    def work(connection: sa.Connection) -> list[str]:
+        chat = chats.get(connection, ask.id, ask.principal.user)
+        file_ids = chats.delete(connection, chat.id, chat.owner)
+        kit.changes.forget_chat(connection, chat.id)
+        audit.record(
+            connection,
+            audit.row(Caller(ask.principal, chat.environment, chat.channel, chat.id), "deleted_chat"),
+        )
+        return file_ids
+
+    await kit.files.discard(await kit.db.write(work))
+
+
+def environment_named(ask: Ask, name: str | None) -> str:
+    pack = ask.services.kit.pack
+    if name is not None and name not in pack.config.environments:
+        known = ", ".join(pack.config.environments)
+        raise BadInput("unknown_environment", f"There is no environment {name!r}. There are: {known}.")
+    return name or pack.default_environment
+
+
+async def find_channel(ask: Ask, environment: str, query: str | None) -> ChannelInfo | None:
+    return await ask.services.kit.channels.find(Caller(ask.principal, environment), query) if query else None
+
+
+def _summary(ask: Ask, chat: Chat, waiting: bool) -> dict[str, Any]:
+    plain = ("id", "title", "channel", "channel_name", "environment", "language")
+    return {name: getattr(chat, name) for name in plain} | {
+        "status": "running" if chat.run_id else "idle",
+        "run": chat.run_id,
+        "awaiting_approval": waiting,
+        "usage": UsageView.of(chat.usage, ask.services.prices),
+        "created_at": datetime.fromtimestamp(chat.created_at, UTC),
+        "updated_at": datetime.fromtimestamp(chat.updated_at, UTC),
+    }

@@ -1,0 +1,115 @@
+"""Routes for files."""
+
+from datetime import UTC, datetime
+
+from pydantic import BaseModel, Field
+from starlette.datastructures import UploadFile
+from starlette.responses import Response
+
+from ..core.config import UPLOAD_BYTES
+from ..core.errors import BadInput, NotFound, TooLarge
+from ..files.store import File
+from ..sessions import chats
+from .endpoint import Api, Ask, Input, download
+
+api = Api("Files")
+
+_FORM = {
+    "type": "object",
+    "required": ["file"],
+    "properties": {"file": {"type": "string", "format": "binary"}},
+}
+_MULTIPART = {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FORM}}}}
+
+
+class SheetView(BaseModel):
+    name: str
+    header_row: int | None
+    columns: list[str]
+    rows: int
+    hidden: bool
+    notes: list[str] = Field(description="What was left out of the table, and why.")
+
+
+class FileView(BaseModel):
+    id: str
+    name: str
+    size: int
+    kind: str
+    origin: str
+    sheets: list[SheetView] | None = Field(None, exclude_if=lambda sheets: sheets is None)
+    created_at: datetime
+
+    @classmethod
+    def of(cls, file: File) -> "FileView":
+        return cls.model_validate(vars(file) | {"created_at": datetime.fromtimestamp(file.created_at, UTC)})
+
+
+class FileList(BaseModel):
+    items: list[FileView]
+
+
+class WhichRows(Input):
+    sheet: str | None = Field(None, description="By default the first that is not hidden.")
+    offset: int = Field(0, ge=0, description="How many data rows to pass over.")
+    limit: int = Field(20, ge=1, le=200)
+
+
+class RowView(BaseModel):
+    number: int
+    cells: list[str]
+
+
+class Rows(BaseModel):
+    sheet: SheetView
+    items: list[RowView]
+
+
+@api.route("POST /v1/chats/{id}/files", status=201, max_bytes=UPLOAD_BYTES + 64 * 1024, extra=_MULTIPART)
+async def upload_file(ask: Ask) -> FileView:
+    """Attach a file of up to 50 MB: a spreadsheet, a PDF, a Word document, or text."""
+    kit, user = ask.services.kit, ask.principal.user
+    await kit.db.read(lambda connection: chats.get(connection, ask.id, user))
+    async with ask.request.form(max_files=1, max_fields=10) as form:
+        upload = form.get("file")
+        if not isinstance(upload, UploadFile):
+            raise BadInput("no_file", "Send multipart/form-data with the file in a field named `file`.")
+        if (upload.size or 0) > UPLOAD_BYTES:
+            raise TooLarge("too_large", "The file is larger than 50 MB.")
+        name, data = upload.filename or "", await upload.read()
+    return FileView.of(await kit.files.add(ask.id, user, name, data))
+
+
+@api.route("GET /v1/chats/{id}/files")
+async def list_files(ask: Ask) -> FileList:
+    """A chat's files, the newest first."""
+    kit, user = ask.services.kit, ask.principal.user
+    await kit.db.read(lambda connection: chats.get(connection, ask.id, user))
+    return FileList(items=[FileView.of(file) for file in await kit.files.of_chat(ask.id, user)])
+
+
+@api.route("GET /v1/files/{id}")
+async def get_file(ask: Ask) -> FileView:
+    """A file's name, size and sheets."""
+    return FileView.of(await ask.services.kit.files.get(ask.id, ask.principal.user))
+
+
+@api.route("GET /v1/files/{id}/content", media="application/octet-stream")
+async def download_file(ask: Ask) -> Response:
+    """A file's bytes, as a download."""
+    files = ask.services.kit.files
+    file = await files.get(ask.id, ask.principal.user)
+    return download(await files.content(file), file.name)
+
+
+@api.route("GET /v1/files/{id}/rows")
+async def read_rows(ask: Ask, query: WhichRows) -> Rows:
+    """Rows of a sheet, as a person sees them."""
+    files = ask.services.kit.files
+    parsed = await files.parsed(await files.get(ask.id, ask.principal.user))
+    for sheet in parsed.sheets:
+        if sheet.name == query.sheet or (query.sheet is None and not sheet.hidden):
+            rows = sheet.rows[query.offset : query.offset + query.limit]
+            items = [RowView(number=row.number, cells=[cell.text for cell in row.cells]) for row in rows]
+            return Rows(sheet=SheetView.model_validate(sheet.summary()), items=items)
+    raise NotFound("sheet_not_found", "This file has no such sheet.")

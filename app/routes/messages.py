@@ -1,0 +1,83 @@
+"""Routes that start, follow and stop a chat's runs."""
+
+import sqlalchemy as sa
+from pydantic import Field
+from starlette.responses import Response
+
+from ..core.config import FILES_PER_CHAT, MESSAGE_BYTES
+from ..core.errors import BadInput, NotFound, TooLarge
+from ..core.events import Cursor
+from ..sessions import chats, runs
+from .endpoint import Api, Ask, Input, Name, Text
+from .streams import SSE, stream
+
+api = Api("Messages")
+
+_RESUMABLE = {
+    "parameters": [
+        {"name": "Last-Event-ID", "in": "header", "schema": {"type": "string", "pattern": r"^\d+\.\d+$"}}
+    ]
+}
+
+
+class NewMessage(Input):
+    text: Text = Field("", description="At most 100 KB. It may be empty when files are attached.")
+    files: list[Name] | None = Field(None, max_length=FILES_PER_CHAT)
+    id: Name | None = Field(None, description="Sending an ID again replays its run, and starts nothing.")
+
+
+class WhichRun(Input):
+    run: Name | None = Field(None, description="A run of this chat, instead of the newest.")
+
+
+@api.route("POST /v1/chats/{id}/messages", media=SSE, extra=_RESUMABLE)
+async def send_message(ask: Ask, body: NewMessage) -> Response:
+    """Send a message, and stream the run that answers it."""
+    cursor = _cursor(ask)
+    require_sendable(body.text, bool(body.files))
+    run = await ask.services.intake.send(ask.principal, ask.id, body.text, body.files or [], body.id)
+    return stream(ask.services, run, cursor)
+
+
+@api.route("POST /v1/chats/{id}/retry", media=SSE)
+async def retry_message(ask: Ask) -> Response:
+    """Handle the newest message again, keeping what is already done."""
+    return stream(ask.services, await ask.services.intake.retry(ask.principal, ask.id), Cursor())
+
+
+@api.route(
+    "GET /v1/chats/{id}/events",
+    media=SSE,
+    extra=_RESUMABLE | {"responses": {"204": {"description": "No run yet"}}},
+)
+async def follow_events(ask: Ask, query: WhichRun) -> Response:
+    """Stream the newest run, from `Last-Event-ID` or its start, to its end."""
+    cursor = _cursor(ask)
+
+    def find(connection: sa.Connection) -> runs.Run | None:
+        chat = chats.get(connection, ask.id, ask.principal.user)
+        run = runs.get(connection, query.run) if query.run else runs.newest(connection, chat.id)
+        if query.run and (run is None or run.chat_id != chat.id):
+            raise NotFound("run_not_found", "This chat has no such run.")
+        return run
+
+    run = await ask.services.kit.db.read(find)
+    return stream(ask.services, run, cursor) if run else Response(status_code=204)
+
+
+@api.route("POST /v1/chats/{id}/cancel")
+async def cancel_run(ask: Ask) -> None:
+    """Stop the chat's run. It answers once the run has ended and the lock is free."""
+    await ask.services.runs.cancel(ask.id, ask.principal.user)
+
+
+def require_sendable(text: str, has_files: bool) -> None:
+    if len(text.encode()) > MESSAGE_BYTES:
+        raise TooLarge("message_too_large", "A message may be 100 KB. Attach longer text as a file.")
+    if not text.strip() and not has_files:
+        raise BadInput("empty_message", "A message needs `text` or `files`.")
+
+
+def _cursor(ask: Ask) -> Cursor:
+    given = ask.request.headers.get("last-event-id")
+    return Cursor.parse(given) if given else Cursor()

@@ -1,0 +1,58 @@
+"""Gets queued runs to a worker, through Docket. Only a run's ID travels: SQL has the rest."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from docket import Docket
+
+logger = logging.getLogger(__name__)
+
+_TASK = "execute"
+_CONCURRENT_RUNS = 100
+
+
+class Background:
+    def __init__(self, url: str, namespace: str) -> None:
+        self._url = url
+        self._namespace = namespace
+        self._docket: Docket | None = None
+        self._connected = asyncio.Event()
+
+    async def enqueue(self, run_id: str) -> None:
+        try:
+            async with asyncio.timeout(3):
+                await self._connected.wait()
+                assert self._docket
+                await self._docket.add(_TASK)(run_id)
+        except Exception as error:
+            logger.warning("Run %s waits for the next sweep: %r", run_id, error)
+
+    async def serve(self, execute: Callable[[str], Awaitable[None]], *, work: bool) -> None:
+        """Stays connected until it is cancelled, through any loss of Redis. With `work`, it takes runs."""
+        from docket import Docket, Worker
+
+        async def task(run_id: str) -> None:
+            await execute(run_id)
+
+        while True:
+            try:
+                async with Docket(self._namespace, self._url, execution_ttl=timedelta(0)) as docket:
+                    docket.register(task, [_TASK])
+                    self._docket = docket
+                    self._connected.set()
+                    if not work:
+                        await asyncio.Event().wait()
+                    retry = timedelta(seconds=1)
+                    async with Worker(
+                        docket, concurrency=_CONCURRENT_RUNS, reconnection_delay=retry
+                    ) as worker:
+                        await worker.run_forever()
+            except Exception as error:
+                logger.warning("The background queue is unavailable: %r", error)
+            finally:
+                self._connected.clear()
+            await asyncio.sleep(1)

@@ -1,0 +1,88 @@
+"""One configured model: its SDK class, the settings that it accepts, and what its errors mean."""
+
+import re
+from urllib.parse import urlsplit
+
+import httpx2
+import openai
+from agents import Model, ModelSettings, OpenAIChatCompletionsModel, OpenAIResponsesModel
+from agents.models.default_models import get_default_model, get_default_model_settings
+
+from ...core.config import ModelConfig
+from ...core.errors import Problem, UpstreamError
+from ...guardrails.redaction import redact
+from .transport import MergingTransport
+
+OVERFLOW = "context_overflow"
+_OVERFLOW = re.compile(
+    r"context[_ ](length|size|window)|maximum context|too many (input )?tokens|prompt is too long", re.I
+)
+_OPENAI = "https://api.openai.com/v1"
+
+
+class Provider:
+    def __init__(self, config: ModelConfig) -> None:
+        self.name = config.name or get_default_model()
+        self.api = config.api
+        self.takes_temperature = True
+        self.takes_reasoning = True
+        self._key = config.api_key or ""
+        base_url = config.base_url or _OPENAI
+        self._is_openai = urlsplit(base_url).hostname == urlsplit(_OPENAI).hostname
+        self._defaults = (
+            get_default_model_settings(self.name) if config.api == "responses" else ModelSettings()
+        )
+        # The client retries twice, with backoff, and only before anything has streamed.
+        self._client = openai.AsyncOpenAI(
+            api_key=config.api_key or "none",
+            base_url=base_url,
+            http_client=httpx2.AsyncClient(transport=MergingTransport(config.proxy), trust_env=False),
+        )
+        kind = OpenAIResponsesModel if config.api == "responses" else OpenAIChatCompletionsModel
+        self.model: Model = kind(self.name, self._client)
+
+    async def aclose(self) -> None:
+        await self._client.close()
+
+    def settings(self, temperature: float | None, cache_key: str) -> ModelSettings:
+        """The log is the only store of a chat, so the provider is asked to keep nothing."""
+        responses = self.api == "responses"
+        return ModelSettings(
+            temperature=temperature if self.takes_temperature else None,
+            reasoning=self._defaults.reasoning,
+            verbosity=self._defaults.verbosity,
+            include_usage=True,
+            store=False if responses or self._is_openai else None,
+            response_include=["reasoning.encrypted_content"] if responses and self.takes_reasoning else None,
+            extra_args={"prompt_cache_key": cache_key} if self._is_openai else None,
+        )
+
+    def adapt_to(self, error: Exception) -> bool:
+        """Learns that the model refuses an optional parameter. True when the call is worth making again."""
+        if not isinstance(error, openai.BadRequestError):
+            return False
+        said = f"{error.param} {error.message}".lower()
+        if self.takes_temperature and "temperature" in said:
+            self.takes_temperature = False
+        elif self.takes_reasoning and (
+            error.param == "include" or "encrypted content is not supported" in said
+        ):
+            self.takes_reasoning = False
+        else:
+            return False
+        return True
+
+    def explain(self, error: Exception) -> Problem:
+        if isinstance(error, Problem):
+            return error
+        if isinstance(error, openai.APIConnectionError | httpx2.HTTPError):
+            return UpstreamError("model_unreachable", "The connection to the model failed or broke off.")
+        body = getattr(error, "body", None)
+        said = str(body.get("message", body) if isinstance(body, dict) else error)
+        said = " ".join(redact(said, [self._key]).split())[:300]
+        if _OVERFLOW.search(f"{error} {body}"):
+            return UpstreamError(OVERFLOW, f"The conversation does not fit the model's context: {said}")
+        if isinstance(error, openai.AuthenticationError):
+            return UpstreamError("model_error", "The model's provider refused the API key (HTTP 401).")
+        status = f" (HTTP {error.status_code})" if isinstance(error, openai.APIStatusError) else ""
+        return UpstreamError("model_error", f"The model failed{status}: {said}")

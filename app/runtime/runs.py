@@ -1,0 +1,163 @@
+"""Owns the runs of this process, from taking the lock to the last event."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from ..core.errors import Problem, Unavailable
+from ..core.events import Draft
+from ..sessions import chats, runs
+from ..sessions.journal import Journal
+from ..sessions.live import Live
+from ..sessions.lock import Hold, LeaseLost, Locks
+from ..sessions.runs import Ending
+from ..tools.context import RunContext, Toolkit
+from .background import Background
+
+logger = logging.getLogger(__name__)
+
+Outcome = tuple[Ending, tuple[str, str] | None]
+_INTERRUPTED: Outcome = ("failed", ("interrupted", "The server stopped before this run finished. Try again."))
+
+
+@dataclass(frozen=True)
+class RunKind:
+    handle: Callable[[RunContext], Awaitable[None]]
+    watches_stop: bool = False
+    """The handler winds up by itself when `journal.stop` is set. Any other is cancelled."""
+
+
+class Runs:
+    def __init__(
+        self, kit: Toolkit, locks: Locks, live: Live, background: Background, kinds: Mapping[str, RunKind]
+    ) -> None:
+        self.draining = False
+        self._kit = kit
+        self._locks = locks
+        self._live = live
+        self._background = background
+        self._kinds = kinds
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def require_open(self) -> None:
+        if self.draining:
+            raise Unavailable("server_stopping", "This server is stopping. Send that again.")
+
+    def start(self, hold: Hold) -> asyncio.Task[None]:
+        """The task owns the lock. No request does, so a dropped connection ends nothing."""
+        journal = Journal(self._locks, hold, self._live.announce)
+        self._live.add(journal)
+        task = asyncio.create_task(self._own(journal), name=hold.run.id)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def dispatch(self, run_id: str) -> None:
+        """Hands a queued run to a worker. If that fails, a sweep finds it."""
+        await self._background.enqueue(run_id)
+
+    async def execute(self, run_id: str) -> None:
+        """What a worker does. It may be asked twice, or too early: the claim in SQL decides."""
+        if self.draining:
+            return
+        if hold := await self._kit.db.write(lambda connection: self._locks.claim(connection, run_id)):
+            await asyncio.shield(self.start(hold))
+
+    async def cancel(self, chat_id: str, owner: str) -> None:
+        """Returns once the runs have ended and freed the lock."""
+
+        def work(connection: sa.Connection) -> list[runs.Run]:
+            chats.get(connection, chat_id, owner, lock=True)
+            found = (runs.get(connection, each) for each in runs.request_cancel(connection, chat_id))
+            return [run for run in found if run]
+
+        cancelled = await self._kit.db.write(work)
+        for run in cancelled:
+            self._live.cancel(run.id)
+        for run in cancelled:
+            await self._live.wait(run)
+
+    async def drain(self) -> None:
+        """Takes no new runs. Resumable ones are handed over; the rest get a while to finish."""
+        self.draining = True
+        for journal in self._live.journals.values():
+            if journal.run.resumable:
+                journal.stop.set()
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=self._kit.limits.drain_seconds)
+        self.stop_all()
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=self._locks.lease_seconds)
+        self._live.close()
+
+    def stop_all(self) -> None:
+        """Ends the wait of a drain."""
+        for journal in self._live.journals.values():
+            journal.stop.set()
+
+    async def _own(self, journal: Journal) -> None:
+        run, following = journal.run, None
+        try:
+            if not journal.entries:
+                await journal.append(Draft("started", {"kind": run.kind}))
+            if journal.hold.taken_over and not run.resumable:
+                outcome: Outcome | None = ("cancelled", None) if run.cancel else _INTERRUPTED
+            else:
+                outcome = await self._work(journal)
+            if outcome is None:
+                await journal.hand_over()
+                following = run.id
+            else:
+                following = await self._finish(journal, outcome)
+        except LeaseLost:
+            logger.warning("Run %s lost its lease and was taken over", run.id)
+        except Exception:
+            logger.exception("Run %s could not be closed. A sweep will see to it", run.id)
+        finally:
+            self._live.remove(journal)
+        if following:
+            await self.dispatch(following)
+
+    async def _work(self, journal: Journal) -> Outcome | None:
+        """None when the run is to be carried on by another attempt."""
+        run, kind = journal.run, self._kinds[journal.run.kind]
+        work = asyncio.ensure_future(kind.handle(RunContext(self._kit, journal)))
+        stop = asyncio.ensure_future(journal.stop.wait())
+        await asyncio.wait([work, stop], return_when=asyncio.FIRST_COMPLETED)
+        stop.cancel()
+        whole = work.done() and not (kind.watches_stop and journal.stop.is_set())
+        if journal.lost or not kind.watches_stop:
+            work.cancel()
+        try:
+            with suppress(asyncio.CancelledError):
+                await work
+        except LeaseLost:
+            raise
+        except Problem as problem:
+            if run.resumable and problem.code == "database_unavailable":
+                raise
+            journal.fail(problem)
+        except Exception:
+            logger.exception("Run %s failed", run.id)
+            journal.fail(
+                Problem("internal", f"Something went wrong in the server. Its log has run {run.id}.")
+            )
+        if journal.failure:
+            return "failed", (journal.failure.code, journal.failure.detail)
+        if whole:
+            return "finished", None
+        if run.cancel:
+            return "cancelled", None
+        return None if run.resumable else _INTERRUPTED
+
+    async def _finish(self, journal: Journal, outcome: Outcome) -> str | None:
+        """An answer that is complete in memory is worth waiting out a restart of the database."""
+        for _ in range(int(self._locks.lease_seconds * 2)):
+            with suppress(Unavailable):
+                return await journal.finish(*outcome)
+            await asyncio.sleep(0.5)
+        return await journal.finish(*outcome)

@@ -1,0 +1,202 @@
+"""Reads the environment. A wrong value stops the start with one line that says what to change."""
+
+import codecs
+import math
+import os
+import secrets
+import urllib.request
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal, cast
+from urllib.parse import urlsplit
+
+from platformdirs import user_data_path
+
+from .core.config import Limits, ModelConfig, Prices
+from .core.errors import SetupError
+
+Env = Mapping[str, str]
+_SECRET_LENGTH = 32
+
+
+@dataclass(frozen=True, repr=False)
+class Settings:
+    data_dir: Path
+    database_url: str
+    redis_url: str | None
+    s3_bucket: str | None
+    secret_key: str
+    pack: Path | None
+    models: tuple[ModelConfig, ...]
+    prices: Prices | None
+    limits: Limits
+    encodings: tuple[str, ...] | None
+    public_url: str | None
+    cors_origins: tuple[str, ...]
+    env: Env = field(default_factory=dict)
+    """For a pack's `${NAME}`."""
+
+    @property
+    def secrets(self) -> list[str]:
+        return [self.secret_key, *(model.api_key for model in self.models if model.api_key)]
+
+
+def load_settings(environ: Env | None = None) -> Settings:
+    env = {
+        name: value.strip()
+        for name, value in (os.environ if environ is None else environ).items()
+        if value.strip()
+    }
+    data_dir = Path(env.get("DESKHAND_DATA_DIR") or user_data_path("deskhand")).expanduser().absolute()
+    database_url = _url(
+        env,
+        "DESKHAND_DATABASE_URL",
+        "postgresql",
+        "postgres",
+        "postgresql+psycopg",
+        "postgresql+asyncpg",
+        "sqlite",
+    )
+    public_url = _url(env, "DESKHAND_PUBLIC_URL", "https", "http")
+    if public_url and urlsplit(public_url).path.strip("/"):
+        raise SetupError("DESKHAND_PUBLIC_URL must have no path, like https://deskhand.example.com.")
+    return Settings(
+        data_dir=data_dir,
+        database_url=database_url or f"sqlite:///{data_dir / 'deskhand.db'}",
+        redis_url=_url(env, "DESKHAND_REDIS_URL", "redis", "rediss", "unix"),
+        s3_bucket=env.get("DESKHAND_S3_BUCKET"),
+        pack=Path(env["DESKHAND_PACK"]).expanduser() if "DESKHAND_PACK" in env else None,
+        models=_models(env),
+        prices=_prices(env),
+        limits=_limits(env),
+        encodings=encodings(env),
+        public_url=public_url and public_url.rstrip("/"),
+        cors_origins=tuple(origin.rstrip("/") for origin in _listed(env, "DESKHAND_CORS_ORIGINS")),
+        secret_key=_secret_key(
+            env, data_dir, shared=bool(database_url and database_url.startswith("postgres"))
+        ),
+        env=env,
+    )
+
+
+def encodings(env: Env) -> tuple[str, ...] | None:
+    names = _listed(env, "DESKHAND_ENCODINGS")
+    try:
+        return tuple(codecs.lookup(name).name.replace("-", "_") for name in names) or None
+    except LookupError as error:
+        raise SetupError(
+            f"DESKHAND_ENCODINGS has an {error}. List Python codec names, like utf_8,cp949."
+        ) from None
+
+
+def _listed(env: Env, name: str) -> list[str]:
+    return env.get(name, "").replace(",", " ").split()
+
+
+def _url(env: Env, name: str, *schemes: str) -> str | None:
+    if name not in env:
+        return None
+    with suppress(ValueError):
+        parts = urlsplit(env[name])
+        if (
+            parts.scheme in schemes
+            and parts.port != 0
+            and (parts.hostname or (parts.path and "http" not in schemes))
+        ):
+            return env[name]
+    raise SetupError(f"{name} must be a URL that starts with {schemes[0]}:// or {schemes[-1]}://.")
+
+
+def _models(env: Env) -> tuple[ModelConfig, ...]:
+    first = _model(env, "DESKHAND_MODEL", "OPENAI_BASE_URL", "OPENAI_API_KEY")
+    if "DESKHAND_FALLBACK_MODEL" not in env:
+        return (first,) if first else ()
+    if first is None:
+        raise SetupError(
+            "DESKHAND_FALLBACK_MODEL needs a first model: set OPENAI_API_KEY or OPENAI_BASE_URL."
+        )
+    if "DESKHAND_FALLBACK_BASE_URL" not in env:
+        # The first model's key goes to the first model's host, and nowhere else.
+        return first, ModelConfig(
+            env["DESKHAND_FALLBACK_MODEL"], first.api, first.base_url, first.api_key, first.proxy
+        )
+    second = _model(env, "DESKHAND_FALLBACK_MODEL", "DESKHAND_FALLBACK_BASE_URL", "DESKHAND_FALLBACK_API_KEY")
+    assert second
+    return first, second
+
+
+def _model(env: Env, name: str, url_name: str, key_name: str) -> ModelConfig | None:
+    url, key = _url(env, url_name, "https", "http"), env.get(key_name)
+    api = env.get(f"{name}_API", "chat_completions" if url else "responses").lower().replace("-", "_")
+    api = "chat_completions" if api == "chat" else api
+    if api not in ("responses", "chat_completions"):
+        raise SetupError(f"{name}_API must be responses or chat_completions.")
+    if not url and not key:
+        return None
+    if url and name not in env:
+        raise SetupError(f"{url_name} is set, so set {name} to the name of a model that it serves.")
+    if key and not (key.isascii() and key.isprintable()):
+        raise SetupError(f"{key_name} has a character that no key has. Copy it again.")
+    target = urlsplit(url or "https://api.openai.com")
+    local = target.hostname in ("127.0.0.1", "localhost", "::1") or urllib.request.proxy_bypass(target.netloc)
+    proxy = None if local else urllib.request.getproxies().get(target.scheme)
+    return ModelConfig(env.get(name), cast(Literal["responses", "chat_completions"], api), url, key, proxy)
+
+
+def _prices(env: Env) -> Prices | None:
+    if "DESKHAND_PRICES" not in env:
+        return None
+    with suppress(ValueError, TypeError):
+        prices = [float(each) for each in _listed(env, "DESKHAND_PRICES")]
+        if all(0 <= each < math.inf for each in prices):
+            return Prices(*prices)
+    raise SetupError(
+        "DESKHAND_PRICES must be three prices of a million tokens, input,cached,output: 1.25,0.125,10."
+    )
+
+
+def _limits(env: Env) -> Limits:
+    values: dict[str, Any] = {}
+    for limit in fields(Limits):
+        name = f"DESKHAND_{limit.name.upper()}"
+        if name not in env:
+            continue
+        with suppress(ValueError):
+            values[limit.name] = float(env[name]) if limit.type is float else int(env[name])
+        if not 0 < values.get(limit.name, 0) < math.inf:
+            kind = "number" if limit.type is float else "whole number"
+            raise SetupError(f"{name} must be a {kind} above zero, not {env[name][:40]!r}.")
+    return Limits(**values)
+
+
+def _secret_key(env: Env, data_dir: Path, *, shared: bool) -> str:
+    given = env.get("DESKHAND_SECRET_KEY")
+    if given is not None and len(given) < _SECRET_LENGTH:
+        raise SetupError(
+            f"DESKHAND_SECRET_KEY must have {_SECRET_LENGTH} characters or more: try `openssl rand -hex 32`."
+        )
+    if given is None and shared:
+        raise SetupError(
+            "Set DESKHAND_SECRET_KEY: replicas that share a database cannot each generate their own key."
+        )
+    try:
+        data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
+        return given or _generated_key(data_dir / "secret.key")
+    except OSError as error:
+        raise SetupError(
+            f"Set DESKHAND_DATA_DIR to a folder that can be written to: {data_dir}: {error.strerror}."
+        ) from None
+
+
+def _generated_key(path: Path) -> str:
+    if not path.exists():
+        # A link appears whole or not at all, so two processes that start together agree on one key.
+        draft = path.with_suffix(f".{os.getpid()}")
+        draft.touch(0o600)
+        draft.write_text(secrets.token_hex(_SECRET_LENGTH))
+        with suppress(FileExistsError):
+            path.hardlink_to(draft)
+        draft.unlink()
+    return path.read_text().strip()

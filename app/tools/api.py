@@ -1,0 +1,80 @@
+"""The tools that reach the company's API, and those that explain it."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+from pydantic import Field, WithJsonSchema
+
+from ..core.calls import Call
+from ..core.errors import NotFound
+from ..core.text import compact_json
+from ..guardrails.redaction import hide_fields
+from ..packs import operations
+from .context import RunContext
+from .tool import OUTPUT_BYTES, Arguments, JsonObject, tool
+
+
+class CallApi(Arguments):
+    method: str
+    path: str = Field(description="Concrete, with real IDs in it; no host")
+    query: JsonObject | None = None
+    body: Annotated[JsonObject | list[Any] | None, WithJsonSchema({"type": "object"})] = None
+
+
+class Query(Arguments):
+    query: str
+
+
+class Name(Arguments):
+    name: str
+
+
+@tool
+async def call_api(context: RunContext, arguments: CallApi) -> str:
+    """Call the product's API in this chat's channel. A read runs now. A write is only added to a
+    change set, which the user must approve."""
+    kit, caller = context.kit, context.caller
+    call = Call(arguments.method.strip().upper(), arguments.path, arguments.query or {}, arguments.body)
+    permit = kit.gateway.check(caller, call)
+    if permit.kind == "write":
+        return await kit.changes.add_call(context.journal, caller, call)
+    reply = await kit.gateway.read(caller, call)
+    warnings = "".join(f"Warning: {warning}\n" for warning in permit.warnings)
+    data = hide_fields(reply.data, kit.pack.config.hide)
+    body = reply.text if data is None else compact_json(data)
+    if data is not None and len(body.encode()) > OUTPUT_BYTES:
+        body = _in_lines(data)
+    return f"{warnings}HTTP {reply.status}\n{body}".rstrip()
+
+
+@tool
+async def find_operations(context: RunContext, arguments: Query) -> str:
+    """Search the allowed API operations. Gives each one's method, path and fields."""
+    return operations.find_operations(context.kit.pack, arguments.query)
+
+
+@tool
+async def load_skill(context: RunContext, arguments: Name) -> str:
+    """Load a skill's full text."""
+    skills = context.kit.pack.skills
+    if arguments.name not in skills:
+        raise NotFound(
+            "skill_not_found", f"There is no such skill. There are: {', '.join(skills) or 'none'}."
+        )
+    return skills[arguments.name].text
+
+
+def _in_lines(data: Any, depth: int = 2) -> str:
+    """The same JSON with a record to a line, so that `grep_file` finds whole records.
+
+    An object's lists come last: its cursor and totals must be in the part that the model sees first.
+    """
+    if isinstance(data, list):
+        return "[\n" + ",\n".join(map(compact_json, data)) + "\n]"
+    if isinstance(data, dict) and depth:
+        fields = sorted(data.items(), key=lambda field: isinstance(field[1], list | dict))
+        return "{" + ",\n".join(f"{compact_json(k)}:{_in_lines(v, depth - 1)}" for k, v in fields) + "}"
+    return compact_json(data)
+
+
+TOOLS = [call_api, find_operations, replace(load_skill, output_bytes=24 * 1024)]

@@ -1,0 +1,95 @@
+"""Choosing a chat's channel, and diagnosing one."""
+
+import re
+import unicodedata
+
+from pydantic import Field
+
+from ..core.errors import Blocked
+from ..core.text import compact_json, new_id, storable
+from ..diagnosis import Diagnosis, diagnose, render
+from ..sessions import chats
+from ..upstream.channels import ChannelInfo
+from .context import RunContext
+from .tool import Arguments, tool
+
+
+class Select(Arguments):
+    query: str = Field(description="A channel's ID or name")
+
+
+class Diagnose(Arguments):
+    channel: str | None = Field(None, description="ID or name; omit for this chat's channel")
+
+
+@tool
+async def select_channel(context: RunContext, arguments: Select) -> str:
+    """Set the channel that this chat works on."""
+    channel = await context.kit.channels.find(context.caller, arguments.query)
+    current = context.journal.chat.channel
+    if current not in (None, channel.id) and not _named_by_user(context, channel, arguments.query):
+        detail = (
+            f"This chat works on channel {current}. It switches only to one that the user's message names."
+        )
+        raise Blocked("channel_not_named", detail)
+    await switch_to(context, channel)
+    return f"This chat now works on channel {channel.id}, {compact_json(channel.name)}."
+
+
+@tool
+async def diagnose_channel(context: RunContext, arguments: Diagnose) -> str:
+    """Check a channel's set-up: what is active, and what is missing or broken. The user sees the full
+    result. A chat with no channel takes this one."""
+    diagnosis, _ = await show_diagnosis(context, arguments.channel)
+    return render(diagnosis, "en")
+
+
+async def show_diagnosis(context: RunContext, query: str | None) -> tuple[Diagnosis, str]:
+    """Returns the diagnosis and the ID of the activity that shows it."""
+    channel = await context.kit.channels.find(context.caller, query or context.require_channel())
+    chat = context.journal.chat
+    if chat.channel is None:
+        await switch_to(context, channel)
+    await note_read(context, [channel.id])
+    caller = context.caller.in_channel(channel.id)
+    diagnosis = await diagnose(context.kit.gateway, caller, channel.name, chat.language)
+    activity = new_id("diagnosis")
+    await context.journal.show(activity, "diagnosis", diagnosis.model_dump(mode="json"))
+    return diagnosis, activity
+
+
+async def switch_to(context: RunContext, channel: ChannelInfo) -> None:
+    chat = context.journal.chat
+    if chat.channel == channel.id:
+        return
+    chats.retarget(chat, channel.id, storable(channel.name))
+    values = {"channel": chat.channel, "channel_name": chat.channel_name, "also_read": chat.also_read}
+    await context.journal.transact(lambda connection: chats.update(connection, chat.id, **values))
+    shown = {"id": channel.id, "name": channel.name, "environment": chat.environment}
+    await context.journal.show(new_id("channel"), "channel", shown)
+
+
+async def note_read(context: RunContext, channels: list[str]) -> None:
+    """Remembers that the chat has seen other channels' data, which could find its way into a write."""
+    chat = context.journal.chat
+    if new := [each for each in channels if each != chat.channel and each not in chat.also_read]:
+        chat.also_read = [*chat.also_read, *new]
+        await context.journal.transact(lambda c: chats.update(c, chat.id, also_read=chat.also_read))
+
+
+def _named_by_user(context: RunContext, channel: ChannelInfo, query: str) -> bool:
+    """A file, an API reply or an inbound event can name a channel too, and must not move the chat."""
+    run = context.journal.run
+    if run.kind != "message":
+        return False
+    said = _fold(run.input["text"])
+    names = [channel.id, channel.name] + ([query] if len(query.strip()) > 3 else [])
+    patterns = (r"\s*".join(map(re.escape, _fold(name).split())) for name in names if name.strip())
+    return any(re.search(rf"(?<![a-z0-9]){pattern}(?![a-z0-9])", said) for pattern in patterns)
+
+
+def _fold(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+TOOLS = [select_channel, diagnose_channel]

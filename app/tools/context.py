@@ -1,0 +1,78 @@
+"""What a run is bound to. Tools, commands and scenes all work through it."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+from ..changes.service import Changes
+from ..core.config import Limits
+from ..core.errors import BadInput
+from ..core.events import MAIN
+from ..core.identity import Caller
+from ..files.store import FileStore
+from ..packs.pack import Pack
+from ..packs.scenes import Scene
+from ..sessions.database import Database
+from ..sessions.journal import Journal
+from ..upstream.channels import ChannelDirectory
+from ..upstream.gateway import Gateway
+
+AnswerCheck = Callable[[Any], Awaitable[list[str]]]
+"""Gives the complaints about a scene's answer. None means that it passes."""
+
+
+class Stage(Protocol):
+    """Runs scenes on the model."""
+
+    async def converse(self, context: "RunContext", scene: Scene) -> None:
+        """Answers the chat's newest message, streaming into the conversation."""
+
+    async def perform(
+        self, context: "RunContext", scene: Scene, task: str, check: AnswerCheck | None = None
+    ) -> Any:
+        """Does `task` with fresh context, and returns the answer once it has passed its checks."""
+
+
+@dataclass(frozen=True)
+class Toolkit:
+    """The services that outlive runs. `stage` is None when no model is set."""
+
+    pack: Pack
+    limits: Limits
+    db: Database
+    gateway: Gateway
+    channels: ChannelDirectory
+    files: FileStore
+    changes: Changes
+    stage: Stage | None
+
+
+@dataclass(frozen=True)
+class RunContext:
+    """It holds a principal, never a credential: the gateway asks the token provider on each call."""
+
+    kit: Toolkit
+    journal: Journal
+    step: str = MAIN
+
+    @property
+    def caller(self) -> Caller:
+        chat, run = self.journal.chat, self.journal.run
+        return Caller(run.principal, chat.environment, chat.channel, chat.id, run.id)
+
+    def in_step(self, step: str) -> "RunContext":
+        return replace(self, step=step)
+
+    def words(self, english: str, korean: str) -> str:
+        return korean if self.journal.chat.language == "ko" else english
+
+    def require_channel(self) -> str:
+        channel = self.journal.chat.channel
+        if channel is None:
+            detail = self.words(
+                "This chat has no channel yet. Choose one first: /channel ID.",
+                "이 대화에는 아직 채널이 없습니다. 먼저 /channel ID 로 채널을 선택하세요.",
+            )
+            raise BadInput("no_channel", detail)
+        self.journal.run.principal.require_channel(channel)
+        return channel

@@ -1,0 +1,130 @@
+"""What a tool is, and the one way that a call of it runs: validated, capped and logged."""
+
+import inspect
+import json
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, get_type_hints
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from ..core.errors import BadInput, Problem
+from ..core.events import Draft
+from ..core.text import clip, storable
+from ..guardrails.redaction import redact
+from ..sessions.lock import LeaseLost
+from ..upstream.tokens import ReconnectNeeded
+from .context import RunContext
+
+logger = logging.getLogger(__name__)
+
+OUTPUT_BYTES = 8 * 1024
+_HEAD_BYTES = 3 * 1024
+
+
+def _unquoted(value: Any) -> Any:
+    """Small models often send an object as a string of JSON."""
+    return json.loads(value) if isinstance(value, str) else value
+
+
+JsonObject = Annotated[dict[str, Any], BeforeValidator(_unquoted)]
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    arguments: type[BaseModel]
+    run: Callable[[RunContext, Any], Awaitable[str]]
+    output_bytes: int = OUTPUT_BYTES
+
+    @cached_property
+    def schema(self) -> dict[str, Any]:
+        schema: dict[str, Any] = _compact(self.arguments.model_json_schema())
+        schema.pop("description", None)
+        return schema
+
+
+def tool(function: Callable[[RunContext, Any], Awaitable[str]]) -> Tool:
+    """The function's name and docstring are what the model reads, on every request: keep them short."""
+    _, arguments = inspect.signature(function).parameters
+    description = " ".join((function.__doc__ or "").split())
+    return Tool(function.__name__, description, get_type_hints(function)[arguments], function)
+
+
+async def invoke(context: RunContext, called: Tool, call_id: str, arguments: str) -> str:
+    """Runs a logged call and logs its result at once, so that a Stop cannot lose it."""
+    result: dict[str, Any] = {"id": call_id}
+    try:
+        output = await called.run(context, _validated(called, arguments))
+        result["text"] = await _capped(context, called, storable(output))
+    except LeaseLost:
+        raise
+    except Problem as problem:
+        result |= {
+            "text": f"Error ({problem.code}): {clip(problem.detail, OUTPUT_BYTES)}",
+            "error": problem.code,
+        }
+        if isinstance(problem, ReconnectNeeded):
+            context.journal.fail(problem)
+    except Exception:
+        logger.exception("The tool %s failed", called.name)
+        result |= {
+            "text": "Error (internal): the tool failed. Tell the user; do not retry.",
+            "error": "internal",
+        }
+    await context.journal.append(Draft("result", result, context.step))
+    return str(result["text"])
+
+
+def _validated(called: Tool, arguments: str) -> BaseModel:
+    try:
+        return called.arguments.model_validate_json(arguments.strip() or "{}")
+    except ValidationError as error:
+        faults = "; ".join(
+            f"{'.'.join(map(str, e['loc'])) or 'arguments'}: {e['msg']}" for e in error.errors()[:8]
+        )
+        required = called.schema.get("required", ())
+        names = ", ".join(
+            name if name in required else f"{name}?" for name in called.schema.get("properties", ())
+        )
+        raise BadInput(
+            "bad_arguments", f"{redact(faults)}. Call it again as {called.name}({names})."
+        ) from None
+
+
+async def _capped(context: RunContext, called: Tool, output: str) -> str:
+    data = output.encode()
+    if len(data) <= called.output_bytes:
+        return output
+    chat = context.journal.chat
+    file = await context.kit.files.add(chat.id, chat.owner, f"{called.name}-output.log", data, "output")
+    notice = (
+        f"[Cut: this is the start of {len(data)} bytes. Use grep_file or read_file on file_id {file.id}.]"
+    )
+    return f"{clip(output, _HEAD_BYTES)}\n{notice}"
+
+
+def _compact(schema: Any) -> Any:
+    """Drops what costs tokens and tells the model nothing: titles, defaults, and "or null"."""
+    if isinstance(schema, list):
+        return [_compact(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    kept = {}
+    for key, value in schema.items():
+        if key in ("properties", "$defs"):
+            kept[key] = {name: _compact(each) for name, each in value.items()}
+        elif key not in ("title", "default") and not (key == "additionalProperties" and value is False):
+            kept[key] = _compact(value)
+    options = [option for option in kept.get("anyOf", ()) if option != {"type": "null"}]
+    if len(options) == 1:
+        del kept["anyOf"]
+        kept |= options[0]
+    return kept
