@@ -5,7 +5,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from ...core.errors import SetupError
-from .. import ledger_tables  # noqa: F401  (adds its tables to `metadata`)
+from .. import ledger_tables, search_tables  # noqa: F401  (they add their tables to `metadata`)
 from ..database import Database
 from ..tables import metadata
 

@@ -99,6 +99,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("chat_id", "seq", name=op.f("pk_events")),
     )
     op.create_table(
+        "file_metadata",
+        sa.Column("file_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("value", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("file_id", "name", name=op.f("pk_file_metadata")),
+    )
+    op.create_table(
         "files",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("chat_id", sa.Text(), nullable=False),
@@ -140,6 +147,23 @@ def upgrade() -> None:
     op.create_index(op.f("ix_runs_chat_id_number"), "runs", ["chat_id", "number"], unique=True)
     op.create_index(op.f("ix_runs_chat_id_status"), "runs", ["chat_id", "status"], unique=False)
     op.create_index(op.f("ix_runs_owner_created_at"), "runs", ["owner", "created_at"], unique=False)
+    op.create_table(
+        "search_parts",
+        sa.Column("file_id", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("is_last", sa.Boolean(), nullable=False),
+        sa.Column("passages", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("file_id", "number", name=op.f("pk_search_parts")),
+    )
+    op.create_table(
+        "search_vectors",
+        sa.Column("scope", sa.Text(), nullable=False),
+        sa.Column("hash", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=True),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("scope", "hash", name=op.f("pk_search_vectors")),
+    )
+    op.create_index(op.f("ix_search_vectors_expires_at"), "search_vectors", ["expires_at"], unique=False)
     op.create_table(
         "upstream_tokens",
         sa.Column("key", sa.Text(), nullable=False),
