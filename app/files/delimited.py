@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ..core.errors import BadInput
 from .grid import Grid
-from .limits import MAX_BYTES, MAX_CELLS, Budget, too_many
+from .limits import MAX_BYTES, MAX_CELLS, MAX_RAW_ROWS, MAX_ROWS, Budget, too_many
 from .parsed import Cell
 from .shown import text_cell
 
@@ -64,6 +64,8 @@ def _read(name: str, text: str, dialect: _Dialect) -> Grid:
     # Categories and flags repeat down a column, and can share one cell.
     cell = lru_cache(maxsize=4096)(_cell)
     try:
+        if text.count("\n") > MAX_ROWS:
+            _refuse_early(text, dialect)
         for number, record in enumerate(_records(text, dialect), 1):
             grid.add(number, list(map(cell, record)))
     except csv.Error as error:
@@ -73,6 +75,13 @@ def _read(name: str, text: str, dialect: _Dialect) -> Grid:
             'so its end is unclear. Put the whole cell in quotes, and double ("") those inside it.',
         ) from error
     return grid
+
+
+def _refuse_early(text: str, dialect: _Dialect) -> None:
+    """Counting rows takes a tenth of the time of keeping them."""
+    with suppress(csv.Error):
+        if sum(bool("".join(record).strip()) for record in _records(text, dialect)) > MAX_RAW_ROWS:
+            raise too_many("rows", MAX_ROWS)
 
 
 def _cell(field: str) -> Cell:

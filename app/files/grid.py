@@ -26,7 +26,7 @@ class Grid:
     hidden: bool = False
     rows: list[Row] = field(default_factory=list)
     merges: list[Merge] = field(default_factory=list)
-    hidden_columns: list[range] = field(default_factory=list)
+    hidden_columns: set[int] = field(default_factory=set)
 
     def put(self, cells: list[Cell], column: int, row_number: int, cell: Cell) -> None:
         """Sets one cell of a row that is being built."""
@@ -46,6 +46,11 @@ class Grid:
             self.budget.spend(1, len(cells))
             self.rows.append(Row(number, tuple(cells), hidden))
 
+    def hide_columns(self, first: int, end: int) -> None:
+        columns = range(max(first, 0), min(end, MAX_COLUMNS))
+        self.budget.spend(0, len(columns))
+        self.hidden_columns.update(columns)
+
     def fill_down(self) -> None:
         """Gives a merged cell's value to each row that it spans, unless the row has nothing of its own."""
         for merge, cell, rows in self._merged(self.rows):
@@ -64,8 +69,8 @@ class Grid:
         work = 0
         for merge in self.merges:
             spanned = rows[bisect_left(numbers, merge.top) : bisect_right(numbers, merge.bottom)]
-            work += len(spanned)
-            if work > MAX_CELLS:
+            work += sum(len(row.cells) for row in spanned)
+            if work > 10 * MAX_CELLS:
                 raise too_many("cells", MAX_CELLS)
             if spanned and spanned[0].number == merge.top and merge.left < len(spanned[0].cells):
                 cell = spanned[0].cells[merge.left]

@@ -67,7 +67,7 @@ class _Content(Handler):
                 self._column + _count(attributes, "table:number-columns-repeated"),
             )
             if _hidden(attributes):
-                self.grids[-1].hidden_columns.append(range(first, self._column))
+                self.grids[-1].hide_columns(first, self._column)
         elif tag == "table":
             if len(self.grids) == MAX_SHEETS:
                 raise too_many("sheets", MAX_SHEETS)

@@ -12,6 +12,7 @@ from .limits import MAX_UNPACKED, MB, corrupt, password_protected, too_large_unp
 Attributes = dict[str, str]
 # Real documents pack at up to about 100 to 1; only filler comes near deflate's 1,000 to 1.
 _MAX_RATIO = 400
+_MAX_DEPTH = 1_000
 
 
 class Handler:
@@ -50,19 +51,33 @@ class Package:
         self._allowance -= self.size(path)
         if self._allowance < 0:
             raise too_large_unpacked()
-        start, end = handler.start, handler.end
+        depth = 0
+
+        def start(tag: str, attributes: Attributes) -> None:
+            nonlocal depth
+            depth += 1
+            handler.start(_local(tag) if ":" in tag else tag, attributes)
+
+        def end(tag: str) -> None:
+            nonlocal depth
+            depth -= 1
+            handler.end(_local(tag) if ":" in tag else tag)
+
         parser = expat.ParserCreate()
         parser.buffer_text = True
-        parser.StartElementHandler = lambda tag, found: start(_local(tag) if ":" in tag else tag, found)
-        parser.EndElementHandler = lambda tag: end(_local(tag) if ":" in tag else tag)
+        parser.StartElementHandler, parser.EndElementHandler = start, end
         parser.CharacterDataHandler = handler.text
         parser.EntityDeclHandler = _refuse_entity
         for chunk in self.chunks(path):
             parser.Parse(chunk, False)
+            if depth > _MAX_DEPTH:
+                raise corrupt("its XML is nested too deeply")
         parser.Parse(b"", True)
 
     def each(self, path: str, visit: Callable[[str, Attributes], None]) -> None:
-        """For parts whose attributes say everything."""
+        """For parts whose attributes say everything. These are lists of other parts, and small."""
+        if self.size(path) > 20 * MB:
+            raise too_large_unpacked()
         self.walk(path, _Visitor(visit))
 
     def related(self, path: str) -> dict[str, tuple[str, str]]:

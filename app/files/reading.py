@@ -106,8 +106,8 @@ def _read_compound(data: bytes) -> Parsed:
 def _decode(data: bytes, encodings: Sequence[str]) -> tuple[str, str]:
     # Not preemptive: a `charset=` inside a cell of HTML says nothing about the file.
     matches = charset_normalizer.from_bytes(data, cp_isolation=list(encodings), preemptive_behaviour=False)
-    # Accented letters in UTF-8 are also valid CP949, which the library can rank higher: `é` as `챕`.
-    best = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
+    # The library can rank UTF-8's `é` as CP949's `챕`, and a few words of anything as UTF-16 without a BOM.
+    best = min(matches, key=lambda match: {"utf_8": 0, "utf_16_le": 2}.get(match.encoding, 1), default=None)
     if best is None or str(best).count("\0") * 20 > len(str(best)):
         raise limits.unsupported(f"not text in {', '.join(encodings)}; if it is text, save it as UTF-8")
     text = tidy(str(best))

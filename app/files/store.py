@@ -6,7 +6,7 @@ import time
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 import sqlalchemy as sa
 from cachetools import LRUCache
@@ -44,9 +44,18 @@ class File:
         return f"{compact_json(self.name)} (file_id {self.id}, {self.kind}, {self.size} bytes)"
 
 
+class Watcher(Protocol):
+    """Keeps something that is derived from files."""
+
+    def added(self, file: File) -> None: ...
+
+    async def discarded(self, file_ids: Sequence[str]) -> None: ...
+
+
 class FileStore:
     def __init__(self, db: Database, blobs: Blobs, encodings: Sequence[str]) -> None:
         self.blobs = blobs
+        self.watchers: list[Watcher] = []
         self._db = db
         self._encodings = encodings
         self._cache: LRUCache[str, Parsed] = LRUCache(_CACHE_BYTES, getsizeof=lambda parsed: parsed.weight)
@@ -79,6 +88,8 @@ class FileStore:
             raise
         if parsed:
             self._remember(file.id, parsed)
+        for watcher in self.watchers:
+            watcher.added(file)
         return file
 
     async def get(self, file_id: str, owner: str, chat_id: str | None = None) -> File:
@@ -117,6 +128,8 @@ class FileStore:
                 await asyncio.to_thread(self.blobs.delete, file_id)
             except Unavailable:
                 logger.exception("The body of %s was left in the file store", file_id)
+        for watcher in self.watchers if file_ids else ():
+            await watcher.discarded(file_ids)
 
     async def _parse(self, name: str, data: bytes) -> Parsed:
         async with self._parsers:

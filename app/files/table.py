@@ -98,7 +98,7 @@ def _note_doubts(sheet: Sheet, grid: Grid) -> None:
     if hidden_rows := [row.number for row in sheet.rows if row.hidden]:
         sheet.notes.append(f"Hidden or filtered out: {spans('row', hidden_rows)}.")
     indexes = range(sheet.first_column, sheet.first_column + len(sheet.columns))
-    if hidden := [index for index in indexes if any(index in span for span in grid.hidden_columns[:2000])]:
+    if hidden := [index for index in indexes if index in grid.hidden_columns]:
         sheet.notes.append(f"Hidden: {_letters(hidden)}.")
     if repeated := [name for name, count in Counter(sheet.columns).items() if name and count > 1]:
         sheet.notes.append(f"More than one column is headed {', '.join(map(quote, repeated[:5]))}.")

@@ -30,6 +30,7 @@ _PART_BYTES = 3_600
 _FOOTER_BYTES = 200
 _CELL_SEPARATOR = " | "
 _EXCERPT = 240
+_COUNTED_MATCHES = 1_000
 
 _Search = Callable[[bytes, int], re.Match[bytes] | None]
 
@@ -76,6 +77,8 @@ def grep(parsed: Parsed, pattern: str, context: int | None) -> str:
     previous: _Entry | None = None
     found = listed = after = resume = 0
     for entry in _entries(parsed):
+        if found >= _COUNTED_MATCHES:
+            break
         excerpts = list(_excerpts(entry, search))
         if not excerpts:
             if (

@@ -7,11 +7,12 @@ import xlrd
 
 from . import shown
 from .grid import Grid, Merge
-from .limits import MAX_SHEETS, Budget, password_protected, too_many
+from .limits import MAX_SHEETS, Budget, corrupt, password_protected, too_many
 from .parsed import EMPTY, Cell
 
 
 def read_xls(data: bytes) -> list[Grid]:
+    _refuse_loops(data)
     try:
         book = xlrd.open_workbook(
             file_contents=data, formatting_info=True, on_demand=True, ragged_rows=True, logfile=io.StringIO()
@@ -48,10 +49,26 @@ def read_xls(data: bytes) -> list[Grid]:
         sheet = book.sheet_by_index(index)
         grid = Grid(sheet.name, budget, hidden=bool(sheet.visibility))
         for at in range(sheet.nrows):
+            if set(sheet.row_types(at)) <= {xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK}:
+                continue
             info = sheet.rowinfo_map.get(at)
             grid.add(at + 1, [convert(cell) for cell in sheet.row(at)], hidden=bool(info and info.hidden))
         grid.merges = [Merge(top + 1, left, bottom, end - 1) for top, bottom, left, end in sheet.merged_cells]
-        grid.hidden_columns = [range(at, at + 1) for at, info in sheet.colinfo_map.items() if info.hidden]
+        grid.hidden_columns = {at for at, info in sheet.colinfo_map.items() if info.hidden}
         grids.append(grid)
         book.unload_sheet(index)
     return grids
+
+
+def _refuse_loops(data: bytes) -> None:
+    """xlrd follows a small stream's sectors for ever, filling memory, if damage has made them a ring."""
+    container = xlrd.compdoc.CompDoc(data, logfile=io.StringIO())
+    small = [entry for entry in container.dirlist if entry.tot_size < container.min_size_std_stream]
+    seen: set[int] = set()
+    for entry in small:
+        sector = entry.first_SID if entry.name.lower() in ("workbook", "book") else -1
+        while sector >= 0:
+            if sector in seen:
+                raise corrupt("its sectors form a loop")
+            seen.add(sector)
+            sector = container.SSAT[sector]

@@ -15,6 +15,8 @@ from .limits import MAX_CELLS, MAX_RAW_ROWS, MAX_ROWS, MAX_SHEETS, MB, Budget, c
 from .package import Attributes, Handler, Package
 from .parsed import EMPTY, Cell
 
+# Excel itself stops at 65,490.
+_MAX_STYLES = 200_000
 _TRUE = ("1", "true")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
@@ -95,6 +97,8 @@ class _Styles(Handler):
     def start(self, tag: str, attributes: Attributes) -> None:
         if tag in ("numFmts", "cellXfs", "cellStyleXfs", "dxfs"):
             self._section = tag
+        elif len(self._codes) + len(self._book.styles) > _MAX_STYLES:
+            raise too_many("styles", _MAX_STYLES)
         elif tag == "numFmt" and self._section == "numFmts":
             self._codes[int(attributes["numFmtId"])] = attributes.get("formatCode", "")
         elif tag == "xf" and self._section == "cellXfs":
@@ -171,7 +175,7 @@ class _Worksheet(Handler):
             self._grid.budget.spend(0, 1)
             self._grid.merges.append(Merge(int(top), _column_index(left), int(bottom), _column_index(right)))
         elif tag == "col" and attributes.get("hidden") in _TRUE:
-            self._grid.hidden_columns.append(range(int(attributes["min"]) - 1, int(attributes["max"])))
+            self._grid.hide_columns(int(attributes["min"]) - 1, int(attributes["max"]))
 
     def text(self, data: str) -> None:
         if self._into is not None:

@@ -235,3 +235,8 @@ def test_any_way_of_saving_a_table_reads_the_same(rows, width, separator, line_e
 def test_utf_8_is_not_mistaken_for_cp949(word):
     text = f"Question,Answer\n{word},Tomorrow by noon.\nCan I get a refund?,Within 7 days.\n"
     assert texts(sheet_of(text))[0][0] == word
+
+
+@pytest.mark.parametrize("encoding", ["cp949", "utf-16-le"])
+def test_a_few_words_of_korean_without_a_bom(encoding):
+    assert texts(sheet_of("질문,답변\n으악,놀랐나봐요.".encode(encoding))) == [["으악", "놀랐나봐요."]]

@@ -1,6 +1,7 @@
 """What cannot be read is refused with its reason, and nothing else is ever raised."""
 
 import contextlib
+import struct
 
 import pytest
 from hypothesis import given, settings
@@ -10,6 +11,7 @@ from deskhand.core.errors import BadInput, TooLarge
 from deskhand.files import limits, view
 from deskhand.files.reading import parse
 from tests.files.making import ods, pdf, raw_xlsx, refusal, unzipped, xlsx, zipped
+from tests.support.needs import public_data
 
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 SMALL = xlsx([["a", "b"], [1, "x"], [2.5, True]], lambda sheet: sheet.merge_cells("A2:A3"))
@@ -33,6 +35,7 @@ CASES = {
     "cut.pdf": (lambda: b"%PDF-1.7\n1 0 obj", "corrupt_file"),
     "entities.xlsx": (lambda: raw_xlsx("", '<!DOCTYPE a [<!ENTITY b "c">]>'), "corrupt_file"),
     "unclosed.csv": (lambda: b'a,b\n1,"x\n2,y\n', "bad_quoting"),
+    "nested.xlsx": (lambda: raw_xlsx("<a>" * 500_000 + "</a>" * 500_000), "corrupt_file"),
     "photo.png": (lambda: b"\x89PNG\r\n\x1a\n" + bytes(20), "unsupported_file"),
     "program.bin": (lambda: bytes(range(256)) * 4, "unsupported_file"),
     "archive.zip": (lambda: zipped({"a.csv": "a,b"}), "unsupported_file"),
@@ -123,3 +126,9 @@ def test_every_row_of_any_layout_is_accounted_for(rows):
         assert sorted(numbers + ([sheet.header_row] if sheet.header_row else [])) == filled
         assert all(len(row.cells) == len(sheet.columns) for row in sheet.rows)
         assert not sheet.asides or any("Left out" in note for note in sheet.notes)
+
+
+def test_an_xls_whose_sectors_form_a_ring_is_refused():
+    data = public_data("sheets/date_1904.xls").read_bytes()
+    chain = struct.pack("<4i", 1, 2, 3, 4)
+    assert "loop" in refusal("t.xls", data.replace(chain, struct.pack("<4i", 1, 2, 3, 0))).detail
