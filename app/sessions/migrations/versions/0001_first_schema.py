@@ -29,6 +29,73 @@ def upgrade() -> None:
     op.create_index(op.f("ix_audit_at"), "audit", ["at"], unique=False)
     op.create_index(op.f("ix_audit_channel_id"), "audit", ["channel", "id"], unique=False)
     op.create_table(
+        "change_items",
+        sa.Column("change_id", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("resource", sa.Text(), nullable=True),
+        sa.Column("plan", sa.Text(), nullable=False),
+        sa.Column("record_id", sa.Text(), nullable=True),
+        sa.Column("result", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("echo", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("code", sa.Text(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("inferred", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("attempt", sa.Integer(), server_default="0", nullable=False),
+        sa.PrimaryKeyConstraint("change_id", "position", name=op.f("pk_change_items")),
+    )
+    op.create_index(
+        op.f("ix_change_items_change_id_status_position_action"),
+        "change_items",
+        ["change_id", "status", "position", "action"],
+        unique=False,
+    )
+    op.create_index(
+        "ix_change_items_echoed",
+        "change_items",
+        ["change_id"],
+        unique=False,
+        sqlite_where=sa.text("echo IS NOT NULL"),
+        postgresql_where=sa.text("echo IS NOT NULL"),
+    )
+    op.create_table(
+        "change_sets",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("chat_id", sa.Text(), nullable=False),
+        sa.Column("run_id", sa.Text(), nullable=True),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("ordered", sa.Boolean(), nullable=False),
+        sa.Column("principal", sa.JSON(), nullable=False),
+        sa.Column("approver", sa.Text(), nullable=True),
+        sa.Column("environment", sa.Text(), nullable=False),
+        sa.Column("channel", sa.Text(), nullable=False),
+        sa.Column("channel_name", sa.Text(), nullable=False),
+        sa.Column("language", sa.Text(), nullable=False),
+        sa.Column("resource", sa.Text(), nullable=True),
+        sa.Column("notes", sa.JSON(), nullable=False),
+        sa.Column("cautions", sa.JSON(), nullable=False),
+        sa.Column("also_read", sa.JSON(), nullable=False),
+        sa.Column("pause", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("undo_of", sa.Text(), nullable=True),
+        sa.Column("apply_run", sa.Text(), nullable=True),
+        sa.Column("turn", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_change_sets")),
+    )
+    op.create_index(op.f("ix_change_sets_channel_status"), "change_sets", ["channel", "status"], unique=False)
+    op.create_index(
+        op.f("ix_change_sets_chat_id_created_at"), "change_sets", ["chat_id", "created_at"], unique=False
+    )
+    op.create_index(
+        op.f("ix_change_sets_status_expires_at"), "change_sets", ["status", "expires_at"], unique=False
+    )
+    op.create_table(
         "chats",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("owner", sa.Text(), nullable=False),

@@ -1,0 +1,149 @@
+"""The rows of change sets and their items. Every function runs inside the caller's transaction."""
+
+import time
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from ..core.calls import Record
+from ..core.identity import Caller, Principal
+from ..sessions.ledger_tables import change_items as items
+from ..sessions.ledger_tables import change_sets as sets
+from ..sessions.tables import runs
+from .model import ChangeSet, Item, Status, Tally
+
+_STATE = ("status", "action", "record_id", "result", "echo", "code", "reason", "inferred", "attempt")
+_ONE_ITEM = sa.and_(items.c.change_id == sa.bindparam("change"), items.c.position == sa.bindparam("at"))
+_UPDATE_ITEM = sa.update(items).where(_ONE_ITEM)
+_LOST = "The server stopped after the request may have been sent."
+_BROKEN = {"code": "interrupted", "detail": "The run that applied it ended early."}
+
+RUN_IS_LIVE = sa.exists().where(runs.c.id == sets.c.apply_run, runs.c.status.in_(("queued", "running")))
+HAS_PENDING = sa.exists().where(
+    items.c.change_id == sets.c.id, items.c.status == "pending", items.c.position < sets.c.size
+)
+
+
+def find(
+    connection: sa.Connection, *where: sa.ColumnElement[bool], limit: int | None = None
+) -> list[ChangeSet]:
+    """The newest first. A status that time or a dead run has overtaken is given as it truly is."""
+    query = sa.select(sets, RUN_IS_LIVE.label("live")).where(*where).order_by(sets.c.created_at.desc())
+    found = []
+    for row in connection.execute(query.limit(limit)):
+        values = {name: row._mapping[name] for name in ChangeSet.__slots__}
+        change = ChangeSet(**values | {"principal": Principal.model_validate(row.principal)})
+        if change.status == "proposed" and change.expires_at <= time.time():
+            change.status = "expired"
+        elif change.status == "applying" and not row.live:
+            change.status, change.pause = "partial", _BROKEN
+        found.append(change)
+    return found
+
+
+def get(connection: sa.Connection, change_id: str, *, lock: bool = False) -> ChangeSet | None:
+    """Whoever also needs the chat's row locks that first, as every write of a run does."""
+    if lock:
+        connection.execute(sa.select(sets.c.id).where(sets.c.id == change_id).with_for_update())
+    return next(iter(find(connection, sets.c.id == change_id)), None)
+
+
+def is_open() -> sa.ColumnElement[bool]:
+    return sa.and_(sets.c.status == "proposed", sets.c.expires_at > time.time())
+
+
+def in_channel(caller: Caller) -> sa.ColumnElement[bool]:
+    return sa.and_(sets.c.channel == caller.channel, sets.c.environment == caller.environment)
+
+
+def save(connection: sa.Connection, change: ChangeSet, *, new: bool = False) -> None:
+    values = {name: getattr(change, name) for name in ChangeSet.__slots__}
+    values["principal"] = change.principal.model_dump(mode="json")
+    connection.execute(sa.insert(sets) if new else sa.update(sets).where(sets.c.id == change.id), values)
+
+
+def of(change: ChangeSet) -> sa.ColumnElement[bool]:
+    return sa.and_(items.c.change_id == change.id, items.c.position < change.size)
+
+
+def tally(connection: sa.Connection, change: ChangeSet) -> Tally:
+    groups = (items.c.status, items.c.action)
+    result = Tally()
+    for row in connection.execute(sa.select(*groups, sa.func.count()).where(of(change)).group_by(*groups)):
+        result.add(*row)
+    return result
+
+
+def read(
+    connection: sa.Connection,
+    change: ChangeSet,
+    *where: sa.ColumnElement[bool],
+    status: Status | None = None,
+    after: int = -1,
+    offset: int = 0,
+    limit: int | None = None,
+) -> list[Item]:
+    query = sa.select(items.c.position, items.c.plan, *(items.c[name] for name in _STATE))
+    query = query.where(of(change), items.c.position > after, *where)
+    if status:
+        query = query.where(items.c.status == status)
+    rows = connection.execute(query.order_by(items.c.position).offset(offset).limit(limit))
+    return [Item.load(row[0], row[1], **dict(zip(_STATE, row[2:], strict=True))) for row in rows]
+
+
+def at(indexes: Collection[int]) -> sa.ColumnElement[bool]:
+    return items.c.position.in_(indexes)
+
+
+def add(connection: sa.Connection, change_id: str, planned: Iterable[tuple[Item, str]]) -> None:
+    rows = [
+        {"change_id": change_id, "position": item.index, "resource": item.resource, "plan": plan}
+        | {name: getattr(item, name) for name in ("status", "action", "record_id", "code", "reason")}
+        for item, plan in planned
+    ]
+    connection.execute(sa.insert(items), rows)
+
+
+def drop_from(connection: sa.Connection, change_id: str, index: int) -> None:
+    connection.execute(sa.delete(items).where(items.c.change_id == change_id, items.c.position >= index))
+
+
+def state_of(change_id: str, item: Item, *, replan: bool = False) -> Record:
+    """A copy for `store`, since the item may move on before the commit."""
+    state = {"change": change_id, "at": item.index} | {name: getattr(item, name) for name in _STATE}
+    return state | {"plan": item.plan()} if replan else state
+
+
+def store(connection: sa.Connection, states: Sequence[Record]) -> None:
+    for replanned in (False, True):
+        if rows := [state for state in states if ("plan" in state) == replanned]:
+            connection.execute(_UPDATE_ITEM, rows)
+
+
+def move(connection: sa.Connection, change: ChangeSet, *where: sa.ColumnElement[bool], **values: Any) -> int:
+    return connection.execute(sa.update(items).where(of(change), *where).values(**values)).rowcount
+
+
+def give_up_on_sending(connection: sa.Connection, change: ChangeSet) -> list[Item]:
+    """For when no process waits for those replies any more."""
+    lost = read(connection, change, status="sending")
+    move(connection, change, items.c.status == "sending", status="unknown", code="no_answer", reason=_LOST)
+    return lost
+
+
+def echoes(connection: sa.Connection, caller: Caller, resource: str) -> dict[str, Record]:
+    """By record ID, how the API has respelled what was written to this channel."""
+    query = sa.select(items.c.record_id, items.c.echo).join(sets, sets.c.id == items.c.change_id)
+    query = query.where(in_channel(caller), items.c.resource == resource, items.c.echo.is_not(None))
+    found: dict[str, Record] = {}
+    for record_id, echo in connection.execute(query.order_by(sets.c.created_at, items.c.position)):
+        found.setdefault(record_id, {}).update(echo)
+    return found
+
+
+def created(connection: sa.Connection, caller: Caller, resource: str) -> set[str]:
+    """The IDs of the records that some item is known to have made."""
+    query = sa.select(items.c.record_id).join(sets, sets.c.id == items.c.change_id)
+    made = (items.c.resource == resource, items.c.action == "create", items.c.status == "done")
+    return set(connection.scalars(query.where(in_channel(caller), *made)))

@@ -1,0 +1,217 @@
+"""Change sets: the one way that anything is written upstream. This is what a run can do with them."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field, replace
+from weakref import WeakKeyDictionary
+
+import sqlalchemy as sa
+
+from ..core.calls import Call
+from ..core.errors import BadInput, Conflict
+from ..core.identity import Caller
+from ..files.store import FileStore
+from ..sessions import audit
+from ..sessions.journal import Journal
+from ..sessions.ledger_tables import change_sets as sets
+from ..sessions.lock import Locks
+from ..upstream.gateway import Gateway
+from . import ledger, proposing, references, wording
+from .applier import Applier
+from .calls import plan_call
+from .decisions import Decisions
+from .importing import Sheets
+from .model import ChangeSet, Item, Kind, Wanted
+from .planner import Planner, read_for
+from .proposing import Overtaken, Proposal
+from .snapshot import Reader
+from .undoing import Undoing
+from .views import change_view
+
+Plan = Callable[[Reader, ChangeSet, list[Item]], Awaitable[list[Item]]]
+_SUMMARISED = 10
+
+
+@dataclass
+class _Desk:
+    """What one run keeps between its proposals. Its tools may be called side by side."""
+
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    readers: dict[str, Reader] = field(default_factory=dict)
+
+
+class Changes:
+    def __init__(self, locks: Locks, gateway: Gateway, files: FileStore) -> None:
+        self._db = locks.db
+        self._gateway = gateway
+        self._desks: WeakKeyDictionary[Journal, _Desk] = WeakKeyDictionary()
+        self.decisions = Decisions(locks, gateway)
+        self.undoing = Undoing(self.decisions, locks.db, gateway)
+        self.sheets = Sheets(locks.db, gateway, files)
+
+    async def propose(
+        self,
+        journal: Journal,
+        caller: Caller,
+        *,
+        kind: Kind,
+        title: str,
+        records: Sequence[Wanted],
+        warnings: Sequence[str] = (),
+        strict: bool = False,
+    ) -> Proposal:
+        """Adds `records` to the run's change set for the caller's channel, and shows it.
+
+        A record that is unfit is quarantined or, with `strict`, refuses them all as BadInput.
+        """
+        if not records:
+            raise BadInput("nothing_to_propose", "There are no records to propose.")
+
+        async def plan(reader: Reader, change: ChangeSet, earlier: list[Item]) -> list[Item]:
+            def work() -> list[Item]:
+                seen = {_row_of(item.wanted): item.wanted.values for item in earlier if item.wanted.source}
+                new = [each for each in records if not (seen and seen.get(_row_of(each)) == each.values)]
+                planner = Planner(reader, change.id, earlier)
+                return [planner.plan(index, wanted) for index, wanted in enumerate(new, len(earlier))]
+
+            await read_for(reader, records)
+            items = await asyncio.to_thread(work)
+            if strict and (unfit := [item for item in items if item.flaws]):
+                reasons = "; ".join(f"{item.label}: {item.reason}" for item in unfit[:20])
+                raise BadInput("unsound_record", f"Not proposed: {reasons}.")
+            change.notes = list(dict.fromkeys([*change.notes, *warnings]))
+            return items
+
+        return await self._extend(journal, caller, kind, title, plan, replacing=records)
+
+    async def add_call(self, journal: Journal, caller: Caller, call: Call) -> str:
+        """Adds the model's write to the run's change set, and returns what to tell the model."""
+        reply = ""
+
+        async def plan(reader: Reader, change: ChangeSet, earlier: list[Item]) -> list[Item]:
+            nonlocal reply
+            of_chat = sa.select(sets.c.id).where(sets.c.chat_id == change.chat_id)
+            chat_sets = await self._db.read(lambda connection: set(connection.scalars(of_chat)))
+            item = await plan_call(reader, change, earlier, call, chat_sets)
+            if item.status == "unchanged":
+                found = f" (ID {item.record_id})" if item.record_id else ""
+                reply = f"Nothing to propose: the record{found} is already so, or will be by an earlier item."
+                return []
+            is_new = item.index == len(earlier)
+            reply = f"{'Proposed' if is_new else 'Already proposed'} as item {item.index} of change set {change.id}."
+            reply += " Nothing is written until the user approves it."
+            if item.action == "create" or (item.action == "call" and item.method == "POST"):
+                reply += (
+                    f" In later writes of this turn, its new ID is {references.token(change.id, item.index)}"
+                )
+            change.ordered = True
+            return [item] if is_new else []
+
+        title = "변경 제안" if journal.chat.language == "ko" else "Proposed changes"
+        await self._extend(journal, caller, "edit", title, plan)
+        return reply
+
+    async def undo_newest(self, journal: Journal, caller: Caller) -> Proposal:
+        proposal = await self.undoing.newest(journal.transact, journal.chat, caller)
+        await _show(journal, proposal)
+        return proposal
+
+    async def apply(self, journal: Journal) -> None:
+        await Applier(self._db, self._gateway, journal).run()
+
+    async def outcomes(self, chat_id: str) -> list[str]:
+        """One line for each of the chat's newest change sets, for the summary of a long chat."""
+
+        def work(connection: sa.Connection) -> list[str]:
+            found = ledger.find(connection, sets.c.chat_id == chat_id, limit=_SUMMARISED)
+            return [wording.fact(change, ledger.tally(connection, change)) for change in reversed(found)]
+
+        return await self._db.read(work)
+
+    def waiting(self, connection: sa.Connection, chat_ids: list[str]) -> set[str]:
+        """The chats that have a proposal open."""
+        query = sa.select(sets.c.chat_id).where(
+            sets.c.chat_id.in_(chat_ids), ledger.is_open(), ledger.HAS_PENDING
+        )
+        return set(connection.scalars(query))
+
+    def forget_chat(self, connection: sa.Connection, chat_id: str) -> None:
+        """Closes the open proposals of a chat that is being deleted. The ledger stays."""
+        connection.execute(
+            sa.update(sets).where(sets.c.chat_id == chat_id, ledger.is_open()).values(status="rejected")
+        )
+
+    async def _extend(
+        self,
+        journal: Journal,
+        caller: Caller,
+        kind: Kind,
+        title: str,
+        plan: Plan,
+        replacing: Sequence[Wanted] = (),
+    ) -> Proposal:
+        def load(connection: sa.Connection) -> tuple[ChangeSet | None, list[Item]]:
+            ours = (
+                sets.c.chat_id == journal.chat.id,
+                sets.c.run_id == journal.run.id,
+                ledger.in_channel(caller),
+            )
+            found = ledger.find(connection, *ours, ledger.is_open(), limit=1)
+            return (found[0], ledger.read(connection, found[0])) if found else (None, [])
+
+        desk = self._desks.setdefault(journal, _Desk())
+        async with desk.turn:
+            for _ in range(3):
+                fresh = proposing.blank(journal.chat, caller, kind, title)
+                change, earlier = await self._db.read(load)
+                superseded = change if change and _reads_again(earlier, replacing) else None
+                if change is None or superseded:
+                    change, earlier = fresh, []
+                    desk.readers.pop(change.channel, None)
+                reader = desk.readers.setdefault(change.channel, Reader(self._db, self._gateway, caller))
+                items = earlier + await plan(reader, change, earlier)
+                if grows := len(items) > len(earlier):
+                    withdraw = _withdrawal(caller, superseded) if superseded else None
+                    try:
+                        change = await proposing.store(
+                            journal.transact, journal.chat, caller, change, items, withdraw
+                        )
+                    except Overtaken:
+                        continue
+                proposal = self._proposal(change, items, caller)
+                if superseded:
+                    gone = await self.decisions.view(caller.principal, superseded.id)
+                    await journal.show(gone.id, "change_set", gone.model_dump(mode="json"))
+                if grows:
+                    await _show(journal, proposal)
+                return proposal
+        raise Conflict("change_busy", "The change set keeps being changed meanwhile. Try again.")
+
+    def _proposal(self, change: ChangeSet, items: list[Item], caller: Caller) -> Proposal:
+        view = change_view(self._gateway.pack, change, proposing.tally_of(items), caller.principal)
+        return Proposal(change, view, items)
+
+
+async def _show(journal: Journal, proposal: Proposal) -> None:
+    await journal.show(proposal.change.id, "change_set", proposal.view.model_dump(mode="json"))
+
+
+def _row_of(wanted: Wanted) -> tuple[object, ...]:
+    return wanted.file_id, wanted.resource, *wanted.source
+
+
+def _reads_again(earlier: Sequence[Item], records: Sequence[Wanted]) -> bool:
+    """A second reading of the same sheets, say with a better mapping, takes the place of the first."""
+    sheets = {(each.file_id, each.resource, each.source[0].sheet) for each in records if each.source}
+    rows = (item.wanted for item in earlier)
+    return all(each.source and (each.file_id, each.resource, each.source[0].sheet) in sheets for each in rows)
+
+
+def _withdrawal(caller: Caller, change: ChangeSet) -> Callable[[sa.Connection], None]:
+    def work(connection: sa.Connection) -> None:
+        stored = ledger.get(connection, change.id, lock=True)
+        if stored and stored.status == "proposed":
+            ledger.save(connection, replace(stored, status="rejected"))
+            audit.record(connection, audit.row(caller, "withdrew", change_id=change.id))
+
+    return work

@@ -1,0 +1,192 @@
+"""Change sets and items as clients receive them, and who may do what with one."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from ..core.calls import Record
+from ..core.identity import Principal
+from ..core.text import storable
+from ..guardrails.redaction import hide_fields
+from ..packs.pack import Pack
+from .comparing import as_text
+from .model import Action, ChangeSet, Item, Kind, SetStatus, Status, Tally
+from .sealing import links
+
+
+class Pause(BaseModel):
+    code: str
+    detail: str
+
+
+class Can(BaseModel):
+    approve: bool
+    reject: bool
+    revise: bool
+    resume: bool
+    undo: bool
+    decide: bool
+
+
+class ChangeView(BaseModel):
+    id: str
+    status: SetStatus
+    digest: str = Field(description="Covers the exact requests, the channel and the environment.")
+    counts: dict[Status, int]
+    actions: dict[Action, int] = Field(description="Of the items that write.")
+    title: str
+    kind: Kind
+    chat_id: str | None = Field(description="Null for a second approver.")
+    proposer: str
+    approver: str | None
+    channel: str
+    channel_name: str
+    environment: str
+    resource: str | None
+    warnings: list[str]
+    pause: Pause | None = Field(description="Why a partial set stopped.")
+    undo_of: str | None
+    needs_second_approver: bool
+    can: Can
+    created_at: datetime
+    expires_at: datetime
+
+
+class SourceView(BaseModel):
+    sheet: str
+    row: int
+
+
+class ProblemView(BaseModel):
+    field: str | None
+    column: str | None
+    cell: str | None
+    reason: str
+
+
+class ItemView(BaseModel):
+    index: int
+    status: Status
+    action: Action
+    resource: str | None
+    label: str
+    method: str | None
+    path: str | None
+    query: Record
+    body: Any
+    before: Record | None
+    after: Record | None
+    changed: list[str]
+    source: list[SourceView]
+    problems: list[ProblemView]
+    values: dict[str, str] = Field(description="What the row gave, for correcting it.")
+    confidence: float | None
+    code: str | None
+    reason: str | None
+    record_id: str | None
+    inferred: bool = Field(description="Done by a look-up or a person's word, not by the API's answer.")
+    reversible: bool
+    links: list[str]
+
+
+def needs_second_approver(pack: Pack, environment: str) -> bool:
+    setting = pack.config.second_approver
+    return setting if isinstance(setting, bool) else environment in setting
+
+
+def may_review(pack: Pack, change: ChangeSet, reader: Principal) -> bool:
+    """Whether `reader` could be the second approver."""
+    able = reader.user != change.proposer and reader.role != "viewer" and reader.may_reach(change.channel)
+    return able and needs_second_approver(pack, change.environment)
+
+
+def change_view(
+    pack: Pack, change: ChangeSet, tally: Tally, reader: Principal, *, has_chat: bool = True
+) -> ChangeView:
+    own, second = reader.user == change.proposer, needs_second_approver(pack, change.environment)
+    acts = has_chat and reader.role != "viewer" and reader.may_reach(change.channel)
+    counts, is_open = tally.counts, acts and change.status == "proposed"
+    can = Can(
+        approve=is_open and own != second and counts["pending"] > 0,
+        reject=is_open,
+        revise=is_open and own,
+        resume=acts and own and change.status == "partial",
+        undo=acts and own and change.status in ("applied", "partial") and counts["done"] > 0,
+        decide=acts and own and change.status == "partial" and counts["unknown"] > 0,
+    )
+    worked_out = {
+        "counts": counts,
+        "actions": tally.actions,
+        "chat_id": change.chat_id if own else None,
+        "warnings": [*_other_channels(change, reader), *change.cautions, *change.notes],
+        "needs_second_approver": second,
+        "can": can,
+        "created_at": datetime.fromtimestamp(change.created_at, UTC),
+        "expires_at": datetime.fromtimestamp(change.expires_at, UTC),
+    }
+    stored = {name: getattr(change, name) for name in ChangeView.model_fields if name not in worked_out}
+    return ChangeView(**stored, **worked_out)
+
+
+def item_view(pack: Pack, item: Item) -> ItemView:
+    wanted = item.wanted
+
+    def shown(value: Any, given: Record) -> Any:
+        """What came from the API keeps its hidden fields hidden. What was asked for is always shown."""
+        if not isinstance(value, dict):
+            return _encodable(value)
+        asked = {name: value[name] for name in given if name in value}
+        return _encodable(hide_fields(value, pack.config.hide) | asked)
+
+    texts = {name: as_text(value) for name, value in wanted.values.items()} | dict(wanted.texts or {})
+    plain = (
+        "index",
+        "status",
+        "action",
+        "resource",
+        "label",
+        "method",
+        "path",
+        "code",
+        "reason",
+        "record_id",
+    )
+    return ItemView(
+        **{name: getattr(item, name) for name in (*plain, "inferred", "reversible")},
+        query=wanted.query or {},
+        body=item.body if item.action == "call" else shown(item.body, wanted.values),
+        before=shown(item.before, {}),
+        after=shown(item.after, wanted.values),
+        changed=list(item.changed),
+        source=[SourceView(**source._asdict()) for source in wanted.source],
+        problems=[ProblemView(**_encodable(flaw._asdict())) for flaw in item.flaws],
+        values=_encodable(texts),
+        confidence=wanted.confidence,
+        links=links(item),
+    )
+
+
+def _encodable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {storable(name): _encodable(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_encodable(each) for each in value]
+    return storable(value) if isinstance(value, str) else value
+
+
+def _other_channels(change: ChangeSet, reader: Principal) -> list[str]:
+    """A second approver is not told the names of channels that they cannot reach."""
+    if not change.also_read:
+        return []
+    known = [each for each in change.also_read if reader.may_reach(each)][:10]
+    rest = len(change.also_read) - len(known)
+    named = ", ".join(
+        [*known, *([change.words(f"{rest} not named here", f"그 외 {rest}개")] if rest else [])]
+    )
+    return [
+        change.words(
+            f"Other channels were read in this chat ({named}). Check that nothing of theirs is written here.",
+            f"이 대화에서 다른 채널({named})도 읽었습니다. 그 채널의 내용이 섞이지 않았는지 확인하세요.",
+        )
+    ]

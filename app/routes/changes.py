@@ -1,0 +1,149 @@
+"""Routes for change sets."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+from starlette.responses import Response
+
+from ..changes.decisions import Decision, Decisions
+from ..changes.model import Status
+from ..changes.revising import Revision
+from ..changes.views import ChangeView, ItemView
+from .endpoint import Api, Ask, Input, Name, Text, download
+
+api = Api("Change sets")
+
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+Index = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+class Review(Input):
+    status: Literal["proposed"] = "proposed"
+
+
+class ItemSearch(Input):
+    status: Status | None = None
+    offset: Index = 0
+    after: Index | None = Field(None, description="The `next` of the page before.")
+    limit: int = Field(100, ge=1, le=1000)
+
+
+class Approval(Input):
+    digest: Name
+
+
+class Correction(Input):
+    index: Index
+    values: dict[Name, Text] = Field(
+        min_length=1, description="Each field's text, as it would stand in a cell."
+    )
+
+
+class Revise(Approval):
+    skip: list[Index] = []
+    include: list[Index] = []
+    correct: list[Correction] = []
+
+
+class Decide(Input):
+    items: list[Index] = Field(min_length=1, max_length=10_000)
+    decision: Decision
+
+
+class Resume(Input):
+    retry_failed: bool = False
+
+
+class ChangeList(BaseModel):
+    items: list[ChangeView]
+
+
+class ItemPage(BaseModel):
+    items: list[ItemView]
+    total: int
+    next: str | None
+
+
+class Started(ChangeView):
+    run: str = Field(description="The run that applies it. Follow the chat's events.")
+
+
+@api.route("GET /v1/chats/{id}/changes")
+async def list_chat_changes(ask: Ask) -> ChangeList:
+    """A chat's change sets, the newest first."""
+    return ChangeList(items=await _decisions(ask).of_chat(ask.principal, ask.id))
+
+
+@api.route("GET /v1/changes")
+async def list_changes_to_review(ask: Ask, query: Review) -> ChangeList:
+    """The proposals of others that you can approve, where the pack asks for a second approver."""
+    return ChangeList(items=await _decisions(ask).to_review(ask.principal))
+
+
+@api.route("GET /v1/changes/{id}")
+async def get_change(ask: Ask) -> ChangeView:
+    """A change set with its counts."""
+    return await _decisions(ask).view(ask.principal, ask.id)
+
+
+@api.route("GET /v1/changes/{id}/items")
+async def list_items(ask: Ask, query: ItemSearch) -> ItemPage:
+    """A change set's items, in order."""
+    after = -1 if query.after is None else query.after
+    found, total = await _decisions(ask).page(
+        ask.principal, ask.id, query.status, after, query.offset, query.limit + 1
+    )
+    page = found[: query.limit]
+    return ItemPage(items=page, total=total, next=str(page[-1].index) if found[query.limit :] else None)
+
+
+@api.route("GET /v1/changes/{id}/report.xlsx", media=XLSX)
+async def get_report(ask: Ask) -> Response:
+    """Each row's outcome, as a workbook that can be corrected and imported again."""
+    return download(await _decisions(ask).report(ask.principal, ask.id), f"report-{ask.id}.xlsx", XLSX)
+
+
+@api.route("POST /v1/changes/{id}/approve", status=202)
+async def approve_change(ask: Ask, body: Approval) -> Started:
+    """Approve exactly what the digest covers. A run then applies it."""
+    return await _dispatch(ask, *await _decisions(ask).approve(ask.principal, ask.id, body.digest))
+
+
+@api.route("POST /v1/changes/{id}/reject")
+async def reject_change(ask: Ask) -> ChangeView:
+    """Reject a proposal."""
+    return await _decisions(ask).reject(ask.principal, ask.id)
+
+
+@api.route("POST /v1/changes/{id}/revise")
+async def revise_change(ask: Ask, body: Revise) -> ChangeView:
+    """Leave items out, take them in or correct them. The proposal gets a new digest."""
+    revision = Revision(body.skip, body.include, {each.index: each.values for each in body.correct})
+    return await _decisions(ask).revise(ask.principal, ask.id, body.digest, revision)
+
+
+@api.route("POST /v1/changes/{id}/decide")
+async def decide_items(ask: Ask, body: Decide) -> ChangeView:
+    """Say what to do about unknown items. Those to resend go with the next resume."""
+    return await _decisions(ask).decide(ask.principal, ask.id, body.items, body.decision)
+
+
+@api.route("POST /v1/changes/{id}/resume", status=202)
+async def resume_change(ask: Ask, body: Resume) -> Started:
+    """Carry on with a partial change set."""
+    return await _dispatch(ask, *await _decisions(ask).resume(ask.principal, ask.id, body.retry_failed))
+
+
+@api.route("POST /v1/changes/{id}/undo", status=201)
+async def undo_change(ask: Ask) -> ChangeView:
+    """Propose a new change set that takes back what this one wrote."""
+    return (await ask.services.kit.changes.undoing.undo(ask.principal, ask.id)).view
+
+
+def _decisions(ask: Ask) -> Decisions:
+    return ask.services.kit.changes.decisions
+
+
+async def _dispatch(ask: Ask, view: ChangeView, run_id: str) -> Started:
+    await ask.services.runs.dispatch(run_id)
+    return Started(run=run_id, **dict(view))

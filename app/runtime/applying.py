@@ -1,0 +1,7 @@
+"""The run that applies an approved change set. It uses no model."""
+
+from ..tools.context import RunContext
+
+
+async def apply(context: RunContext) -> None:
+    await context.kit.changes.apply(context.journal)

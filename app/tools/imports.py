@@ -1,0 +1,87 @@
+"""The tools that turn a sheet into a change set."""
+
+from collections.abc import Mapping
+
+from pydantic import Field
+
+from ..changes import wording
+from ..changes.importing import Reading
+from ..changes.proposing import Proposal
+from ..core.errors import BadInput
+from ..files.store import File
+from .context import RunContext
+from .prose import interpret
+from .tool import Arguments, JsonObject, tool
+
+
+class ProposeImport(Arguments):
+    file_id: str
+    resource: str
+    mapping: JsonObject | None = Field(None, description="Field to column header")
+    sheet: str | None = None
+
+
+class InterpretRows(Arguments):
+    file_id: str
+    resource: str
+    sheet: str | None = None
+    guidance: str | None = Field(None, max_length=2000)
+
+
+async def import_file(
+    context: RunContext,
+    file: File,
+    resource: str | None,
+    mapping: Mapping[str, str | None] | None = None,
+    sheet: str | None = None,
+) -> Proposal:
+    reading = _begin(context, file)
+    await context.kit.changes.sheets.read(context.caller, reading, resource, mapping, sheet)
+    return await _propose(context, reading)
+
+
+@tool
+async def propose_import(context: RunContext, arguments: ProposeImport) -> str:
+    """Propose importing every row of a sheet into a resource. Code converts and checks the rows."""
+    given = (arguments.mapping or {}).items()
+    if any(isinstance(header, dict | list) for _, header in given):
+        raise BadInput("bad_mapping", "Each value of `mapping` is one column's header.")
+    mapping = {name: None if header is None else str(header) for name, header in given}
+    file = await _file(context, arguments.file_id)
+    proposal = await import_file(context, file, arguments.resource, mapping, arguments.sheet or None)
+    return wording.for_model(proposal.view, proposal.items)
+
+
+@tool
+async def interpret_rows(context: RunContext, arguments: InterpretRows) -> str:
+    """Like propose_import, for a sheet whose cells are prose that no column mapping fits."""
+    reading = _begin(context, await _file(context, arguments.file_id))
+    shape = context.kit.changes.sheets.shape(arguments.resource)
+    sheets = await context.kit.changes.sheets.choose(reading, arguments.sheet or None)
+    await interpret(context, reading, shape, sheets, arguments.guidance)
+    proposal = await _propose(context, reading)
+    return wording.for_model(proposal.view, proposal.items)
+
+
+async def _file(context: RunContext, file_id: str) -> File:
+    return await context.kit.files.get(file_id, context.journal.chat.owner, context.journal.chat.id)
+
+
+def _begin(context: RunContext, file: File) -> Reading:
+    context.require_channel()
+    context.caller.principal.require_editor()
+    return Reading(file, context.journal.chat.language)
+
+
+async def _propose(context: RunContext, reading: Reading) -> Proposal:
+    return await context.kit.changes.propose(
+        context.journal,
+        context.caller,
+        kind="import",
+        title=reading.title,
+        records=reading.records,
+        warnings=reading.warnings,
+    )
+
+
+TOOLS = [propose_import, interpret_rows]
