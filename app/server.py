@@ -18,7 +18,7 @@ from .files.store import FileStore
 from .packs.loader import BUILTIN, load_pack
 from .packs.pack import Pack
 from .routes.app import create_app
-from .routes.auth import Doorman
+from .routes.auth import Doorman, Oidc
 from .runtime.background import Background
 from .runtime.intake import Intake
 from .runtime.keeper import Keeper
@@ -126,7 +126,9 @@ class HttpServer(uvicorn.Server):
     """On SIGTERM it drains first, with its streams still open, so that every client gets a last event."""
 
     def __init__(self, settings: Settings, services: Services) -> None:
-        app = create_app(services, Doorman(services.credentials, settings.public_url), settings.cors_origins)
+        self._oidc = Oidc.of(settings.oidc) if settings.oidc else None
+        doorman = Doorman(services.credentials, settings.public_url, self._oidc)
+        app = create_app(services, doorman, settings.cors_origins)
         config = uvicorn.Config(
             app, log_config=None, access_log=False, lifespan="off", ws="none", server_header=False,
             timeout_keep_alive=75, timeout_graceful_shutdown=5,
@@ -135,6 +137,13 @@ class HttpServer(uvicorn.Server):
         self._services = services
         self._signalled = False
         self._drain: asyncio.Task[None] | None = None
+
+    async def serve(self, sockets: list[socket.socket] | None = None) -> None:
+        async with AsyncExitStack() as stack:
+            if self._oidc:
+                stack.push_async_callback(self._oidc.issuer.aclose)
+                await self._oidc.issuer.check()
+            await super().serve(sockets)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         if self._signalled:

@@ -13,12 +13,16 @@ from typing import Any, Literal, cast
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
+from pydantic import TypeAdapter, ValidationError
 
 from .core.config import Limits, ModelConfig, Prices
 from .core.errors import SetupError
+from .routes.claims import SESSION_SECONDS, Grant, OidcConfig
 
 Env = Mapping[str, str]
 _SECRET_LENGTH = 32
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_OIDC = "DESKHAND_OIDC_"
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,12 +39,14 @@ class Settings:
     encodings: tuple[str, ...] | None
     public_url: str | None
     cors_origins: tuple[str, ...]
+    oidc: OidcConfig | None = None
     env: Env = field(default_factory=dict)
     """For a pack's `${NAME}`."""
 
     @property
     def secrets(self) -> list[str]:
-        return [self.secret_key, *(model.api_key for model in self.models if model.api_key)]
+        found = [self.secret_key, self.oidc and self.oidc.client_secret, *(m.api_key for m in self.models)]
+        return [each for each in found if each]
 
 
 def load_settings(environ: Env | None = None) -> Settings:
@@ -59,9 +65,6 @@ def load_settings(environ: Env | None = None) -> Settings:
         "postgresql+asyncpg",
         "sqlite",
     )
-    public_url = _url(env, "DESKHAND_PUBLIC_URL", "https", "http")
-    if public_url and urlsplit(public_url).path.strip("/"):
-        raise SetupError("DESKHAND_PUBLIC_URL must have no path, like https://deskhand.example.com.")
     return Settings(
         data_dir=data_dir,
         database_url=database_url or f"sqlite:///{data_dir / 'deskhand.db'}",
@@ -72,7 +75,8 @@ def load_settings(environ: Env | None = None) -> Settings:
         prices=_prices(env),
         limits=_limits(env),
         encodings=encodings(env),
-        public_url=public_url and public_url.rstrip("/"),
+        public_url=_public_url(env),
+        oidc=_oidc(env),
         cors_origins=tuple(origin.rstrip("/") for origin in _listed(env, "DESKHAND_CORS_ORIGINS")),
         secret_key=_secret_key(
             env, data_dir, shared=bool(database_url and database_url.startswith("postgres"))
@@ -109,6 +113,56 @@ def _url(env: Env, name: str, *schemes: str) -> str | None:
     raise SetupError(f"{name} must be a URL that starts with {schemes[0]}:// or {schemes[-1]}://.")
 
 
+def _public_url(env: Env) -> str | None:
+    """As a browser spells it in `Origin`."""
+    if not (url := _url(env, "DESKHAND_PUBLIC_URL", "https", "http")):
+        return None
+    parts = urlsplit(url.lower())
+    if parts.path.strip("/") or parts.query or parts.fragment or "@" in parts.netloc:
+        raise SetupError("DESKHAND_PUBLIC_URL must have no path, like https://deskhand.example.com.")
+    return f"{parts.scheme}://{parts.netloc.removesuffix(':443' if parts.scheme == 'https' else ':80')}"
+
+
+def _oidc(env: Env) -> OidcConfig | None:
+    given: dict[str, Any] = {
+        name.removeprefix(_OIDC).lower(): value for name, value in env.items() if name.startswith(_OIDC)
+    }
+    if not given:
+        return None
+    known = [each.name for each in fields(OidcConfig)]
+    if unknown := sorted(given.keys() - known):
+        raise SetupError(f"{_OIDC}{unknown[0].upper()} is no setting. There are: {', '.join(known).upper()}.")
+    issuer = urlsplit(_url(env, f"{_OIDC}ISSUER", "https", "http") or "")
+    given["scopes"] = " ".join(_listed(env, f"{_OIDC}SCOPES")) or OidcConfig.scopes
+    seconds = given.get("session_seconds", str(SESSION_SECONDS))
+    given["session_seconds"] = int(seconds) if seconds.isdecimal() and len(seconds) < 9 else 0
+    try:
+        given["groups"] = TypeAdapter(dict[str, Grant]).validate_json(given.get("groups", "{}"))
+    except ValidationError as error:
+        example = '{"support": {"role": "editor", "channels": ["1001"]}}'
+        first = error.errors()[0]
+        fault = f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip()
+        raise SetupError(f"{_OIDC}GROUPS must be JSON like {example}: {fault}.") from None
+    if issuer.scheme != "https" and issuer.hostname not in _LOOPBACK:
+        raise SetupError(f"Set {_OIDC}ISSUER to the identity provider's https:// URL.")
+    oidc = OidcConfig(**given)
+    grants = oidc.groups.values()
+    for sound, advice in (
+        (oidc.client_id or oidc.audience, "{0}CLIENT_ID for the console, {0}AUDIENCE for the API, or both"),
+        (oidc.client_id or not oidc.client_secret, "{0}CLIENT_ID, to which {0}CLIENT_SECRET belongs"),
+        ("openid" in oidc.scopes.split(), "{0}SCOPES to a list that includes openid"),
+        (oidc.session_seconds, "{0}SESSION_SECONDS to a whole number above zero"),
+        (oidc.role_claim or any(g.role for g in grants), "{0}ROLE_CLAIM, or a role in {0}GROUPS"),
+        (
+            oidc.channels_claim or any(g.channels for g in grants),
+            "{0}CHANNELS_CLAIM, or channels in {0}GROUPS",
+        ),
+    ):
+        if not sound:
+            raise SetupError(f"Nobody could sign in. Set {advice.format(_OIDC)}.")
+    return oidc
+
+
 def _models(env: Env) -> tuple[ModelConfig, ...]:
     first = _model(env, "DESKHAND_MODEL", "OPENAI_BASE_URL", "OPENAI_API_KEY")
     if "DESKHAND_FALLBACK_MODEL" not in env:
@@ -140,7 +194,7 @@ def _model(env: Env, name: str, url_name: str, key_name: str) -> ModelConfig | N
     if key and not (key.isascii() and key.isprintable()):
         raise SetupError(f"{key_name} has a character that no key has. Copy it again.")
     target = urlsplit(url or "https://api.openai.com")
-    local = target.hostname in ("127.0.0.1", "localhost", "::1") or urllib.request.proxy_bypass(target.netloc)
+    local = target.hostname in _LOOPBACK or urllib.request.proxy_bypass(target.netloc)
     proxy = None if local else urllib.request.getproxies().get(target.scheme)
     return ModelConfig(env.get(name), cast(Literal["responses", "chat_completions"], api), url, key, proxy)
 

@@ -11,6 +11,7 @@ from typing import Any, Literal, TypeVar
 
 from ..core.errors import BadInput, NotFound
 from ..core.identity import Principal
+from ..routes.claims import USER_PREFIX
 from ..sessions.credentials import Credentials, Key
 from ..settings import load_settings
 from ..stores import open_database
@@ -31,6 +32,8 @@ def create(arguments: Namespace) -> int:
     for name in (arguments.user, *(channels or ())):
         if not name.strip() or not name.isprintable() or len(name) > 200:
             raise BadInput("bad_name", f"{name[:40]!r} cannot name a user or a channel.")
+    if arguments.user.startswith(USER_PREFIX):
+        raise BadInput("bad_name", f"Names that start with {USER_PREFIX} belong to the identity provider.")
     principal = Principal(user=arguments.user, channels=channels, role=arguments.role)
     seconds = None if arguments.days is None else _seconds(arguments.days)
     print(with_credentials(lambda credentials: credentials.issue("key", principal, seconds)))

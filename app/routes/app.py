@@ -11,11 +11,28 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from ..runtime.services import Services
-from . import account, changes, chats, console, files, health, messages, openapi, problems, signin, usage
+from . import (
+    account,
+    audit,
+    changes,
+    chats,
+    connections,
+    console,
+    files,
+    health,
+    messages,
+    openapi,
+    problems,
+    signin,
+    usage,
+)
 from .auth import Doorman
 from .endpoint import Endpoint
 
-APIS = [module.api for module in (messages, chats, files, changes, account, usage, signin, health)]
+APIS = [
+    module.api
+    for module in (messages, chats, files, changes, account, usage, audit, signin, connections, health)
+]
 
 
 def create_app(services: Services, doorman: Doorman, cors_origins: Sequence[str] = ()) -> Starlette:

@@ -1,12 +1,15 @@
 """The audit trail: who asked, who decided, and each upstream call. It outlives the chats."""
 
+import asyncio
 import time
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
 
 from ..core.calls import CallOutcome
-from ..core.identity import Caller
+from ..core.identity import Caller, Principal
 from ..core.text import storable
 from .database import Database
 from .tables import audit
@@ -40,22 +43,52 @@ def record(connection: sa.Connection, *rows: Row) -> None:
         connection.execute(_INSERT, rows)
 
 
+@dataclass(frozen=True)
+class Search:
+    """`equal` maps columns to the values wanted."""
+
+    reader: Principal
+    since: float | None
+    until: float | None
+    equal: Mapping[str, str]
+
+
+def page(connection: sa.Connection, search: Search, before: int | None, limit: int) -> list[Row]:
+    """The last recorded first. Others' records that name no channel are for readers of every channel."""
+    reader = search.reader
+    query = sa.select(audit).where(*(audit.c[name] == value for name, value in search.equal.items()))
+    if reader.channels is not None:
+        own = sa.and_(audit.c.channel.is_(None), audit.c.actor == reader.user)
+        # The `||` hides the channel's index, by which each page would have to sort every match.
+        query = query.where(sa.or_((audit.c.channel + "").in_(reader.channels), own))
+    if search.since is not None:
+        query = query.where(audit.c.at >= search.since)
+    if search.until is not None:
+        query = query.where(audit.c.at < search.until)
+    if before is not None:
+        query = query.where(audit.c.id < before)
+    return [row._asdict() for row in connection.execute(query.order_by(audit.c.id.desc()).limit(limit))]
+
+
 class ReadTrail:
     """Gathers reads and blocked calls, which have no transaction of their own, for one commit together."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
         self._rows: list[Row] = []
+        self._flushing = asyncio.Lock()
 
     def add(self, caller: Caller, call: CallOutcome) -> None:
         self._rows.append(row(caller, "call", call))
 
     async def flush(self) -> None:
-        rows, self._rows = self._rows, []
-        if not rows:
-            return
-        try:
-            await self._db.write(lambda connection: record(connection, *rows))
-        except Exception:
-            self._rows[:0] = rows
-            raise
+        """Once it returns, all that was added before is stored, also what an earlier flush had taken."""
+        async with self._flushing:
+            rows, self._rows = self._rows, []
+            if not rows:
+                return
+            try:
+                await self._db.write(lambda connection: record(connection, *rows))
+            except Exception:
+                self._rows[:0] = rows
+                raise

@@ -84,7 +84,8 @@ class Credentials:
 
     async def end_key(self, key_id: str, column: Literal["revoked_at", "expires_at"], at: float) -> bool:
         """False when there is no such key."""
-        query = sa.update(credentials).where(credentials.c.id == key_id).values({column: at})
+        this = sa.and_(credentials.c.id == key_id, credentials.c.kind == "key")
+        query = sa.update(credentials).where(this).values({column: at})
         return bool(await self._db.write(lambda connection: connection.execute(query).rowcount, durable=True))
 
 

@@ -1,0 +1,119 @@
+"""Routes that show the audit trail to an admin, as far as the admin's own channels go."""
+
+import csv
+import io
+import re
+from collections.abc import AsyncIterator, Iterable
+from datetime import UTC, datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+from starlette.responses import Response, StreamingResponse
+
+from ..core.errors import BadInput
+from ..sessions import audit
+from .endpoint import Api, Ask, Input, Name, Text
+
+api = Api("Audit")
+
+_EXPORT_BATCH = 1000
+# Where a spreadsheet may take a cell to begin: some locales split a line at semicolons, quoted or not.
+_FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[ "]*[=+\-@＝＋－＠\t\r])""")
+
+
+class AuditFilter(Input):
+    since: datetime | None = Field(None, description="Inclusive. UTC, unless it names a zone.")
+    until: datetime | None = Field(None, description="Exclusive.")
+    user: Text | None = Field(None, max_length=300)
+    action: Name | None = None
+    outcome: Literal["ok", "error", "blocked", "unknown"] | None = None
+    environment: Name | None = None
+    channel: Name | None = None
+    chat_id: Name | None = None
+    change_id: Name | None = None
+
+
+class AuditSearch(AuditFilter):
+    limit: int = Field(100, ge=1, le=1000)
+    after: str | None = Field(None, max_length=500, description="The `next` of the page before.")
+
+
+class AuditRecord(BaseModel):
+    at: datetime
+    user: str = Field(validation_alias="actor")
+    action: str = Field(description="`call` for an upstream call, or else what the user did.")
+    environment: str | None
+    channel: str | None
+    chat_id: str | None
+    run_id: str | None
+    change_id: str | None
+    method: str | None
+    path: str | None
+    outcome: str | None
+    status: int | None
+    reason: str | None
+
+
+class AuditPage(BaseModel):
+    items: list[AuditRecord]
+    next: str | None
+
+
+@api.route("GET /v1/audit")
+async def list_audit(ask: Ask, query: AuditSearch) -> AuditPage:
+    """Who asked, who decided, and each upstream call, the last recorded first. For admins."""
+    search, sealer = await _search(ask, query), ask.services.sealer
+    # Row IDs count every tenant's records, so they stay sealed.
+    cursor = sealer.open(query.after) if query.after else {"audit_before": None}
+    if cursor is None or "audit_before" not in cursor:
+        raise BadInput("bad_cursor", "`after` must be the `next` of an earlier page.")
+    rows = await _page(ask, search, cursor["audit_before"], query.limit + 1)
+    shown = rows[: query.limit]
+    following = sealer.seal({"audit_before": shown[-1]["id"]}) if len(rows) > query.limit else None
+    return AuditPage(items=[_record(row) for row in shown], next=following)
+
+
+@api.route("GET /v1/audit/export.csv", media="text/csv")
+async def export_audit(ask: Ask, query: AuditFilter) -> Response:
+    """Every record that matches, as CSV. Text that a spreadsheet would run gets a leading apostrophe."""
+    search = await _search(ask, query)
+
+    async def lines() -> AsyncIterator[str]:
+        # Without the byte order mark, Excel garbles Korean.
+        yield "\ufeff" + _csv([AuditRecord.model_fields])
+        before = None
+        while rows := await _page(ask, search, before, _EXPORT_BATCH):
+            yield _csv(_record(row).model_dump(mode="json").values() for row in rows)
+            before = rows[-1]["id"]
+
+    headers = {"Content-Disposition": 'attachment; filename="audit.csv"', "X-Content-Type-Options": "nosniff"}
+    return StreamingResponse(lines(), headers=headers, media_type="text/csv")
+
+
+async def _search(ask: Ask, query: AuditFilter) -> audit.Search:
+    ask.principal.require_admin()
+    if query.channel:
+        ask.principal.require_channel(query.channel)
+    await ask.services.trail.flush()
+    since, until = (
+        moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else None
+        for moment in (query.since, query.until)
+    )
+    equal = query.model_dump(exclude={"since", "until", "limit", "after", "user"}) | {"actor": query.user}
+    return audit.Search(ask.principal, since, until, {name: each for name, each in equal.items() if each})
+
+
+async def _page(ask: Ask, search: audit.Search, before: int | None, limit: int) -> list[audit.Row]:
+    return await ask.services.kit.db.read(lambda connection: audit.page(connection, search, before, limit))
+
+
+def _record(row: audit.Row) -> AuditRecord:
+    return AuditRecord.model_validate(row | {"at": datetime.fromtimestamp(row["at"], UTC)})
+
+
+def _csv(rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [_FORMULA.sub("'", cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    return text.getvalue()
