@@ -10,4 +10,4 @@ for name in list(os.environ):
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 os.environ["OPENAI_AGENTS_DISABLE_TRACING"] = "1"
 
-pytest_plugins = ["tests.support.sizes"]
+pytest_plugins = ["tests.support.sizes", "tests.support.stack"]
