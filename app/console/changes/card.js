@@ -1,0 +1,177 @@
+/**
+ * A change set: where it writes, what it would change or has changed, and what can be done about it.
+ *
+ * @import { ChangeSet } from "../types.js"
+ * @typedef {object} Host The page that shows the card.
+ * @property {boolean} busy Whether a run holds the chat.
+ * @property {(changeSet: ChangeSet) => void} changed
+ * @property {() => void} reload
+ * @property {() => Promise<void>} [stop]
+ * @typedef {(verb: string, body?: object) => Promise<boolean>} Act
+ */
+
+import { call, route } from "../lib/api.js";
+import { explain, inWords } from "../lib/problems.js";
+import { html, icon, spinner, styles } from "../lib/ui.js";
+import { common, count, moment, words } from "../lib/words.js";
+import { useRef, useState } from "../vendor/hooks.js";
+import { Dialog } from "../views/overlays.js";
+import { Connect, Environment, IconButton, Notice, Tabs } from "../views/parts.js";
+import { ItemDialog } from "./item.js";
+import { LOOKS, named, STATUSES } from "./statuses.js";
+import { ItemTable } from "./table.js";
+
+styles(import.meta.url);
+
+const t = words({
+  proposed: ["Waiting for approval", "승인 대기"],
+  applying: ["Applying", "적용 중"],
+  applied: ["Applied", "적용 완료"],
+  partial: ["Partly applied", "일부만 적용"],
+  rejected: ["Rejected", "거절됨"],
+  expired: ["Expired", "만료됨"],
+  label: ["Change set: {title}", "변경 사항: {title}"],
+  create: ["{n} to create", "추가 {n}건"],
+  update: ["{n} to update", "수정 {n}건"],
+  delete: ["{n} to delete", "삭제 {n}건"],
+  call: ["{n} other {n|call|calls}", "기타 호출 {n}건"],
+  all: ["All", "전체"],
+  filter: ["Filter by status", "상태로 거르기"],
+  expand: ["Open in a larger view", "크게 보기"],
+  show: ["Show {n} {n|row|rows}", "{n}개 행 보기"],
+  progress: ["{done} of {n} done", "{n}건 중 {done}건 완료"],
+  quarantined: ["{n} {n|row needs|rows need} a correction, and will be left out until then.", "{n}개 행은 수정이 필요하며, 고치기 전에는 적용되지 않습니다."],
+  unknown: ["{n} {n|request|requests} got no clear answer. Check the channel, then decide each one.", "{n}건은 결과를 알 수 없습니다. 채널을 확인한 뒤 하나씩 결정하세요."],
+  review: ["Review", "살펴보기"],
+  approve: ["Approve {n} {n|change|changes}", "{n}건 승인"],
+  reject: ["Reject", "거절"],
+  resume: ["Resume", "이어서 적용"],
+  retryFailed: ["Retry {n} failed", "실패한 {n}건 재시도"],
+  undo: ["Undo", "되돌리기"],
+  report: ["Report", "보고서"],
+  expires: ["Expires {time}", "{time} 만료"],
+  second: ["Another person must approve this.", "다른 사람의 승인이 필요합니다."],
+  notYours: ["Your role cannot approve changes.", "변경을 승인할 권한이 없습니다."],
+  nothing: ["There is nothing to apply.", "적용할 변경이 없습니다."],
+  untouched: ["Nothing was written.", "아무것도 바뀌지 않았습니다."],
+  approvedBy: ["Approved by {user}", "승인: {user}"],
+});
+
+const TONES = { proposed: "accent", applying: "accent", applied: "good", partial: "warn", rejected: "", expired: "" };
+
+/** @param {{changeSet: ChangeSet, host: Host}} props */
+export function ChangeCard({ changeSet, host }) {
+  const { id, status, title, counts, pause } = changeSet;
+  const [chosen, setFilter] = useState("");
+  const [unfolded, setUnfolded] = useState(["proposed", "applying", "partial"].includes(status));
+  const [large, setLarge] = useState(false);
+  const [item, setItem] = useState(/** @type {{item: import("../types.js").Item, digest: string} | null} */ (null));
+  const [acting, setActing] = useState("");
+  const [refusal, setRefusal] = useState(/** @type {unknown} */ (null));
+  const card = useRef(/** @type {HTMLElement | null} */ (null));
+  const total = STATUSES.reduce((sum, each) => sum + counts[each], 0);
+  // "Sending" comes and goes twice a second, which would shake the tabs.
+  const present = STATUSES.filter((each) => counts[each] > 0 && each !== "sending");
+  const filter = present.find((each) => each === chosen) ?? "";
+
+  /** @type {Act} */
+  async function act(verb, body) {
+    setActing(verb);
+    setRefusal(null);
+    // The button is about to go, and the focus must not go with it.
+    if (!large && !item) card.current?.focus({ preventScroll: true });
+    try {
+      host.changed(await call("POST", route`/v1/changes/${id}/${verb}`, { body }));
+      if (verb === "undo") setLarge(false);
+      return true;
+    } catch (error) {
+      setRefusal(error);
+      host.reload();
+      return false;
+    } finally {
+      setActing("");
+    }
+  }
+
+  const look = (/** @type {string} */ wanted) => filter !== wanted && html`<button class="button small" onClick=${() => (setFilter(wanted), setUnfolded(true))}>${t("review")}</button>`;
+  const refused = Boolean(refusal) && html`<div role="alert"><${Notice} tone="bad" name="circle-exclamation-point">${explain(refusal)}<//></div>`;
+  const tabs = [["", html`${t("all")}<span class="muted">${count(total)}</span>`], ...present.map((each) => [each, html`<span class="dot" data-tone=${LOOKS[each][0]}></span>${named(each)}<span class="muted">${count(counts[each])}</span>`])];
+
+  const whole = (/** @type {boolean} */ enlarged) => html`
+    <div class="card-head">
+      <span class="tile" data-tone=${TONES[status]}>${icon(changeSet.kind === "undo" ? "undo-2" : "git-compare-arrows")}</span>
+      <div class="grow">
+        <h2>${title}</h2>
+        <div class="card-sub">${icon("arrow-right")}<b>${changeSet.channel_name}</b>${changeSet.channel}<${Environment} name=${changeSet.environment} /></div>
+      </div>
+      <span class="badge" data-tone=${TONES[status]} role="status">${status === "applying" ? spinner() : html`<span class="dot"></span>`}${t(status)}</span>
+      ${enlarged && html`<${IconButton} name="x" label=${common("close")} onClick=${() => setLarge(false)} />`}
+    </div>
+    <div class="change-notes">
+      ${["applying", "partial"].includes(status) && html`<${Progress} counts=${counts} />`}
+      ${pause && html`<${Notice} tone="warn" name="circle-exclamation-point" action=${pause.code === "reconnect_required" && html`<${Connect} chatId=${changeSet.chat_id} />`}>${inWords(pause.code, pause.detail)}<//>`}
+      ${counts.unknown > 0 && status !== "applying" && html`<${Notice} tone="warn" name="circle-question-mark" action=${look("unknown")}>${t("unknown", { n: counts.unknown })}<//>`}
+      ${status === "proposed" && counts.quarantined > 0 && html`<${Notice} tone="warn" name="triangle-exclamation-point" action=${look("quarantined")}>${t("quarantined", { n: counts.quarantined })}<//>`}
+      ${status === "proposed" && changeSet.warnings.length > 0 && html`<${Notice}>${changeSet.warnings.map((warning) => html`<p>${warning}</p>`)}<//>`}
+      ${!item && refused}
+    </div>
+    ${unfolded || enlarged
+      ? html`<div class="change-filter">
+            <${Tabs} label=${t("filter")} options=${tabs} value=${filter} choose=${setFilter} />
+            ${!enlarged && html`<${IconButton} small name="maximize-2" label=${t("expand")} onClick=${() => setLarge(true)} />`}
+          </div>
+          <${ItemTable} key=${filter} changeSet=${changeSet} filter=${filter} total=${filter ? counts[filter] : total} open=${(/** @type {import("../types.js").Item} */ opened) => (setRefusal(null), setItem({ item: opened, digest: changeSet.digest }))} />`
+      : html`<button class="change-unfold" aria-expanded="false" onClick=${() => setUnfolded(true)}><span class="chevron">${icon("chevron-right")}</span>${t("show", { n: total })}</button>`}
+    <${Decisions} ...${{ changeSet, host, act, acting }} />`;
+
+  return html`<article class="card change" ref=${card} tabindex="-1" aria-label=${t("label", { title })}>
+    ${whole(false)}
+    ${large && html`<${Dialog} bare kind="full" title=${title} close=${() => setLarge(false)}>${whole(true)}<//>`}
+    ${item && html`<${ItemDialog} ...${item} changeSet=${changeSet} act=${act} acting=${acting !== ""} refused=${refused} close=${() => setItem(null)} />`}
+  </article>`;
+}
+
+/** @param {{counts: ChangeSet["counts"]}} props */
+function Progress({ counts }) {
+  const total = counts.pending + counts.sending + counts.done + counts.failed + counts.unknown;
+  const label = t("progress", { done: counts.done, n: total });
+  const settled = /** @type {const} */ (["done", "failed", "unknown"]);
+  return html`<div class="change-progress">
+    <div role="progressbar" aria-label=${label} aria-valuemax=${total} aria-valuenow=${counts.done}>
+      ${settled.map((each) => html`<span data-tone=${LOOKS[each][0]} style=${{ width: `${(100 * counts[each]) / (total || 1)}%` }}></span>`)}
+    </div>
+    <span class="eyebrow">${label}</span>
+  </div>`;
+}
+
+/** @param {{changeSet: ChangeSet, host: Host, act: Act, acting: string}} props */
+function Decisions({ changeSet, host, act, acting }) {
+  const { id, status, can, counts, actions, digest, approver } = changeSet;
+  const [stopping, setStopping] = useState(false);
+  const proposed = status === "proposed";
+  const why = status === "rejected" || status === "expired" ? t("untouched")
+    : !proposed ? approver && t("approvedBy", { user: approver })
+    : !counts.pending ? t("nothing")
+    : can.approve ? t("expires", { time: moment(changeSet.expires_at) })
+    : t(changeSet.needs_second_approver ? "second" : "notYours");
+
+  /** @param {string} verb @param {string} label @param {{body?: object, kind?: string, name?: import("../lib/ui.js").IconName}} options */
+  const button = (verb, label, { body, kind = "", name } = {}) =>
+    html`<button key=${label} class="button ${kind}" disabled=${acting !== "" || host.busy} onClick=${() => act(verb, body)}>${acting === verb ? spinner() : name && icon(name)}${label}</button>`;
+  const stop = () => (setStopping(true), host.stop?.().finally(() => setStopping(false)));
+  const kinds = /** @type {const} */ (["create", "update", "delete", "call"]);
+
+  return html`<div class="change-foot">
+    <div class="change-sum">
+      ${proposed && kinds.map((each) => actions[each] > 0 && html`<b data-tone=${LOOKS[each][0]}>${t(each, { n: actions[each] })}</b>`)}
+      <span>${why}</span>
+    </div>
+    ${status !== "applying" && html`<a key="report" class="button quiet" download href=${route`/v1/changes/${id}/report.xlsx`}>${icon("download")}${t("report")}</a>`}
+    ${status === "applying" && host.stop && html`<button key="stop" class="button" disabled=${stopping} onClick=${stop}>${stopping ? spinner() : icon("square")}${common("stop")}</button>`}
+    ${can.undo && button("undo", t("undo"), { name: "undo-2" })}
+    ${can.resume && counts.failed > 0 && button("resume", t("retryFailed", { n: counts.failed }), { body: { retry_failed: true }, name: "rotate-cw" })}
+    ${can.resume && counts.pending > 0 && button("resume", t("resume"), { body: {}, kind: "primary", name: "play" })}
+    ${can.reject && button("reject", t("reject"))}
+    ${can.approve && counts.pending > 0 && button("approve", t("approve", { n: counts.pending }), { body: { digest }, kind: "primary", name: "check" })}
+  </div>`;
+}

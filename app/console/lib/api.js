@@ -1,0 +1,76 @@
+/** Requests to the public routes. A 401 is also announced to the window, as a `signedout` event. */
+
+import { Problem } from "./problems.js";
+
+/** @typedef {{body?: object, query?: Record<string, string | number | null>, headers?: Record<string, string>, signal?: AbortSignal}} Options */
+
+/** A path whose values stay single segments, whatever they hold. @param {TemplateStringsArray} parts @param {string[]} values */
+export const route = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));
+
+/** Resolves once the headers of a good reply have come. @param {string} method @param {string} path @param {Options} options */
+export async function request(method, path, { body, query = {}, headers = {}, signal } = {}) {
+  const given = Object.entries(query).filter(([, value]) => value !== null && value !== "");
+  const search = given.length ? `?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}` : "";
+  const response = await fetch(path + search, {
+    method,
+    signal,
+    cache: "no-store",
+    body: body && JSON.stringify(body),
+    headers: body ? { ...headers, "Content-Type": "application/json" } : headers,
+  }).catch(lost);
+  if (!response.ok) throw refusal(response.status, await response.json().catch(() => null));
+  return response;
+}
+
+/** @param {string} method @param {string} path @param {Options} [options] @returns {Promise<any>} */
+export async function call(method, path, options) {
+  const response = await request(method, path, options);
+  return response.status === 204 ? null : response.json().catch(lost);
+}
+
+/**
+ * Uses XMLHttpRequest, since `fetch` reports no progress.
+ * @param {string} chatId @param {File} file @param {(share: number) => void} progress @param {AbortSignal} signal
+ * @returns {Promise<import("../types.js").StoredFile>}
+ */
+export function upload(chatId, file, progress, signal) {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const form = new FormData();
+    form.append("file", file);
+    const xhr = new XMLHttpRequest();
+    xhr.open("POST", route`/v1/chats/${chatId}/files`);
+    xhr.responseType = "json";
+    xhr.upload.onprogress = (event) => progress(event.loaded / event.total);
+    xhr.onload = () => (xhr.status === 201 ? resolve(xhr.response) : reject(refusal(xhr.status, xhr.response)));
+    xhr.onerror = xhr.onabort = () => reject(new Problem(0, "offline"));
+    signal.addEventListener("abort", () => xhr.abort());
+    xhr.send(form);
+  });
+}
+
+/** Waits longer after each failure, but no longer once the network is back. @param {number} failures @param {AbortSignal} signal */
+export function backoff(failures, signal) {
+  return new Promise((resolve) => {
+    const wake = () => {
+      clearTimeout(timer);
+      removeEventListener("online", wake);
+      signal.removeEventListener("abort", wake);
+      resolve(undefined);
+    };
+    const timer = setTimeout(wake, Math.min(8000, 250 * 2 ** failures) * (0.75 + Math.random() / 2));
+    addEventListener("online", wake);
+    signal.addEventListener("abort", wake);
+  });
+}
+
+/** @returns {never} */
+function lost() {
+  throw new Problem(0, "offline");
+}
+
+/** @param {number} status @param {{code?: string, detail?: string} | null} document */
+function refusal(status, document) {
+  if (status === 401) dispatchEvent(new Event("signedout"));
+  return new Problem(status, document?.code ?? "unknown", document?.detail);
+}

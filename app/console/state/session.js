@@ -1,0 +1,256 @@
+/**
+ * One chat: its messages and change sets, kept true while it is on screen.
+ *
+ * The server's log is the truth, so every doubt is settled the same way: read the chat, and follow its run.
+ *
+ * @import { ChangeSet, Channel, Chat, StoredFile, StreamEvent } from "../types.js"
+ * @import { Transcript } from "./transcript.js"
+ * @import { Workspace } from "./workspace.js"
+ * @typedef {{id: string, text: string, files: StoredFile[]}} Outgoing
+ * @typedef {object} State
+ * @property {Chat} chat Its `id` is empty until something is sent or attached.
+ * @property {Transcript} transcript
+ * @property {Record<string, ChangeSet>} changes
+ * @property {Outgoing | null} outgoing A message that the server has not yet accepted.
+ * @property {boolean} loaded
+ * @property {boolean} running
+ * @property {boolean} stopping
+ * @property {boolean} reconnecting
+ * @property {unknown} error Why the chat cannot be shown.
+ */
+
+import { backoff, call, request, route } from "../lib/api.js";
+import { passing, Problem } from "../lib/problems.js";
+import { frames } from "../lib/sse.js";
+import { recall, remember, Store } from "../lib/store.js";
+import { language } from "../lib/words.js";
+import { Draft, newId } from "./draft.js";
+import { EMPTY, reduce } from "./transcript.js";
+
+/** @extends {Store<State>} */
+export class Session extends Store {
+  key = newId();
+  #watching = new AbortController();
+  #visible = false;
+  /** The ID of the last event applied. @type {string | null} */
+  #cursor = null;
+  /** @type {Promise<string> | null} */
+  #creating = null;
+  /** @type {{abandon: AbortController, settled: Promise<unknown>} | null} */
+  #delivery = null;
+
+  /** @param {Workspace} workspace @param {Partial<Chat>} known */
+  constructor(workspace, known) {
+    const blank = { id: "", title: "", channel: null, channel_name: null, environment: "", run: null, usage: null };
+    const chat = { ...blank, awaiting_approval: false, updated_at: "", ...known };
+    const flags = { loaded: !chat.id, running: false, stopping: false, reconnecting: false };
+    super({ chat, transcript: EMPTY, changes: {}, outgoing: null, error: null, ...flags });
+    this.workspace = workspace;
+    this.draft = new Draft(this.#saved("draft"), () => this.#create());
+  }
+
+  get id() {
+    return this.state.chat.id;
+  }
+
+  get busy() {
+    return this.state.running || this.state.outgoing !== null;
+  }
+
+  /** A run that applied a change set has no message behind it to try again. */
+  get retriable() {
+    const { messages } = this.state.transcript;
+    const newest = messages.filter((each) => each.metadata?.run === messages.at(-1)?.metadata?.run);
+    return !newest.some((each) => each.activityType === "change_set" && each.content.status !== "proposed");
+  }
+
+  async show() {
+    this.#visible = true;
+    const unsent = recall("sessionStorage", this.#saved("outgoing"));
+    if (unsent && !this.#delivery) {
+      await this.#read(this.#restart()).catch(() => {});
+      this.#post(unsent);
+    } else this.sync();
+  }
+
+  /** Only the visible chat streams. Its run goes on in the server. */
+  hide() {
+    this.#visible = false;
+    this.#watching.abort();
+  }
+
+  /** Reads the chat, and follows its runs until it is idle. @param {Response | void} [begun] A run's stream, to read first. */
+  async sync(begun) {
+    if (!this.id || !this.#visible || this.#delivery) return void begun?.body?.cancel();
+    const signal = this.#restart();
+    this.#cursor = null;
+    if (begun) await this.#consume(begun, signal);
+    for (let failures = 0; !signal.aborted; ) {
+      try {
+        /** @type {string | null} */
+        const cursor = this.#cursor;
+        const run = (cursor && this.state.transcript.run) || (await this.#read(signal)).run;
+        if (!run) return void this.workspace.refresh();
+        const headers = this.#cursor ? { "Last-Event-ID": this.#cursor } : undefined;
+        const response = await request("GET", route`/v1/chats/${this.id}/events`, { query: { run }, headers, signal });
+        this.set({ reconnecting: false });
+        const ended = await this.#consume(response, signal);
+        if (ended || this.#cursor !== cursor) failures = 0;
+        if (!ended) throw new Problem(0, "offline");
+      } catch (error) {
+        if (signal.aborted) return;
+        if (!passing(error)) return this.set({ error, running: false, reconnecting: false });
+        this.set({ reconnecting: true });
+        await backoff(failures++, signal);
+      }
+    }
+  }
+
+  /** Sends a message. If it is refused, it goes back to the draft. @param {string} text @param {StoredFile[]} files */
+  send(text, files = []) {
+    if (this.busy) this.draft.restore(text, files);
+    else this.#post({ id: `msg_${newId()}`, text, files });
+  }
+
+  async retry() {
+    this.set({ running: true });
+    this.#watching.abort();
+    this.sync(await request("POST", route`/v1/chats/${this.id}/retry`).catch(this.workspace.report));
+  }
+
+  async stop() {
+    this.set({ stopping: true });
+    this.#delivery?.abandon.abort();
+    await this.#delivery?.settled;
+    if (this.id) await call("POST", route`/v1/chats/${this.id}/cancel`).catch(this.workspace.report);
+    this.set({ stopping: false });
+  }
+
+  /** @param {Channel} channel @param {string} environment Fixed once the chat exists. */
+  async target(channel, environment) {
+    if (!this.id) return this.set({ chat: { ...this.state.chat, channel: channel.id, channel_name: channel.name, environment } });
+    await this.update({ channel: channel.id });
+  }
+
+  /** @param {{title?: string, channel?: string, language?: string}} body */
+  async update(body) {
+    const { messages, ...chat } = await call("PATCH", route`/v1/chats/${this.id}`, { body });
+    this.set({ chat });
+    this.workspace.refresh();
+  }
+
+  /** Takes a change set from a reply, which is newer than anything in the log. @param {ChangeSet} changeSet */
+  changed(changeSet) {
+    this.set({ changes: { ...this.state.changes, [changeSet.id]: changeSet } });
+    this.sync();
+  }
+
+  /** @param {string} what */
+  #saved(what) {
+    return `${what}.${this.workspace.state.me?.user}.${this.id}`;
+  }
+
+  #restart() {
+    this.#watching.abort();
+    this.#watching = new AbortController();
+    return this.#watching.signal;
+  }
+
+  async #create() {
+    if (this.id) return this.id;
+    const { title, channel, environment } = this.state.chat;
+    this.#creating ??= call("POST", "/v1/chats", { body: { title: title || null, channel, environment, language: language() } })
+      .then(({ messages, ...chat }) => {
+        this.set({ chat });
+        this.draft.moveTo(this.#saved("draft"));
+        this.workspace.adopt(this);
+        return this.id;
+      })
+      .finally(() => (this.#creating = null));
+    return this.#creating;
+  }
+
+  /** @param {AbortSignal} signal @returns {Promise<Chat>} */
+  async #read(signal) {
+    // In this order: were the change sets read first, a run could end unseen and leave one "applying".
+    const { messages, ...chat } = await call("GET", route`/v1/chats/${this.id}`, { signal });
+    /** @type {{items: ChangeSet[]}} */
+    const { items } = await call("GET", route`/v1/chats/${this.id}/changes`, { signal });
+    signal.throwIfAborted();
+    this.#cursor = null;
+    const transcript = reduce(this.state.transcript, { type: "MESSAGES_SNAPSHOT", messages });
+    const changes = Object.fromEntries(items.toReversed().map((each) => [each.id, each]));
+    this.set({ chat, transcript, changes, loaded: true, running: chat.run !== null, reconnecting: false, error: null });
+    return chat;
+  }
+
+  /** Applies a stream, and says whether it reached the end of its run. @param {Response} response @param {AbortSignal} signal */
+  async #consume({ body }, signal) {
+    for await (const batch of body ? frames(body, signal) : []) {
+      if (signal.aborted) break;
+      const events = batch.map((frame) => frame.event);
+      this.#apply(events);
+      this.#cursor = batch.at(-1)?.id ?? this.#cursor;
+      if (events.some(({ type }) => type === "RUN_FINISHED" || type === "RUN_ERROR")) return true;
+      if (events.some((event) => event.type === "CUSTOM" && event.name === "reconnect")) break;
+    }
+    return false;
+  }
+
+  /** @param {StreamEvent[]} events */
+  #apply(events) {
+    let { chat, changes } = this.state;
+    for (const event of events) {
+      if (event.type !== "ACTIVITY_SNAPSHOT") continue;
+      const { activityType, content } = event;
+      if (activityType === "change_set") changes = { ...changes, [content.id]: content };
+      if (activityType === "channel") chat = { ...chat, channel: content.id, channel_name: content.name };
+    }
+    this.set({ chat, changes, transcript: events.reduce(reduce, this.state.transcript) });
+  }
+
+  /** @param {Outgoing} outgoing */
+  async #post(outgoing) {
+    this.#watching.abort();
+    this.set({ outgoing });
+    const abandon = new AbortController();
+    const settled = this.#deliver(outgoing, abandon.signal).then(
+      (response) => (this.#accepted(outgoing), response),
+      (error) => {
+        this.draft.restore(outgoing.text, outgoing.files);
+        this.set({ outgoing: null, reconnecting: false });
+        this.workspace.report(error);
+      },
+    );
+    this.#delivery = { abandon, settled };
+    const response = await settled;
+    this.#delivery = null;
+    remember("sessionStorage", this.#saved("outgoing"), null);
+    this.workspace.refresh();
+    this.sync(response);
+  }
+
+  /** Repeats the request until it is answered. The ID makes a repeat harmless. @param {Outgoing} outgoing @param {AbortSignal} abandoned */
+  async #deliver(outgoing, abandoned) {
+    const body = { ...outgoing, files: outgoing.files.map((file) => file.id) };
+    for (let failures = 0; !abandoned.aborted; await backoff(failures++, abandoned)) {
+      try {
+        const id = await this.#create();
+        remember("sessionStorage", this.#saved("outgoing"), outgoing);
+        return await request("POST", route`/v1/chats/${id}/messages`, { body });
+      } catch (error) {
+        if (!passing(error)) throw error;
+        this.set({ reconnecting: true });
+      }
+    }
+    throw new Problem(0, "offline");
+  }
+
+  /** @param {Outgoing} outgoing */
+  #accepted({ id, text, files }) {
+    const others = this.state.transcript.messages;
+    const sent = others.some((each) => each.id === id) ? [] : [{ id, role: /** @type {const} */ ("user"), content: text, metadata: { files } }];
+    const transcript = reduce(this.state.transcript, { type: "MESSAGES_SNAPSHOT", messages: [...others, ...sent] });
+    this.set({ transcript, outgoing: null, running: true, reconnecting: false });
+  }
+}
