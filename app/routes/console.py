@@ -68,9 +68,8 @@ class _Site:
 def _read_site() -> _Site:
     paths = sorted(path for path in _FOLDER.rglob("*") if path.suffix in _MEDIA)
     files = {path.relative_to(_FOLDER).as_posix(): path.read_bytes() for path in paths}
-    version = hashlib.sha256(b"\0".join(name.encode() + data for name, data in files.items())).hexdigest()[
-        :12
-    ]
+    digest = hashlib.sha256(b"\0".join(name.encode() + data for name, data in files.items()))
+    version = digest.hexdigest()[:12]
     page = files.pop("index.html").replace(b"{assets}", f"/console/{version}".encode())
     assets = {name: _Asset.of(name, data) for name, data in files.items()}
     return _Site(version, _Asset.of("index.html", page), assets)

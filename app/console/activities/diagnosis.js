@@ -71,7 +71,7 @@ export function DiagnosisActivity({ content: { name, channel, environment, resou
 
 /** @param {(typeof SEVERITIES)[number] & {found: Finding[]}} props */
 function Findings({ severity, tone, picture, found }) {
-  const [shown, setShown] = useState(6);
+  const [shown, setShown] = useState(found.length > 8 ? 6 : 8);
   const more = Math.min(found.length - shown, 100);
   return html`<div class="findings" data-tone=${tone}>
     <h3 class="eyebrow">${t(severity)}</h3>

@@ -2,6 +2,7 @@
  * A change set's items, before and after. Only the rows in view are drawn, and only their pages are fetched.
  *
  * @import { ChangeSet, Item } from "../types.js"
+ * @typedef {"before" | "after"} Side
  */
 
 import { call, route } from "../lib/api.js";
@@ -39,6 +40,7 @@ export function ItemTable({ changeSet, filter, total, open }) {
   const first = Math.max(0, Math.min(total, Math.floor(top / row)) - OVERSCAN);
   const end = Math.min(total, Math.ceil((top + height) / row) + OVERSCAN);
   const { itemAt, error, again } = usePages(changeSet, filter, first, end);
+  const sides = sidesOf(changeSet);
 
   // The heights are the style sheet's, and differ on a phone.
   function measure() {
@@ -71,31 +73,37 @@ export function ItemTable({ changeSet, filter, total, open }) {
     const at = first + offset;
     const item = itemAt(at);
     return html`<div key=${at} id="${id}-${at}" class="item" role="row" aria-rowindex=${at + 2} aria-selected=${at === active} style=${{ top: `${at * row}px` }} onClick=${() => item && (setActive(at), open(item))}>
-      ${item ? cells(item, changeSet) : html`<div role="gridcell" class="item-loading"><span class="skeleton"></span><span class="unseen">${common("loading")}</span></div>`}
+      ${item ? cells(item, changeSet, sides) : html`<div role="gridcell" class="item-loading"><span class="skeleton"></span><span class="unseen">${common("loading")}</span></div>`}
     </div>`;
   });
 
   return html`<div class="items-frame">
     ${Boolean(error) && html`<${Notice} tone="bad" name="circle-exclamation-point" action=${html`<button class="button small" onClick=${again}>${common("retry")}</button>`}>${explain(error)}<//>`}
-    <div class="items" ref=${box} role="grid" tabindex="0" aria-label=${t("items")} aria-rowcount=${total + 1}
+    <div class="items" data-sides=${sides.length} ref=${box} role="grid" tabindex="0" aria-label=${t("items")} aria-rowcount=${total + 1}
       aria-activedescendant=${active >= first && active < end ? `${id}-${active}` : null} onScroll=${measure} onKeyDown=${key}>
       <div class="item items-head" role="row" aria-rowindex="1">
-        ${[t("row"), t("status"), t("record"), named("before"), named("after")].map((name) => html`<div role="columnheader">${name}</div>`)}
+        ${[t("row"), t("status"), t("record"), ...sides.map((each) => named(each))].map((name) => html`<div role="columnheader">${name}</div>`)}
       </div>
       <div class="items-body" role="rowgroup" style=${{ height: `${total * row}px` }}>${rows}</div>
     </div>
   </div>`;
 }
 
-/** @param {Item} item @param {ChangeSet} changeSet */
-function cells(item, { can }) {
+/** A set that only creates has no "before", and one that only deletes no "after". @param {ChangeSet} changeSet @returns {Side[]} */
+function sidesOf({ actions }) {
+  if (!actions.update && !actions.delete) return ["after"];
+  return actions.update || actions.create || actions.call ? ["before", "after"] : ["before"];
+}
+
+/** @param {Item} item @param {ChangeSet} changeSet @param {Side[]} sides */
+function cells(item, { can }, sides) {
   const reasons = [...item.problems.map(({ cell, reason }) => (cell ? `${cell}: ${reason}` : reason)), ...(item.reason ? [item.reason] : [])];
   const offer = item.status === "quarantined" && can.revise ? t("correct") : item.status === "unknown" && can.decide ? t("decide") : null;
   // The label already shows a new record's key.
   const every = fieldsOf(item).filter((each) => each.changed && (each.before || each.after));
   const keyed = (/** @type {(typeof every)[number]} */ each) => Number(!(each.before && each.after) && item.label.includes(each.after || each.before));
   const fields = item.status === "unchanged" ? [] : every.toSorted((one, other) => keyed(one) - keyed(other));
-  const side = (/** @type {"before" | "after"} */ name) =>
+  const side = (/** @type {Side} */ name) =>
     html`<div role="gridcell" class="item-${name}">
       ${fields.some((each) => each[name]) || (fields.length > 0 && item.action === "update")
         ? fields.slice(0, 2).map((each, line) => html`<div class="item-field">
@@ -111,8 +119,8 @@ function cells(item, { can }) {
       <span>${item.label || "—"}</span>${item.links.length > 0 && html`<i role="img" aria-label=${t("links")} title=${t("links")}>${icon("link")}</i>`}
     </div>
     ${reasons.length && ["quarantined", "failed", "unknown", "skipped"].includes(item.status)
-      ? html`<div role="gridcell" class="item-reason" aria-colspan="2"><span>${reasons.join(" · ")}</span>${offer && html`<span class="button small">${offer}</span>`}</div>`
-      : [side("before"), side("after")]}`;
+      ? html`<div role="gridcell" class="item-reason" aria-colspan=${sides.length}><span>${reasons.join(" · ")}</span>${offer && html`<span class="button small">${offer}</span>`}</div>`
+      : sides.map(side)}`;
 }
 
 /**

@@ -36,7 +36,7 @@ export function Composer({ session }) {
   useLayoutEffect(() => {
     if (!box.current) return;
     box.current.style.height = "auto";
-    box.current.style.height = `${box.current.scrollHeight}px`;
+    if (text) box.current.style.height = `${box.current.scrollHeight}px`;
   }, [text]);
 
   const write = (/** @type {string} */ value) => (draft.set({ text: value }), setActive(0), setDismissed(false), box.current?.focus());

@@ -58,7 +58,7 @@ export function Sidebar({ workspace }) {
       ${approvals.map((each) => html`<div key=${each.id} class="chat-row">
         <${Link} workspace=${workspace} href=${route`/?change=${each.id}`} aria-current=${each.id === review ? "page" : null}>
           <span class="grow"><span class="clip">${each.title}</span><small class="clip">${each.proposer} · ${each.channel_name ?? each.channel}</small></span>
-          <span class="chat-mark" data-tone="warn"><span class="dot"></span></span>
+          <span class="chat-mark" data-tone="warn">${icon("user-check")}</span>
         <//>
       </div>`)}
       ${periods.flatMap((period) => {
@@ -113,7 +113,7 @@ function ChatRow({ chat, workspace }) {
     <${Link} workspace=${workspace} href=${href} aria-current=${chat.id === workspace.state.session?.id ? "page" : null}>
       <span class="grow"><span class="clip">${title}</span>${chat.channel && html`<small class="clip">${chat.channel_name ?? chat.channel}</small>`}</span>
       ${mark && html`<span class="chat-mark" data-tone=${chat.run ? "accent" : "warn"} role="img" aria-label=${t(mark)} title=${t(mark)}>
-        ${chat.run ? spinner() : html`<span class="dot"></span>`}
+        ${chat.run ? spinner() : icon("clock")}
       </span>`}
     <//>
     <${Popover} class="icon-button small" aria-label=${t("options", { title })} face=${icon("ellipsis")}>

@@ -5,11 +5,11 @@
  * @import { Session } from "../state/session.js"
  */
 
-import { Activity, isDrawn } from "../activities/index.js";
 import { html, icon, styles } from "../lib/ui.js";
 import { common, words } from "../lib/words.js";
 import { visible } from "../state/transcript.js";
 import { useLayoutEffect, useMemo, useRef, useState } from "../vendor/hooks.js";
+import { Activity, isDrawn } from "./activity.js";
 import { FileChip } from "./files.js";
 import { Markdown } from "./markdown.js";
 import { CopyButton, IconButton } from "./parts.js";
