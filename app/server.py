@@ -1,44 +1,52 @@
 """Builds the services from the settings, and serves them."""
 
 import asyncio
-import hashlib
-import hmac
 import socket
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from functools import partial
 from types import FrameType
 
 import uvicorn
 
 from .changes.service import Changes
-from .core.errors import SetupError
+from .core.calls import CallOutcome
+from .core.errors import SetupError, Unavailable
+from .core.identity import Caller
 from .core.sealing import Sealer
 from .files.reading import DEFAULT_ENCODINGS
 from .files.store import FileStore
+from .guardrails.redaction import redact
 from .packs.loader import BUILTIN, load_pack
 from .packs.pack import Pack
 from .routes.app import create_app
 from .routes.auth import Doorman, Oidc
+from .routes.observed import observed
 from .runtime.background import Background
 from .runtime.intake import Intake
-from .runtime.keeper import Keeper
+from .runtime.keeper import Keeper, repeat
 from .runtime.kinds import KINDS
+from .runtime.retention import Retention
 from .runtime.runs import Runs
 from .runtime.services import Services
 from .sandbox.serving import running
 from .sessions.audit import ReadTrail
-from .sessions.blobs import Blobs, FolderBlobs, S3Blobs
 from .sessions.credentials import Credentials
 from .sessions.live import Live
 from .sessions.lock import Locks
+from .sessions.roster import Roster
 from .sessions.signals import RedisSignals, Signals
 from .settings import Settings
-from .stores import open_database
+from .stores import member_of, open_blobs, open_database
+from .telemetry.observer import Observer
+from .telemetry.tracing import OtlpTracing, Tracing
 from .tools.context import Toolkit
 from .tools.registry import tools_of
 from .upstream.channels import ChannelDirectory
 from .upstream.gateway import Gateway
-from .upstream.tokens import TokenProvider
+from .upstream.tokens import TokenProvider, known_secrets
+
+_RETENTION_SECONDS = 3600
 
 
 @asynccontextmanager
@@ -49,11 +57,27 @@ async def open_services(
     async with AsyncExitStack() as stack:
         pack = stack.enter_context(open_pack(settings))
         db = await stack.enter_async_context(open_database(settings))
+        if sweep and not db.is_sqlite:
+            await stack.enter_async_context(
+                _enrolled(Roster(db, member_of(settings), settings.limits.lease_seconds))
+            )
+        clean = partial(redact, known=[*settings.secrets, *known_secrets(pack)])
+        tracing = OtlpTracing(settings.traces, clean) if settings.traces else Tracing()
+        stack.push_async_callback(asyncio.to_thread, tracing.close)
+        observer = Observer(tracing)
+        # Deployments that share a Redis have different secret keys, and so never hear each other.
+        namespace = f"deskhand-{settings.derived('namespace')[:12]}"
+        signals = RedisSignals(settings.redis_url, namespace) if settings.redis_url else Signals()
         sealer, trail = Sealer(settings.secret_key), ReadTrail(db)
         stack.push_async_callback(trail.flush)
         tokens = TokenProvider(pack, db, sealer)
         stack.push_async_callback(tokens.aclose)
-        gateway = Gateway(pack, tokens, trail.add)
+
+        def record_call(caller: Caller, call: CallOutcome) -> None:
+            trail.add(caller, call)
+            observer.upstream_call(call)
+
+        gateway = Gateway(pack, tokens, record_call, take_turn=signals.take_turn)
         stack.push_async_callback(gateway.aclose)
         stage = None
         if settings.models:
@@ -62,19 +86,27 @@ async def open_services(
             stage = ModelStage(settings.models, tools_of(pack))
             stack.push_async_callback(stage.aclose)
 
-        # Deployments that share a Redis have different secret keys, and so never hear each other.
-        namespace = f"deskhand-{_derived(settings, 'namespace')[:12]}"
-        signals = RedisSignals(settings.redis_url, namespace) if settings.redis_url else Signals()
         background = Background(settings.redis_url or "memory://", namespace)
         locks, live = Locks(db, settings.limits.lease_seconds), Live(db, signals)
         files = FileStore(db, open_blobs(settings), settings.encodings or DEFAULT_ENCODINGS)
         changes = Changes(locks, gateway, files)
-        kit = Toolkit(pack, settings.limits, db, gateway, ChannelDirectory(gateway), files, changes, stage)
+        kit = Toolkit(
+            pack,
+            settings.limits,
+            db,
+            gateway,
+            ChannelDirectory(gateway),
+            files,
+            changes,
+            stage,
+            observer=observer,
+        )
         runs = Runs(kit, locks, live, background, KINDS)
         chores = (
             signals.serve(),
             background.serve(runs.execute, work=work),
             Keeper(locks, live, background, trail).serve(sweep=sweep),
+            *([repeat(Retention(kit).enforce, _RETENTION_SECONDS)] if sweep else []),
         )
         for chore in chores:
             stack.push_async_callback(_end, asyncio.create_task(chore))
@@ -92,6 +124,7 @@ async def open_services(
             sealer=sealer,
             model_name=stage.providers[0].name if stage else None,
             prices=settings.prices,
+            metrics_token=settings.metrics_token,
         )
 
 
@@ -101,13 +134,21 @@ def open_pack(settings: Settings) -> Iterator[Pack]:
     if settings.pack or "DESKHAND_SANDBOX_URL" in settings.env:
         yield load_pack(settings.pack or BUILTIN, settings.env)
         return
-    secret = _derived(settings, "sandbox")
+    secret = settings.derived("sandbox")
     with running(settings.data_dir / "sandbox.db", secret) as url:
         yield load_pack(BUILTIN, {"DESKHAND_SANDBOX_URL": url, "DESKHAND_SANDBOX_SECRET": secret})
 
 
-def open_blobs(settings: Settings) -> Blobs:
-    return S3Blobs(settings.s3_bucket) if settings.s3_bucket else FolderBlobs(settings.data_dir / "files")
+@asynccontextmanager
+async def _enrolled(roster: Roster) -> AsyncIterator[None]:
+    await roster.join()
+    renewing = asyncio.create_task(repeat(roster.renew, roster.seconds / 3))
+    try:
+        yield
+    finally:
+        await _end(renewing)
+        with suppress(Unavailable):
+            await roster.leave()
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -125,12 +166,13 @@ def listen(host: str, port: int) -> socket.socket:
 class HttpServer(uvicorn.Server):
     """On SIGTERM it drains first, with its streams still open, so that every client gets a last event."""
 
-    def __init__(self, settings: Settings, services: Services) -> None:
+    def __init__(self, settings: Settings, services: Services, *, probes_only: bool = False) -> None:
         self._oidc = Oidc.of(settings.oidc) if settings.oidc else None
         doorman = Doorman(services.credentials, settings.public_url, self._oidc)
-        app = create_app(services, doorman, settings.cors_origins)
+        app = create_app(services, doorman, settings.cors_origins, probes_only=probes_only)
         config = uvicorn.Config(
-            app, log_config=None, access_log=False, lifespan="off", ws="none", server_header=False,
+            observed(app, services.kit.observer.metrics),
+            log_config=None, access_log=False, lifespan="off", ws="none", server_header=False,
             timeout_keep_alive=75, timeout_graceful_shutdown=5,
         )  # fmt: skip
         super().__init__(config)
@@ -154,10 +196,6 @@ class HttpServer(uvicorn.Server):
         if self._signalled and self._drain is None:
             self._drain = asyncio.create_task(self._services.runs.drain())
         return await super().on_tick(counter) or bool(self._drain and self._drain.done())
-
-
-def _derived(settings: Settings, purpose: str) -> str:
-    return hmac.new(settings.secret_key.encode(), purpose.encode(), hashlib.sha256).hexdigest()
 
 
 async def _end(task: asyncio.Task[None]) -> None:

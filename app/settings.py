@@ -1,9 +1,12 @@
 """Reads the environment. A wrong value stops the start with one line that says what to change."""
 
 import codecs
+import hmac
+import logging
 import math
 import os
 import secrets
+import sys
 import urllib.request
 from collections.abc import Mapping
 from contextlib import suppress
@@ -18,6 +21,8 @@ from pydantic import TypeAdapter, ValidationError
 from .core.config import Limits, ModelConfig, Prices
 from .core.errors import SetupError
 from .routes.claims import SESSION_SECONDS, Grant, OidcConfig
+from .telemetry.logs import LogConfig
+from .telemetry.tracing import TraceConfig
 
 Env = Mapping[str, str]
 _SECRET_LENGTH = 32
@@ -40,13 +45,21 @@ class Settings:
     public_url: str | None
     cors_origins: tuple[str, ...]
     oidc: OidcConfig | None = None
+    logs: LogConfig = field(default_factory=LogConfig)
+    traces: TraceConfig | None = None
+    metrics_token: str | None = None
     env: Env = field(default_factory=dict)
     """For a pack's `${NAME}`."""
 
     @property
     def secrets(self) -> list[str]:
         found = [self.secret_key, self.oidc and self.oidc.client_secret, *(m.api_key for m in self.models)]
+        found += [self.metrics_token, self.env.get("AWS_SECRET_ACCESS_KEY")]
         return [each for each in found if each]
+
+    def derived(self, purpose: str) -> str:
+        """A secret of its own for each purpose, from which the key cannot be worked out."""
+        return hmac.new(self.secret_key.encode(), purpose.encode(), "sha256").hexdigest()
 
 
 def load_settings(environ: Env | None = None) -> Settings:
@@ -77,6 +90,9 @@ def load_settings(environ: Env | None = None) -> Settings:
         encodings=encodings(env),
         public_url=_public_url(env),
         oidc=_oidc(env),
+        logs=_logs(env),
+        traces=_traces(env),
+        metrics_token=_metrics_token(env),
         cors_origins=tuple(origin.rstrip("/") for origin in _listed(env, "DESKHAND_CORS_ORIGINS")),
         secret_key=_secret_key(
             env, data_dir, shared=bool(database_url and database_url.startswith("postgres"))
@@ -199,6 +215,41 @@ def _model(env: Env, name: str, url_name: str, key_name: str) -> ModelConfig | N
     return ModelConfig(env.get(name), cast(Literal["responses", "chat_completions"], api), url, key, proxy)
 
 
+def _choice(env: Env, name: str, default: str, *others: str) -> str:
+    chosen = env.get(name, default).lower()
+    if chosen not in (default, *others):
+        raise SetupError(f"{name} must be one of: {', '.join(sorted({default, *others}))}.")
+    return chosen
+
+
+def _logs(env: Env) -> LogConfig:
+    """A terminal gets only what needs attention. Anything else is taken for a log collector."""
+    level, form = ("warning", "text") if sys.stderr.isatty() else ("info", "json")
+    level = _choice(env, "DESKHAND_LOG_LEVEL", level, "debug", "info", "warning", "error")
+    form = _choice(env, "DESKHAND_LOG_FORMAT", form, "json", "text")
+    return LogConfig(logging.getLevelNamesMapping()[level.upper()], form == "json")
+
+
+def _traces(env: Env) -> TraceConfig | None:
+    content = _choice(env, "DESKHAND_TRACE_CONTENT", "false", "true") == "true"
+    if env.get("OTEL_SDK_DISABLED", "").lower() == "true":
+        return None
+    general, own = "OTEL_EXPORTER_OTLP_", "OTEL_EXPORTER_OTLP_TRACES_"
+    if not any(_url(env, f"{prefix}ENDPOINT", "https", "http") for prefix in (own, general)):
+        return None
+    _choice(env, f"{own if f'{own}PROTOCOL' in env else general}PROTOCOL", "http/protobuf")
+    return TraceConfig(env.get("OTEL_SERVICE_NAME", "deskhand"), content)
+
+
+def _metrics_token(env: Env) -> str | None:
+    token = env.get("DESKHAND_METRICS_TOKEN")
+    if token and len(token) < 16:
+        raise SetupError(
+            "DESKHAND_METRICS_TOKEN must have 16 characters or more: try `openssl rand -hex 16`."
+        )
+    return token
+
+
 def _prices(env: Env) -> Prices | None:
     if "DESKHAND_PRICES" not in env:
         return None
@@ -237,14 +288,14 @@ def _secret_key(env: Env, data_dir: Path, *, shared: bool) -> str:
         )
     try:
         data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
-        return given or _generated_key(data_dir / "secret.key")
+        return given or generated_key(data_dir / "secret.key")
     except OSError as error:
         raise SetupError(
             f"Set DESKHAND_DATA_DIR to a folder that can be written to: {data_dir}: {error.strerror}."
         ) from None
 
 
-def _generated_key(path: Path) -> str:
+def generated_key(path: Path) -> str:
     if not path.exists():
         # A link appears whole or not at all, so two processes that start together agree on one key.
         draft = path.with_suffix(f".{os.getpid()}")

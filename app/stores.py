@@ -1,4 +1,4 @@
-"""Opens the database from the settings. Commands that need nothing else start quickly through this."""
+"""Opens the stores from the settings. Commands that need nothing else start quickly through this."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -6,17 +6,20 @@ from contextlib import asynccontextmanager
 import sqlalchemy as sa
 
 from .core.errors import SetupError, Unavailable
+from .core.text import new_id
+from .sessions.blobs import Blobs, FolderBlobs, S3Blobs
 from .sessions.database import Database
-from .sessions.migrations import migrate
-from .settings import Settings
+from .sessions.migrations import migrate, revision_of
+from .sessions.roster import Member
+from .settings import Settings, generated_key
 
 
 @asynccontextmanager
-async def open_database(settings: Settings) -> AsyncIterator[Database]:
+async def open_database(settings: Settings, *, upgrade: bool = True) -> AsyncIterator[Database]:
     db = Database(settings.database_url, stall_seconds=settings.limits.lease_seconds)
     try:
         try:
-            await migrate(db)
+            await (migrate(db) if upgrade else db.read(revision_of))
         except (Unavailable, sa.exc.DBAPIError) as error:
             cause = error if isinstance(error, sa.exc.DBAPIError) else error.__cause__
             reason = str(getattr(cause, "orig", cause)).splitlines()[0]
@@ -26,3 +29,15 @@ async def open_database(settings: Settings) -> AsyncIterator[Database]:
         yield db
     finally:
         db.close()
+
+
+def open_blobs(settings: Settings) -> Blobs:
+    return S3Blobs(settings.s3_bucket) if settings.s3_bucket else FolderBlobs(settings.data_dir / "files")
+
+
+def member_of(settings: Settings) -> Member:
+    """A folder is known by a mark in it, since replicas may mount one folder at different paths."""
+    files = (
+        f"s3:{settings.s3_bucket}" if settings.s3_bucket else generated_key(settings.data_dir / "folder.id")
+    )
+    return Member(new_id("process"), settings.derived("fingerprint")[:16], files)

@@ -29,7 +29,11 @@ def _serving(commands: Any) -> None:
     serve.add_argument("--port", type=int, default=8000, help="default: %(default)s; 0 takes a free one")
     serve.add_argument("--no-worker", action="store_true", help="leave background runs to `deskhand worker`")
     _command(commands, "link", "serve:link", "print a single-use sign-in link for the console")
-    _command(commands, "worker", "serve:worker", "run background work, without HTTP")
+    worker = _command(commands, "worker", "serve:worker", "run background work, without HTTP")
+    worker.add_argument(
+        "--port", type=int, help="answer /healthz, /readyz and /metrics here; default: nowhere"
+    )
+    worker.add_argument("--host", default="127.0.0.1", help="for --port; default: %(default)s")
 
 
 def _jobs(commands: Any) -> None:

@@ -13,9 +13,11 @@ import uvicorn
 from ..core.errors import SetupError
 from ..core.identity import Principal
 from ..routes.auth import LOOPBACK
+from ..runtime.services import Services
 from ..server import HttpServer, listen, open_services
 from ..sessions.credentials import Credentials
 from ..settings import Settings, load_settings
+from ..telemetry import logs
 from .keys import with_credentials
 
 T = TypeVar("T")
@@ -35,6 +37,7 @@ def serve(arguments: Namespace) -> int:
             host = f"[{arguments.host}]" if ":" in arguments.host else arguments.host
             address = f"http://{host}:{listener.getsockname()[1]}"
             async with open_services(settings, work=not arguments.no_worker) as services:
+                _configure_logs(settings, services)
                 server = HttpServer(settings, services)
                 model = services.model_name or "none, so commands only (set OPENAI_API_KEY to chat freely)"
                 print(f"Deskhand is at {address}\nPack:    {services.kit.pack.config.name}\nModel:   {model}")
@@ -63,12 +66,18 @@ def worker(arguments: Namespace) -> int:
     _require_redis(settings, "`deskhand worker`")
 
     async def run() -> None:
-        stopping = asyncio.Event()
-        for number in (signal.SIGTERM, signal.SIGINT):
-            asyncio.get_running_loop().add_signal_handler(number, stopping.set)
-        async with open_services(settings):
-            print("Deskhand's worker is running", flush=True)
-            await stopping.wait()
+        async with open_services(settings) as services:
+            _configure_logs(settings, services)
+            gc.freeze()
+            if arguments.port is None:
+                await _until_signalled(services)
+                return
+            with listen(arguments.host, arguments.port) as listener:
+                print(
+                    f"Deskhand's worker is running, with probes on port {listener.getsockname()[1]}",
+                    flush=True,
+                )
+                await HttpServer(settings, services, probes_only=True).serve([listener])
 
     run_loop(run())
     return 0
@@ -78,6 +87,25 @@ def run_loop(main: Coroutine[Any, Any, T]) -> T:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     with asyncio.Runner(loop_factory=uvicorn.Config("", log_config=None).get_loop_factory()) as runner:
         return runner.run(main)
+
+
+def _configure_logs(settings: Settings, services: Services) -> None:
+    logs.configure(settings.logs, services.intake.clean)
+
+
+async def _until_signalled(services: Services) -> None:
+    """Closing the services then drains them. A second signal ends that wait."""
+    stopping = asyncio.Event()
+
+    def hear() -> None:
+        if stopping.is_set():
+            services.runs.stop_all()
+        stopping.set()
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, hear)
+    print("Deskhand's worker is running", flush=True)
+    await stopping.wait()
 
 
 async def _link(credentials: Credentials, address: str) -> str:

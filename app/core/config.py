@@ -39,3 +39,5 @@ class Limits:
     day_tokens: int | None = None
     running_chats: int = 10
     requests_per_minute: int = 6000
+    retention_days: int | None = None
+    audit_retention_days: int | None = None

@@ -35,7 +35,9 @@ APIS = [
 ]
 
 
-def create_app(services: Services, doorman: Doorman, cors_origins: Sequence[str] = ()) -> Starlette:
+def create_app(
+    services: Services, doorman: Doorman, cors_origins: Sequence[str] = (), *, probes_only: bool = False
+) -> Starlette:
     def responder(by_method: dict[str, Endpoint]) -> Callable[[Request], Awaitable[Response]]:
         async def respond(request: Request) -> Response:
             method = "GET" if request.method == "HEAD" else request.method
@@ -49,13 +51,13 @@ def create_app(services: Services, doorman: Doorman, cors_origins: Sequence[str]
         return JSONResponse(described())
 
     paths: dict[str, dict[str, Endpoint]] = {}
-    for api in APIS:
+    for api in [health.api] if probes_only else APIS:
         for endpoint in api.endpoints:
             paths.setdefault(endpoint.path, {})[endpoint.method] = endpoint
     routes: list[BaseRoute] = [
         Route(path, responder(each), methods=list(each)) for path, each in paths.items()
     ]
-    routes += [Route("/openapi.json", description), *console.routes()]
+    routes += [] if probes_only else [Route("/openapi.json", description), *console.routes()]
     # Other origins use keys. They never get the console's cookie.
     cors = Middleware(
         CORSMiddleware,

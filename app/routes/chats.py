@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field
 from ..core.errors import BadInput
 from ..core.identity import Caller
 from ..core.text import Language, storable
-from ..sessions import audit, chats, log
+from ..runtime.retention import erase_chat
+from ..sessions import chats, log
 from ..sessions.chats import Chat
 from ..upstream.channels import ChannelInfo
 from . import agui
@@ -148,14 +149,7 @@ async def delete_chat(ask: Ask) -> None:
     kit = ask.services.kit
 
     def work(connection: sa.Connection) -> list[str]:
-        chat = chats.get(connection, ask.id, ask.principal.user)
-        file_ids = chats.delete(connection, chat.id, chat.owner)
-        kit.changes.forget_chat(connection, chat.id)
-        audit.record(
-            connection,
-            audit.row(Caller(ask.principal, chat.environment, chat.channel, chat.id), "deleted_chat"),
-        )
-        return file_ids
+        return erase_chat(kit, connection, chats.get(connection, ask.id, ask.principal.user), ask.principal)
 
     await kit.files.discard(await kit.db.write(work))
 

@@ -1,20 +1,35 @@
-"""Routes for probes."""
+"""Routes for probes and for Prometheus."""
 
 import asyncio
+import hmac
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import get_args
 
 import sqlalchemy as sa
-from pydantic import BaseModel
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+from pydantic import BaseModel, Field
+from starlette.responses import Response
 
-from ..core.errors import Unavailable
+from ..changes.model import Status
+from ..core.errors import Forbidden, Unavailable
+from ..sessions import census
 from .endpoint import Api, Visit
 
 api = Api("Health")
 
 _PROBE_SECONDS = 3
+_STORE = "(database|redis|files)"
 
 
 class Health(BaseModel):
     status: str = "ok"
+
+
+class Probing(BaseModel):
+    skip: str = Field(
+        "", pattern=f"^({_STORE}(,{_STORE})*)?$", description="Stores to leave out, such as `redis,files`."
+    )
 
 
 @api.route("GET /healthz")
@@ -24,19 +39,45 @@ async def check_alive(visit: Visit) -> Health:
 
 
 @api.route("GET /readyz")
-async def check_ready(visit: Visit) -> Health:
+async def check_ready(visit: Visit, query: Probing) -> Health:
     """The process takes work and its stores answer. Otherwise 503, naming what fails."""
     services = visit.services
     services.runs.require_open()
-    probes = {
-        "database": services.kit.db.read(lambda connection: connection.execute(sa.select(1))),
-        "redis": services.signals.ping(),
-        "files": asyncio.to_thread(services.kit.files.blobs.ping),
+    probes: dict[str, Callable[[], Awaitable[object]]] = {
+        "database": lambda: services.kit.db.read(lambda connection: connection.execute(sa.select(1))),
+        "redis": services.signals.ping,
+        "files": lambda: asyncio.to_thread(services.kit.files.blobs.ping),
     }
-    timed = (asyncio.wait_for(probe, _PROBE_SECONDS) for probe in probes.values())
+    names = [name for name in probes if name not in query.skip.split(",")]
+    timed = (asyncio.wait_for(probes[name](), _PROBE_SECONDS) for name in names)
     results = await asyncio.gather(*timed, return_exceptions=True)
     if failing := [
-        name for name, result in zip(probes, results, strict=True) if isinstance(result, Exception)
+        name for name, result in zip(names, results, strict=True) if isinstance(result, Exception)
     ]:
         raise Unavailable("not_ready", f"Not answering: {', '.join(failing)}.")
     return Health()
+
+
+@api.route("GET /metrics", media="text/plain", extra={"security": [{"key": []}]})
+async def get_metrics(visit: Visit) -> Response:
+    """Prometheus metrics, for the bearer of `DESKHAND_METRICS_TOKEN` or an admin of every channel."""
+    await _require_operator(visit)
+    kit = visit.services.kit
+    queue: dict[str, int] = {}
+    items: dict[str, int] = {}
+    # The process's own figures matter most when the database is down.
+    with suppress(Unavailable, TimeoutError):
+        async with asyncio.timeout(_PROBE_SECONDS):
+            queue = await kit.db.read(census.waiting_runs)
+            items = dict.fromkeys(get_args(Status), 0) | await kit.db.read(census.items_by_status)
+    kit.observer.metrics.database_up.set(bool(queue))
+    return Response(kit.observer.metrics.render(queue, items), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+async def _require_operator(visit: Visit) -> None:
+    token, given = visit.services.metrics_token, visit.request.headers.get("authorization", "")
+    if token and hmac.compare_digest(given.encode(), f"Bearer {token}".encode()):
+        return
+    principal = await visit.doorman.identify(visit.request)
+    if principal.role != "admin" or principal.channels is not None:
+        raise Forbidden("role_forbidden", "Metrics cover every channel, so they need an admin of them all.")

@@ -15,6 +15,7 @@ from ..sessions.journal import Journal
 from ..sessions.live import Live
 from ..sessions.lock import Hold, LeaseLost, Locks
 from ..sessions.runs import Ending
+from ..telemetry.observer import Report
 from ..tools.context import RunContext, Toolkit
 from .background import Background
 
@@ -22,6 +23,7 @@ logger = logging.getLogger(__name__)
 
 Outcome = tuple[Ending, tuple[str, str] | None]
 _INTERRUPTED: Outcome = ("failed", ("interrupted", "The server stopped before this run finished. Try again."))
+_BOUNCE_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ class Runs:
         """The task owns the lock. No request does, so a dropped connection ends nothing."""
         journal = Journal(self._locks, hold, self._live.announce)
         self._live.add(journal)
+        if self.draining and hold.run.resumable:
+            journal.stop.set()
         task = asyncio.create_task(self._own(journal), name=hold.run.id)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
@@ -63,8 +67,16 @@ class Runs:
     async def execute(self, run_id: str) -> None:
         """What a worker does. It may be asked twice, or too early: the claim in SQL decides."""
         if self.draining:
+            # Back to the queue, for another worker: a sweep would find it only after a lease.
+            await asyncio.sleep(_BOUNCE_SECONDS)
+            await self.dispatch(run_id)
             return
-        if hold := await self._kit.db.write(lambda connection: self._locks.claim(connection, run_id)):
+        try:
+            hold = await self._kit.db.write(lambda connection: self._locks.claim(connection, run_id))
+        except Unavailable as error:
+            logger.warning("Run %s waits for the next sweep: %s", run_id, error.detail)
+            return
+        if hold:
             await asyncio.shield(self.start(hold))
 
     async def cancel(self, chat_id: str, owner: str) -> None:
@@ -100,7 +112,17 @@ class Runs:
             journal.stop.set()
 
     async def _own(self, journal: Journal) -> None:
-        run, following = journal.run, None
+        run = journal.run
+        with self._kit.observer.run(run.kind, run.id, run.chat_id) as report:
+            report.usage = run.usage
+            report.span.content("input", run.input.get("text", ""))
+            following = await self._attempt(journal, report)
+        if following:
+            await self.dispatch(following)
+
+    async def _attempt(self, journal: Journal, report: Report) -> str | None:
+        """Returns the run that now needs a worker, if one does."""
+        run, following, report.outcome = journal.run, None, "abandoned"
         try:
             if not journal.entries:
                 await journal.append(Draft("started", {"kind": run.kind}))
@@ -110,17 +132,21 @@ class Runs:
                 outcome = await self._work(journal)
             if outcome is None:
                 await journal.hand_over()
-                following = run.id
+                following, report.outcome = run.id, "handed_over"
             else:
                 following = await self._finish(journal, outcome)
+                report.outcome, report.error = outcome[0], outcome[1][0] if outcome[1] else None
         except LeaseLost:
+            report.outcome = "lease_lost"
             logger.warning("Run %s lost its lease and was taken over", run.id)
+        except Unavailable as error:
+            report.error = error.code
+            logger.warning("Run %s is left to a sweep: %s", run.id, error.detail)
         except Exception:
             logger.exception("Run %s could not be closed. A sweep will see to it", run.id)
         finally:
             self._live.remove(journal)
-        if following:
-            await self.dispatch(following)
+        return following
 
     async def _work(self, journal: Journal) -> Outcome | None:
         """None when the run is to be carried on by another attempt."""

@@ -1,6 +1,6 @@
 """Everything that the routes are handed. `server.py` builds it once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..core.config import Prices
 from ..core.sealing import Sealer
@@ -29,3 +29,4 @@ class Services:
     sealer: Sealer
     model_name: str | None
     prices: Prices | None
+    metrics_token: str | None = field(default=None, repr=False, kw_only=True)

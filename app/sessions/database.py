@@ -17,6 +17,14 @@ T = TypeVar("T")
 Work = Callable[[sa.Connection], T]
 
 _POSTGRES_CONNECTIONS = 10
+# After a failover the old server may never answer. The system's own defaults take minutes or hours to tell.
+_POSTGRES_TIMEOUTS = {
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 3,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 20_000,
+}
 
 
 class Database:
@@ -32,19 +40,20 @@ class Database:
             self.engine = sa.create_engine(parsed, connect_args={"timeout": 30}, pool_size=5, **common)
             sa.event.listen(self.engine, "connect", _prepare_sqlite)
             self.now = sa.literal_column("((julianday('now') - 2440587.5) * 86400.0)", sa.Float)
-            self._writers = ThreadPoolExecutor(1, "sql-write")
+            self._writers = self._urgent = ThreadPoolExecutor(1, "sql-write")
             self._readers = ThreadPoolExecutor(4, "sql-read")
         else:
             self.engine = sa.create_engine(
                 parsed.set(drivername="postgresql+psycopg"),
-                pool_size=_POSTGRES_CONNECTIONS,
+                pool_size=_POSTGRES_CONNECTIONS + 1,
                 pool_pre_ping=True,
-                connect_args={"connect_timeout": 5},
+                connect_args=_POSTGRES_TIMEOUTS,
                 **common,
             )
             sa.event.listen(self.engine, "connect", lambda raw, _: _prepare_postgres(raw, stall_seconds))
             self.now = sa.literal_column("extract(epoch from clock_timestamp())::float8", sa.Float)
             self._writers = self._readers = ThreadPoolExecutor(_POSTGRES_CONNECTIONS, "sql")
+            self._urgent = ThreadPoolExecutor(1, "sql-urgent")
 
     def insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
         """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
@@ -56,19 +65,25 @@ class Database:
             key = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(key)))
 
+    def allow_long(self, connection: sa.Connection) -> None:
+        """Lifts the time limits from this transaction, as for a migration or a backup."""
+        if not self.is_sqlite:
+            lifted = "SELECT set_config(name, '0', true) FROM pg_settings WHERE name ~ 'transaction.*timeout'"
+            connection.execute(sa.text(lifted))
+
     async def read(self, work: Work[T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(
             self._readers, self._transact, work, False, False
         )
 
-    async def write(self, work: Work[T], *, durable: bool = False) -> T:
+    async def write(self, work: Work[T], *, durable: bool = False, urgent: bool = False) -> T:
         """Commits `work`, or rolls it back if it raises.
 
         Every commit survives a killed process. On SQLite only a `durable` one waits for the disk, and so
-        survives a power cut as well.
+        survives a power cut as well. On PostgreSQL an `urgent` one queues behind no other kind.
         """
         future = asyncio.get_running_loop().run_in_executor(
-            self._writers, self._transact, work, True, durable
+            self._urgent if urgent else self._writers, self._transact, work, True, durable
         )
         try:
             return await asyncio.shield(future)
@@ -93,6 +108,7 @@ class Database:
     def close(self) -> None:
         self._writers.shutdown()
         self._readers.shutdown()
+        self._urgent.shutdown()
         self.engine.dispose()
 
 
@@ -117,4 +133,7 @@ def _begin_sqlite(connection: sa.Connection, writes: bool, durable: bool) -> Non
 def _prepare_postgres(raw: Any, stall_seconds: float) -> None:
     # A replica that freezes inside a transaction would otherwise hold its chats' rows for ever.
     raw.execute(f"SET idle_in_transaction_session_timeout = {int(max(stall_seconds, 5) * 1000)}")
+    if raw.info.server_version >= 170_000:
+        # One that freezes halfway through sending a batch does not count as idle.
+        raw.execute(f"SET transaction_timeout = {int(max(stall_seconds * 4, 30) * 1000)}")
     raw.commit()

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from ..core.errors import Problem
+from ..core.errors import Problem, Unavailable
 from ..core.events import MAIN, Draft, Entry
 from ..core.text import new_id, storable
 from . import log, tables
@@ -45,6 +45,8 @@ class Journal:
         self._on_change = on_change
         self._growing = False
         self._deferred: list[Draft] = []
+        self._in_doubt: int | None = None
+        """After a write whose commit may or may not have happened: how many deferred drafts it carried."""
         self._begun: set[str] = set()
         self._usage_at_claim = replace(hold.run.usage)
         self._saved_usage = replace(hold.run.usage)
@@ -83,7 +85,7 @@ class Journal:
         if self.unsaved and self._growing and self.unsaved.data["id"] == message_id:
             self.unsaved.data["text"] += storable(delta)
         else:
-            while self.unsaved or self._deferred or self._writing.locked():
+            while self.unsaved or self._deferred or self._writing.locked() or self._in_doubt is not None:
                 await self.append()
             data = {"id": message_id, "text": storable(delta), "first": message_id not in self._begun}
             self._begun.add(message_id)
@@ -107,6 +109,7 @@ class Journal:
             return self._locks.release(connection, self.hold)
 
         async with self._writing:
+            await self._settle()
             drafts = (*self._loose_ends(status), Draft("finished", outcome))
             following, _ = await self._flush(drafts, work, durable=False, last=True)
         self.run.status = status
@@ -153,6 +156,7 @@ class Journal:
     ) -> tuple[T, list[Entry]]:
         async def locked() -> tuple[T, list[Entry]]:
             async with self._writing:
+                await self._settle()
                 return await self._flush(drafts, work, durable)
 
         # A cancel must not fall between the commit and the bookkeeping that follows it.
@@ -175,10 +179,14 @@ class Journal:
                 connection.execute(_UPDATE_RUN, {"run": self.run.id, **usage.as_dict()})
             return work(connection)
 
+        began = time.monotonic()
         try:
-            result = await self._locks.db.write(fenced, durable=durable)
-        except LeaseLost:
-            self.lose()
+            result = await self._commit(fenced, durable)
+            if durable and not last and time.monotonic() - began > self._locks.lease_seconds / 2:
+                # A write upstream follows a durable commit, and this process may have been frozen since.
+                await self._commit(lambda connection: self._locks.renew(connection, self.hold))
+        except Unavailable:
+            self._in_doubt = deferred
             raise
         del self._deferred[:deferred]
         self.unsaved, self._saved_usage = None, usage
@@ -187,6 +195,29 @@ class Journal:
         if placed:
             self._notify()
         return result, placed[deferred:]
+
+    async def _commit(self, work: Work[T], durable: bool = False) -> T:
+        try:
+            return await self._locks.db.write(work, durable=durable)
+        except LeaseLost:
+            self.lose()
+            raise
+
+    async def _settle(self) -> None:
+        """A connection can break after the commit. Entries that were stored so keep their positions."""
+        if self._in_doubt is None:
+            return
+
+        def work(connection: sa.Connection) -> list[Entry]:
+            self._locks.renew(connection, self.hold)
+            return log.read_run(connection, self.chat.id, self.run.id, self.hold.last_seq + 1)
+
+        if stored := await self._commit(work):
+            del self._deferred[: self._in_doubt]
+            self.unsaved, self.hold.last_seq = None, stored[-1].seq
+            self.entries += stored
+            self._notify()
+        self._in_doubt = None
 
     def _chat_usage(self, usage: dict[str, int]) -> dict[str, int]:
         before, at_claim = self.chat.usage.as_dict(), self._usage_at_claim.as_dict()

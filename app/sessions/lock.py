@@ -102,13 +102,22 @@ class Locks:
         if not connection.execute(self._renew, {"chat": hold.chat.id, "held": hold.lease, **values}).rowcount:
             raise LeaseLost
 
-    def renew_all(self, connection: sa.Connection, holds: list[Hold]) -> set[str]:
-        """Returns the leases that still hold."""
+    def renew_all(self, connection: sa.Connection, holds: list[Hold]) -> tuple[set[str], set[str]]:
+        """Returns the leases that were renewed, and those that are lost.
+
+        A row that someone has locked is neither: waiting for it, if a frozen replica has it, would cost
+        every other run of this process its lease.
+        """
         ours = sa.and_(
             _CHATS.c.id.in_([h.chat.id for h in holds]), _CHATS.c.lease.in_([h.lease for h in holds])
         )
-        renewal = sa.update(_CHATS).where(ours).values(lease_until=self._until)
-        return set(connection.scalars(renewal.returning(_CHATS.c.lease)))
+        free = sa.select(_CHATS.c.id).where(ours).with_for_update(skip_locked=True).correlate(None)
+        renewal = sa.update(_CHATS).where(_CHATS.c.id.in_(free)).values(lease_until=self._until)
+        renewed = set(connection.scalars(renewal.returning(_CHATS.c.lease)))
+        lost = {hold.lease for hold in holds} - renewed
+        if lost:
+            lost -= set(connection.scalars(sa.select(_CHATS.c.lease).where(ours)))
+        return renewed, lost
 
     def release(self, connection: sa.Connection, hold: Hold) -> str | None:
         """Follows `renew`. Returns the queued run that the chat is now reserved for, if there is one."""

@@ -1,4 +1,4 @@
-"""Hints between replicas: live text, cancels and request counts.
+"""Hints between replicas: live text, cancels, request counts and the pace of upstream calls.
 
 Nothing here is needed for correctness. Whatever a hint says is also in SQL within a second, and every
 listener polls for it.
@@ -13,7 +13,8 @@ from collections.abc import Callable
 from typing import Any
 
 from redis.asyncio import Redis
-from redis.exceptions import RedisError
+from redis.asyncio.client import Pipeline
+from redis.exceptions import MaxConnectionsError, RedisError
 
 from ..core.text import new_id
 
@@ -21,6 +22,16 @@ logger = logging.getLogger(__name__)
 
 Hint = dict[str, Any]
 _EVERYONE = "all"
+_REST_SECONDS = 2
+# Gives out moments one interval apart, by Redis's clock, and answers with the microseconds until this one.
+_TAKE_TURN = """
+local time = redis.call('TIME')
+local now = time[1] * 1000000 + time[2]
+local turn = math.max(now, tonumber(redis.call('GET', KEYS[1]) or 0))
+local following = turn + ARGV[1]
+redis.call('SET', KEYS[1], string.format('%.0f', following), 'PX', math.ceil((following - now) / 1000) + 1)
+return turn - now
+"""
 
 
 class Signals:
@@ -43,6 +54,10 @@ class Signals:
         self._requests[user] += 1
         return self._requests[user]
 
+    async def take_turn(self, pace: str, interval: float) -> float:
+        """The seconds to wait, so that the turns of all replicas at `pace` are `interval` seconds apart."""
+        return 0.0
+
     async def ping(self) -> None:
         """Raises when hints cannot travel."""
 
@@ -53,7 +68,10 @@ class Signals:
 class RedisSignals(Signals):
     def __init__(self, url: str, namespace: str) -> None:
         super().__init__()
-        self._redis = Redis.from_url(url, socket_connect_timeout=1, socket_timeout=2)
+        self._redis = Redis.from_url(
+            url, socket_connect_timeout=1, socket_timeout=2, health_check_interval=15
+        )
+        self._resting_until = 0.0
         self._prefix = f"{namespace}:"
         self._outbox: asyncio.Queue[tuple[str, Hint]] = asyncio.Queue(10_000)
 
@@ -67,11 +85,14 @@ class RedisSignals(Signals):
         pipeline = self._redis.pipeline(transaction=False)
         pipeline.incr(key)
         pipeline.expire(key, 120)
-        try:
-            count, _ = await pipeline.execute()
-        except RedisError:
-            return local
+        count, _ = await self._ask(pipeline) or (0, None)
         return max(local, int(count))
+
+    async def take_turn(self, pace: str, interval: float) -> float:
+        pipeline = self._redis.pipeline(transaction=False)
+        pipeline.eval(_TAKE_TURN, 1, f"{self._prefix}pace:{pace}", round(interval * 1e6))
+        (microseconds,) = await self._ask(pipeline) or (0,)
+        return int(microseconds) / 1e6
 
     async def ping(self) -> None:
         await self._redis.ping()
@@ -81,6 +102,18 @@ class RedisSignals(Signals):
             await asyncio.gather(self._publish(), self._listen())
         finally:
             await self._redis.aclose()
+
+    async def _ask(self, pipeline: Pipeline) -> list[Any] | None:
+        """None when Redis fails, and for a moment after, so that not every request waits for a timeout."""
+        if time.monotonic() < self._resting_until:
+            return None
+        try:
+            return await pipeline.execute()
+        except MaxConnectionsError:
+            return None
+        except RedisError:
+            self._resting_until = time.monotonic() + _REST_SECONDS
+            return None
 
     async def _publish(self) -> None:
         while True:
@@ -93,6 +126,7 @@ class RedisSignals(Signals):
                 await pipeline.execute()
             except RedisError as error:
                 logger.warning("Dropped %d hints: %s", len(batch), error)
+                await asyncio.sleep(0.5)
 
     async def _listen(self) -> None:
         while True:

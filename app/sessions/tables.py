@@ -103,6 +103,15 @@ files = sa.Table(
     sa.Index(None, "chat_id", "created_at"),
 )
 
+workspace = sa.Table(
+    "workspace",
+    metadata,
+    sa.Column("chat_id", sa.Text, primary_key=True),
+    sa.Column("kind", sa.Text, primary_key=True),
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("record", sa.JSON, nullable=False),
+)
+
 # API keys, sign-in links and console sessions. Only a hash of each secret is kept.
 credentials = sa.Table(
     "credentials",
@@ -125,6 +134,16 @@ upstream_tokens = sa.Table(
     sa.Column("sealed", sa.Text),
     sa.Column("version", sa.Integer, nullable=False, server_default="0"),
     sa.Column("refreshing_until", sa.Double, nullable=False, server_default="0"),
+)
+
+# Who is running now. It describes no data, so a backup leaves it out.
+processes = sa.Table(
+    "processes",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("secret", sa.Text, nullable=False),
+    sa.Column("files", sa.Text, nullable=False),
+    sa.Column("alive_until", sa.Double, nullable=False),
 )
 
 audit = sa.Table(

@@ -1,7 +1,7 @@
 """What a run is bound to. Tools, commands and scenes all work through it."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from ..changes.service import Changes
@@ -14,6 +14,7 @@ from ..packs.pack import Pack
 from ..packs.scenes import Scene
 from ..sessions.database import Database
 from ..sessions.journal import Journal
+from ..telemetry.observer import Observer
 from ..upstream.channels import ChannelDirectory
 from ..upstream.gateway import Gateway
 
@@ -45,6 +46,7 @@ class Toolkit:
     files: FileStore
     changes: Changes
     stage: Stage | None
+    observer: Observer = field(default_factory=Observer, kw_only=True)
 
 
 @dataclass(frozen=True)

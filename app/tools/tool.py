@@ -60,6 +60,16 @@ def tool(function: Callable[[RunContext, Any], Awaitable[str]]) -> Tool:
 
 async def invoke(context: RunContext, called: Tool, call_id: str, arguments: str) -> str:
     """Runs a logged call and logs its result at once, so that a Stop cannot lose it."""
+    with context.kit.observer.tool_call(called.name, call_id) as report:
+        result = await _result_of(context, called, call_id, arguments)
+        report.error = result.get("error")
+        report.span.content("input", arguments)
+        report.span.content("output", result["text"])
+    await context.journal.append(Draft("result", result, context.step))
+    return str(result["text"])
+
+
+async def _result_of(context: RunContext, called: Tool, call_id: str, arguments: str) -> dict[str, Any]:
     result: dict[str, Any] = {"id": call_id}
     try:
         output = await called.run(context, _validated(called, arguments))
@@ -79,8 +89,7 @@ async def invoke(context: RunContext, called: Tool, call_id: str, arguments: str
             "text": "Error (internal): the tool failed. Tell the user; do not retry.",
             "error": "internal",
         }
-    await context.journal.append(Draft("result", result, context.step))
-    return str(result["text"])
+    return result
 
 
 def _validated(called: Tool, arguments: str) -> BaseModel:

@@ -4,8 +4,9 @@ import asyncio
 import contextlib
 import math
 import random
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from cachetools import LRUCache
 from yarl import URL
@@ -44,7 +45,9 @@ class Gateway:
         tokens: TokenProvider,
         audit: Callable[[Caller, CallOutcome], None],
         limits: Limits | None = None,
+        take_turn: Callable[[str, float], Awaitable[float]] | None = None,
     ) -> None:
+        self._take_turn = take_turn
         self.pack = pack
         self._tokens = tokens
         self._audit = audit
@@ -206,5 +209,6 @@ class Gateway:
         key = (caller.environment, caller.principal.user if self._tokens.per_user(caller.environment) else "")
         pacer = self._pacers.get(key)
         if pacer is None:
-            pacer = self._pacers[key] = Pacer(self.pack.config.rate_limit)
+            shared = partial(self._take_turn, ":".join(key)) if self._take_turn else None
+            pacer = self._pacers[key] = Pacer(self.pack.config.rate_limit, shared)
         return pacer

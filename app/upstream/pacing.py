@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from email.utils import mktime_tz, parsedate_tz
 
 from ..packs.access import RateLimit
@@ -14,7 +14,9 @@ _LONGEST_BACKOFF = 30.0
 
 
 class Pacer:
-    def __init__(self, limit: RateLimit) -> None:
+    def __init__(self, limit: RateLimit, shared: Callable[[float], Awaitable[float]] | None = None) -> None:
+        """`shared` takes a turn among all replicas at an interval, and gives the seconds until it."""
+        self._shared = shared
         self._limit = limit
         self._interval = 60 / limit.per_minute if limit.per_minute else 0.0
         self._queue = asyncio.Lock()
@@ -30,6 +32,8 @@ class Pacer:
     async def wait(self) -> None:
         """Callers go in order, and one that is cancelled uses no turn."""
         async with self._queue:
+            if self._shared and self._interval:
+                await asyncio.sleep(await self._shared(self._interval))
             # A reply to a call in flight can lengthen the pause during the sleep.
             while (delay := max(self._paused_until, self._next_turn) - time.monotonic()) > 0:  # noqa: ASYNC110
                 await asyncio.sleep(delay)

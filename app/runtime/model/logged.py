@@ -15,10 +15,11 @@ from agents import Model, ModelResponse, ModelTracing, Tool
 from openai.types.responses import Response, ResponseCompletedEvent, ResponseFunctionToolCall
 
 from ...core.errors import Problem, UpstreamError
-from ...core.events import Draft
+from ...core.events import Draft, Usage
 from ...core.text import new_id, storable
 from ...packs.scenes import Scene
 from ...sessions.lock import LeaseLost
+from ...telemetry.observer import Report
 from ...tools.context import RunContext
 from .. import history
 from ..budgets import require_budget
@@ -38,6 +39,8 @@ _CUT = {
 
 
 class LoggedModel(Model):
+    _report: Report
+
     def __init__(self, context: RunContext, scene: Scene, providers: Sequence[Provider]) -> None:
         self.text = ""
         """Of the newest call."""
@@ -73,7 +76,8 @@ class LoggedModel(Model):
         compacted = False
         while True:
             try:
-                return await self._call(provider, instructions, items, tools)
+                with self._context.kit.observer.model_call(provider.name) as self._report:
+                    return await self._call(provider, instructions, items, tools)
             except LeaseLost:
                 raise
             except Exception as error:
@@ -111,10 +115,16 @@ class LoggedModel(Model):
             if end.finish_reason not in ("length", "content_filter"):
                 raise
         finally:
+            self._report.span.content("input", sent)
+            self._report.span.content("output", self.text)
             if response and response.usage and response.usage.total_tokens:
+                cached = getattr(response.usage.input_tokens_details, "cached_tokens", 0) or 0
+                self._report.usage = Usage(
+                    1, response.usage.input_tokens, cached, response.usage.output_tokens
+                )
                 usage.input_tokens += response.usage.input_tokens
                 usage.output_tokens += response.usage.output_tokens
-                usage.cached_tokens += getattr(response.usage.input_tokens_details, "cached_tokens", 0) or 0
+                usage.cached_tokens += cached
             elif response or self.text or self._journal.stop.is_set():
                 usage.estimated_tokens += (
                     history.size(items) + len(f"{instructions}{self.text}".encode())
@@ -142,6 +152,8 @@ class LoggedModel(Model):
         return last
 
     async def _hear(self, delta: str) -> None:
+        if not self.text:
+            self._report.heard_text()
         self.text += delta
         if not self._context.step:
             await self._journal.stream(self._message, delta)

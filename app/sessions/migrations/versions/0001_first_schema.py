@@ -187,6 +187,14 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_files_chat_id_created_at"), "files", ["chat_id", "created_at"], unique=False)
     op.create_table(
+        "processes",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("secret", sa.Text(), nullable=False),
+        sa.Column("files", sa.Text(), nullable=False),
+        sa.Column("alive_until", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_processes")),
+    )
+    op.create_table(
         "runs",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("chat_id", sa.Text(), nullable=False),
@@ -238,4 +246,12 @@ def upgrade() -> None:
         sa.Column("version", sa.Integer(), server_default="0", nullable=False),
         sa.Column("refreshing_until", sa.Double(), server_default="0", nullable=False),
         sa.PrimaryKeyConstraint("key", name=op.f("pk_upstream_tokens")),
+    )
+    op.create_table(
+        "workspace",
+        sa.Column("chat_id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("record", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("chat_id", "kind", "key", name=op.f("pk_workspace")),
     )
