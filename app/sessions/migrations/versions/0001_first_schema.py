@@ -41,7 +41,7 @@ def upgrade() -> None:
         sa.Column("echo", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("code", sa.Text(), nullable=True),
         sa.Column("reason", sa.Text(), nullable=True),
-        sa.Column("inferred", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("inferred", sa.Boolean(), server_default="0", nullable=False),
         sa.Column("attempt", sa.Integer(), server_default="0", nullable=False),
         sa.PrimaryKeyConstraint("change_id", "position", name=op.f("pk_change_items")),
     )
