@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..core.calls import Record
-from ..core.errors import BadInput
+from ..core.errors import BadInput, UpstreamError
 from ..upstream.paging import pick
 from . import ledger, references
 from .comparing import resembles, same
@@ -29,7 +29,12 @@ async def before_sending(reader: Reader, item: Item) -> Verdict | None:
     if item.action == "create":
         return await _before_creating(reader, shape, item)
     assert item.record_id is not None and item.before is not None
-    now = await reader.current(shape.name, item.record_id)
+    try:
+        now = await reader.current(shape.name, item.record_id)
+    except UpstreamError as error:
+        if not _concerns_one_record(shape, error):
+            raise
+        return Verdict("failed", "unreadable", error.detail)
     if now is None and item.action == "delete":
         return Verdict("unchanged", None, "The record was already gone.")
     if now is None:
@@ -49,6 +54,11 @@ async def before_sending(reader: Reader, item: Item) -> Verdict | None:
     if item.action == "update" and not shape.differences(item.body, now):
         return Verdict("unchanged", None, "The record had been changed in this way already.")
     return Verdict("failed", "conflict", f"The record was changed after the preview: {', '.join(drift)}.")
+
+
+def _concerns_one_record(shape: Shape, error: UpstreamError) -> bool:
+    """One record that the API cannot give must not hold up the items behind it."""
+    return bool(shape.resource.get) and error.code not in ("upstream_unreachable", "rate_limited")
 
 
 def _is_listed_form(item: Item, listed: Record, now: Record, name: str) -> bool:
@@ -146,7 +156,12 @@ async def look_up(reader: Reader, items: Sequence[Item]) -> list[Item]:
             landed = record is not None and resembles(item.body, record)
         else:
             assert item.record_id is not None
-            record = await reader.current(shape.name, item.record_id)
+            try:
+                record = await reader.current(shape.name, item.record_id)
+            except UpstreamError as error:
+                if not _concerns_one_record(shape, error):
+                    raise
+                continue
             landed = record is None if item.action == "delete" else _shows_update(item, record)
         if landed:
             if record is not None:

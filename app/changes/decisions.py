@@ -67,7 +67,7 @@ class Decisions:
 
     async def report(self, reader: Principal, change_id: str) -> bytes:
         found = await self._db.read(lambda c: ledger.read(c, self._visible(c, reader, change_id)))
-        return await asyncio.to_thread(write_report, found)
+        return await asyncio.to_thread(write_report, self._pack, found)
 
     async def approve(self, approver: Principal, change_id: str, digest: str) -> tuple[ChangeView, str]:
         """Also gives the ID of the run that will apply it, which the caller hands to a worker."""

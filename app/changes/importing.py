@@ -198,7 +198,8 @@ def _no_fit(reading: Reading, sheet: Sheet, shapes: Sequence[Shape]) -> BadInput
     detail = reading.words(
         f"The columns of sheet {sheet.name} do not give the fields that are needed. "
         f"It has: {mapping.headers(sheet)}. Needed, for {needs}.",
-        f"{sheet.name} 시트에서 필요한 열을 찾지 못했습니다. 시트의 열: {mapping.headers(sheet)}. 필요한 필드 — {needs}.",
+        f"{sheet.name} 시트에서 필요한 열을 찾지 못했습니다. "
+        f"시트의 열: {mapping.headers(sheet)}. 필요한 필드 — {needs}.",
     )
     return BadInput("bad_mapping", detail)
 

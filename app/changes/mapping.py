@@ -42,7 +42,8 @@ def match(shape: Shape, sheet: Sheet, mapping: Mapping[str, str | None] | None =
             known = ", ".join(shape.fields)
             raise BadInput(
                 "bad_mapping",
-                f"{shape.name} has no field {name[:80]!r}. A mapping goes from field to column. Fields: {known}.",
+                f"{shape.name} has no field {name[:80]!r}. "
+                f"A mapping goes from field to column. Fields: {known}.",
             )
         if header:
             columns[name] = _named_column(sheet, header)
@@ -114,6 +115,7 @@ def _named_column(sheet: Sheet, header: str) -> int:
         letters = " and ".join(letter(sheet, at) for at in found)
         raise BadInput(
             "ambiguous_column",
-            f"Columns {letters} of sheet {sheet.name} are both headed {header[:80]!r}. Rename one, or map it by its letter.",
+            f"Columns {letters} of sheet {sheet.name} are both headed {header[:80]!r}. "
+            "Rename one, or map it by its letter.",
         )
     return found[0]

@@ -122,6 +122,8 @@ class Item:
         plan = _given(self, _PLANNED) | {"wanted": wanted}
         if self.action == "create" and self.body is self.wanted.values:
             del plan["body"]
+        elif self.body is not None:
+            plan["body"] = self.body
         return json.dumps(plan, separators=(",", ":"))
 
     @classmethod

@@ -181,9 +181,9 @@ class Planner:
         if (after := item.after) is None:
             return
         key = shape.key_of(after)
-        if item.before and key != shape.key_of(item.before):
-            if taken := snapshot.matching(after, but=[item.record_id, *item.wanted.beside]):
-                raise _Unfit("exists", Flaw(f"the record {taken[0]} already has that key"))
+        renamed = item.before and key != shape.key_of(item.before)
+        if renamed and (taken := snapshot.matching(after, but=[item.record_id, *item.wanted.beside])):
+            raise _Unfit("exists", Flaw(f"the record {taken[0]} already has that key"))
         if key and (freed_by := self._freed.get((shape.name, key))) is not None:
             item.needs = sorted({*item.needs, freed_by})
         whole = shape.defaults | after if action == "create" else after

@@ -28,6 +28,8 @@ async def revise(reader: Reader, change: ChangeSet, items: list[Item], revision:
         raise BadInput("no_such_item", f"There is no item {outside[0]}: the last is {len(items) - 1}.")
     if both := skip & again:
         raise BadInput("invalid_request", f"Item {min(both)} cannot be both left out and taken in.")
+    if lost := sorted(i for i in again if items[i].resource is None and items[i].action != "call"):
+        raise BadInput("not_correctable", f"Item {lost[0]} stands for a request that cannot be undone.")
     needed = {index for item in items for index in item.needs}
     # These were planned against each other, so they can be taken in again only as they were.
     tied = {i for i in again if items[i].needs or i in needed or items[i].action == "call"}

@@ -14,8 +14,8 @@ _HOST = re.compile(r"(?:https?://)?(?:[^/?#\\]*@)?([^/?#\\]*)", re.IGNORECASE)
 _HOSTS_NAMED = 5
 
 
-def links(item: Item) -> list[str]:
-    texts = references.strings([item.wanted.query, item.body])
+def links(*parts: object) -> list[str]:
+    texts = references.strings(list(parts))
     return list(dict.fromkeys(link.rstrip(".,;") for text in texts for link in _LINK.findall(text)))
 
 
@@ -37,7 +37,7 @@ def seal(change: ChangeSet, items: Sequence[Item]) -> list[str]:
 
 def _cautions(change: ChangeSet, items: Sequence[Item], writes: Sequence[Item]) -> list[str]:
     cautions = []
-    found = (_HOST.match(link) for item in writes for link in links(item))
+    found = (_HOST.match(link) for item in writes for link in links(item.wanted.query, item.body))
     if hosts := list(dict.fromkeys(match[1].lower()[:100] for match in found if match)):
         named = ", ".join(hosts[:_HOSTS_NAMED]) + (
             f" (+{len(hosts) - _HOSTS_NAMED})" if hosts[_HOSTS_NAMED:] else ""

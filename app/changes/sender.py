@@ -39,7 +39,7 @@ class Sender:
         self._last_queued = -1
         self._refilling = asyncio.Lock()
         self._waiting: set[asyncio.Task[Any]] = set()
-        self._failures: list[int | None] = []
+        self._failures: list[int | str | None] = []
         self._throttled = 0
 
     async def run(self) -> None:
@@ -106,20 +106,25 @@ class Sender:
                     )
                     if any(other.status in ("pending", "unknown") for other in needed):
                         return False
+                    await self._find_ids([other for other in needed if other.index in item.references])
                     verdict = checking.resolve(self._reader, self._change.id, item, needed)
                 verdict = verdict or await checking.before_sending(self._reader, item)
             except Blocked as refusal:
                 verdict = Verdict("failed", refusal.code, refusal.detail)
         if verdict:
             self._recorder.record(item, *verdict)
+            if verdict.code == "unreadable":
+                self._count_failure(verdict.code, verdict.reason)
         return verdict is None
 
+    async def _find_ids(self, items: list[Item]) -> None:
+        """Some APIs answer a create with no record."""
+        if bare := [each for each in items if each.status == "done" and each.result is None]:
+            await checking.look_up(Reader(self._reader.db, self._gateway, self._reader.caller), bare)
+
     async def _send(self, item: Item) -> None:
-        key, attempts, in_doubt = (
-            f"{self._change.id}-{item.index}-{item.attempt}",
-            0,
-            item.code == "no_answer",
-        )
+        key = f"{self._change.id}-{item.index}-{item.attempt}"
+        attempts, in_doubt = 0, item.code == "no_answer"
         while True:
             with self._interruptible():
                 if attempts:
@@ -173,11 +178,14 @@ class Sender:
             self._recorder.record(item, "unknown", "no_answer", result.reason, call)
         else:
             self._recorder.record(item, "failed", "refused", result.reason, call)
-        if self._failures and self._failures[-1] != result.status:
+        self._count_failure(result.status, result.reason)
+
+    def _count_failure(self, kind: int | str | None, reason: str | None) -> None:
+        if self._failures and self._failures[-1] != kind:
             self._failures.clear()
-        self._failures.append(result.status)
+        self._failures.append(kind)
         if len(self._failures) >= FAILURES_IN_A_ROW:
-            detail = f"Paused after {FAILURES_IN_A_ROW} writes in a row failed alike. {result.reason}"
+            detail = f"Paused after {FAILURES_IN_A_ROW} writes in a row failed alike. {reason}"
             raise UpstreamError("repeated_failure", detail)
 
     def _keep_up(self, item: Item) -> None:

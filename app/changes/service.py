@@ -98,7 +98,8 @@ class Changes:
                 reply = f"Nothing to propose: the record{found} is already so, or will be by an earlier item."
                 return []
             is_new = item.index == len(earlier)
-            reply = f"{'Proposed' if is_new else 'Already proposed'} as item {item.index} of change set {change.id}."
+            verb = "Proposed" if is_new else "Already proposed"
+            reply = f"{verb} as item {item.index} of change set {change.id}."
             reply += " Nothing is written until the user approves it."
             if item.action == "create" or (item.action == "call" and item.method == "POST"):
                 reply += (

@@ -31,6 +31,7 @@ class Shape:
         self.described = any(self.fields.values())
         """Whether a spec lists the writable fields. Without one, any field of a record may be one."""
         self._write_only = {name for name, schema in self.fields.items() if schema.get("writeOnly")}
+        self._hidden = {name.casefold() for name in pack.config.hide}
         listed = {entry.route.shape() for entry in pack.allowed if entry.kind == "write"}
         routes: dict[Write, str | None] = {
             "create": resource.create,
@@ -54,7 +55,9 @@ class Shape:
         return key if any(key) else None
 
     def label(self, record: Record) -> str:
-        parts = [as_text(value) for value in self.key_values(record) if not is_empty(value)]
+        """The model reads labels, so a hidden field is no part of one."""
+        key = zip(self.resource.key, self.key_values(record), strict=True)
+        parts = [as_text(v) for name, v in key if not is_empty(v) and name.casefold() not in self._hidden]
         text = " / ".join(parts) or self.id_of(record) or (self.name if self.resource.single else "")
         return storable(" ".join(text[:200].split()))
 

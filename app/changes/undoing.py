@@ -47,7 +47,9 @@ class Undoing:
             ours = (sets.c.chat_id == chat.id, sets.c.kind != "undo", ledger.in_channel(caller))
             for change in ledger.find(connection, *ours):
                 if change.status in _UNDOABLE and (written := _standing(connection, change)):
-                    return change, written
+                    refused = _refused(connection, change)
+                    if any(item.index not in refused for item in written):
+                        return change, written
             nothing = "되돌릴 변경이 없습니다." if chat.language == "ko" else "This chat has nothing to undo."
             raise Conflict("nothing_to_undo", nothing)
 
@@ -64,10 +66,8 @@ class Undoing:
         change.title = change.words(f"Undo: {original.title}", f"되돌리기: {original.title}")[:200]
         change.run_id, change.undo_of, change.ordered = None, original.id, original.ordered
         change.channel_name = original.channel_name
-        unknown = (await self._db.read(lambda connection: ledger.tally(connection, original))).counts[
-            "unknown"
-        ]
-        change.notes = _notes(change, written, unknown)
+        outcome = await self._db.read(lambda connection: ledger.tally(connection, original))
+        change.notes = _notes(change, written, outcome.counts["unknown"])
         reader = Reader(self._db, self._gateway, caller)
         records = await asyncio.to_thread(lambda: [_inverse(reader, item) for item in reversed(written)])
         await read_for(reader, records)
@@ -75,20 +75,7 @@ class Undoing:
         def plan() -> list[Item]:
             planner, items = Planner(reader, change.id, ()), []
             for index, (item, wanted) in enumerate(zip(reversed(written), records, strict=True)):
-                if wanted.resource:
-                    items.append(planner.plan(index, wanted))
-                else:
-                    reason = "This request has no known opposite, so it cannot be undone."
-                    items.append(
-                        Item(
-                            index,
-                            wanted,
-                            "quarantined",
-                            flaws=[Flaw(reason)],
-                            code="irreversible",
-                            reason=reason,
-                        )
-                    )
+                items.append(planner.plan(index, wanted) if wanted.resource else _irreversible(index, wanted))
                 items[-1].label = items[-1].label or item.label
             return items
 
@@ -115,14 +102,27 @@ def _standing(connection: sa.Connection, change: ChangeSet) -> list[Item]:
 
 def _taken_up(connection: sa.Connection, change: ChangeSet) -> set[int | None]:
     """The items that an approved undo has taken back, or still may."""
-    undos = ledger.find(connection, sets.c.chat_id == change.chat_id, sets.c.undo_of == change.id)
     return {
         item.wanted.reverses
-        for undo in undos
+        for undo in _undos(connection, change)
         if undo.status in ("applying", *_UNDOABLE)
         for item in ledger.read(connection, undo)
         if item.status not in ("failed", "skipped", "quarantined")
     }
+
+
+def _refused(connection: sa.Connection, change: ChangeSet) -> set[int | None]:
+    """The items that a finished undo could not take back. They must not bar the way to older sets."""
+    return {
+        item.wanted.reverses
+        for undo in _undos(connection, change)
+        if undo.status == "applied" or not any(ledger.tally(connection, undo).actions.values())
+        for item in ledger.read(connection, undo, status="quarantined")
+    }
+
+
+def _undos(connection: sa.Connection, change: ChangeSet) -> list[ChangeSet]:
+    return ledger.find(connection, sets.c.chat_id == change.chat_id, sets.c.undo_of == change.id)
 
 
 def _inverse(reader: Reader, item: Item) -> Wanted:
@@ -139,12 +139,17 @@ def _inverse(reader: Reader, item: Item) -> Wanted:
     return replace(wanted, values={name: _restoring(shape, name, before.get(name)) for name in item.changed})
 
 
+def _irreversible(index: int, wanted: Wanted) -> Item:
+    reason = "This request has no known opposite, so it cannot be undone."
+    return Item(index, wanted, "quarantined", flaws=[Flaw(reason)], code="irreversible", reason=reason)
+
+
 def _restoring(shape: Shape, name: str, value: Any) -> Any:
     """A field that had no value, and takes no null, is emptied."""
-    schema = shape.updatable.get(name, {})
-    if value is not None or schema.get("nullable"):
+    kind = shape.updatable.get(name, {}).get("type")
+    if value is not None or not isinstance(kind, str):
         return value
-    return {"string": "", "array": [], "object": {}}.get(str(schema.get("type")))
+    return {"string": "", "array": [], "object": {}}.get(kind)
 
 
 def _notes(change: ChangeSet, written: Sequence[Item], unknown: int) -> list[str]:
@@ -153,7 +158,8 @@ def _notes(change: ChangeSet, written: Sequence[Item], unknown: int) -> list[str
         labels = ", ".join([item.label[:40] for item in written if item.inferred][: wording.EXAMPLES])
         notes.append(
             change.words(
-                f"Writes that were inferred, not confirmed by the API: {count} ({labels}). Someone else may have made them.",
+                f"Writes that were inferred, not confirmed by the API: {count} ({labels}). "
+                "Someone else may have made them.",
                 f"API 응답 없이 추정한 변경: {count}건 ({labels}). 다른 사람이 만든 것일 수 있습니다.",
             )
         )

@@ -14,6 +14,11 @@ from .comparing import as_text
 from .model import Action, ChangeSet, Item, Kind, SetStatus, Status, Tally
 from .sealing import links
 
+_AS_STORED = (
+    *("index", "status", "action", "resource", "label", "method", "path"),
+    *("code", "reason", "record_id", "inferred", "reversible"),
+)
+
 
 class Pause(BaseModel):
     code: str
@@ -129,41 +134,36 @@ def change_view(
     return ChangeView(**stored, **worked_out)
 
 
+def shown_values(pack: Pack, item: Item) -> Record:
+    """An undo's values are the API's, not a person's, so the pack's hidden fields stay hidden."""
+    values = item.wanted.values
+    return values if item.wanted.reverses is None else dict(hide_fields(values, pack.config.hide))
+
+
 def item_view(pack: Pack, item: Item) -> ItemView:
-    wanted = item.wanted
+    wanted, asked_for = item.wanted, shown_values(pack, item)
 
     def shown(value: Any, given: Record) -> Any:
         """What came from the API keeps its hidden fields hidden. What was asked for is always shown."""
         if not isinstance(value, dict):
             return _encodable(value)
-        asked = {name: value[name] for name in given if name in value}
+        asked = {name: given[name] for name in given if name in value and value[name] == given[name]}
         return _encodable(hide_fields(value, pack.config.hide) | asked)
 
-    texts = {name: as_text(value) for name, value in wanted.values.items()} | dict(wanted.texts or {})
-    plain = (
-        "index",
-        "status",
-        "action",
-        "resource",
-        "label",
-        "method",
-        "path",
-        "code",
-        "reason",
-        "record_id",
-    )
+    texts = {name: as_text(value) for name, value in asked_for.items()} | dict(wanted.texts or {})
+    body = item.body if item.action == "call" else shown(item.body, asked_for)
     return ItemView(
-        **{name: getattr(item, name) for name in (*plain, "inferred", "reversible")},
+        **{name: getattr(item, name) for name in _AS_STORED},
         query=wanted.query or {},
-        body=item.body if item.action == "call" else shown(item.body, wanted.values),
+        body=body,
         before=shown(item.before, {}),
-        after=shown(item.after, wanted.values),
+        after=shown(item.after, asked_for),
         changed=list(item.changed),
         source=[SourceView(**source._asdict()) for source in wanted.source],
         problems=[ProblemView(**_encodable(flaw._asdict())) for flaw in item.flaws],
         values=_encodable(texts),
         confidence=wanted.confidence,
-        links=links(item),
+        links=links(wanted.query, body),
     )
 
 

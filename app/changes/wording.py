@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..core.text import compact_json, plain
+from ..guardrails.redaction import hide_fields
 from .comparing import as_text
 from .model import ChangeSet, Item, Tally
 from .views import ChangeView
@@ -50,8 +51,8 @@ def for_model(view: ChangeView, items: Sequence[Item]) -> str:
     return "\n".join(lines)
 
 
-def preview(change: ChangeSet, view: ChangeView, items: Sequence[Item]) -> str:
-    """Markdown for clients that draw no card."""
+def preview(change: ChangeSet, view: ChangeView, items: Sequence[Item], hidden: Sequence[str] = ()) -> str:
+    """Markdown for clients that draw no card. The model reads it too, so `hidden` fields are left out."""
     say = change.words
     counts = [
         say(f"{n:,} to {action}", f"{_TO_DO[action]} {n:,}건") for action, n in view.actions.items() if n
@@ -60,7 +61,10 @@ def preview(change: ChangeSet, view: ChangeView, items: Sequence[Item]) -> str:
     where = f"{plain(change.channel_name)}, {plain(change.environment)}"
     parts = [f"**{plain(change.title)}** ({where}): {', '.join(counts)}."]
     writes = [item for item in items if item.status == "pending"]
-    lines = [f"- {say(item.action, _TO_DO[item.action])}: {plain(_gist(item))}" for item in writes[:EXAMPLES]]
+    lines = [
+        f"- {say(item.action, _TO_DO[item.action])}: {plain(_gist(item, hidden))}"
+        for item in writes[:EXAMPLES]
+    ]
     if more := len(writes[EXAMPLES:]):
         lines.append(say(f"- and {more:,} more", f"- 외 {more:,}건"))
     parts.append("\n".join(lines))
@@ -124,11 +128,14 @@ def _trouble(item: Item) -> str:
     return f"{item.place}{label}: {(item.reason or '')[:240]}"
 
 
-def _gist(item: Item) -> str:
+def _gist(item: Item, hidden: Sequence[str]) -> str:
+    before, body = hide_fields([item.before or {}, item.body], hidden)
     if item.action == "create":
-        return " · ".join(_short(value) for value in list(item.body.values())[:4])
-    before = item.before or {}
-    changes = (f"{name}: {_short(before.get(name))} → {_short(item.body[name])}" for name in item.changed[:3])
+        return " · ".join(_short(value) for value in list(body.values())[:4])
+    changes = (
+        f"{name}: {_short(before.get(name))} → {_short(body[name])}" if name in body else name
+        for name in item.changed[:3]
+    )
     return " · ".join([item.label, *changes])
 
 

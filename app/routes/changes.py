@@ -40,9 +40,9 @@ class Correction(Input):
 
 
 class Revise(Approval):
-    skip: list[Index] = []
-    include: list[Index] = []
-    correct: list[Correction] = []
+    skip: list[Index] = Field(default=[])
+    include: list[Index] = Field(default=[])
+    correct: list[Correction] = Field(default=[])
 
 
 class Decide(Input):

@@ -45,7 +45,7 @@ async def _export(context: RunContext, resource: str) -> None:
 
 
 async def _preview(context: RunContext, proposal: Proposal) -> None:
-    text = wording.preview(proposal.change, proposal.view, proposal.items)
+    text = wording.preview(proposal.change, proposal.view, proposal.items, context.kit.pack.config.hide)
     await context.journal.say(text, covers=proposal.change.id)
 
 
