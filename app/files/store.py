@@ -92,6 +92,10 @@ class FileStore:
             watcher.added(file)
         return file
 
+    async def check(self, name: str, data: bytes) -> None:
+        """Refuses an upload that `add` could not read, and stores nothing."""
+        await self._parse(_file_name(name), data)
+
     async def get(self, file_id: str, owner: str, chat_id: str | None = None) -> File:
         """The access check. A `File` can be had no other way, and the cache is read only for a `File`."""
         query = sa.select(files).where(files.c.id == storable(file_id), files.c.owner == owner)

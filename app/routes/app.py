@@ -13,6 +13,8 @@ from starlette.routing import BaseRoute, Route
 from ..runtime.services import Services
 from . import (
     account,
+    agui_clients,
+    ai_sdk,
     audit,
     changes,
     chats,
@@ -31,7 +33,20 @@ from .endpoint import Endpoint
 
 APIS = [
     module.api
-    for module in (messages, chats, files, changes, account, usage, audit, signin, connections, health)
+    for module in (
+        messages,
+        agui_clients,
+        ai_sdk,
+        chats,
+        files,
+        changes,
+        account,
+        usage,
+        audit,
+        signin,
+        connections,
+        health,
+    )
 ]
 
 

@@ -67,23 +67,35 @@ class ChatPage(BaseModel):
 @api.route("POST /v1/chats", status=201)
 async def create_chat(ask: Ask, body: NewChat) -> ChatView:
     """Start a chat."""
+    return ChatView(messages=[], **_summary(ask, await start_chat(ask, body), waiting=False))
+
+
+async def start_chat(ask: Ask, body: NewChat, thread: str | None = None) -> Chat:
+    """Two requests that start the same `thread` at once get one chat."""
+    db, user = ask.services.kit.db, ask.principal.user
     environment = environment_named(ask, body.environment)
     channel = await find_channel(ask, environment, body.channel)
     language = body.language or (
         "ko" if ask.request.headers.get("accept-language", "").startswith("ko") else "en"
     )
-    chat = await ask.services.kit.db.write(
-        lambda connection: chats.create(
+
+    def work(connection: sa.Connection) -> Chat:
+        if thread:
+            db.serialize_on(connection, f"thread:{user}:{thread}")
+            if found := chats.by_thread(connection, user, thread):
+                return found
+        return chats.create(
             connection,
-            ask.principal.user,
+            user,
             environment,
             title=ask.services.intake.clean(body.title or ""),
             channel=channel.id if channel else None,
             channel_name=channel.name if channel else None,
             language=language,
+            thread=thread,
         )
-    )
-    return ChatView(messages=[], **_summary(ask, chat, waiting=False))
+
+    return await db.write(work)
 
 
 @api.route("GET /v1/chats")

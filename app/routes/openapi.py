@@ -30,9 +30,9 @@ def describe(apis: Sequence[Api]) -> Json:
     schemas, definitions = models_json_schema(models, ref_template="#/components/schemas/{model}")
     paths: Json = {}
     for tag, endpoint in endpoints:
-        paths.setdefault(endpoint.path, {})[endpoint.method.lower()] = {"tags": [tag]} | _operation(
-            endpoint, schemas
-        )
+        paths.setdefault(endpoint.path.replace(":path}", "}"), {})[endpoint.method.lower()] = {
+            "tags": [tag]
+        } | _operation(endpoint, schemas)
     return {
         "openapi": "3.1.0",
         "info": {"title": "Deskhand", "version": version("deskhand")},
@@ -69,7 +69,7 @@ def _operation(endpoint: Endpoint, schemas: Schemas) -> Json:
 
 
 def _parameters(endpoint: Endpoint) -> list[Json]:
-    names = re.findall(r"\{(\w+)\}", endpoint.path)
+    names = re.findall(r"\{(\w+)", endpoint.path)
     found: list[Json] = [
         {"name": name, "in": "path", "required": True, "schema": {"type": "string"}} for name in names
     ]

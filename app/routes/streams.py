@@ -1,6 +1,6 @@
 """Opens the SSE stream of a run. The stream only reads the log."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 
 from sse_starlette import EventSourceResponse
 
@@ -17,7 +17,7 @@ RECONNECT: Event = {"type": "CUSTOM", "name": "reconnect", "value": {"reason": "
 _LINE_BREAKS = {ord(char): f"\\u{ord(char):04x}" for char in "\x85\u2028\u2029"}
 
 
-async def follow(services: Services, run: Run, cursor: Cursor) -> AsyncIterator[list[tuple[Cursor, Event]]]:
+async def follow(services: Services, run: Run, cursor: Cursor) -> AsyncGenerator[list[tuple[Cursor, Event]]]:
     """The run's events after `cursor`, in the batches in which they arise."""
     ended = False
     async for entries in services.live.follow(run, cursor.seq):
