@@ -87,7 +87,8 @@ def _refuse_early(text: str, dialect: _Dialect) -> None:
 def _cell(field: str) -> Cell:
     if field.startswith('="') and (quoted := _QUOTED_FORMULA.fullmatch(field)):
         field = quoted[1]
-    return text_cell(field)
+    # Fixed-width exports pad with NULs, which nobody sees.
+    return text_cell(field.rstrip("\0"))
 
 
 def _records(text: str, dialect: _Dialect) -> Iterator[list[str]]:

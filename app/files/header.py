@@ -33,6 +33,7 @@ _FOOTNOTE = re.compile(
     r"( on| by| at| from|:)|copyright\b|이하 ?여백|- ?끝 ?-|end of (report|file|data)|\(\d+ rows?\b",
     re.IGNORECASE,
 )
+_UNIT = re.compile(r"[-–—%$€£₩¥]|\(.{1,12}\)|\[.{1,12}\]|[천만억]? ?원|[개건명일]|KRW|USD|EUR|kg|[cmk]m")
 TOTAL = re.compile(r"(grand |sub)?totals?:?|합\s*계|총\s*계|소\s*계|총합|계", re.IGNORECASE)
 
 
@@ -102,6 +103,14 @@ class Top:
         ):
             return True
         return shape.figures != shape.columns and not shape.figures & self._figure_columns(at)
+
+    def has_units(self, header: int) -> bool:
+        """The row under the header only gives the units of columns of figures."""
+        if header + 2 >= len(self._shapes):
+            return False
+        shape = self._shapes[header + 1]
+        units = all(_UNIT.fullmatch(shape.row.cells[index].text.strip()) for index in shape.columns)
+        return units and not shape.figures and shape.columns <= self._figure_columns(header + 1)
 
     def _is_list_with_remarks(self, wide: list[int]) -> bool:
         """One column under its own header, with something jotted beside a few of its rows."""

@@ -40,8 +40,10 @@ def _find_table(sheet: Sheet, grid: Grid) -> Row | None:
     start = top.start()
     header = grid.rows[start] if top.is_header(start) else None
     body = grid.rows[start + 1 if header else start :]
-    end = end_of_table(body, len(filled(grid.rows[start])))
     _set_aside(sheet, grid.rows[:start], "above the table")
+    if header and top.has_units(start):
+        _set_aside(sheet, [body.pop(0)], "for giving only units")
+    end = end_of_table(body, len(filled(grid.rows[start])))
     _set_aside(sheet, body[end:], "below the table")
     sheet.rows = body[:end]
     if header:

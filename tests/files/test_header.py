@@ -115,3 +115,15 @@ def test_a_closing_total_is_left_out_and_named():
     sheet = read("상품,가격/사과,10/배,20/합계,30/※ 원")
     assert len(sheet.rows) == 2
     assert "합계 30" in sheet.notes[0]
+
+
+@pytest.mark.parametrize("units", [",-", ",(원)", ",원"])
+def test_a_row_of_units_is_left_out_and_named(units):
+    sheet = read(f"상품,가격/{units}/사과,1200/배,3400")
+    assert texts(sheet) == [["사과", "1200"], ["배", "3400"]]
+    assert "row 2 for giving only units" in sheet.notes[0]
+
+
+def test_a_dash_in_a_record_or_under_text_is_data():
+    assert len(read("상품,가격/감,-/사과,1200/배,3400").rows) == 3
+    assert len(read("상품,비고/,-/사과,새것/배,헌것").rows) == 3

@@ -240,3 +240,10 @@ def test_utf_8_is_not_mistaken_for_cp949(word):
 @pytest.mark.parametrize("encoding", ["cp949", "utf-16-le"])
 def test_a_few_words_of_korean_without_a_bom(encoding):
     assert texts(sheet_of("질문,답변\n으악,놀랐나봐요.".encode(encoding))) == [["으악", "놀랐나봐요."]]
+
+
+def test_padding_nuls_are_not_text():
+    assert texts(sheet_of("질문,답변\n배송\0,내일 도착합니다\n환불,7일 안에 됩니다"))[0] == [
+        "배송",
+        "내일 도착합니다",
+    ]
