@@ -71,6 +71,15 @@ class Pack:
         # Under `{org}-{team}`, the path /a-b/c must not pass for the channel that means /a/b-c.
         return channel if self._channel.match(channel) == own else None
 
+    def channels_named_by(self, path: str) -> set[str]:
+        """By how the path begins, so also where the whole of it is no allowed route."""
+        segments, found = ["", *path.lstrip("/").split("/")], set()
+        for head in self._channel_heads:
+            values = head.match("/".join(segments[: head.text.count("/") + 1]))
+            if values and (channel := self.channel_of(values)):
+                found.add(channel)
+        return found
+
     def resource(self, name: str) -> Resource:
         if name not in self.config.resources:
             known = ", ".join(self.config.resources)
@@ -122,6 +131,16 @@ class Pack:
     @cached_property
     def _channel(self) -> Template:
         return Template(self.config.channel.id)
+
+    @cached_property
+    def _channel_heads(self) -> set[Template]:
+        """The allowed routes' paths, each up to the segment that completes its channel."""
+        heads = set()
+        for path in {entry.route.template for entry in self.allowed}:
+            places = [path.find(f"{{{name}}}") for name in self.channel_parameters]
+            if places and min(places) >= 0:
+                heads.add(Template(path[: f"{path}/".index("/", max(places))]))
+        return heads
 
     @cached_property
     def _routes(self) -> dict[str, Route]:

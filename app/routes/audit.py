@@ -70,7 +70,7 @@ async def list_audit(ask: Ask, query: AuditSearch) -> AuditPage:
     rows = await _page(ask, search, cursor["audit_before"], query.limit + 1)
     shown = rows[: query.limit]
     following = sealer.seal({"audit_before": shown[-1]["id"]}) if len(rows) > query.limit else None
-    return AuditPage(items=[_record(row) for row in shown], next=following)
+    return AuditPage(items=[_record(ask, row) for row in shown], next=following)
 
 
 @api.route("GET /v1/audit/export.csv", media="text/csv")
@@ -83,7 +83,7 @@ async def export_audit(ask: Ask, query: AuditFilter) -> Response:
         yield "\ufeff" + _csv([AuditRecord.model_fields])
         before = None
         while rows := await _page(ask, search, before, _EXPORT_BATCH):
-            yield _csv(_record(row).model_dump(mode="json").values() for row in rows)
+            yield _csv(_record(ask, row).model_dump(mode="json").values() for row in rows)
             before = rows[-1]["id"]
 
     headers = {"Content-Disposition": 'attachment; filename="audit.csv"', "X-Content-Type-Options": "nosniff"}
@@ -107,7 +107,12 @@ async def _page(ask: Ask, search: audit.Search, before: int | None, limit: int) 
     return await ask.services.kit.db.read(lambda connection: audit.page(connection, search, before, limit))
 
 
-def _record(row: audit.Row) -> AuditRecord:
+def _record(ask: Ask, row: audit.Row) -> AuditRecord:
+    if row["outcome"] == "blocked" and row["actor"] != ask.principal.user:
+        # Staff who serve many tenants may have aimed a call at one of them from a chat about another.
+        named = ask.services.kit.pack.channels_named_by(row["path"])
+        if not all(map(ask.principal.may_reach, named)):
+            row = row | {"path": None, "reason": "The call named a channel that you cannot reach."}
     return AuditRecord.model_validate(row | {"at": datetime.fromtimestamp(row["at"], UTC)})
 
 

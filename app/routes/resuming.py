@@ -22,4 +22,9 @@ async def resume_after_connecting(ask: Ask, chat_id: str, environment: str) -> s
     run = await ask.services.kit.db.read(waiting)
     if run is None:
         return None
+    if run.kind == "apply":
+        decisions = ask.services.kit.changes.decisions
+        _, run_id = await decisions.resume(ask.principal, run.input["change"], retry_failed=False)
+        await ask.services.runs.dispatch(run_id)
+        return run_id
     return (await ask.services.intake.retry(ask.principal, chat_id)).id

@@ -1,14 +1,11 @@
 """An OpenID provider in a process of its own, an issuer whose keys a test holds, and a plain browser."""
 
-import json
 import re
 import socket
 import subprocess
 import sys
-import threading
 import time
 from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
 import httpx2
@@ -75,35 +72,6 @@ def provider_process():
             yield Provider(url, http)
         finally:
             process.kill()
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-    def do_GET(self):
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
-        status, reply = self.server.answer(self.command, urlsplit(self.path).path, self.headers, body)
-        data = json.dumps(reply).encode()
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(data)))
-        self.end_headers()
-        self.wfile.write(data)
-
-    do_POST = do_GET
-
-
-@contextmanager
-def json_server(mock):
-    """Serves `mock.answer(method, path, headers, body)`, and sets `mock.url`."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.answer, mock.url = mock.answer, f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        try:
-            yield mock
-        finally:
-            server.shutdown()
 
 
 def new_key(name):

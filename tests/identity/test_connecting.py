@@ -10,7 +10,8 @@ from types import SimpleNamespace
 import pytest
 
 from tests.identity.helpdesk import Helpdesk
-from tests.identity.providers import Browser, json_server, query_of, shown_code
+from tests.identity.providers import Browser, query_of, shown_code
+from tests.support.json_server import json_server
 from tests.support.model import calls, says
 
 READ = {"method": "GET", "path": "/channels/7/rules"}

@@ -14,7 +14,8 @@ from joserfc.jwk import ECKey
 from deskhand.core.errors import SetupError, Unauthenticated, Unavailable
 from deskhand.upstream import issuer as module
 from deskhand.upstream.issuer import Issuer
-from tests.identity.providers import OwnIssuer, json_server, new_key, query_of
+from tests.identity.providers import OwnIssuer, new_key, query_of
+from tests.support.json_server import json_server
 
 KEY, NEXT_KEY = new_key("first"), new_key("second")
 
@@ -72,11 +73,12 @@ async def test_a_wrong_or_missing_claim_is_named(own, issuer):
 async def test_what_the_issuer_did_not_sign_is_refused(own, issuer):
     claims = encoded(own.claims())
     by_public_key = f"{encoded({'alg': 'HS256', 'kid': 'first'})}.{claims}"
+    keyed_hash = hmac.digest(KEY.as_pem(private=False), by_public_key.encode(), "sha256")
     header, _, signature = own.sign().split(".")
     odd_headers = [[], 7, {}, {"alg": []}, {"alg": "RS256", "kid": {}}, {"alg": "RS256", "crit": 1}]
     tokens = [
         f"{encoded({'alg': 'none'})}.{claims}.",
-        f"{by_public_key}.{encoded(hmac.digest(KEY.as_pem(private=False), by_public_key.encode(), 'sha256'))}",
+        f"{by_public_key}.{encoded(keyed_hash)}",
         f"{header}.{encoded(own.claims(sub='root'))}.{signature}",
         jwt.encode({"alg": "RS256", "kid": "first"}, own.claims(), NEXT_KEY),
         jwt.encode({"alg": "RS256", "jwk": NEXT_KEY.as_dict(private=False)}, own.claims(), NEXT_KEY),
