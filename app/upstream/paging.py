@@ -123,7 +123,7 @@ class Pager:
     def _records_of(self, reply: Reply) -> list[Record]:
         if not reply.ok:
             raise UpstreamError("upstream_error", f"Could not read {self._what}. {reply.reason}")
-        page = [] if reply.status == 204 else pick(self._items, reply.data)
+        page = [] if reply.status == 204 or self._is_null(reply) else pick(self._items, reply.data)
         if not isinstance(page, list) or not all(isinstance(record, dict) for record in page):
             place = f"at `{self._items}`" if self._items else "as a whole"
             raise UpstreamError(
@@ -132,6 +132,12 @@ class Pager:
                 "Check `items` in the pack.",
             )
         return page
+
+    def _is_null(self, reply: Reply) -> bool:
+        """Go writes an empty list as null. A key that is absent is another matter: `items` may be wrong."""
+        if self._items is None:
+            return reply.data is None and reply.text.strip() == "null"
+        return isinstance(reply.data, dict) and reply.data.get(self._items, ...) is None
 
     def _keep(self, page: list[Record], ids: list[Any]) -> None:
         """A record that someone adds during the walk pushes another onto two pages."""

@@ -149,6 +149,13 @@ async def test_a_page_that_cannot_be_read_is_an_error_not_an_end(api, listing, s
         await listing({"style": "page"}, items="rules")
 
 
+@pytest.mark.parametrize(("items", "body"), [(None, "null\n"), ("rules", '{"rules": null}')])
+async def test_null_is_an_empty_list(api, listing, items, body):
+    api.answer = lambda _: web.Response(text=body)
+    found = await listing(items=items)
+    assert (found.records, found.complete) == ([], True)
+
+
 async def test_a_single_resource_is_one_record(api, listing):
     api.script = [{"settings": {"bot": True}}]
     assert (await listing(single=True, items="settings")).records == [{"bot": True}]

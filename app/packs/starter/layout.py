@@ -185,7 +185,7 @@ def _id_field(fields: dict[str, Schema], parameter: str) -> str:
         order = [wanted, "number", "id"]
     else:
         alike = [name for name in by_plain if name.endswith(wanted) or wanted.endswith(name)]
-        order = [wanted, *alike, "slug", "name", "login", "id"]
+        order = [wanted, *sorted(alike, key=len), "slug", "name", "login", "id"]
     return next((by_plain[name] for name in order if name in by_plain), "id")
 
 
