@@ -37,7 +37,7 @@ def _serving(commands: Any) -> None:
 
 
 def _jobs(commands: Any) -> None:
-    chat = _command(commands, "chat", "jobs:chat", "chat in the terminal")
+    chat = _command(commands, "chat", "chat:chat", "chat in the terminal")
     chat.add_argument("message", nargs="?", help="send this, print the answer and exit")
     chat.add_argument("--file", type=Path, action="append", default=[], help="attach a file; may be repeated")
     chat.add_argument("--chat", metavar="ID", help="go on with an earlier chat")
@@ -51,10 +51,10 @@ def _jobs(commands: Any) -> None:
     importing.add_argument("--resource", help="default: the one whose columns fit best")
     for job in (chat, importing):
         job.add_argument("--channel", metavar="ID", required=job is importing, help="the channel to work on")
-    importing.add_argument("--yes", "-y", action="store_true", help="approve without asking")
+        job.add_argument("--yes", "-y", action="store_true", help="approve without asking")
     for job in (chat, diagnose, importing):
         job.add_argument("--environment", metavar="NAME", help="default: the pack's first")
-        job.add_argument("--language", choices=("en", "ko"), default="en")
+        job.add_argument("--language", choices=("en", "ko"), help="default: en")
         job.add_argument("--json", action="store_true", help="print JSON, for scripts")
         job.add_argument("--url", help="a running server; its API key is read from DESKHAND_API_KEY")
     sheet = _command(commands, "sheet", "offline:sheet", "show how a spreadsheet is read")

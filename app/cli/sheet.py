@@ -1,9 +1,5 @@
 """`deskhand sheet FILE`: shows how a file is read."""
 
-import io
-import json
-import re
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,11 +12,10 @@ from ..core.errors import BadInput
 from ..files.limits import MAX_BYTES
 from ..files.parsed import Cell, Sheet
 from ..files.reading import parse
+from .terminal import one_line, open_console, print_json
 
 _SHOWN_ROWS = 20
 _NARROWEST_COLUMN = 12
-# Control characters would drive the terminal, and direction overrides would reorder the table.
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def run(path: Path, as_json: bool, encodings: Sequence[str]) -> int:
@@ -28,22 +23,16 @@ def run(path: Path, as_json: bool, encodings: Sequence[str]) -> int:
         with path.open("rb") as stream:
             data = stream.read(MAX_BYTES + 1)
     except OSError as error:
-        raise BadInput(
-            "unreadable_file", f"Cannot read {_printable(str(path))}: {error.strerror}."
-        ) from error
+        raise BadInput("unreadable_file", f"Cannot read {one_line(str(path))}: {error.strerror}.") from error
     parsed = parse(path.name, data, encodings)
     if as_json:
         sheets = [
             {**sheet.summary(), "data": [[cell.text for cell in row.cells] for row in sheet.rows]}
             for sheet in parsed.sheets
         ]
-        document = json.dumps({"kind": parsed.kind, "sheets": sheets}, ensure_ascii=False)
-        document = _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", document)
-        sys.stdout.buffer.write(f"{document}\n".encode())
+        print_json({"kind": parsed.kind, "sheets": sheets})
         return 0
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = open_console()
     if parsed.kind != "sheet":
         console.print(f"No sheets: this file is read as {parsed.kind}, {len(parsed.lines):,} lines.")
     for at, sheet in enumerate(parsed.sheets):
@@ -57,7 +46,7 @@ def run(path: Path, as_json: bool, encodings: Sequence[str]) -> int:
 def _show(console: Console, sheet: Sheet) -> None:
     header = f"header in row {sheet.header_row}" if sheet.header_row else "no header"
     facts = f"{_count(len(sheet.rows), 'row')}, {_count(len(sheet.columns), 'column')}, {header}"
-    console.print(Text.assemble((_printable(sheet.name), "bold"), f": {facts if sheet.columns else 'empty'}"))
+    console.print(Text.assemble((one_line(sheet.name), "bold"), f": {facts if sheet.columns else 'empty'}"))
     fitting = max(2, console.width // (_NARROWEST_COLUMN + 3))
     if sheet.columns:
         console.print(_table(sheet, fitting, console.width))
@@ -66,9 +55,9 @@ def _show(console: Console, sheet: Sheet) -> None:
             f"… and {_count(len(sheet.rows) - _SHOWN_ROWS, 'more row')}; --json gives all.", style="dim"
         )
     if rest := sheet.columns[fitting:]:
-        console.print(f"… and {_count(len(rest), 'more column')}: {_printable(', '.join(rest))}", style="dim")
+        console.print(f"… and {_count(len(rest), 'more column')}: {one_line(', '.join(rest))}", style="dim")
     for note in sheet.notes:
-        console.print(f"Note: {_printable(note)}", style="yellow")
+        console.print(f"Note: {one_line(note)}", style="yellow")
 
 
 def _table(sheet: Sheet, fitting: int, width: int) -> Table:
@@ -79,7 +68,7 @@ def _table(sheet: Sheet, fitting: int, width: int) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     table.add_column("", justify="right", style="dim", no_wrap=True)
     for name in columns:
-        table.add_column(Text(_printable(name)), no_wrap=True, max_width=max(widest, 4))
+        table.add_column(Text(one_line(name)), no_wrap=True, max_width=max(widest, 4))
     for row in sheet.rows[:_SHOWN_ROWS]:
         table.add_row(
             str(row.number), *map(_styled, row.cells[:fitting]), style="dim" if row.hidden else None
@@ -88,11 +77,7 @@ def _table(sheet: Sheet, fitting: int, width: int) -> Table:
 
 
 def _styled(cell: Cell) -> Text:
-    return Text(_printable(cell.text[:300]), style="red" if cell.error else "")
-
-
-def _printable(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda match: {"\n": "⏎", "\t": " "}.get(match[0], "�"), text)
+    return Text(one_line(cell.text[:300]), style="red" if cell.error else "")
 
 
 def _count(number: int, noun: str) -> str:

@@ -1,0 +1,63 @@
+"""Serves Deskhand from a thread, on a free loopback port, for as long as one terminal job lasts.
+
+It shares the stores with any other server of the same settings, as a replica would.
+"""
+
+import asyncio
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from dataclasses import replace
+
+from ..routes.auth import COOKIE
+from ..server import HttpServer, listen, open_services
+from ..settings import Settings, load_settings
+from .serve import LOCAL_USER, run_loop
+
+Access = tuple[str, dict[str, str]]
+_SESSION_SECONDS = 7 * 86400
+
+
+@contextmanager
+def embedded(*, sweep: bool) -> Iterator[Access]:
+    """Yields the address, and the headers that sign in the console's local user.
+
+    A job that writes needs `sweep`: a change set that a dead process left would hold its channel's turn.
+    """
+    # Without Redis it takes no work from a deployment's queue. SQL tells the others all they need.
+    settings = replace(load_settings(), redis_url=None, oidc=None, cors_origins=())
+    ready: Future[Access] = Future()
+    done: Future[None] = Future()
+
+    def run() -> None:
+        try:
+            run_loop(_serve(settings, sweep, ready, done))
+        except BaseException as error:
+            if ready.done():
+                raise
+            ready.set_exception(error)
+
+    thread = threading.Thread(target=run, name="server", daemon=True)
+    thread.start()
+    try:
+        yield ready.result()
+    finally:
+        done.set_result(None)
+        thread.join()
+
+
+async def _serve(settings: Settings, sweep: bool, ready: Future[Access], done: Future[None]) -> None:
+    with listen("127.0.0.1", 0) as listener:
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        async with open_services(settings, sweep=sweep) as services:
+            server = HttpServer(settings, services)
+            session = await services.credentials.issue("session", LOCAL_USER, _SESSION_SECONDS)
+            serving = asyncio.create_task(server.serve([listener]))
+            ready.set_result((address, {"Cookie": f"{COOKIE}={session}", "Origin": address}))
+            await asyncio.wrap_future(done)
+            services.runs.stop_all()
+            server.handle_exit(signal.SIGTERM, None)
+            await serving
+            await services.credentials.spend("session", session)
