@@ -19,14 +19,14 @@ _BLOCK_START = re.compile(r"^(\d*)([#+=.)-])")
 
 
 def render(diagnosis: Diagnosis, language: Language = "en") -> str:
-    names = {key: _text(getattr(diagnosis, key), 80) for key in ("name", "channel", "environment")}
+    names = {key: escape(getattr(diagnosis, key), 80) for key in ("name", "channel", "environment")}
     counts = Counter(finding.severity for finding in diagnosis.findings)
     verdict = [" · ".join(f"{phrase(severity, language)}: {count}" for severity, count in counts.items())]
     if not diagnosis.complete:
         verdict.append(phrase("partial", language))
     sections = {
-        "unread": [f"- {_text(each.resource)}: {_text(each.reason)}" for each in diagnosis.unread],
-        "skipped": [f"- {_text(each.check)}: {_text(each.reason)}" for each in diagnosis.skipped],
+        "unread": [f"- {escape(each.resource)}: {escape(each.reason)}" for each in diagnosis.unread],
+        "skipped": [f"- {escape(each.check)}: {escape(each.reason)}" for each in diagnosis.skipped],
         "in_use": [_resource(each, language) for each in diagnosis.resources],
     }
     blocks = [
@@ -34,6 +34,8 @@ def render(diagnosis: Diagnosis, language: Language = "en") -> str:
         *(list(filter(None, verdict)) or [phrase("healthy", language)]),
         "\n".join(_findings(diagnosis.findings, language)),
     ]
+    if fixable := sum(finding.fix is not None for finding in diagnosis.findings):
+        blocks.append(phrase("how_to_fix", language, count=fixable))
     for heading, lines in sections.items():
         if len(lines) > _PER_LIST:
             lines[_PER_LIST:] = [f"- {phrase('more', language, count=len(lines) - _PER_LIST)}"]
@@ -53,13 +55,13 @@ def _findings(findings: list[ReportedFinding], language: Language) -> Iterator[s
             return
         advised = ""
         for finding in group[:_PER_CHECK]:
-            parts = [f"- **{phrase(finding.severity, language)}** {_text(finding.message)}"]
+            parts = [f"- **{phrase(finding.severity, language)}** {escape(finding.message)}"]
             if finding.advice != advised:
-                parts.append(_text(advised := finding.advice))
+                parts.append(escape(advised := finding.advice))
             if finding.evidence:
-                parts.append(f"({_text(finding.evidence, 400)})")
+                parts.append(f"({escape(finding.evidence, 400)})")
             if finding.fix:
-                parts.append(f"*{phrase('fix', language, label=_text(finding.fix.label, 100))}*")
+                parts.append(f"*{phrase('fix', language, label=escape(finding.fix.label, 100))}*")
             line = " ".join(parts)
             room -= len(line)
             yield line
@@ -73,10 +75,10 @@ def _resource(summary: ResourceSummary, language: Language) -> str:
         "active" if summary.total else "none", language, active=summary.active, total=summary.total
     )
     note = "" if summary.complete else phrase("cut_off", language)
-    examples = ", ".join(_text(example, 40) for example in summary.examples)
-    return f"- {_text(summary.name)}: {count}{note}" + (f" — {examples}" if examples else "")
+    examples = ", ".join(escape(example, 40) for example in summary.examples)
+    return f"- {escape(summary.name)}: {count}{note}" + (f" — {examples}" if examples else "")
 
 
-def _text(text: str, length: int = 240) -> str:
+def escape(text: str, length: int = 240) -> str:
     """Text that stays text: on one line, and never a link, an image or a tag."""
     return _BLOCK_START.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", clip(text, length)))

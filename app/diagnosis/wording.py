@@ -32,6 +32,35 @@ _PHRASES = {
     "fix": ("Fix available: {label}", "자동 수정 가능: {label}"),
     "more_alike": ("…and {count} more of this kind.", "…같은 종류 {count}건이 더 있습니다."),
     "more": ("…and {count} more.", "…외 {count}건."),
+    "how_to_fix": (
+        "Findings with a fix: {count}. `/fix` proposes them in this channel's chat.",
+        "자동 수정할 수 있는 항목: {count}건. 이 채널의 대화에서 `/fix` 를 보내면 제안합니다.",
+    ),
+    "recheck": ("After the fixes", "수정 후 재진단"),
+    "cleared": ("Cleared", "해결됨"),
+    "remaining": ("Still found", "남아 있음"),
+    "appeared": ("New", "새로 발견됨"),
+    "unchecked": ("Could not be checked", "확인하지 못함"),
+    "fleet": ("Diagnosis of all channels ({environment})", "전체 채널 진단 결과 ({environment})"),
+    "fleet_verdict": (
+        "Channels: {total}. With critical findings: {critical}. Not fully checked: {partial}. "
+        "No problems: {healthy}.",
+        "채널 {total}개 중 심각한 문제 {critical}개, 진단 불완전 {partial}개, 문제 없음 {healthy}개.",
+    ),
+    "commonest": (
+        "Commonest findings, by channels affected: {checks}.",
+        "가장 흔한 문제(해당 채널 수): {checks}.",
+    ),
+    "incomplete": ("Not fully checked", "진단 불완전"),
+    "channels": ("Channels", "채널"),
+    "findings": ("Findings", "발견 사항"),
+    "channel": ("Channel", "채널"),
+    "name": ("Name", "이름"),
+    "worst": ("First to fix", "먼저 고칠 것"),
+    "finding_columns": (
+        "Severity,Check,Finding,Evidence,Advice,Fix",
+        "심각도,검사,내용,근거,조치,자동 수정",
+    ),
 }
 
 

@@ -1,13 +1,21 @@
-"""What a pack's `pack.py` can add in Python: checks for the diagnosis, and validators of records."""
+"""What a pack's `pack.py` can add in Python: checks, validators, tools, chat commands and actions."""
 
-from collections.abc import Callable, Iterable, Sequence
+import inspect
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any, get_type_hints
+
+from pydantic import BaseModel
 
 from ..core.calls import Record
 from .checks import Finding, Resources, Text
+from .context import Context
 
 CheckFunction = Callable[[Resources], Iterable[Finding]]
 ValidatorFunction = Callable[[Record, Resources], list[str]]
+ToolFunction = Callable[[Context, Any], Awaitable[str]]
+CommandFunction = Callable[[Context, str], Awaitable[None]]
+ActionFunction = Callable[[Any], dict[str, Any]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,12 +34,38 @@ class Validator:
     advice: Text = ""
 
 
+@dataclass(frozen=True, slots=True)
+class PackTool:
+    name: str
+    description: str
+    arguments: type[BaseModel]
+    run: ToolFunction
+    corrections: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class PackCommand:
+    name: str
+    usage: str
+    description: Text
+    run: CommandFunction
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    arguments: type[BaseModel]
+    run: ActionFunction
+
+
 @dataclass(slots=True)
 class Hooks:
     """`pack.py` makes one, named `hooks`. In `resources`, a `single` one is a record, any other a list."""
 
     checks: list[CodeCheck] = field(default_factory=list)
     validators: dict[str, list[Validator]] = field(default_factory=dict)
+    tools: dict[str, PackTool] = field(default_factory=dict)
+    commands: dict[str, PackCommand] = field(default_factory=dict)
+    actions: dict[str, Action] = field(default_factory=dict)
 
     def check(self, *, needs: Sequence[str]) -> Callable[[CheckFunction], CheckFunction]:
         """Registers `fn(resources)`, which yields findings. Its name, with hyphens, is the check's ID."""
@@ -57,6 +91,60 @@ class Hooks:
             return function
 
         return register
+
+    def tool(self, *, corrections: int | None = None) -> Callable[[ToolFunction], ToolFunction]:
+        """Registers `async fn(context, arguments)` for the scenes that list it. The model reads its name,
+        its docstring, the Pydantic model that `arguments` is annotated with, and the text that it returns.
+
+        After a failure, the model may call it again `corrections` times in that step.
+        """
+
+        def register(function: ToolFunction) -> ToolFunction:
+            name, description = function.__name__, " ".join((function.__doc__ or "").split())
+            _require_async(function)
+            if not description:
+                raise TypeError(f"the tool {name} needs a docstring, which the model reads")
+            self.tools[name] = PackTool(name, description, _arguments(function), function, corrections)
+            return function
+
+        return register
+
+    def command(self, description: Text, *, usage: str = "") -> Callable[[CommandFunction], CommandFunction]:
+        """Registers `async fn(context, text)` as `/its-name TEXT`."""
+
+        def register(function: CommandFunction) -> CommandFunction:
+            name = _id(function).lower()
+            _require_async(function)
+            if not name.replace("-", "").isalpha():
+                raise TypeError(f"the command {function.__name__} may have only letters and underscores")
+            self.commands[name] = PackCommand(name, usage, description, function)
+            return function
+
+        return register
+
+    def action(self) -> Callable[[ActionFunction], ActionFunction]:
+        """Registers `fn(arguments)` as `POST /v1/actions/its-name`. Any signed-in user may call it."""
+
+        def register(function: ActionFunction) -> ActionFunction:
+            if inspect.iscoroutinefunction(function):
+                raise TypeError(f"the action {function.__name__} cannot be async: it only computes")
+            self.actions[_id(function)] = Action(_arguments(function), function)
+            return function
+
+        return register
+
+
+def _require_async(function: Callable[..., object]) -> None:
+    if not inspect.iscoroutinefunction(function) or len(inspect.signature(function).parameters) != 2:
+        raise TypeError(f"{function.__name__} must be async, and take the context and one more parameter")
+
+
+def _arguments(function: Callable[..., object]) -> type[BaseModel]:
+    last = next(reversed(inspect.signature(function).parameters), "")
+    model = get_type_hints(function).get(last)
+    if not (isinstance(model, type) and issubclass(model, BaseModel)):
+        raise TypeError(f"the last parameter of {function.__name__} must be annotated with a Pydantic model")
+    return model
 
 
 def _id(function: Callable[..., object]) -> str:

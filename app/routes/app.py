@@ -13,6 +13,7 @@ from starlette.routing import BaseRoute, Route
 from ..runtime.services import Services
 from . import (
     account,
+    actions,
     agui_clients,
     ai_sdk,
     audit,
@@ -40,6 +41,7 @@ APIS = [
         chats,
         files,
         changes,
+        actions,
         account,
         usage,
         audit,

@@ -3,7 +3,10 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
+from ..packs.checks import say
+from ..packs.hooks import PackCommand
 from ..tools.context import RunContext
+from ..tools.pack_context import PackContext
 
 
 @dataclass(frozen=True)
@@ -15,3 +18,11 @@ class Command:
     english: str
     korean: str
     run: Callable[[RunContext, str], Awaitable[None]]
+
+
+def from_pack(declared: PackCommand) -> Command:
+    async def run(context: RunContext, text: str) -> None:
+        await declared.run(PackContext(context), text)
+
+    english, korean = say(declared.description, "en"), say(declared.description, "ko")
+    return Command(declared.name, declared.usage, english, korean, run)

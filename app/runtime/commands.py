@@ -4,20 +4,24 @@ from ..core.errors import BadInput, Conflict, Forbidden, NotFound, OverLimit, To
 from ..core.text import plain
 from ..diagnosis import render
 from ..packs.pack import Pack
-from ..tools.channels import show_diagnosis, switch_to
+from ..tools.channels import diagnose_all, show_diagnosis, switch_to
 from ..tools.context import RunContext
-from . import change_commands
-from .command import Command
+from ..tools.fleets import means_all
+from . import change_commands, comparing, fixing
+from .command import Command, from_pack
 
 _CHANNELS_LISTED = 200
 
 
 def commands_of(pack: Pack) -> dict[str, Command]:
     commands = [
-        Command("diagnose", "[ID]", "Check a channel's set-up", "채널 설정을 진단합니다", _diagnose),
+        Command("diagnose", "[ID|all]", "Check a channel's set-up", "채널 설정을 진단합니다", _diagnose),
         Command("channel", "ID", "Choose this chat's channel", "이 대화의 채널을 선택합니다", _channel),
         Command("channels", "[TEXT]", "List your channels", "내 채널 목록을 봅니다", _channels),
+        fixing.FIX,
         *change_commands.COMMANDS,
+        *comparing.COMMANDS,
+        *map(from_pack, pack.hooks.commands.values()),
         Command("help", "", "List the commands", "명령어 목록을 봅니다", _help),
     ]
     return {command.name: command for command in commands}
@@ -61,6 +65,13 @@ async def _is_channel_id(context: RunContext, word: str) -> bool:
 
 
 async def _diagnose(context: RunContext, query: str) -> None:
+    first, _, containing = query.partition(" ")
+    names = (each.name for each in await context.kit.channels.list(context.caller)) if containing else ()
+    # A channel may well be named All Stars.
+    if means_all(first) and not any(query.casefold() in name.casefold() for name in names):
+        summary, activity = await diagnose_all(context, containing, context.journal.chat.language)
+        await context.journal.say(summary, covers=activity)
+        return
     diagnosis, activity = await show_diagnosis(context, query or None)
     await context.journal.say(render(diagnosis, context.journal.chat.language), covers=activity)
 

@@ -5,12 +5,13 @@ import unicodedata
 
 from pydantic import Field
 
-from ..core.errors import Blocked
-from ..core.text import compact_json, new_id, storable
-from ..diagnosis import Diagnosis, diagnose, render
+from ..core.errors import Blocked, NotFound, TooLarge
+from ..core.text import Language, compact_json, new_id, storable
+from ..diagnosis import Diagnosis, diagnose, fleet, render
 from ..sessions import chats
 from ..upstream.channels import ChannelInfo
 from .context import RunContext
+from .fleets import means_all, show_fleet
 from .tool import Arguments, tool
 
 
@@ -19,7 +20,7 @@ class Select(Arguments):
 
 
 class Diagnose(Arguments):
-    channel: str | None = Field(None, description="ID or name; omit for this chat's channel")
+    channel: str | None = Field(None, description="ID, name or all; omit for this chat's channel")
 
 
 @tool
@@ -40,8 +41,27 @@ async def select_channel(context: RunContext, arguments: Select) -> str:
 async def diagnose_channel(context: RunContext, arguments: Diagnose) -> str:
     """Check a channel's set-up: what is active, and what is missing or broken. The user sees the full
     result. A chat with no channel takes this one."""
+    if means_all(arguments.channel or ""):
+        return (await diagnose_all(context, "", "en"))[0]
     diagnosis, _ = await show_diagnosis(context, arguments.channel)
     return render(diagnosis, "en")
+
+
+async def diagnose_all(context: RunContext, containing: str, language: Language) -> tuple[str, str]:
+    """Returns a summary whose length does not grow with the channels, and the ID of the whole's activity."""
+    every = await context.kit.channels.list(context.caller)
+    chosen = [each for each in every if _fold(containing) in _fold(f"{each.id} {each.name}")]
+    if not chosen:
+        detail = context.words("There is no channel to diagnose.", "진단할 채널이 없습니다.")
+        raise NotFound("no_channels", detail)
+    if len(chosen) > fleet.MAX_CHANNELS:
+        detail = context.words(
+            f"Up to {fleet.MAX_CHANNELS} channels are diagnosed at once. Narrow them: /diagnose all TEXT.",
+            f"한 번에 {fleet.MAX_CHANNELS}개까지 진단합니다. /diagnose all 검색어 로 범위를 좁히세요.",
+        )
+        raise TooLarge("too_many_channels", detail)
+    await note_read(context, [each.id for each in chosen])
+    return await show_fleet(context, chosen, language)
 
 
 async def show_diagnosis(context: RunContext, query: str | None) -> tuple[Diagnosis, str]:

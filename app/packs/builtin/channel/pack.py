@@ -1,29 +1,33 @@
-"""The channel pack's Python: checks that compare records, and the validators of tasks."""
+"""The channel pack's Python: checks that compare records, and the validators, tools and commands of tasks."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from . import rules
+from .api import Finding, Fix, Hooks, Resources, Text
+from .tasks import authoring, importing, viewing
+from .tasks.lookup import obvious_team
 from .tasks.validator import endless_agents, graph_errors, handoff_teams, unknown_teams, validate_task
 
-# A pack is imported as a package of its own, while the type checker knows this tree as `app`.
-if TYPE_CHECKING:
-    from ...checks import Finding, Fix, Resources, Text
-    from ...hooks import Hooks
-else:
-    from deskhand.packs.checks import Finding, Fix, Resources, Text
-    from deskhand.packs.hooks import Hooks
-
 hooks = Hooks()
+
+hooks.tool()(authoring.read_task)
+hooks.tool(corrections=3)(authoring.create_task)
+hooks.tool(corrections=3)(authoring.edit_task)
+hooks.tool()(authoring.publish_task)
+hooks.tool()(importing.tasks_from_sheet)
+hooks.command({"en": "Draw a task, and try it", "ko": "태스크를 보고 시험해 봅니다"}, usage="NAME")(
+    viewing.task
+)
+hooks.command(
+    {"en": "Preview the newest sheet as tasks and rules", "ko": "최근 시트를 태스크와 규칙으로 미리 봅니다"},
+    usage="[SHEET]",
+)(importing.import_tasks)
+hooks.action()(viewing.try_task)
 
 
 def _team_ids(resources: Resources) -> list[str]:
     return [team["id"] for team in resources["teams"]]
-
-
-def _obvious_team(teams: list[str]) -> str | None:
-    """The team that a fix may choose without asking."""
-    return "support" if "support" in teams else teams[0] if len(teams) == 1 else None
 
 
 @hooks.check(needs=["rules"])
@@ -84,7 +88,7 @@ def answers_and_hands_off(resources: Resources) -> Iterator[Finding]:
 @hooks.check(needs=["rules", "teams"])
 def rule_team_missing(resources: Resources) -> Iterator[Finding]:
     teams = _team_ids(resources)
-    instead, known = _obvious_team(teams), ", ".join(teams) or "-"
+    instead, known = obvious_team(teams), ", ".join(teams) or "-"
     label: Text = {"en": f"Hand off to {instead}", "ko": f"{instead} 팀으로 연결"}
     for rule in rules.live(resources["rules"]):
         if (team := rule.get("team")) and team not in teams:
@@ -110,7 +114,7 @@ def no_way_to_a_person(resources: Resources) -> Iterator[Finding]:
         team in teams for task in published for team in handoff_teams(task)
     ):
         return
-    team = _obvious_team(teams)
+    team = obvious_team(teams)
     new = {**rules.person_rule(resources["settings"].get("language")), "team": team}
     # Where such a rule exists, paused or with a wrong team, a second one would be a duplicate.
     addable = (

@@ -1,1 +1,1 @@
-"""Tasks are step graphs. This package checks them and walks them; it calls nothing."""
+"""Tasks are step graphs. This package checks, walks, shows and proposes them."""

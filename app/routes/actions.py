@@ -1,0 +1,29 @@
+"""The route to a pack's actions."""
+
+import asyncio
+from typing import Any
+
+from pydantic import RootModel, ValidationError
+
+from ..core.errors import BadInput, NotFound
+from .endpoint import Api, Ask
+
+api = Api("Pack")
+
+
+class JsonObject(RootModel[dict[str, Any]]):
+    pass
+
+
+@api.route("POST /v1/actions/{id}")
+async def run_action(ask: Ask, body: JsonObject) -> JsonObject:
+    """Run one of the pack's actions: a pure function of the body, which reads and changes nothing."""
+    action = ask.services.kit.pack.hooks.actions.get(ask.id)
+    if action is None:
+        raise NotFound("action_not_found", "The pack has no such action.")
+    try:
+        arguments = action.arguments.model_validate(body.root)
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, e['loc'])) or 'body'}: {e['msg']}" for e in error.errors()[:5])
+        raise BadInput("invalid_request", "; ".join(faults)[:1000]) from None
+    return JsonObject(await asyncio.to_thread(action.run, arguments))
