@@ -15,6 +15,7 @@ from .core.errors import SetupError, Unavailable
 from .core.identity import Caller
 from .core.sealing import Sealer
 from .files.reading import DEFAULT_ENCODINGS
+from .files.sql.service import Tables
 from .files.store import FileStore
 from .guardrails.redaction import redact
 from .packs.loader import BUILTIN, load_pack
@@ -28,6 +29,7 @@ from .runtime.keeper import Keeper, repeat
 from .runtime.kinds import KINDS
 from .runtime.retention import Retention
 from .runtime.runs import Runs
+from .runtime.searching import open_search
 from .runtime.services import Services
 from .sandbox.serving import running
 from .sessions.audit import ReadTrail
@@ -99,6 +101,8 @@ async def open_services(
             files,
             changes,
             stage,
+            search=await stack.enter_async_context(open_search(settings.search, db, files)),
+            tables=Tables(files, settings.limits),
             observer=observer,
         )
         runs = Runs(kit, locks, live, background, KINDS)

@@ -20,6 +20,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from .core.config import Limits, ModelConfig, Prices
 from .core.errors import SetupError
+from .files.search.config import SEMANTIC_WEIGHT, SearchConfig, Served
 from .routes.claims import SESSION_SECONDS, Grant, OidcConfig
 from .telemetry.logs import LogConfig
 from .telemetry.tracing import TraceConfig
@@ -48,6 +49,7 @@ class Settings:
     logs: LogConfig = field(default_factory=LogConfig)
     traces: TraceConfig | None = None
     metrics_token: str | None = None
+    search: SearchConfig = field(default_factory=SearchConfig)
     env: Env = field(default_factory=dict)
     """For a pack's `${NAME}`."""
 
@@ -55,7 +57,13 @@ class Settings:
     def secrets(self) -> list[str]:
         found = [self.secret_key, self.oidc and self.oidc.client_secret, *(m.api_key for m in self.models)]
         found += [self.metrics_token, self.env.get("AWS_SECRET_ACCESS_KEY")]
+        found += [each.api_key for each in (self.search.embedder, self.search.reranker) if each]
         return [each for each in found if each]
+
+    @property
+    def fingerprint(self) -> str:
+        """Tells whether two secret keys are the same, and nothing else of them."""
+        return self.derived("fingerprint")[:16]
 
     def derived(self, purpose: str) -> str:
         """A secret of its own for each purpose, from which the key cannot be worked out."""
@@ -85,6 +93,7 @@ def load_settings(environ: Env | None = None) -> Settings:
         s3_bucket=env.get("DESKHAND_S3_BUCKET"),
         pack=Path(env["DESKHAND_PACK"]).expanduser() if "DESKHAND_PACK" in env else None,
         models=_models(env),
+        search=_search(env),
         prices=_prices(env),
         limits=_limits(env),
         encodings=encodings(env),
@@ -248,6 +257,31 @@ def _metrics_token(env: Env) -> str | None:
             "DESKHAND_METRICS_TOKEN must have 16 characters or more: try `openssl rand -hex 16`."
         )
     return token
+
+
+def _search(env: Env) -> SearchConfig:
+    weight = math.nan
+    with suppress(ValueError):
+        weight = float(env.get("DESKHAND_SEMANTIC_WEIGHT", SEMANTIC_WEIGHT))
+    if not 0 <= weight <= 1:
+        raise SetupError("DESKHAND_SEMANTIC_WEIGHT must be a number from 0 to 1.")
+    return SearchConfig(_served(env, "DESKHAND_EMBEDDING"), _served(env, "DESKHAND_RERANK"), weight)
+
+
+def _served(env: Env, prefix: str) -> Served | None:
+    name, url_name, key_name = f"{prefix}_MODEL", f"{prefix}_BASE_URL", f"{prefix}_API_KEY"
+    if name not in env:
+        if url_name in env or key_name in env:
+            raise SetupError(f"Set {name}, or unset {url_name} and {key_name}.")
+        return None
+    if env[name].startswith("local:"):
+        return Served(env[name].removeprefix("local:"))
+    # The chat model's key goes to the chat model's host, and nowhere else.
+    own = url_name in env or key_name in env
+    model = _model(env, name, *((url_name, key_name) if own else ("OPENAI_BASE_URL", "OPENAI_API_KEY")))
+    if model is None or (model.base_url is None and prefix == "DESKHAND_RERANK"):
+        raise SetupError(f"Set {url_name} to a server of that model, or start {name} with local:.")
+    return Served(env[name], model.base_url or "https://api.openai.com/v1", model.api_key, model.proxy)
 
 
 def _prices(env: Env) -> Prices | None:

@@ -39,5 +39,7 @@ class Limits:
     day_tokens: int | None = None
     running_chats: int = 10
     requests_per_minute: int = 6000
+    sql_seconds: float = 10
+    sql_megabytes: int = 256
     retention_days: int | None = None
     audit_retention_days: int | None = None

@@ -23,7 +23,7 @@ from .reading import parse
 
 logger = logging.getLogger(__name__)
 
-Origin = Literal["upload", "output", "report", "workspace"]
+Origin = Literal["upload", "output", "report", "workspace", "record"]
 _CACHE_BYTES = 256 * 1024 * 1024
 
 

@@ -71,6 +71,7 @@ class Resource(Section):
     key: list[Name] = Field(default=[])
     columns: dict[str, list[Name]] = Field(default={})
     words: list[Name] = Field(default=[])
+    search: list[Name] = Field(default=[])
     read_only: list[Name] = Field(default=[])
     list: RouteText
     items: Expression | None = None

@@ -26,6 +26,7 @@ from . import (
     messages,
     openapi,
     problems,
+    search,
     signin,
     usage,
 )
@@ -40,6 +41,7 @@ APIS = [
         ai_sdk,
         chats,
         files,
+        search,
         changes,
         actions,
         account,

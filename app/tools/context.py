@@ -9,6 +9,8 @@ from ..core.config import Limits
 from ..core.errors import BadInput
 from ..core.events import MAIN
 from ..core.identity import Caller
+from ..files.search.service import Search
+from ..files.sql.service import Tables
 from ..files.store import FileStore
 from ..packs.pack import Pack
 from ..packs.scenes import Scene
@@ -46,6 +48,8 @@ class Toolkit:
     files: FileStore
     changes: Changes
     stage: Stage | None
+    search: Search = field(kw_only=True)
+    tables: Tables = field(kw_only=True)
     observer: Observer = field(default_factory=Observer, kw_only=True)
 
 

@@ -60,6 +60,7 @@ resources:
     update: PATCH /channels/{channel_id}/rules/{id}
     delete: DELETE /channels/{channel_id}/rules/{id}
     key: [title, condition]
+    search: [title, condition, instruction, handoff]
     columns:
       title: [문의 유형, Inquiry type, Enquiry type, 규칙, 규칙명, 규칙 이름, Rule, Rule name, 상담 유형, 주제, Topic,
         제목, Question, 질문, Q, Questions, 문의, 문의 내용]
@@ -79,6 +80,7 @@ resources:
     update: PATCH /channels/{channel_id}/knowledge/{id}
     delete: DELETE /channels/{channel_id}/knowledge/{id}
     key: [title]
+    search: [title, description, body]
     columns:
       title: [Question, 질문, Q, 제목, Questions, 문의, 문의 내용, 자주 묻는 질문, FAQ, 문서 제목, Article, Subject]
       body: [Answer, 답변, A, 내용, 본문, Answers, 답변 내용, 답, Content, Text, Response, 응답]

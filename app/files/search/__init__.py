@@ -1,0 +1,1 @@
+"""Search over a chat's files and its channel's knowledge. `service.Search` is the way in."""

@@ -1,0 +1,22 @@
+"""The settings of search."""
+
+from dataclasses import dataclass, field
+
+SEMANTIC_WEIGHT = 0.7
+
+
+@dataclass(frozen=True)
+class Served:
+    """A model, and where it runs: behind `base_url`, or without one in this process."""
+
+    name: str
+    base_url: str | None = None
+    api_key: str | None = field(default=None, repr=False)
+    proxy: str | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class SearchConfig:
+    embedder: Served | None = None
+    reranker: Served | None = None
+    semantic_weight: float = SEMANTIC_WEIGHT

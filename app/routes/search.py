@@ -1,0 +1,68 @@
+"""The search route."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field, Json
+
+from ..core.identity import Caller
+from ..files.search.service import BEST, Filters, Hit
+from ..sessions import chats
+from ..tools.search import search
+from .endpoint import Api, Ask, Input, Name
+
+api = Api("Search")
+
+
+class What(Input):
+    q: str = Field(description="The question. Repeat `q` for up to five wordings of it, the best first.")
+    limit: int = Field(BEST, ge=1, le=100)
+    file_id: Name | None = None
+    kind: Name | None = Field(None, description="sheet, text, pdf, docx, or one of the pack's resources.")
+    page: int | None = Field(None, ge=1, le=1_000_000)
+    metadata: Json[dict[str, Any]] | None = Field(None, description="A JSON object of values to match.")
+
+
+class HitView(BaseModel):
+    file_id: str = Field(description="For a channel's record, a copy of it as it was when found.")
+    name: str
+    kind: str
+    record_id: str | None
+    page: int | None = Field(description="In a PDF.")
+    sheet: str | None
+    row: int | None = Field(description="The passage's first, in a sheet.")
+    line: int | None = Field(description="The passage's first, in any other file.")
+    text: str
+    score: float = Field(description="From 0 to 1. It orders the hits of one search, and means no more.")
+
+    @classmethod
+    def of(cls, hit: Hit) -> "HitView":
+        source, passage = hit.source, hit.passage
+        return cls(
+            file_id=hit.file_id,
+            name=source.name,
+            kind=source.kind,
+            record_id=source.record_id,
+            page=passage.page,
+            sheet=passage.sheet,
+            row=None if passage.sheet is None else passage.first,
+            line=passage.first if passage.sheet is None else None,
+            text=passage.text,
+            score=round(hit.score, 6),
+        )
+
+
+class Hits(BaseModel):
+    items: list[HitView]
+    complete: bool
+    gaps: list[str] = Field(description="Why a better passage may have been missed.")
+
+
+@api.route("GET /v1/chats/{id}/search")
+async def search_chat(ask: Ask, query: What) -> Hits:
+    """The best passages of a chat's files and its channel's knowledge, the best first."""
+    kit = ask.services.kit
+    chat = await kit.db.read(lambda connection: chats.get(connection, ask.id, ask.principal.user))
+    caller = Caller(ask.principal, chat.environment, chat.channel, chat.id)
+    filters = Filters(query.file_id, query.kind, query.page, query.metadata or {})
+    results = await search(kit, caller, ask.request.query_params.getlist("q"), filters, query.limit)
+    return Hits(items=list(map(HitView.of, results.hits)), complete=not results.gaps, gaps=results.gaps)

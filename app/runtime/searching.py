@@ -1,0 +1,71 @@
+"""Starts search, with the models that the settings name."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from importlib.util import find_spec
+from typing import Any
+
+import httpx2
+
+from ..core.errors import SetupError, UpstreamError
+from ..files.search.config import SearchConfig, Served
+from ..files.search.local import LocalEmbedder, LocalReranker
+from ..files.search.models import Embedder, Models, Reranker
+from ..files.search.remote import Post, RemoteEmbedder, RemoteReranker
+from ..files.search.service import Search
+from ..files.store import FileStore
+from ..guardrails.redaction import redact
+from ..sessions.database import Database
+
+_TIMEOUT_SECONDS = 60
+
+
+@asynccontextmanager
+async def open_search(config: SearchConfig, db: Database, files: FileStore) -> AsyncIterator[Search]:
+    served = [each for each in (config.embedder, config.reranker) if each]
+    if any(each.base_url is None for each in served) and not find_spec("sentence_transformers"):
+        raise SetupError("A local: model needs the search extra: pip install 'deskhand[search]'.")
+    async with AsyncExitStack() as stack:
+        embedder: Embedder | None = None
+        reranker: Reranker | None = None
+        if it := config.embedder:
+            embedder = RemoteEmbedder(it.name, _poster(it, stack)) if it.base_url else LocalEmbedder(it.name)
+        if it := config.reranker:
+            reranker = RemoteReranker(it.name, _poster(it, stack)) if it.base_url else LocalReranker(it.name)
+        search = Search(db, files, Models(embedder, reranker, config.semantic_weight))
+        tidying = asyncio.create_task(search.serve())
+        try:
+            yield search
+        finally:
+            tidying.cancel()
+            await asyncio.wait([tidying], timeout=5)
+
+
+def _poster(model: Served, stack: AsyncExitStack) -> Post:
+    client = httpx2.AsyncClient(
+        base_url=model.base_url or "",
+        headers={"Authorization": f"Bearer {model.api_key}"} if model.api_key else {},
+        proxy=model.proxy,
+        timeout=_TIMEOUT_SECONDS,
+        trust_env=False,
+    )
+    stack.push_async_callback(client.aclose)
+
+    async def post(path: str, body: dict[str, Any]) -> bytes:
+        try:
+            reply = await client.post(path, json=body)
+        except httpx2.HTTPError:
+            raise UpstreamError(
+                "model_unreachable", f"The model {model.name} could not be reached."
+            ) from None
+        if not reply.is_success:
+            # A refusal of the key tends to quote some of it.
+            said = "" if reply.status_code == 401 else redact(reply.text[:2000], [model.api_key or ""])
+            detail = (
+                f"The model {model.name} answered HTTP {reply.status_code}. {' '.join(said.split())[:200]}"
+            )
+            raise UpstreamError("model_error", detail.strip())
+        return reply.content
+
+    return post
