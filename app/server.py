@@ -71,7 +71,7 @@ async def open_services(
         namespace = f"deskhand-{settings.derived('namespace')[:12]}"
         signals = RedisSignals(settings.redis_url, namespace) if settings.redis_url else Signals()
         sealer, trail = Sealer(settings.secret_key), ReadTrail(db)
-        stack.push_async_callback(trail.flush)
+        stack.push_async_callback(trail.close)
         tokens = TokenProvider(pack, db, sealer)
         stack.push_async_callback(tokens.aclose)
 

@@ -40,4 +40,4 @@ def member_of(settings: Settings) -> Member:
     files = (
         f"s3:{settings.s3_bucket}" if settings.s3_bucket else generated_key(settings.data_dir / "folder.id")
     )
-    return Member(new_id("process"), settings.derived("fingerprint")[:16], files)
+    return Member(new_id("process"), settings.fingerprint, files)

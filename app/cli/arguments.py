@@ -12,7 +12,7 @@ def parser() -> argparse.ArgumentParser:
         prog="deskhand", description="Run a product through its REST API, by chat."
     )
     commands = root.add_subparsers(required=True, metavar="COMMAND")
-    for add in (_serving, _jobs, _keys, _packs):
+    for add in (_serving, _jobs, _keys, _operating, _packs):
         add(commands)
     return root
 
@@ -78,6 +78,19 @@ def _keys(commands: Any) -> None:
     expire.add_argument("--days", type=float, default=0, help="from now; default: at once")
     for command in (expire, _command(keys, "revoke", "keys:revoke", "end a key for good")):
         command.add_argument("id", metavar="ID", help="from `deskhand keys list`")
+
+
+def _operating(commands: Any) -> None:
+    doctor = _command(commands, "doctor", "doctor:doctor", "try the model, the stores and the pack's API")
+    doctor.add_argument("--channel", metavar="ID", help="the channel to read from; default: the first listed")
+    doctor.add_argument("--json", action="store_true", help="print JSON, for scripts")
+    for command in (
+        _command(commands, "backup", "data:backup", "write the database and the files to one ZIP file"),
+        _command(commands, "restore", "data:restore", "fill empty stores from a backup"),
+    ):
+        command.add_argument("file", type=Path, metavar="FILE")
+    move = _command(commands, "move", "data:move", "copy a data folder to PostgreSQL and S3")
+    move.add_argument("folder", type=Path, nargs="?", metavar="DIR", help="default: DESKHAND_DATA_DIR")
 
 
 def _packs(commands: Any) -> None:

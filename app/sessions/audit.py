@@ -1,6 +1,7 @@
 """The audit trail: who asked, who decided, and each upstream call. It outlives the chats."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,10 +10,13 @@ from typing import Any
 import sqlalchemy as sa
 
 from ..core.calls import CallOutcome
+from ..core.errors import Unavailable
 from ..core.identity import Caller, Principal
 from ..core.text import storable
 from .database import Database
 from .tables import audit
+
+logger = logging.getLogger(__name__)
 
 Row = dict[str, Any]
 _INSERT = sa.insert(audit)
@@ -80,6 +84,12 @@ class ReadTrail:
 
     def add(self, caller: Caller, call: CallOutcome) -> None:
         self._rows.append(row(caller, "call", call))
+
+    async def close(self) -> None:
+        try:
+            await self.flush()
+        except Unavailable:
+            logger.warning("The database is not answering, so %d reads go unaudited", len(self._rows))
 
     async def flush(self) -> None:
         """Once it returns, all that was added before is stored, also what an earlier flush had taken."""
