@@ -1,0 +1,85 @@
+"""The faults. Each breaks one part, and returns when that part is back."""
+
+import asyncio
+import random
+import signal
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+import psycopg
+
+from .deployment import Cluster
+
+LEASE_SECONDS = 3
+KINDS = ("kill", "terminate", "freeze", "empty_redis", "restart_redis", "restart_postgres", "cut_s3")
+
+
+@dataclass(frozen=True)
+class Fault:
+    kind: str
+    replica: int
+    seconds: float
+    """How long the part stays away, beyond what the fault itself takes."""
+    pause: float
+    """Until the next fault, which may so begin before this one has ended."""
+
+    @property
+    def part(self) -> str:
+        return self.kind.partition("_")[2] or f"replica {self.replica}"
+
+
+def schedule(seed: int, count: int, replicas: int) -> list[Fault]:
+    """Rounds of every kind in a shuffled order. The seed fixes them, but not what each one interrupts."""
+    chance = random.Random(seed)
+
+    def endless() -> Iterator[Fault]:
+        while True:
+            for kind in chance.sample(KINDS, len(KINDS)):
+                yield Fault(kind, chance.randrange(replicas), chance.uniform(0, 4), chance.uniform(0.5, 3))
+
+    return list(islice(endless(), count))
+
+
+async def _until_busy(cluster: Cluster, replica: int) -> None:
+    """Breaking an idle replica proves little, so this waits a while for it to hold a run."""
+    held = f"SELECT 1 FROM chats JOIN witness.holders USING (lease) WHERE replica = 'replica-{replica}'"
+    for _ in range(25):
+        with suppress(psycopg.OperationalError):
+            if await cluster.stores.sql(held):
+                return
+        await asyncio.sleep(0.2)
+
+
+async def inflict(cluster: Cluster, fault: Fault) -> None:
+    stores, replica = cluster.stores, cluster.replicas[fault.replica]
+    if fault.part.startswith("replica"):
+        await _until_busy(cluster, fault.replica)
+    match fault.kind:
+        case "kill":
+            await replica.stop()
+            await replica.start()
+        case "terminate":
+            if status := await replica.stop(signal.SIGTERM):
+                raise RuntimeError(f"{fault.part} ended its drain with status {status}")
+            await replica.start()
+        case "freeze":
+            replica.send(signal.SIGSTOP)
+            await asyncio.sleep(LEASE_SECONDS + 2 + fault.seconds)
+            replica.send(signal.SIGCONT)
+        case "empty_redis":
+            await stores.ask_redis("FLUSHALL")
+        case "restart_redis":
+            await stores.redis.stop()
+            await asyncio.sleep(fault.seconds)
+            await stores.redis.start()
+        case "restart_postgres":
+            # SIGQUIT is a crash, and recovery follows. SIGINT is an orderly stop.
+            await stores.postgres.stop(signal.SIGQUIT if fault.replica else signal.SIGINT)
+            await asyncio.sleep(fault.seconds)
+            await stores.postgres.start()
+        case "cut_s3":
+            stores.s3_link.cut()
+            await asyncio.sleep(1 + fault.seconds)
+            await stores.s3_link.open()

@@ -1,0 +1,127 @@
+"""What must be true after any faults. Each check names what it finds wrong."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import AsyncIterator
+from itertools import groupby
+
+from .client import PATIENCE_SECONDS
+from .deployment import Cluster
+from .users import User
+
+# A witness inside PostgreSQL that shares no code with the fence: it notes which replica took each lease,
+# and then any write to a log or a ledger by a replica that does not hold it.
+WITNESS = """
+CREATE SCHEMA witness;
+CREATE TABLE witness.holders (lease text PRIMARY KEY, replica text);
+CREATE TABLE witness.stale (replica text, target text, chat text);
+CREATE FUNCTION witness.taken() RETURNS trigger AS $$ BEGIN
+    INSERT INTO witness.holders VALUES (NEW.lease, current_setting('application_name'));
+    RETURN NULL;
+END $$ LANGUAGE plpgsql;
+CREATE FUNCTION witness.written() RETURNS trigger AS $$ DECLARE chat text; BEGIN
+    IF TG_TABLE_NAME = 'events' THEN chat := NEW.chat_id;
+    ELSE SELECT chat_id INTO chat FROM change_sets WHERE id = NEW.change_id; END IF;
+    IF NOT EXISTS (SELECT FROM chats JOIN witness.holders USING (lease)
+                   WHERE id = chat AND replica = current_setting('application_name'))
+    THEN INSERT INTO witness.stale VALUES (current_setting('application_name'), TG_TABLE_NAME, chat); END IF;
+    RETURN NULL;
+END $$ LANGUAGE plpgsql;
+CREATE TRIGGER witness AFTER UPDATE ON chats FOR EACH ROW
+    WHEN (NEW.lease IS NOT NULL AND NEW.lease IS DISTINCT FROM OLD.lease) EXECUTE FUNCTION witness.taken();
+CREATE TRIGGER witness AFTER INSERT OR UPDATE ON events FOR EACH ROW EXECUTE FUNCTION witness.written();
+CREATE TRIGGER witness AFTER UPDATE ON change_items FOR EACH ROW
+    WHEN ('sending' IN (OLD.status, NEW.status)) EXECUTE FUNCTION witness.written();
+"""
+
+Findings = AsyncIterator[str]
+
+
+async def violations(cluster: Cluster, users: list[User]) -> dict[str, list[str]]:
+    return {
+        name: [finding async for finding in check(cluster, users)]
+        for name, check in (
+            ("chats locked for good", _locked),
+            ("accepted messages or files lost", _lost),
+            ("writes doubled", _doubled),
+            ("writes misreported", _misreported),
+            ("stale writes accepted", _stale),
+            ("streams unfinished or garbled", _garbled),
+            ("logs malformed", _malformed),
+        )
+    }
+
+
+async def _locked(cluster: Cluster, _: list[User]) -> Findings:
+    busy = """SELECT id FROM chats WHERE run_id IS NOT NULL OR lease IS NOT NULL
+              UNION SELECT chat_id FROM runs WHERE status IN ('queued', 'running')"""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while (chats := await cluster.stores.sql(busy)) and time.monotonic() < deadline:  # noqa: ASYNC110
+        await asyncio.sleep(0.5)
+    for (chat,) in chats:
+        yield chat
+
+
+async def _lost(_: Cluster, users: list[User]) -> Findings:
+    for user in users:
+        for chat, sent in groupby(user.messages, lambda message: message.chat):
+            stored = (await user.client.ok("GET", f"/v1/chats/{chat}"))["messages"]
+            asked = Counter((each["id"], each["content"]) for each in stored if each["role"] == "user")
+            for message in sent:
+                if message.seen.accepted and (times := asked[message.id, message.text]) != 1:
+                    yield f"{message.id} is in {chat} {times} times"
+                of_run = (each for each in stored if each["metadata"]["run"] == message.seen.run)
+                kept = "".join(each.get("content", "") for each in of_run if each["role"] == "assistant")
+                if message.seen.ending == "success" and kept != message.seen.text:
+                    yield f"the answer to {message.id} in {chat} is not what was streamed"
+        for file_id, content in user.files.items():
+            if await user.client.ask("GET", f"/v1/files/{file_id}/content") != (200, content):
+                yield f"the file {file_id}"
+
+
+async def _doubled(cluster: Cluster, _: list[User]) -> Findings:
+    for channel in list(cluster.world.rules):
+        for title, times in cluster.world.writes(channel).items():
+            if times > 1:
+                yield f"{title} reached {channel} {times} times"
+
+
+async def _misreported(cluster: Cluster, users: list[User]) -> Findings:
+    """Every row is done and there, or is reported as unknown."""
+    for user in users:
+        for work in user.imports:
+            items = (await user.client.ok("GET", f"/v1/changes/{work.change}/items?limit=1000"))["items"]
+            statuses = {item["body"]["title"]: item["status"] for item in items}
+            written = cluster.world.writes(work.channel)
+            for title in work.titles:
+                status = statuses.get(title)
+                if status != "unknown" and not (status == "done" and written[title]):
+                    yield f"{title} of {work.change} is {status}, and was written {written[title]} times"
+
+
+async def _stale(cluster: Cluster, _: list[User]) -> Findings:
+    for replica, table, chat in await cluster.stores.sql("SELECT * FROM witness.stale"):
+        yield f"{replica} wrote to {table} of {chat}"
+
+
+async def _garbled(_: Cluster, users: list[User]) -> Findings:
+    for user in users:
+        streams = [(message.seen, message.expected) for message in user.messages]
+        for seen, expected in streams + [(each, None) for work in user.imports for each in work.applies]:
+            positions = [tuple(map(int, each.split("."))) for each in seen.event_ids]
+            if seen.ending in (None, "internal"):
+                yield f"{seen.run} ended with {seen.ending}"
+            elif positions != sorted(set(positions)):
+                yield f"{seen.run} repeated or reordered events"
+            elif expected and seen.text != expected[: None if seen.ending == "success" else len(seen.text)]:
+                yield f"{seen.run} streamed {seen.text!r}"
+
+
+async def _malformed(cluster: Cluster, _: list[User]) -> Findings:
+    """A run's entries stand together, from one `started` to one `finished`."""
+    rows = await cluster.stores.sql("SELECT run_id, kind FROM events ORDER BY chat_id, seq")
+    for run, entries in groupby(rows, lambda row: row[0]):
+        kinds = [kind for _, kind in entries]
+        if (kinds[0], kinds[-1]) != ("started", "finished") or {"started", "finished"} & set(kinds[1:-1]):
+            yield f"{run} has {kinds}"
