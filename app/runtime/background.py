@@ -12,7 +12,9 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _TASK = "execute"
-_CONCURRENT_RUNS = 100
+_CONCURRENT_CLAIMS = 100
+# A new run wakes the worker at once. Polling more often would only burn an idle process's CPU.
+_IDLE_POLL = timedelta(seconds=2)
 
 
 class Background:
@@ -48,7 +50,11 @@ class Background:
                         await asyncio.Event().wait()
                     retry = timedelta(seconds=1)
                     async with Worker(
-                        docket, concurrency=_CONCURRENT_RUNS, reconnection_delay=retry
+                        docket,
+                        concurrency=_CONCURRENT_CLAIMS,
+                        reconnection_delay=retry,
+                        minimum_check_interval=_IDLE_POLL,
+                        scheduling_resolution=_IDLE_POLL,
                     ) as worker:
                         await worker.run_forever()
             except Exception as error:

@@ -23,7 +23,8 @@ logger = logging.getLogger(__name__)
 
 Outcome = tuple[Ending, tuple[str, str] | None]
 _INTERRUPTED: Outcome = ("failed", ("interrupted", "The server stopped before this run finished. Try again."))
-_BOUNCE_SECONDS = 0.2
+_BACKGROUND_RUNS = 100
+_BOUNCE_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Runs:
         self._background = background
         self._kinds = kinds
         self._tasks: set[asyncio.Task[None]] = set()
+        self._places = asyncio.Semaphore(_BACKGROUND_RUNS)
 
     def require_open(self) -> None:
         if self.draining:
@@ -65,19 +67,27 @@ class Runs:
         await self._background.enqueue(run_id)
 
     async def execute(self, run_id: str) -> None:
-        """What a worker does. It may be asked twice, or too early: the claim in SQL decides."""
-        if self.draining:
+        """What a worker does. It may be asked twice, or too early: the claim in SQL decides.
+
+        It returns once the run has begun. Docket reconnects only when its tasks have ended, so a task that
+        lasted as long as its run would leave this process deaf after each loss of Redis.
+        """
+        if self.draining or self._places.locked():
             # Back to the queue, for another worker: a sweep would find it only after a lease.
             await asyncio.sleep(_BOUNCE_SECONDS)
             await self.dispatch(run_id)
             return
+        await self._places.acquire()
+        hold = None
         try:
             hold = await self._kit.db.write(lambda connection: self._locks.claim(connection, run_id))
         except Unavailable as error:
             logger.warning("Run %s waits for the next sweep: %s", run_id, error.detail)
-            return
-        if hold:
-            await asyncio.shield(self.start(hold))
+        finally:
+            if hold:
+                self.start(hold).add_done_callback(lambda _: self._places.release())
+            else:
+                self._places.release()
 
     async def cancel(self, chat_id: str, owner: str) -> None:
         """Returns once the runs have ended and freed the lock."""

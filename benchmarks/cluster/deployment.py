@@ -73,6 +73,11 @@ class Cluster:
 async def running(folder: Path, count: int, settings: dict[str, str]) -> AsyncIterator[Cluster]:
     """The replicas start together, on an empty database."""
     async with AsyncExitStack() as stack:
+        # The programs have sessions of their own, so only this process can end them.
+        loop, task = asyncio.get_running_loop(), asyncio.current_task()
+        assert task
+        loop.add_signal_handler(signal.SIGTERM, task.cancel)
+        stack.callback(loop.remove_signal_handler, signal.SIGTERM)
         connector = aiohttp.TCPConnector(limit=0)
         http = await stack.enter_async_context(aiohttp.ClientSession(connector=connector))
         cluster = Cluster(folder, http, count, settings)
