@@ -71,7 +71,7 @@ def diagnose(arguments: Namespace) -> int:
         print_json(report | {"chat_id": turn.chat})
     channels = report["channels"] if turn.shown("fleet") else [_summary(report)]
     failing = SEVERITIES[: SEVERITIES.index(arguments.fail_on) + 1] if arguments.fail_on else ()
-    if unsure := [each["id"] for each in channels if each.get("error") or each["unread"]]:
+    if unsure := [each["id"] for each in channels if not each["complete"]]:
         complain(f"Not everything could be checked in: {', '.join(unsure[:20])}.")
     if any(each["counts"].get(severity) for each in channels for severity in failing):
         return Exit.FAULTS
@@ -103,9 +103,9 @@ def _result(turn: Turn, *kinds: str) -> Json:
 
 def _summary(diagnosis: Json) -> Json:
     """One channel, in the shape that `/diagnose all` gives for each."""
-    cut_off = [each for each in diagnosis["resources"] if not each["complete"]]
+    read_whole = all(each["complete"] for each in diagnosis["resources"])
     return {
         "id": diagnosis["channel"],
         "counts": Counter(finding["severity"] for finding in diagnosis["findings"]),
-        "unread": [*diagnosis["unread"], *diagnosis["skipped"], *cut_off],
+        "complete": read_whole and not diagnosis["unread"] and not diagnosis["skipped"],
     }

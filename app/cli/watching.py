@@ -89,7 +89,7 @@ class _Watcher:
         self._in_message = False
 
     def _write(self, delta: str) -> None:
-        self._in_message = True
+        self._in_message, self._progress = True, None
         if not self._screen.is_terminal:
             self._screen.console.out(printable(delta), end="")
             return
@@ -110,6 +110,8 @@ class _Watcher:
             sent = counts["done"] + counts["failed"] + counts["unknown"]
             total = sent + counts["pending"] + counts["sending"]
             self._progress = (sent, total) if content["status"] == "applying" else None
+        elif kind.endswith("progress") and {"done", "total"} <= content.keys():
+            self._progress = (content["done"], content["total"])
         elif kind == "diagnosis":
             # It loads much of the server, which a job against --url otherwise does without.
             from ..diagnosis import Diagnosis, render
