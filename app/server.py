@@ -43,7 +43,7 @@ from .stores import member_of, open_blobs, open_database
 from .telemetry.observer import Observer
 from .telemetry.tracing import OtlpTracing, Tracing
 from .tools.context import Toolkit
-from .tools.registry import tools_of
+from .tools.registry import tools_of, unknown_tools
 from .upstream.channels import ChannelDirectory
 from .upstream.gateway import Gateway
 from .upstream.tokens import TokenProvider, known_secrets
@@ -58,6 +58,8 @@ async def open_services(
     """With `work`, this process takes background runs. With `sweep`, it looks for those of dead processes."""
     async with AsyncExitStack() as stack:
         pack = stack.enter_context(open_pack(settings))
+        for fault in unknown_tools(pack):
+            raise SetupError(str(fault))
         db = await stack.enter_async_context(open_database(settings))
         if sweep and not db.is_sqlite:
             await stack.enter_async_context(

@@ -16,6 +16,7 @@ from ..packs.openapi import read_spec
 from ..packs.pack import KINDS, Pack
 from ..packs.review import review_pack
 from ..packs.starter.template import pack_yaml
+from ..tools.registry import unknown_tools
 
 _MEANINGS = {
     "shared": "It is a read that belongs to no channel, and runs at once for every user.",
@@ -71,6 +72,7 @@ def _write_pack(spec: Path, folder: Path) -> str:
 def check(folder: Path, env: Mapping[str, str], call: str | None) -> int:
     """0 when the pack has no error and `call`, if given, would be allowed."""
     reading = review_pack(folder, env)
+    reading.faults.extend(unknown_tools(reading.pack) if reading.pack else ())
     for fault in reading.faults:
         print(fault)
     errors, warnings = (sum(f.severity == level for f in reading.faults) for level in ("error", "warning"))

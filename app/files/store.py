@@ -77,7 +77,7 @@ class FileStore:
             chats.get(connection, chat_id, owner, lock=True)
             if origin == "upload":
                 _require_room(connection, chat_id, owner)
-                chats.add_notice(connection, chat_id, f"The user attached {file.describe()}.")
+                chats.add_notice(connection, chat_id, _notice(file))
             connection.execute(sa.insert(files), asdict(file))
 
         await asyncio.to_thread(self.blobs.put, file.id, data)
@@ -124,6 +124,18 @@ class FileStore:
             self._remember(file.id, parsed)
         return parsed
 
+    async def remove(self, chat_id: str, file_ids: Sequence[str]) -> None:
+        """Takes back uploads that no message came to name."""
+
+        def work(connection: sa.Connection) -> None:
+            ours = sa.delete(files).where(files.c.chat_id == chat_id, files.c.id.in_(file_ids))
+            for row in connection.execute(ours.returning(files)).all():
+                chats.withdraw_notice(connection, chat_id, _notice(File(**row._mapping)))
+
+        if file_ids:
+            await self._db.write(work)
+            await self.discard(file_ids)
+
     async def discard(self, file_ids: Sequence[str]) -> None:
         """Removes bodies whose rows are gone."""
         for file_id in file_ids:
@@ -142,6 +154,10 @@ class FileStore:
     def _remember(self, file_id: str, parsed: Parsed) -> None:
         if parsed.weight <= _CACHE_BYTES:
             self._cache[file_id] = parsed
+
+
+def _notice(file: File) -> str:
+    return f"The user attached {file.describe()}."
 
 
 def _require_room(connection: sa.Connection, chat_id: str, owner: str) -> None:

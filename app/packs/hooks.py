@@ -15,6 +15,7 @@ CheckFunction = Callable[[Resources], Iterable[Finding]]
 ValidatorFunction = Callable[[Record, Resources], list[str]]
 ToolFunction = Callable[[Context, Any], Awaitable[str]]
 CommandFunction = Callable[[Context, str], Awaitable[None]]
+SceneCheck = Callable[[dict[str, Any], dict[str, str]], Iterable[str]]
 ActionFunction = Callable[[Any], dict[str, Any]]
 
 
@@ -66,6 +67,7 @@ class Hooks:
     tools: dict[str, PackTool] = field(default_factory=dict)
     commands: dict[str, PackCommand] = field(default_factory=dict)
     actions: dict[str, Action] = field(default_factory=dict)
+    scene_checks: dict[str, SceneCheck] = field(default_factory=dict)
 
     def check(self, *, needs: Sequence[str]) -> Callable[[CheckFunction], CheckFunction]:
         """Registers `fn(resources)`, which yields findings. Its name, with hyphens, is the check's ID."""
@@ -118,6 +120,15 @@ class Hooks:
             if not name.replace("-", "").isalpha():
                 raise TypeError(f"the command {function.__name__} may have only letters and underscores")
             self.commands[name] = PackCommand(name, usage, description, function)
+            return function
+
+        return register
+
+    def scene_check(self) -> Callable[[SceneCheck], SceneCheck]:
+        """Registers `fn(writes, inputs)`, which yields complaints, for scenes that name it in `checks`."""
+
+        def register(function: SceneCheck) -> SceneCheck:
+            self.scene_checks[_id(function)] = function
             return function
 
         return register

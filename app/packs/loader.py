@@ -20,6 +20,7 @@ from .faults import Fault, Unreadable
 from .hooks import Hooks
 from .openapi import ApiSpec, read_spec
 from .pack import Pack, Skill
+from .procedures import read_playbooks, read_scenes
 from .section import Section
 
 BUILTIN = Path(__file__).parent / "builtin" / "channel"
@@ -68,9 +69,20 @@ def read_pack(folder: Path, env: Mapping[str, str], *, need_variables: bool) -> 
     except Unreadable as error:
         faults.append(error.fault)
     skills, checks, hooks = _skills(folder, faults), _checks(folder, faults), _hooks(folder, faults)
+    scenes = read_scenes(folder, hooks.scene_checks, faults)
+    playbooks = read_playbooks(folder, scenes, skills, faults)
     if document is None or config is None:
         return Reading(faults)
-    pack = Pack(folder, config, _spec(config, document), skills, [check for _, check in checks], hooks)
+    pack = Pack(
+        folder,
+        config,
+        _spec(config, document),
+        skills,
+        [check for _, check in checks],
+        hooks,
+        scenes,
+        playbooks,
+    )
     check_consistency(pack, document)
     return Reading(faults, pack, document, [line for line, _ in checks])
 

@@ -1,7 +1,7 @@
 """A loaded pack, and the questions that the engine asks of it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -12,6 +12,7 @@ from .config import PackConfig, Resource
 from .hooks import Hooks
 from .openapi import ApiSpec
 from .routes import NOT_VALUES, Route, Template
+from .scenes import Playbook, Scene
 from .schemas import Schema
 
 Kind = Literal["shared", "read", "write"]
@@ -41,6 +42,8 @@ class Pack:
     skills: dict[str, Skill]
     checks: list[Check]
     hooks: Hooks
+    scenes: dict[str, Scene] = field(default_factory=dict)
+    playbooks: dict[str, Playbook] = field(default_factory=dict)
 
     @property
     def default_environment(self) -> str:

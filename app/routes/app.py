@@ -23,12 +23,14 @@ from . import (
     console,
     files,
     health,
+    inbound,
     messages,
     openapi,
     problems,
     search,
     signin,
     usage,
+    workspace,
 )
 from .auth import Doorman
 from .endpoint import Endpoint
@@ -39,6 +41,8 @@ APIS = [
         messages,
         agui_clients,
         ai_sdk,
+        inbound,
+        workspace,
         chats,
         files,
         search,

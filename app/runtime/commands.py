@@ -9,6 +9,7 @@ from ..tools.context import RunContext
 from ..tools.fleets import means_all
 from . import change_commands, comparing, fixing
 from .command import Command, from_pack
+from .plans import commands as plan_commands
 
 _CHANNELS_LISTED = 200
 
@@ -21,6 +22,7 @@ def commands_of(pack: Pack) -> dict[str, Command]:
         fixing.FIX,
         *change_commands.COMMANDS,
         *comparing.COMMANDS,
+        *plan_commands.commands_of(pack),
         *map(from_pack, pack.hooks.commands.values()),
         Command("help", "", "List the commands", "명령어 목록을 봅니다", _help),
     ]

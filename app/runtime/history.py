@@ -11,7 +11,7 @@ from pydantic_core import to_json
 
 from ..core.events import Entry
 from ..core.text import clip, compact_json
-from .prompts import NOTE_MARK
+from .prompts import NOTE_MARK, as_data
 
 Item = dict[str, Any]
 
@@ -42,7 +42,7 @@ def build(entries: list[Entry], mark: dict[str, Any] | None = None) -> list[Item
         items += outputs
         outputs.clear()
         if entry.kind in ("user", "note"):
-            _join(items, "user", _said(entry, old), "\n\n")
+            _join(items, "user", said(entry, old), "\n\n")
         elif entry.kind == "text":
             text = _shortened(entry, 1500) if old and "covers" in data else data["text"]
             _join(items, "assistant", text, "\n\n" if data["first"] else "")
@@ -72,12 +72,12 @@ def _join(items: list[Item], role: str, text: str, separator: str) -> None:
         items.append({"role": role, "content": text})
 
 
-def _said(entry: Entry, old: bool) -> str:
+def said(entry: Entry, old: bool) -> str:
     data = entry.data
     if entry.kind == "note":
         return f"{NOTE_MARK} {_shortened(entry, 4000 if old else 12_000)}"
-    text = data["text"] if entry.step else _shortened(entry, 4000 if old else _MESSAGE_BYTES)
-    text = text.replace(NOTE_MARK, "[quoted: Deskhand]")
+    # A step's task is put together by code, which has marked its own words and quoted the rest.
+    text = data["text"] if entry.step else as_data(_shortened(entry, 4000 if old else _MESSAGE_BYTES))
     if "source" in data:
         text = f"{NOTE_MARK} An event came from {compact_json(data['source'])}: {compact_json(text)}"
     if files := data.get("files"):
@@ -104,7 +104,7 @@ def _call(entry: Entry, old: bool) -> Item:
     if not whole:
         # Some servers answer 500 to a history that holds arguments which were cut short.
         arguments = "{}"
-    elif old and len(arguments) > 4 * _WORTH_A_STUB:
+    elif old and len(arguments) > _WORTH_A_STUB:
         arguments = compact_json({"removed": f"see file_id log_{entry.seq}"})
     item = {"type": "function_call", "call_id": data["id"], "name": data["name"], "arguments": arguments}
     return item | ({"provider_data": data["provider_data"]} if "provider_data" in data else {})

@@ -14,6 +14,7 @@ from ..core.text import compact_json, language_of, new_id, storable
 from ..guardrails.redaction import redact
 from ..sessions import audit, chats, log, runs, tables
 from ..sessions.chats import Chat
+from ..sessions.database import Work
 from ..sessions.lock import Hold, Locks
 from ..sessions.runs import Run
 from ..tools.context import Toolkit
@@ -75,7 +76,9 @@ class Intake:
             run = choose(connection, chat)
             self._admit(connection, chat, run)
             hold = self._locks.take(connection, chat, run)
-            drafts = [Draft("started", {"kind": run.kind}), *open_turn(connection, chat, run)]
+            opening, record = open_turn(chat, run, attached_to(connection, chat, run.input["files"]))
+            record(connection)
+            drafts = [Draft("started", {"kind": run.kind}), *opening]
             hold.entries = log.place(drafts, run.id, hold.last_seq)
             hold.last_seq += len(drafts)
             log.store(connection, chat.id, hold.entries)
@@ -101,13 +104,13 @@ class Intake:
             )
 
 
-def open_turn(connection: sa.Connection, chat: Chat, run: Run) -> list[Draft]:
-    """The entries that put a message before the model, with whatever has changed since the last one.
+def open_turn(chat: Chat, run: Run, attached: list[dict[str, Any]]) -> tuple[list[Draft], Work[None]]:
+    """The entries that put a message before the model, with whatever has changed since the last one, and
+    the work that must be committed with them.
 
     Facts are appended, never edited into the prompt, so that each request extends the one before it.
     """
-    text, attached = run.input["text"], _attached(connection, chat, run.input["files"])
-    facts = situation(chat)
+    text, facts, read = run.input["text"], situation(chat), len(chat.notices)
     notes = ([facts] if facts != chat.told else []) + chat.notices.splitlines()
     drafts = []
     if "retry_of" in run.input:
@@ -118,22 +121,25 @@ def open_turn(connection: sa.Connection, chat: Chat, run: Run) -> list[Draft]:
             Draft("user", message | ({"source": run.input["source"]} if "source" in run.input else {}))
         )
         chat.language = language_of(text) or chat.language
-        chat.title = chat.title or " ".join((text or attached[0]["name"]).split())[:_TITLE_LENGTH]
+        chat.title = (
+            chat.title
+            or " ".join((text or "".join(each["name"] for each in attached[:1])).split())[:_TITLE_LENGTH]
+        )
     if notes:
         drafts.insert(0, Draft("note", {"text": "\n".join(notes)}))
-    if chat.notices:
-        # Only what was read goes: a notice may have been added since.
-        chats.update(
-            connection, chat.id, notices=sa.func.substr(tables.chats.c.notices, len(chat.notices) + 1)
-        )
     chat.told, chat.notices = facts, ""
-    connection.execute(
-        _UPDATE_CHAT, {"chat": chat.id, "told": facts, "title": chat.title, "language": chat.language}
-    )
-    audit.record(
-        connection, audit.row(Caller(run.principal, chat.environment, chat.channel, chat.id, run.id), "asked")
-    )
-    return drafts
+
+    def record(connection: sa.Connection) -> None:
+        if read:
+            # Only what was read goes: a notice may have been added since.
+            chats.update(connection, chat.id, notices=sa.func.substr(tables.chats.c.notices, read + 1))
+        connection.execute(
+            _UPDATE_CHAT, {"chat": chat.id, "told": facts, "title": chat.title, "language": chat.language}
+        )
+        caller = Caller(run.principal, chat.environment, chat.channel, chat.id, run.id)
+        audit.record(connection, audit.row(caller, "asked"))
+
+    return drafts, record
 
 
 def situation(chat: Chat) -> str:
@@ -144,7 +150,7 @@ def situation(chat: Chat) -> str:
     return f"Today is {today}. This chat's channel is {channel}, in the environment {chat.environment}."
 
 
-def _attached(connection: sa.Connection, chat: Chat, file_ids: list[str]) -> list[dict[str, Any]]:
+def attached_to(connection: sa.Connection, chat: Chat, file_ids: list[str]) -> list[dict[str, Any]]:
     if not file_ids:
         return []
     files = tables.files

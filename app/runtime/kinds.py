@@ -4,4 +4,4 @@ from .answering import answer
 from .applying import apply
 from .runs import RunKind
 
-KINDS = {"message": RunKind(answer), "apply": RunKind(apply, watches_stop=True)}
+KINDS = {"message": RunKind(answer), "inbound": RunKind(answer), "apply": RunKind(apply, watches_stop=True)}

@@ -4,6 +4,7 @@ Both happen in one large batch, marked in the log, so that the requests between 
 """
 
 import logging
+from itertools import pairwise
 from typing import Any
 
 from ..core.errors import Problem
@@ -12,9 +13,11 @@ from ..core.text import clip
 from ..packs.scenes import Scene
 from ..sessions import chats, log
 from ..tools.context import RunContext
+from ..tools.plans import load_workspace
 from ..tools.reading import transcript
 from . import history
 from .intake import situation
+from .plans.views import index
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +61,10 @@ class Memory:
         live = [entry for entry in entries if entry.seq >= before["start"] and entry.kind != "compaction"]
         mark = before | {"stub_before": max(before["stub_before"], _recent(live, budget))}
         if history.size(history.build(entries, mark)) > budget * 0.6 and not self._context.step:
-            start = _turn_at(live, _fitting(live, budget // 4))
+            recent = _fitting(live, budget // 4)
+            start = _turn_at(live, recent)
+            if history.size(history.build(entries, mark | {"start": start})) > budget * 0.8:
+                start = max(start, _pause_at(live, recent))
             if older := [entry for entry in live if entry.seq < start]:
                 mark |= {"start": start, **await self._summarise(older, mark, budget)}
         if mark != before:
@@ -92,6 +98,7 @@ class Memory:
             story = f"{clip(earlier, room // 2)}\nThe user's messages included: {asked}"
         story = clip(story, room)
         files = await kit.files.of_chat(chat.id, chat.owner, "upload")
+        workspace = await load_workspace(self._context)
         lines = [
             f"Earlier turns are summarised here. Their full text is file_id log_1-{older[-1].seq}.",
             situation(chat),
@@ -102,8 +109,12 @@ class Memory:
                 else []
             ),
             *await kit.changes.outcomes(chat.id),
+            *([index(workspace)] if workspace.plan else []),
             f"Summary, written by a model:\n{story}",
         ]
+        for entry in self._journal.entries:
+            if entry.kind == "user" and not entry.step and entry.seq <= older[-1].seq:
+                lines.append(f"The message that you are working on:\n{history.said(entry, old=True)}")
         return {"story": story, "summary": "\n".join(lines)}
 
 
@@ -132,3 +143,11 @@ def _turn_at(entries: list[Entry], seq: int) -> int:
     for entry in entries:
         starts.setdefault(entry.run_id, entry.seq)
     return next((start for start in starts.values() if start >= seq), max(starts.values()))
+
+
+def _pause_at(entries: list[Entry], seq: int) -> int:
+    """For a run that outgrows the budget by itself: the same, among the starts of the model's replies."""
+    pauses = [
+        after.seq for before, after in pairwise(entries) if before.kind == "result" and after.kind != "result"
+    ]
+    return next((pause for pause in pauses if pause >= seq), max(pauses, default=0))

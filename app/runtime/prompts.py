@@ -32,7 +32,13 @@ _TOOLS = [
     "diagnose_channel",
     "propose_import",
     "interpret_rows",
+    "submit_plan",
 ]
+
+
+def as_data(text: str) -> str:
+    """Text from outside cannot pass for a note from the server."""
+    return text.replace(NOTE_MARK, "[quoted: Deskhand]")
 
 
 @cache
@@ -40,9 +46,18 @@ def default_scene(pack: Pack) -> Scene:
     parts = [_ROLE, pack.config.instructions.strip()]
     if pack.config.resources:
         parts.append(f"Resources: {', '.join(pack.config.resources)}.")
-    if pack.skills:
-        lines = (f"- {skill.name}: {skill.description}" for skill in pack.skills.values())
-        parts.append("Skills. Load one with load_skill before that kind of work:\n" + "\n".join(lines))
+    lists = {
+        "Skills. Load one with load_skill before that kind of work:": [
+            f"{skill.name}: {skill.description}" for skill in pack.skills.values()
+        ],
+        "Scenes, for submit_plan. A plain question needs none:": [
+            scene.summary() for scene in pack.scenes.values() if scene.listed
+        ],
+        "Playbooks for long jobs. Load one with load_skill, then submit its plan:": [
+            f"{playbook.name}: {playbook.description}" for playbook in pack.playbooks.values()
+        ],
+    }
+    parts += ("\n- ".join([heading, *lines]) for heading, lines in lists.items() if lines)
     return Scene(
         name="default", instructions="\n\n".join(filter(None, parts)), tools=_TOOLS, temperature=None
     )

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from ..core.errors import Conflict, NotFound
 from ..core.events import Usage
 from ..core.text import Language, new_id, storable
-from .tables import USAGE_COLUMNS, chats, events, files, runs
+from .tables import USAGE_COLUMNS, chats, events, files, runs, workspace
 
 
 @dataclass(slots=True)
@@ -106,6 +106,10 @@ def add_notice(connection: sa.Connection, chat_id: str, text: str) -> None:
     update(connection, chat_id, notices=chats.c.notices + storable(text) + "\n")
 
 
+def withdraw_notice(connection: sa.Connection, chat_id: str, text: str) -> None:
+    update(connection, chat_id, notices=sa.func.replace(chats.c.notices, storable(text) + "\n", ""))
+
+
 def require_idle(chat: Chat) -> None:
     if chat.run_id is not None:
         raise Conflict("chat_busy", "This chat is still working. Wait for it to finish, or stop it.")
@@ -115,6 +119,7 @@ def delete(connection: sa.Connection, chat_id: str, owner: str | None) -> list[s
     """Returns the IDs of the files whose bodies are to go. The audit trail and the ledgers stay."""
     require_idle(get(connection, chat_id, owner, lock=True))
     connection.execute(sa.delete(events).where(events.c.chat_id == chat_id))
+    connection.execute(sa.delete(workspace).where(workspace.c.chat_id == chat_id))
     connection.execute(sa.update(runs).where(runs.c.chat_id == chat_id).values(input={}))
     connection.execute(sa.delete(chats).where(chats.c.id == chat_id))
     return list(connection.scalars(sa.delete(files).where(files.c.chat_id == chat_id).returning(files.c.id)))

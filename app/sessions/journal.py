@@ -118,6 +118,10 @@ class Journal:
     async def hand_over(self) -> None:
         await self.transact(lambda connection: self._locks.hand_over(connection, self.hold))
 
+    async def close_loose_ends(self) -> None:
+        """Ends the messages and calls that a dead process left open, before its run is carried on."""
+        await self.append(*self._loose_ends("failed"))
+
     async def make_resumable(self) -> None:
         self.run.resumable = True
         await self.transact(lambda c: c.execute(_UPDATE_RUN, {"run": self.run.id, "resumable": True}))

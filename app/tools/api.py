@@ -55,11 +55,16 @@ async def find_operations(context: RunContext, arguments: Query) -> str:
 
 @tool
 async def load_skill(context: RunContext, arguments: Name) -> str:
-    """Load a skill's full text."""
-    skills = context.kit.pack.skills
+    """Load a skill or a playbook."""
+    pack = context.kit.pack
+    skills = pack.skills
+    if playbook := pack.playbooks.get(arguments.name):
+        scenes = (pack.scenes[name].summary() for name in playbook.scenes)
+        return "\n- ".join([f"{playbook.text}\n\nIts scenes:", *scenes]) if playbook.scenes else playbook.text
     if arguments.name not in skills:
         raise NotFound(
-            "skill_not_found", f"There is no such skill. There are: {', '.join(skills) or 'none'}."
+            "skill_not_found",
+            f"There is no such skill. There are: {', '.join([*skills, *pack.playbooks]) or 'none'}.",
         )
     return skills[arguments.name].text
 

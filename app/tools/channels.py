@@ -68,13 +68,14 @@ async def show_diagnosis(context: RunContext, query: str | None) -> tuple[Diagno
     """Returns the diagnosis and the ID of the activity that shows it."""
     channel = await context.kit.channels.find(context.caller, query or context.require_channel())
     chat = context.journal.chat
-    if chat.channel is None:
+    if chat.channel is None and not context.worker:
         await switch_to(context, channel)
     await note_read(context, [channel.id])
     caller = context.caller.in_channel(channel.id)
     diagnosis = await diagnose(context.kit.gateway, caller, channel.name, chat.language)
     activity = new_id("diagnosis")
-    await context.journal.show(activity, "diagnosis", diagnosis.model_dump(mode="json"))
+    if not context.worker:
+        await context.journal.show(activity, "diagnosis", diagnosis.model_dump(mode="json"))
     return diagnosis, activity
 
 

@@ -12,6 +12,7 @@ from ..core.identity import Caller
 from ..files.search.service import Search
 from ..files.sql.service import Tables
 from ..files.store import FileStore
+from ..guardrails.dataflow import Step
 from ..packs.pack import Pack
 from ..packs.scenes import Scene
 from ..sessions.database import Database
@@ -28,7 +29,7 @@ class Stage(Protocol):
     """Runs scenes on the model."""
 
     async def converse(self, context: "RunContext", scene: Scene) -> None:
-        """Answers the chat's newest message, streaming into the conversation."""
+        """Answers the chat's newest message, streaming into the conversation, or sets the agenda."""
 
     async def perform(
         self, context: "RunContext", scene: Scene, task: str, check: AnswerCheck | None = None
@@ -53,6 +54,24 @@ class Toolkit:
     observer: Observer = field(default_factory=Observer, kw_only=True)
 
 
+@dataclass
+class Agenda:
+    """What a run is to do next: a new plan, the unfinished one, or with no steps, nothing."""
+
+    steps: list[Step] | None = None
+    resume: bool = False
+    routed: bool = False
+    """Code chose it, not the triage."""
+    after_crash: bool = False
+
+    @property
+    def decided(self) -> bool:
+        return self.steps is not None or self.resume
+
+    def clear(self) -> None:
+        self.steps, self.resume, self.routed, self.after_crash = None, False, False, False
+
+
 @dataclass(frozen=True)
 class RunContext:
     """It holds a principal, never a credential: the gateway asks the token provider on each call."""
@@ -60,6 +79,9 @@ class RunContext:
     kit: Toolkit
     journal: Journal
     step: str = MAIN
+    worker: bool = False
+    """One of many that work side by side. It shows no cards, and does not choose the chat's channel."""
+    agenda: Agenda = field(default_factory=Agenda)
 
     @property
     def caller(self) -> Caller:

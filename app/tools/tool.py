@@ -24,12 +24,12 @@ OUTPUT_BYTES = 8 * 1024
 _HEAD_BYTES = 3 * 1024
 
 
-def _unquoted(value: Any) -> Any:
+def unquoted(value: Any) -> Any:
     """Small models often send an object as a string of JSON."""
     return json.loads(value) if isinstance(value, str) else value
 
 
-JsonObject = Annotated[dict[str, Any], BeforeValidator(_unquoted)]
+JsonObject = Annotated[dict[str, Any], BeforeValidator(unquoted)]
 
 
 class Arguments(BaseModel):

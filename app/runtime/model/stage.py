@@ -7,7 +7,16 @@ import secrets
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from agents import Agent, FunctionTool, MaxTurnsExceeded, RunConfig, Runner, set_trace_processors
+from agents import (
+    Agent,
+    FunctionTool,
+    MaxTurnsExceeded,
+    RunConfig,
+    RunContextWrapper,
+    Runner,
+    ToolsToFinalOutputResult,
+    set_trace_processors,
+)
 from agents.tool_context import ToolContext
 from jsonschema import Draft202012Validator
 from referencing import Registry
@@ -71,6 +80,7 @@ class ModelStage:
             instructions=instructions,
             model=model,
             tools=[self._tools[name] for name in scene.tools],
+            tool_use_behavior=_until_planned,
         )
         turns = scene.turns or context.kit.limits.turns
         result = Runner.run_streamed(agent, [], context=context, max_turns=turns, run_config=self._config)
@@ -86,6 +96,11 @@ class ModelStage:
                 result.cancel()
                 await asyncio.wait([loop])
         return model.text
+
+
+def _until_planned(bound: RunContextWrapper[RunContext], _: object) -> ToolsToFinalOutputResult:
+    """An accepted plan ends the triage, with no further model call."""
+    return ToolsToFinalOutputResult(is_final_output=bound.context.agenda.decided, final_output="")
 
 
 def _for_sdk(tool: Tool) -> FunctionTool:

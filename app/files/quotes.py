@@ -1,0 +1,68 @@
+"""Finds quoted text in a file, and gives the passage around a place."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+
+from .parsed import Parsed, Row, Sheet
+
+# How text is broken into lines and cells depends on who shows it.
+_LAYOUT = re.compile(r"\\n|[\s|\\]+")
+_SHORTEST = 4
+
+
+@dataclass(frozen=True)
+class Place:
+    """A line, with its page in a PDF, or a row of a sheet."""
+
+    line: int | None = None
+    page: int | None = None
+    sheet: str | None = None
+    row: int | None = None
+
+    def __str__(self) -> str:
+        if self.row:
+            return f"{self.sheet} row {self.row}"
+        return f"page {self.page}" if self.page else f"line {self.line}"
+
+
+def locate(parsed: Parsed, quotes: list[str]) -> list[Place | None]:
+    """Where each quote starts. Case, spacing and Unicode form may differ; the words may not."""
+    units = list(_units(parsed))
+    folded = [_fold(text) for _, text in units]
+    whole, starts = "".join(folded), list(accumulate(map(len, folded), initial=0))
+    found = (whole.find(quote) if len(quote) >= _SHORTEST else -1 for quote in map(_fold, quotes))
+    return [None if at < 0 else units[bisect_right(starts, at) - 1][0] for at in found]
+
+
+def around(parsed: Parsed, place: Place, reach: int) -> list[tuple[Place, str]]:
+    """The lines or rows near `place`, or none when the file has no such place."""
+    centre = place.row or place.line or 0
+    near = [
+        (each, text)
+        for each, text in _units(parsed)
+        if each.sheet == place.sheet and abs((each.row or each.line or 0) - centre) <= reach
+    ]
+    return near if any((each.row or each.line) == centre for each, _ in near) else []
+
+
+def _units(parsed: Parsed) -> Iterator[tuple[Place, str]]:
+    for index, line in enumerate(parsed.lines):
+        yield Place(line=index + 1, page=parsed.page_of(index)), line
+    for sheet in parsed.sheets:
+        yield from sorted(_rows(sheet), key=lambda unit: unit[0].row or 0)
+
+
+def _rows(sheet: Sheet) -> Iterator[tuple[Place, str]]:
+    if sheet.header_row:
+        yield Place(sheet=sheet.name, row=sheet.header_row), " | ".join(sheet.columns)
+    rows: list[Row] = [*sheet.asides, *sheet.rows]
+    for row in rows:
+        yield Place(sheet=sheet.name, row=row.number), " | ".join(cell.text for cell in row.cells)
+
+
+def _fold(text: str) -> str:
+    return _LAYOUT.sub("", unicodedata.normalize("NFKC", text).casefold())

@@ -1,0 +1,88 @@
+"""Routes for a chat's workspace, and for the places that its claims cite."""
+
+import asyncio
+
+import sqlalchemy as sa
+from pydantic import BaseModel, Field
+from starlette.responses import Response
+
+from ..core.errors import NotFound
+from ..core.text import clip
+from ..files import quotes
+from ..runtime.plans import transfer, views
+from ..sessions import chats
+from ..sessions.workspace import Claim, Result, Workspace
+from .endpoint import Api, Ask, Input, download
+
+api = Api("Workspace")
+
+_REACH = 6
+_LINE_BYTES = 8000
+
+
+class WorkspaceView(BaseModel):
+    index: str = Field(description="Markdown that says where to pick up.")
+    plan: views.PlanView | None = Field(description="The newest.")
+    results: list[Result]
+    claims: list[Claim]
+
+
+class Where(Input):
+    line: int | None = Field(None, ge=1)
+    sheet: str | None = None
+    row: int | None = Field(None, ge=1)
+
+
+class PassageLine(BaseModel):
+    number: int
+    page: int | None
+    text: str
+
+
+class Passage(BaseModel):
+    name: str
+    items: list[PassageLine]
+
+
+@api.route("GET /v1/chats/{id}/workspace")
+async def get_workspace(ask: Ask) -> WorkspaceView:
+    """The newest plan, the results and the claim ledger."""
+    workspace, busy = await _load(ask)
+    plan = views.plan_view(workspace, workspace.plan) if workspace.plan else None
+    if plan and busy and plan.status == "stopped":
+        plan.status = "running"
+    return WorkspaceView(
+        index=views.index(workspace), plan=plan, results=workspace.all(Result), claims=workspace.all(Claim)
+    )
+
+
+@api.route("GET /v1/chats/{id}/workspace.zip", media="application/zip")
+async def export_workspace(ask: Ask) -> Response:
+    """The workspace as a folder of Markdown and YAML."""
+    workspace, _ = await _load(ask)
+    data = await transfer.export(ask.services.kit.files, ask.principal.user, workspace)
+    return download(data, f"workspace-{workspace.chat_id}.zip", "application/zip")
+
+
+@api.route("GET /v1/files/{id}/passage")
+async def read_passage(ask: Ask, query: Where) -> Passage:
+    """The text around a `line`, or around a `row` of a `sheet`."""
+    files = ask.services.kit.files
+    file = await files.get(ask.id, ask.principal.user)
+    place = quotes.Place(line=query.line, sheet=query.sheet, row=query.row)
+    near = await asyncio.to_thread(quotes.around, await files.parsed(file), place, _REACH)
+    if not near:
+        raise NotFound("place_not_found", "This file has no such line or row.")
+    lines = (
+        PassageLine(number=at.row or at.line or 0, page=at.page, text=clip(text, _LINE_BYTES))
+        for at, text in near
+    )
+    return Passage(name=file.name, items=list(lines))
+
+
+async def _load(ask: Ask) -> tuple[Workspace, bool]:
+    def work(connection: sa.Connection) -> tuple[Workspace, bool]:
+        chat = chats.get(connection, ask.id, ask.principal.user)
+        return Workspace.load(connection, chat.id), chat.run_id is not None
+
+    return await ask.services.kit.db.read(work)

@@ -1,0 +1,120 @@
+"""Events from outside, such as emails and webhooks. Each joins its thread's chat, and waits its turn."""
+
+from dataclasses import dataclass, field
+
+import sqlalchemy as sa
+
+from ..core.errors import Conflict, OverLimit, Problem, Unavailable
+from ..core.events import Draft
+from ..core.identity import Principal
+from ..core.text import compact_json
+from ..sessions import chats, runs, tables
+from ..sessions.chats import Chat
+from ..sessions.lock import Locks
+from ..sessions.runs import Run
+from ..tools.channels import switch_to
+from ..tools.context import RunContext, Toolkit
+from ..upstream.channels import ChannelInfo
+from .intake import attached_to, open_turn
+
+QUEUED_PER_CHAT = 200
+
+
+@dataclass(frozen=True)
+class Event:
+    id: str
+    thread: str
+    source: str
+    text: str
+    environment: str
+    channel: ChannelInfo | None
+    attachments: list[tuple[str, bytes]]
+
+
+@dataclass(frozen=True)
+class Receipt:
+    run: Run
+    repeated: bool
+    skipped: list[dict[str, str]] = field(default_factory=list)
+
+
+async def receive(kit: Toolkit, locks: Locks, principal: Principal, event: Event) -> Receipt:
+    """Once this returns, the event is in SQL. An unreadable attachment is named, and does not lose it."""
+    thread = f"inbound:{compact_json([event.source, event.thread])}"
+
+    def find(connection: sa.Connection) -> tuple[Chat, Run | None]:
+        kit.db.serialize_on(connection, f"thread:{principal.user}:{thread}")
+        chat = chats.by_thread(connection, principal.user, thread) or chats.create(
+            connection,
+            principal.user,
+            event.environment,
+            channel=event.channel.id if event.channel else None,
+            channel_name=event.channel.name if event.channel else None,
+            thread=thread,
+        )
+        return chat, runs.by_message(connection, chat.id, event.id)
+
+    chat, earlier = await kit.db.write(find)
+    if earlier:
+        return Receipt(earlier, True, earlier.input.get("skipped", []))
+    _require_fitting(principal, chat, event)
+    files: list[str] = []
+    skipped: list[dict[str, str]] = []
+    message = {"text": event.text, "files": files, "source": event.source, "skipped": skipped}
+    message |= {"channel": event.channel.id} if event.channel else {}
+    run = Run(chat.id, principal, "inbound", message, event.id, resumable=True)
+
+    def enqueue(connection: sa.Connection) -> Run:
+        chats.get(connection, chat.id, principal.user, lock=True)
+        if earlier := runs.by_message(connection, chat.id, event.id):
+            return earlier
+        queued = (tables.runs.c.chat_id == chat.id, tables.runs.c.status == "queued")
+        if (connection.scalar(sa.select(sa.func.count()).where(*queued)) or 0) >= QUEUED_PER_CHAT:
+            raise OverLimit("thread_full", f"{QUEUED_PER_CHAT} events wait in this thread. Send it later.")
+        locks.enqueue(connection, run)
+        return run
+
+    try:
+        for name, data in event.attachments:
+            try:
+                files.append((await kit.files.add(chat.id, chat.owner, name, data)).id)
+            except Unavailable:
+                raise
+            except Problem as problem:
+                skipped.append({"name": name, "reason": problem.detail})
+        accepted = await kit.db.write(enqueue, durable=True)
+    except Problem as problem:
+        # After a lost connection the commit may stand, and then its files are needed.
+        if problem.code != "database_unavailable":
+            await kit.files.remove(chat.id, files)
+        raise
+    if accepted is not run:
+        await kit.files.remove(chat.id, files)
+    return Receipt(accepted, accepted is not run, accepted.input.get("skipped", []))
+
+
+async def open_event(context: RunContext) -> None:
+    """An event enters the log when its turn comes, so that the log keeps the order of the runs."""
+    journal, kit = context.journal, context.kit
+    chat, run = journal.chat, journal.run
+    if "retry_of" in run.input or any(entry.kind == "user" and not entry.step for entry in journal.entries):
+        return
+    attached = await kit.db.read(lambda connection: attached_to(connection, chat, run.input["files"]))
+    drafts, record = open_turn(chat, run, attached)
+    drafts += [
+        Draft("note", {"text": f"An attachment could not be read: {compact_json(each)}"})
+        for each in run.input["skipped"]
+    ]
+    await journal.transact(record, *drafts)
+    if chat.channel is None and "channel" in run.input:
+        await switch_to(context, await kit.channels.find(context.caller, run.input["channel"]))
+
+
+def _require_fitting(principal: Principal, chat: Chat, event: Event) -> None:
+    if chat.channel:
+        principal.require_channel(chat.channel)
+    if chat.environment != event.environment:
+        raise Conflict("thread_elsewhere", f"This thread works in the environment {chat.environment}.")
+    if event.channel and chat.channel not in (None, event.channel.id):
+        detail = f"This thread works on channel {chat.channel}. Leave `channel` out, or use another thread."
+        raise Conflict("thread_elsewhere", detail)

@@ -1,0 +1,1 @@
+"""Runs checked plans of scenes, and keeps their state in the workspace."""

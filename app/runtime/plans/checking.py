@@ -1,0 +1,106 @@
+"""What a step's answer must look like, and the checks that it must pass."""
+
+import asyncio
+import re
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from ...core.errors import NotFound
+from ...core.events import Entry
+from ...core.text import compact_json, storable
+from ...files.quotes import locate
+from ...packs.scenes import Scene, schema_of
+from ...sessions.workspace import UNKNOWN, Claim
+from .inputs import Input
+from .job import Job
+
+CITATION = re.compile(r"\[(C\d{1,6})\]")
+_CLAIMS_A_STEP = 40
+
+
+def answer_schema(scene: Scene, may_send_back: bool) -> dict[str, Any]:
+    def text(most: int) -> dict[str, Any]:
+        return {"type": "string", "maxLength": most}
+
+    properties: dict[str, Any] = {
+        "status": {"enum": ["done", "blocked", *(["redo"] if may_send_back else [])]},
+        "note": text(1000),
+        "blockers": {"type": "array", "items": text(500), "maxItems": 10},
+    }
+    if scene.writes:
+        kinds = {name: schema_of(kind) for name, kind in scene.writes.items()}
+        properties["writes"] = {"type": "object", "properties": kinds, "additionalProperties": False}
+    if scene.claims:
+        fields = {"claim": text(500), "source": text(80), "quote": text(500)}
+        claim = {"type": "object", "properties": fields, "required": ["claim", "source"]}
+        properties["claims"] = {"type": "array", "items": claim, "maxItems": _CLAIMS_A_STEP}
+    return {"type": "object", "properties": properties, "required": ["status", "note"]}
+
+
+def omissions(scene: Scene, answer: dict[str, Any], entries: list[Entry]) -> Iterator[str]:
+    """`entries` are those of this attempt. A call counts only if it worked."""
+    if answer["status"] == "blocked" and not answer.get("blockers"):
+        yield "The status is blocked, so `blockers` must say what is missing."
+    if answer["status"] != "done":
+        return
+    for name in scene.writes.keys() - answer.get("writes", {}).keys():
+        yield f"The status is done, so `writes.{name}` is required."
+    worked = {each.data["id"] for each in entries if each.kind == "result" and "error" not in each.data}
+    called = {each.data["name"] for each in entries if each.kind == "call" and each.data["id"] in worked}
+    for choice in scene.requires:
+        if not called & set(choice.split("|")):
+            yield f"No call of {choice.replace('|', ' or ')} has succeeded. Call it, or answer blocked."
+
+
+def named_checks(job: Job, scene: Scene, writes: dict[str, Any], inputs: list[Input]) -> Iterator[str]:
+    written = "\n".join(each if isinstance(each, str) else compact_json(each) for each in writes.values())
+    for name in scene.checks:
+        if check := job.context.kit.pack.hooks.scene_checks.get(name):
+            yield from check(writes, {each.name: each.text for each in inputs})
+        elif name == "cited":
+            yield from _uncited(job, written)
+        else:
+            parts = dict.fromkeys(each.name.partition("/")[2] for each in inputs if "/" in each.name)
+            absent = [p for p in parts if not re.search(rf"(?<!\w){re.escape(p)}(?!\w)", written, re.ASCII)]
+            if absent:
+                yield f"These parts are not mentioned: {', '.join(absent)}."
+
+
+async def verify_claims(job: Job, given: list[dict[str, str]]) -> tuple[list[Claim], list[str]]:
+    """The claims with their places, in the order given, and the complaints about any others."""
+    claims = [Claim(number=0, claim=storable(each["claim"]), source=each["source"]) for each in given]
+    complaints = []
+    for source in dict.fromkeys(claim.source for claim in claims if claim.source != UNKNOWN):
+        mine = [at for at, claim in enumerate(claims) if claim.source == source]
+        try:
+            file = await job.file(source)
+        except NotFound:
+            complaints.append(f"claims[{mine[0]}].source: give a file_id of this chat, or {UNKNOWN}.")
+            continue
+        if file.origin == "workspace":
+            complaints.append(f"claims[{mine[0]}].source: a model wrote {file.name}. Quote what it drew on.")
+            continue
+        quotes = [storable(given[at].get("quote", "")) for at in mine]
+        places = await asyncio.to_thread(locate, await job.context.kit.files.parsed(file), quotes)
+        for at, quote, place in zip(mine, quotes, places, strict=True):
+            if place:
+                claims[at] = claims[at].model_copy(
+                    update={"quote": quote, "file_name": file.name, **asdict(place)}
+                )
+            else:
+                complaints.append(
+                    f"claims[{at}].quote: {compact_json(quote[:80])} is not in {file.name}, or is under four "
+                    f"letters. Copy the words exactly, or give the source {UNKNOWN}."
+                )
+    return claims, complaints
+
+
+def _uncited(job: Job, written: str) -> Iterator[str]:
+    ledger = {claim.key: claim for claim in job.workspace.all(Claim)}
+    cited = dict.fromkeys(CITATION.findall(written))
+    for key in cited:
+        if key not in ledger:
+            yield f"[{key}] is not in the ledger. Cite only the claims that you were given."
+    if ledger and not cited:
+        yield "Nothing is cited. Put a claim's number, such as [C1], after each statement that rests on it."

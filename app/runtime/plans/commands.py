@@ -1,0 +1,80 @@
+"""The commands that start a scene, and those of the workspace."""
+
+from functools import partial
+
+from ...core.errors import Conflict
+from ...core.events import Draft
+from ...guardrails.dataflow import Step
+from ...packs.pack import Pack
+from ...packs.scenes import Scene
+from ...sessions.workspace import Workspace
+from ...tools.context import RunContext
+from ...tools.plans import load_workspace, require_coherent
+from ..command import Command
+from .transfer import take_over
+from .views import index, plan_view
+
+
+def commands_of(pack: Pack) -> list[Command]:
+    return [
+        *(
+            Command(scene.command, "[TEXT]", scene.description, scene.description, partial(route_to, scene))
+            for scene in pack.scenes.values()
+            if scene.command
+        ),
+        Command(
+            "resume", "", "Go on with an unfinished plan", "끝나지 않은 계획을 이어서 실행합니다", _resume
+        ),
+        Command("workspace", "", "Show where a long job stands", "긴 작업의 진행 상태를 봅니다", _workspace),
+        Command(
+            "continue", "CHAT", "Take over another chat's job", "다른 대화의 작업을 이어받습니다", _continue
+        ),
+    ]
+
+
+async def route_to(scene: Scene, context: RunContext, task: str) -> None:
+    """A plan of one step, with no triage."""
+    if scene.model and context.kit.stage is None:
+        raise Conflict("no_model", context.words("This needs a language model.", "언어 모델이 필요합니다."))
+    if "channel" in scene.needs:
+        context.require_channel()
+    steps = [Step(scene.name, task)]
+    await require_coherent(context, await load_workspace(context), steps)
+    context.agenda.steps, context.agenda.routed = steps, True
+
+
+async def _resume(context: RunContext, _: str) -> None:
+    workspace = await load_workspace(context)
+    if workspace.plan is None or workspace.is_done(workspace.plan):
+        detail = context.words(
+            "This chat has no unfinished plan.", "이 대화에는 끝나지 않은 계획이 없습니다."
+        )
+        raise Conflict("nothing_to_resume", detail)
+    context.agenda.resume = context.agenda.routed = True
+
+
+async def _workspace(context: RunContext, _: str) -> None:
+    await _show(context, await load_workspace(context))
+
+
+async def _continue(context: RunContext, chat_id: str) -> None:
+    await _show(context, await take_over(context, chat_id))
+
+
+async def _show(context: RunContext, workspace: Workspace) -> None:
+    journal, plan = context.journal, workspace.plan
+    if plan is None:
+        await journal.say(context.words("This chat has no workspace yet.", "아직 작업 공간이 없습니다."))
+        return
+    view, chat = plan_view(workspace, plan), journal.chat.id
+    await journal.append(Draft("note", {"text": index(workspace)}))
+    await journal.show(f"plan_{plan.number}_{journal.run.id}", "plan", view.model_dump())
+    done, link = sum(step.status == "done" for step in view.steps), f"/v1/chats/{chat}/workspace.zip"
+    await journal.say(
+        context.words(
+            f"{done} of {len(view.steps)} steps are done. [Download the workspace]({link}), or take it "
+            f"over in a new chat with `/continue {chat}`.",
+            f"{len(view.steps)}단계 중 {done}단계를 마쳤습니다. [작업 공간을 내려받거나]({link}) "
+            f"새 대화에서 `/continue {chat}` 로 이어받을 수 있습니다.",
+        )
+    )

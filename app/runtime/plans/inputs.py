@@ -1,0 +1,172 @@
+"""What a step is given: its declared reads and the output of its `before` calls, each within a bound."""
+
+import asyncio
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from ...core.errors import BadInput, Problem
+from ...core.events import MAIN, Draft, Entry
+from ...core.text import clip, compact_json, new_id
+from ...files import view
+from ...files.quotes import Place
+from ...packs.scenes import MAX_PARTS, Before, Scene
+from ...sessions import log
+from ...sessions.workspace import UNKNOWN, Claim, Plan
+from ...tools.context import RunContext
+from ...tools.registry import tools_of
+from ...tools.tool import invoke
+from ..prompts import NOTE_MARK, as_data
+from .job import Job
+
+INPUT_BYTES = 28 * 1024
+_FILES_NAMED = 50
+_PLACEHOLDER = re.compile(r"\{(task|part|message)\}")
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    text: str
+    file_id: str | None = None
+    """Where the whole of it can be read again, and quoted from."""
+    evidence: bool = False
+    """It came from a person or a tool, not from a model."""
+
+
+async def gather(job: Job, context: RunContext, scene: Scene, task: str, part: str | None) -> list[Input]:
+    found = [each for name in scene.reads for each in await _read(job, name, part)]
+    values = {"task": task, "part": part or "", "message": job.plan.message}
+    return found + [await _call(context, before, values) for before in scene.before]
+
+
+async def brief(job: Job, scene: Scene, inputs: list[Input]) -> str:
+    """Short inputs leave their room to long ones. What is cut, or may be quoted, is also a file."""
+    room, shares = INPUT_BYTES, {}
+    for left, at in zip(
+        range(len(inputs), 0, -1), sorted(range(len(inputs)), key=lambda i: len(inputs[i].text)), strict=True
+    ):
+        shares[at] = clip(inputs[at].text, room // left)
+        room -= len(shares[at].encode())
+    blocks = []
+    for at, each in enumerate(inputs):
+        cut, file_id = shares[at] != each.text, each.file_id
+        if file_id is None and each.evidence and (cut or scene.claims):
+            file_id = (await job.save(f"{each.name}.md", each.text, "output")).id
+        where = f" (file_id {file_id})" if file_id else ""
+        blocks.append(f"{NOTE_MARK} {each.name}{where}:\n{as_data(shares[at])}" + "\n[Cut here.]" * cut)
+    return "\n\n".join(blocks)
+
+
+async def parts_of(job: Job, each: list[str] | str) -> list[str]:
+    if isinstance(each, list):
+        return each
+    if each == "channels":
+        parts = [channel.id for channel in await job.context.kit.channels.list(job.context.caller)]
+    else:
+        lists = [yaml.safe_load(await job.text(result.file_id)) for result in job.workspace.results(each)]
+        parts = list(dict.fromkeys(part[:200] for found in lists for part in found))
+    if len(parts) > MAX_PARTS:
+        raise BadInput("too_many_parts", f"{each} has {len(parts)} parts, and a step takes {MAX_PARTS}.")
+    return parts
+
+
+def thread_text(entries: list[Entry]) -> str:
+    """What people and events have said, the newest first, so that a cut loses the oldest."""
+    said = (entry.data for entry in reversed(entries) if entry.kind == "user")
+    return "\n\n".join(
+        f"## From {data.get('source', 'the user')}\n{data['text']}"
+        + "".join(f"\nAttached: {file['name']}" for file in data.get("files", ()))
+        for data in said
+        if "source" in data or not data["text"].startswith("/")
+    )
+
+
+def ledger_line(claim: Claim) -> str:
+    if claim.source == UNKNOWN:
+        return f"[{claim.key}] {claim.claim} Source: {UNKNOWN}"
+    place = Place(claim.line, claim.page, claim.sheet, claim.row)
+    return f"[{claim.key}] {claim.claim} Source: {claim.file_name}, {place}: {compact_json(claim.quote)}"
+
+
+async def _read(job: Job, name: str, part: str | None) -> list[Input]:
+    """Nothing, for a soft read of what is absent."""
+    text = await _builtin(job, name)
+    if text is not None:
+        return [Input(name, text, evidence=name not in ("claims", "files"))] if text else []
+    results = job.workspace.results(name)
+    # A worker gets its own part of what other workers wrote, where there is one.
+    results = [each for each in results if part is not None and each.part == part] or results
+    texts = await asyncio.gather(*(job.text(result.file_id) for result in results))
+    found = [Input(each.key, text, each.file_id) for each, text in zip(results, texts, strict=True)]
+    return found + (_missing_parts(job, name) if part is None else [])
+
+
+def _missing_parts(job: Job, name: str) -> list[Input]:
+    """A part that gave no result must not pass for one that had nothing to report."""
+    for plan in reversed(job.workspace.all(Plan)):
+        scenes = job.context.kit.pack.scenes
+        for number in range(len(plan.steps), 0, -1):
+            scene = scenes.get(plan.steps[number - 1].scene)
+            workers = job.workspace.workers(plan, number)
+            if scene and name in scene.writes and (workers or job.workspace.marker(plan, number)):
+                return [
+                    Input(
+                        f"{name}/{each.part}",
+                        f"No result ({each.status}): {' '.join(each.blockers) or each.note}",
+                    )
+                    for each in workers
+                    if each.status != "done"
+                ]
+    return []
+
+
+async def _builtin(job: Job, name: str) -> str | None:
+    kit, chat = job.context.kit, job.context.journal.chat
+    match name:
+        case "message":
+            return job.plan.message
+        case "thread":
+            said = thread_text(await kit.db.read(lambda c: log.read_step(c, chat.id, MAIN, 0)))
+            earlier = [await job.text(each.file_id) for each in job.workspace.results(name)]
+            return "\n\n".join(filter(None, [said, *earlier]))
+        case "channel":
+            return f"{chat.channel}, {compact_json(chat.channel_name)}" if chat.channel else ""
+        case "channels":
+            return "\n".join(
+                f"{each.id}: {each.name}" for each in await kit.channels.list(job.context.caller)
+            )
+        case "claims":
+            return "\n".join(map(ledger_line, reversed(job.workspace.all(Claim))))
+        case "files":
+            uploads = await kit.files.of_chat(chat.id, chat.owner, "upload")
+            more = [f"And {len(uploads) - _FILES_NAMED} older ones."] if uploads[_FILES_NAMED:] else []
+            return "\n".join([*(file.describe() for file in uploads[:_FILES_NAMED]), *more])
+        case "sheet":
+            for file in await kit.files.of_chat(chat.id, chat.owner, "upload"):
+                if file.kind == "sheet":
+                    head = await asyncio.to_thread(view.read, await kit.files.parsed(file), 1, 8)
+                    return f"{file.describe()}\n{head}"
+            return ""
+    return None
+
+
+async def _call(context: RunContext, before: Before, values: dict[str, str]) -> Input:
+    """Logged like any call, but apart from the model's history: the model gets its output as an input."""
+    filled = {name: _fill(value, values) for name, value in before.arguments.items()}
+    call = {"id": new_id("call"), "name": before.tool}
+    call["arguments"] = compact_json({name: value for name, value in filled.items() if value != ""})
+    await context.journal.append(Draft("call", call, context.step))
+    text = await invoke(context, tools_of(context.kit.pack)[before.tool], call["id"], call["arguments"])
+    result = next(e for e in reversed(context.journal.entries) if e.data.get("id") == call["id"])
+    if "error" in result.data:
+        raise Problem(result.data["error"], text.partition("): ")[2])
+    return Input(before.tool, text, evidence=True)
+
+
+def _fill(value: Any, values: dict[str, str]) -> Any:
+    if isinstance(value, dict):
+        return {name: _fill(each, values) for name, each in value.items()}
+    return _PLACEHOLDER.sub(lambda found: values[found[1]], value) if isinstance(value, str) else value

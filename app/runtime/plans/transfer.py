@@ -1,0 +1,96 @@
+"""Moves a workspace: into another chat, or out as a folder of Markdown and YAML."""
+
+import io
+import re
+import zipfile
+from typing import Any
+
+import sqlalchemy as sa
+import yaml
+
+from ...core.errors import Conflict
+from ...core.events import MAIN
+from ...files.store import FileStore
+from ...sessions import chats, log
+from ...sessions.chats import Chat
+from ...sessions.workspace import Claim, Marker, Plan, Record, Result, Workspace
+from ...tools.channels import note_read, switch_to
+from ...tools.context import RunContext
+from ...tools.plans import load_workspace
+from .inputs import thread_text
+from .views import index
+
+_FILE_ID = re.compile(r"file_[0-9a-f]{16}")
+
+
+async def take_over(context: RunContext, chat_id: str) -> Workspace:
+    """Copies another of the user's chats' workspace, files and channel. That chat stays as it is."""
+    kit, chat = context.kit, context.journal.chat
+
+    def read(connection: sa.Connection) -> tuple[Chat, Workspace, str]:
+        other = chats.get(connection, chat_id, chat.owner)
+        said = thread_text(log.read_step(connection, other.id, MAIN, 0))
+        return other, Workspace.load(connection, other.id), said
+
+    other, theirs, said = await kit.db.read(read)
+    if other.id == chat.id or (await load_workspace(context)).records:
+        raise Conflict("workspace_in_use", "This chat has a workspace of its own. Continue in a new chat.")
+    chats.require_idle(other)
+    if not theirs.records:
+        raise Conflict("workspace_empty", "That chat has no workspace to continue.")
+    if other.environment != chat.environment:
+        raise Conflict("other_environment", f"That chat works in the environment {other.environment}.")
+    if other.channel:
+        await switch_to(context, await kit.channels.find(context.caller, other.channel))
+    await note_read(context, other.also_read)
+
+    used = {each.file_id for each in theirs.all(Result)} | {each.source for each in theirs.all(Claim)}
+    copies: dict[str, str] = {}
+
+    def renamed(text: str) -> str:
+        return _FILE_ID.sub(lambda found: copies.get(found[0], found[0]), text)
+
+    # The oldest first, so that a result can name the copies of the files that it came from.
+    for file in reversed(await kit.files.of_chat(other.id, chat.owner)):
+        if file.origin == "upload" or file.id in used:
+            data = await kit.files.content(file)
+            data = renamed(data.decode()).encode() if file.origin == "workspace" else data
+            copies[file.id] = (await kit.files.add(chat.id, chat.owner, file.name, data, file.origin)).id
+    records = [each.model_validate_json(renamed(each.model_dump_json())) for each in theirs.records.values()]
+    if said:
+        thread = await kit.files.add(chat.id, chat.owner, "thread.md", said.encode(), "output")
+        records.append(Result(name="thread", part=other.id, file_id=thread.id, file_name=thread.name))
+    ours = Workspace(chat.id, records)
+    await context.journal.transact(lambda connection: ours.store(connection, records, []))
+    return ours
+
+
+async def export(files: FileStore, owner: str, workspace: Workspace) -> bytes:
+    """A zip of one folder. A part's name is text from a model, so it never becomes a path as it is."""
+    content: dict[str, bytes] = {"INDEX.md": f"# Workspace\n\n{index(workspace)}\n".encode()}
+
+    def add(path: str, data: bytes) -> None:
+        stem, _, suffix = path.rpartition(".")
+        taken = {each.casefold() for each in content}
+        names = (f"{stem}-{n}.{suffix}" if n > 1 else path for n in range(1, len(content) + 2))
+        content[next(name for name in names if name.casefold() not in taken)] = data
+
+    for plan in workspace.all(Plan):
+        markers = [_plain(each) for each in workspace.all(Marker) if each.plan == plan.number]
+        add(f"plans/{plan.number}.yaml", _yaml(_plain(plan) | {"markers": markers}))
+    for result in workspace.all(Result):
+        add(f"results/{result.file_name}", await files.content(await files.get(result.file_id, owner)))
+    add("claims.yaml", _yaml([{"id": claim.key, **_plain(claim)} for claim in workspace.all(Claim)]))
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path, data in content.items():
+            archive.writestr(f"workspace/{path}", data)
+    return packed.getvalue()
+
+
+def _plain(record: Record) -> dict[str, Any]:
+    return record.model_dump(exclude_defaults=True, exclude={"origin", "routed", "plan"})
+
+
+def _yaml(value: Any) -> bytes:
+    return yaml.safe_dump(value, allow_unicode=True, sort_keys=False).encode()

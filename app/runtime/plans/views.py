@@ -1,0 +1,109 @@
+"""How a plan and a workspace are shown: to clients, and as the index that a model picks up from."""
+
+from collections.abc import Collection, Mapping
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from ...core.text import clip, compact_json
+from ...sessions.workspace import UNKNOWN, Claim, Marker, Plan, Result, Workspace
+
+Status = Literal["pending", "running", "done", "blocked", "failed"]
+_LISTED = 8
+
+
+class PartView(BaseModel):
+    name: str
+    status: Status
+    note: str = Field(description="Why it is not done.")
+
+
+class FileRef(BaseModel):
+    id: str
+    name: str
+
+
+class StepView(BaseModel):
+    number: int
+    scene: str
+    task: str
+    status: Status
+    note: str
+    blockers: list[str]
+    files: list[FileRef]
+    parts: list[PartView]
+    ended: int = Field(description="How many of its workers have left a marker.")
+
+
+class PlanView(BaseModel):
+    number: int
+    status: Literal["running", "done", "blocked", "failed", "stopped"]
+    steps: list[StepView]
+
+
+def plan_view(
+    workspace: Workspace,
+    plan: Plan,
+    running: Collection[int] = (),
+    parts: Mapping[int, list[str]] | None = None,
+) -> PlanView:
+    names = {result.file_id: result.file_name for result in workspace.all(Result)}
+    steps = []
+    for number, step in enumerate(plan.steps, 1):
+        marker = workspace.marker(plan, number)
+        workers = {each.part or "": each for each in workspace.workers(plan, number)}
+        files = marker.files if marker else []
+        steps.append(
+            StepView(
+                number=number,
+                scene=step.scene,
+                task=clip(step.task, 300),
+                status=marker.status if marker else "running" if number in running else "pending",
+                note=marker.note if marker else "",
+                blockers=marker.blockers if marker else [],
+                files=[FileRef(id=each, name=names[each]) for each in files if each in names],
+                parts=[_part(name, workers.get(name)) for name in (parts or {}).get(number, workers)],
+                ended=len(workers),
+            )
+        )
+    found = {step.status for step in steps}
+    if found <= {"done"}:
+        return PlanView(number=plan.number, status="done", steps=steps)
+    if running:
+        return PlanView(number=plan.number, status="running", steps=steps)
+    return PlanView(
+        number=plan.number,
+        status="failed" if "failed" in found else "blocked" if "blocked" in found else "stopped",
+        steps=steps,
+    )
+
+
+def index(workspace: Workspace) -> str:
+    """Small however large the job. It is derived from the markers, and so is never out of date."""
+    plan = workspace.plan
+    if plan is None:
+        return "The workspace is empty."
+    view = plan_view(workspace, plan)
+    lines = [f"Plan {plan.number} is {view.status}.", ""]
+    for step in view.steps:
+        note = f": {compact_json(step.note)}" if step.note else ""
+        blockers = f" Blockers: {compact_json(step.blockers)}" if step.blockers else ""
+        lines.append(f"{step.number}. {step.scene}, {step.status}{note}{blockers}")
+    if unfinished := [step.number for step in view.steps if step.status != "done"]:
+        lines += ["", f"Pick up at step {unfinished[0]}: submit_plan(resume=true), once nothing blocks it."]
+    results = workspace.all(Result)
+    if results:
+        lines += ["", "Results:"]
+    for name in dict.fromkeys(result.name for result in results):
+        mine = workspace.results(name)
+        named = ", ".join(f"{each.file_name} (file_id {each.file_id})" for each in mine[:_LISTED])
+        lines.append(f"- {name}: {len(mine)} parts" if mine[_LISTED:] else f"- {named}")
+    if claims := workspace.all(Claim):
+        unknown = sum(claim.source == UNKNOWN for claim in claims)
+        lines += ["", f"The ledger has {len(claims)} claims, {unknown} of them {UNKNOWN}."]
+    return "\n".join(lines)
+
+
+def _part(name: str, marker: Marker | None) -> PartView:
+    why = "" if marker is None or marker.status == "done" else " ".join(marker.blockers) or marker.note
+    return PartView(name=name, status=marker.status if marker else "pending", note=clip(why, 300))
