@@ -1,0 +1,78 @@
+name: chatwoot
+instructions: >-
+  A channel is one Chatwoot account. Paths start with /api/v1/accounts/{account_id}. What Chatwoot itself
+  calls a channel is the kind of an inbox, such as a website or email.
+# Chatwoot's spec of its application API. See README.md.
+openapi: ${CHATWOOT_SPEC}
+environments:
+  production: ${CHATWOOT_URL}
+auth:
+  headers: {api_access_token: "${CHATWOOT_TOKEN}"}
+channel:
+  id: "{account_id}"
+  list: GET /api/v1/profile
+  items: accounts
+# No `paging`: each of these routes answers with its whole list, and ignores ?page=.
+rate_limit: {per_minute: 3000}
+# An administrator's token is shown the credentials of bots and inboxes.
+hide: [access_token, secret, hmac_token, provider_config, auth_token, imap_password, smtp_password]
+
+allow:
+  read:
+    - GET /api/v1/accounts/{account_id}/inboxes
+    - GET /api/v1/accounts/{account_id}/inboxes/{id}/agent_bot
+    - GET /api/v1/accounts/{account_id}/agent_bots
+    - GET /api/v1/accounts/{account_id}/automation_rules
+    - GET /api/v1/accounts/{account_id}/teams
+    - GET /api/v1/accounts/{account_id}/canned_responses
+    - GET /api/v1/accounts/{account_id}/labels
+  write:
+    - POST /api/v1/accounts/{account_id}/canned_responses
+    - PATCH /api/v1/accounts/{account_id}/canned_responses/{id}
+    - DELETE /api/v1/accounts/{account_id}/canned_responses/{id}
+    - POST /api/v1/accounts/{account_id}/labels
+    - PATCH /api/v1/accounts/{account_id}/labels/{id}
+    - DELETE /api/v1/accounts/{account_id}/labels/{id}
+
+resources:
+  inboxes:
+    words: [받은 메시지함, 인박스]
+    list: GET /api/v1/accounts/{account_id}/inboxes
+    items: payload
+    key: [name]
+  bots:
+    words: [봇]
+    list: GET /api/v1/accounts/{account_id}/agent_bots
+    key: [name]
+  automation_rules:
+    words: [자동화, 규칙]
+    list: GET /api/v1/accounts/{account_id}/automation_rules
+    items: payload
+    key: [name]
+  teams:
+    words: [팀]
+    list: GET /api/v1/accounts/{account_id}/teams
+    key: [name]
+  canned_responses:
+    words: [자주 쓰는 답변, 상용구]
+    list: GET /api/v1/accounts/{account_id}/canned_responses
+    create: POST /api/v1/accounts/{account_id}/canned_responses
+    update: PATCH /api/v1/accounts/{account_id}/canned_responses/{id}
+    delete: DELETE /api/v1/accounts/{account_id}/canned_responses/{id}
+    key: [short_code]
+    columns:
+      short_code: [단축어, 단축 코드, 문의 유형, Short code, Shortcut]
+      content: [내용, 답변, 안내 멘트, Reply, Answer, Message]
+  labels:
+    words: [라벨, 태그]
+    list: GET /api/v1/accounts/{account_id}/labels
+    items: payload
+    create: POST /api/v1/accounts/{account_id}/labels
+    update: PATCH /api/v1/accounts/{account_id}/labels/{id}
+    delete: DELETE /api/v1/accounts/{account_id}/labels/{id}
+    key: [title]
+    columns:
+      title: [라벨, 라벨 이름, 라벨명, 태그, Label, Name]
+      description: [설명]
+      color: [색상, 색, Colour]
+      show_on_sidebar: [사이드바 표시, Show on sidebar]

@@ -1,0 +1,147 @@
+"""examples/chatwoot, against a mock that validates with Chatwoot's spec. No live Chatwoot takes part."""
+
+import httpx2
+import pytest
+
+from deskhand.cli.pack import check
+from tests.examples.chatwoot import TOKEN, Chatwoot
+from tests.examples.importing import EXAMPLES, checks, counts, diagnose, preview
+from tests.support.json_server import json_server
+from tests.support.model import calls, says
+from tests.support.needs import public_data
+
+PACK = EXAMPLES / "chatwoot"
+
+
+@pytest.fixture(scope="module")
+def spec():
+    return public_data("specs/chatwoot-application.yaml")
+
+
+@pytest.fixture(scope="module")
+def mock(spec):
+    with json_server(Chatwoot(spec)) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def server_settings(mock, spec):
+    pack = {"DESKHAND_PACK": str(PACK), "CHATWOOT_SPEC": str(spec)}
+    return pack | {"CHATWOOT_URL": mock.url, "CHATWOOT_TOKEN": TOKEN}
+
+
+@pytest.fixture
+def chatwoot(mock):
+    mock.violations, mock.writes = [], []
+    yield mock
+    assert mock.violations == []
+
+
+def rule(name, active=True, **actions):
+    listed = [{"action_name": action, "action_params": params} for action, params in actions.items()]
+    return {"name": name, "event_name": "message_created", "active": active, "actions": listed}
+
+
+def test_the_pack_is_sound_with_no_spec_at_hand():
+    assert check(PACK, {}, None) == 0
+
+
+def test_the_pack_agrees_with_the_spec(spec, capsys):
+    assert check(PACK, {"CHATWOOT_SPEC": str(spec)}, None) == 0
+    assert "warning" not in capsys.readouterr().out
+
+
+def test_the_mock_notices_what_breaks_the_spec(chatwoot):
+    labels = f"{chatwoot.url}/api/v1/accounts/{chatwoot.add_account()}/labels"
+    with httpx2.Client(headers={"api_access_token": TOKEN}, trust_env=False) as http:
+        for values in ({"title": "aa", "colour": "#fff"}, {"title": "bb", "show_on_sidebar": "yes"}):
+            http.post(labels, json=values)
+        http.get(f"{labels}/all")
+    for cause in ("'colour' was unexpected", "'yes' is not of type 'boolean'", "not in the spec"):
+        assert any(cause in each for each in chatwoot.violations)
+    chatwoot.violations.clear()
+
+
+def test_inboxes_bots_and_rules_are_diagnosed(chatwoot, user):
+    account = chatwoot.add_account(
+        inboxes=[
+            {"name": "홈페이지", "greeting_enabled": True, "greeting_message": None},
+            {"name": "메일", "working_hours_enabled": True, "enable_auto_assignment": False},
+        ],
+        agent_bots=[{"name": "안내 봇", "bot_type": "webhook", "outgoing_url": ""}],
+        automation_rules=[
+            rule("환불 배정", assign_team=["999"], add_label=["환불"]),
+            rule("옛 규칙", active=False, assign_team=["999"]),
+            rule("빈 규칙"),
+        ],
+    )
+    diagnosis = diagnose(user, account)
+    assert checks(diagnosis) == [
+        "bot-without-webhook",
+        "empty-greeting",
+        "no-auto-assignment",
+        "rule-label-missing",
+        "rule-off",
+        "rule-team-missing",
+        "rule-without-actions",
+        "silent-out-of-hours",
+    ]
+    [fix] = [finding["fix"] for finding in diagnosis["findings"] if finding["fix"]]
+    assert (fix["resource"], fix["action"], fix["values"]) == ("labels", "create", {"title": "환불"})
+    assert checks(diagnose(user, chatwoot.add_account())) == ["no-inbox"]
+    assert chatwoot.writes == []
+
+
+def test_a_healthy_account_has_no_findings(chatwoot, user):
+    inbox = {
+        "name": "Site",
+        "greeting_enabled": True,
+        "greeting_message": "Hi",
+        "enable_auto_assignment": True,
+    }
+    account = chatwoot.add_account(
+        inboxes=[inbox],
+        agent_bots=[{"name": "Bot", "outgoing_url": "https://bot.example.com"}],
+        teams=[{"id": 7, "name": "Billing"}],
+        labels=[{"title": "refund"}],
+        automation_rules=[
+            rule("In", assign_team=["7"], add_label=["refund"]),
+            rule("Out", assign_team=["nil"]),
+        ],
+    )
+    assert checks(diagnose(user, account)) == []
+
+
+def test_canned_responses_are_imported_once_and_undone(chatwoot, user):
+    account = chatwoot.add_account(canned_responses=[{"short_code": "답변0", "content": "예전 답변"}])
+    stored, chat = chatwoot.accounts[account]["canned_responses"], user.chat(account)
+    before = [dict(each) for each in stored]
+    replies = {f"답변{n}": f"{{{{contact.name}}}}님,\n{n}번 안내입니다." for n in range(30)}
+    rows = [["단축어", "내용"], *replies.items(), ["빈 답변", ""]]
+    assert counts(preview(user, chat, rows)) == {"pending": 30, "quarantined": 1}
+    user.approve(chat)
+    assert {each["short_code"]: each["content"] for each in stored} == replies
+    assert counts(preview(user, user.chat(account), rows)) == {"unchanged": 30, "quarantined": 1}
+    assert len(chatwoot.writes) == 30
+    user.say(chat, "/undo")
+    user.approve(chat)
+    assert stored == before
+
+
+def test_labels_are_imported_once_though_chatwoot_lowers_their_case(chatwoot, user):
+    account = chatwoot.add_account()
+    rows = [["라벨", "색상", "사이드바 표시"], ["VIP", "#ff0000", "예"], ["환불", "#00ff00", "아니오"]]
+    rows.append(["배송 지연", "#0000ff", "예"])
+    chat = user.chat(account)
+    assert counts(preview(user, chat, rows)) == {"pending": 2, "quarantined": 1}
+    user.approve(chat)
+    stored = chatwoot.accounts[account]["labels"]
+    assert {each["title"]: each["show_on_sidebar"] for each in stored} == {"vip": True, "환불": False}
+    assert counts(preview(user, chat, rows)) == {"unchanged": 2, "quarantined": 1}
+
+
+def test_the_model_is_not_shown_a_bots_token(chatwoot, user, model):
+    account = chatwoot.add_account(agent_bots=[{"name": "안내 봇", "access_token": "the-bots-own"}])
+    model.script(calls("call_api", method="GET", path=f"/api/v1/accounts/{account}/agent_bots"), says("One."))
+    [result] = user.say(user.chat(account), "Which bots are there?").results
+    assert ("안내 봇" in result, "the-bots-own" in result) == (True, False)
