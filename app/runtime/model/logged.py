@@ -25,7 +25,7 @@ from .. import history
 from ..budgets import require_budget
 from ..memory import Memory
 from .provider import OVERFLOW, Provider
-from .transport import STREAM_END, StreamEnd
+from .transport import TAP, Tap
 
 logger = logging.getLogger(__name__)
 
@@ -50,6 +50,7 @@ class LoggedModel(Model):
         self._providers = providers
         self._memory = Memory(context)
         self._message = ""
+        self._stall: asyncio.Timeout | None = None
 
     async def get_response(self, *_: Any, **__: Any) -> ModelResponse:
         raise NotImplementedError("Scenes always stream.")
@@ -98,8 +99,8 @@ class LoggedModel(Model):
         self, provider: Provider, instructions: str | None, items: list[history.Item], tools: list[Tool]
     ) -> ResponseCompletedEvent:
         self.text, self._message = "", new_id("msg")
-        usage, end = self._journal.run.usage, StreamEnd()
-        STREAM_END.set(end)
+        usage, end = self._journal.run.usage, Tap(self._hear)
+        TAP.set(end)
         settings = provider.settings(self._scene.temperature, self._journal.chat.id)
         sent = cast(Any, _accepted_by(provider, items, provider is self._providers[0]))
         stream = provider.model.stream_response(
@@ -133,25 +134,28 @@ class LoggedModel(Model):
         return cast(ResponseCompletedEvent, last)
 
     async def _read(self, stream: AsyncGenerator[Any]) -> Any:
-        """Returns the event that ends the response, if one came."""
-        seconds, loop, last = self._context.kit.limits.model_timeout, asyncio.get_running_loop(), None
+        """Returns the event that ends the response, if one came. The text comes sooner, by the tap."""
+        seconds, last = self._context.kit.limits.model_timeout, None
         try:
-            async with asyncio.timeout(seconds) as stall, aclosing(stream):
+            async with asyncio.timeout(seconds) as self._stall, aclosing(stream):
                 async for event in stream:
-                    # Moving a timer costs more than a delta does, so it moves only once it has slipped.
-                    if (stall.when() or 0) < loop.time() + seconds * 0.9:
-                        stall.reschedule(loop.time() + seconds)
-                    if event.type in ("response.output_text.delta", "response.refusal.delta") and event.delta:
-                        await self._hear(event.delta)
-                    elif event.type == "response.completed":
+                    if event.type == "response.completed":
                         last = event
                     elif event.type == "response.incomplete":
                         return event
         except TimeoutError:
             raise UpstreamError("model_timeout", f"The model sent nothing for {seconds:g} seconds.") from None
+        finally:
+            self._stall = None
         return last
 
     async def _hear(self, delta: str) -> None:
+        seconds, now = self._context.kit.limits.model_timeout, asyncio.get_running_loop().time()
+        # Moving a timer costs more than a delta does, so it moves only once it has slipped.
+        if self._stall and not self._stall.expired() and (self._stall.when() or 0) < now + seconds * 0.9:
+            self._stall.reschedule(now + seconds)
+        if not delta:
+            return
         if not self.text:
             self._report.heard_text()
         self.text += delta
@@ -220,7 +224,7 @@ def _accepted_by(provider: Provider, items: list[history.Item], primary: bool) -
     return [item for item in items if accepted(item)]
 
 
-def _require_whole(provider: Provider, last: Any, end: StreamEnd) -> None:
+def _require_whole(provider: Provider, last: Any, end: Tap) -> None:
     if provider.api == "chat_completions":
         if last is None or end.finish_reason in _CUT:
             raise _cut(end.finish_reason)

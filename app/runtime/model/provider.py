@@ -11,6 +11,7 @@ from agents.models.default_models import get_default_model, get_default_model_se
 from ...core.config import ModelConfig
 from ...core.errors import Problem, UpstreamError
 from ...guardrails.redaction import redact
+from .client import Client
 from .transport import MergingTransport
 
 OVERFLOW = "context_overflow"
@@ -33,7 +34,7 @@ class Provider:
             get_default_model_settings(self.name) if config.api == "responses" else ModelSettings()
         )
         # The client retries twice, with backoff, and only before anything has streamed.
-        self._client = openai.AsyncOpenAI(
+        self._client = Client(
             api_key=config.api_key or "none",
             base_url=base_url,
             http_client=httpx2.AsyncClient(transport=MergingTransport(config.proxy), trust_env=False),

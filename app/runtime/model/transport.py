@@ -1,33 +1,37 @@
-"""The HTTP transport under the model client. It merges streamed text before the SDK sees it.
+"""The HTTP transport under the model client. It hands streamed text on by itself, a tick at a time.
 
-The SDK spends far more on a chunk than the network does, so it gets one chunk a tick, not one a token.
+The SDK spends far more on a chunk than the network does, so it gets a whole run of deltas as one.
 """
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
 
 import aiohttp
 import httpx2
-from pydantic_core import from_json, to_json
 from yarl import URL
+
+from .merging import Merger
 
 _TICK_SECONDS = 0.05
 _WIDEST_TICK_SECONDS = 0.1
-_STREAMS_AT_WIDEST = 20
+_STREAMS_AT_WIDEST = 10
+# Ticks end on a common beat, so that one waking of the process serves many streams.
+_BEAT_SECONDS = 0.025
 
 
 @dataclass
-class StreamEnd:
-    """How a Chat Completions stream ended. The SDK takes a cut one for a success, and does not say."""
+class Tap:
+    """The caller's view of one model call."""
 
+    hear: Callable[[str], Awaitable[None]]
+    """Gets the new text whenever the model has sent events, and "" if those held none."""
     finish_reason: str | None = None
 
 
-STREAM_END: ContextVar[StreamEnd] = ContextVar("stream_end")
+TAP: ContextVar[Tap] = ContextVar("tap")
 
 
 class MergingTransport(httpx2.AsyncBaseTransport):
@@ -79,83 +83,54 @@ class _Body(httpx2.AsyncByteStream):
     def __init__(self, transport: MergingTransport, response: aiohttp.ClientResponse) -> None:
         self._transport = transport
         self._response = response
-        self._end = STREAM_END.get(StreamEnd())
+        self._tap = TAP.get()
+        # The client iterates the body a second time after `[DONE]`.
+        self._merger = Merger()
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         content = self._response.content
         self._transport.streams += 1
         try:
-            if self._response.content_type != "text/event-stream":
+            if self._response.status >= 300:
                 yield await content.read()
                 return
-            merger = Merger(self._end)
+            merger, begun = self._merger, False
             while data := await content.readany():
                 woke = time.monotonic()
-                if merged := merger.feed(data):
-                    yield merged
+                begun |= await self._read(data)
+                if ready := merger.take():
+                    yield ready
                 # The first text goes at once. After that, what arrives in a tick is read together.
-                if merger.has_text and not content.is_eof():
-                    await asyncio.sleep(woke + self._transport.tick - time.monotonic())
-            yield merger.feed(b"\n\n")
+                if begun and not content.is_eof():
+                    await self._rest(woke + self._transport.tick)
+            await self._read(b"\n\n")
+            if ready := merger.take(last=True):
+                yield ready
         except aiohttp.ClientError as error:
             raise httpx2.ReadError(str(error)) from error
         finally:
             self._transport.streams -= 1
+
+    async def _read(self, data: bytes) -> bool:
+        text = self._merger.feed(data)
+        self._tap.finish_reason = self._merger.finish_reason
+        if text is not None:
+            await self._tap.hear(text)
+        return bool(text)
+
+    async def _rest(self, until: float) -> None:
+        """Meanwhile tokens wait in the kernel, where they cost the process nothing."""
+        socket = self._response.connection and self._response.connection.transport
+        if socket and not socket.is_closing():
+            socket.pause_reading()
+            try:
+                await asyncio.sleep(round(until / _BEAT_SECONDS) * _BEAT_SECONDS - time.monotonic())
+            finally:
+                if not socket.is_closing():
+                    socket.resume_reading()
 
     async def aclose(self) -> None:
         if self._response.content.is_eof():
             self._response.release()
         else:
             self._response.close()
-
-
-class Merger:
-    """Joins neighbouring SSE events that carry only text. Every other event passes as it is."""
-
-    def __init__(self, end: StreamEnd) -> None:
-        self.has_text = False
-        self._end = end
-        self._rest = b""
-
-    def feed(self, data: bytes) -> bytes:
-        *blocks, self._rest = (self._rest + data).replace(b"\r\n", b"\n").split(b"\n\n")
-        out: list[bytes | dict[str, Any]] = []
-        open_text: tuple[dict[str, Any], str, object] | None = None
-        for block in blocks:
-            event = _payload(block)
-            text = self._text_of(event) if event else None
-            if text and open_text and text[2] == open_text[2]:
-                open_text[0][open_text[1]] += text[0][text[1]]
-                continue
-            open_text = text
-            out.append(event if event and text else block)
-        return b"".join(
-            (b"data: " + to_json(each) if isinstance(each, dict) else each) + b"\n\n" for each in out if each
-        )
-
-    def _text_of(self, event: dict[str, Any]) -> tuple[dict[str, Any], str, object] | None:
-        """The object and key that hold the event's text, and which message it belongs to."""
-        if event.get("type") == "response.output_text.delta" and isinstance(event.get("delta"), str):
-            self.has_text = True
-            return event, "delta", (event.get("item_id"), event.get("content_index"))
-        match event.get("choices"):
-            case [{"finish_reason": str(reason)}] if reason:
-                self._end.finish_reason = reason
-            case [{"delta": {"content": str(text)} as delta}] if text:
-                self.has_text = True
-                if not event.get("usage") and not any(
-                    v for k, v in delta.items() if k not in ("content", "role")
-                ):
-                    return delta, "content", None
-        return None
-
-
-def _payload(block: bytes) -> dict[str, Any] | None:
-    head, _, data = block.partition(b"data:")
-    if head and not head.startswith(b"event: response."):
-        return None
-    try:
-        event = from_json(data)
-    except ValueError:
-        return None
-    return event if isinstance(event, dict) else None
