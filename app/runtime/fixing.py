@@ -38,13 +38,13 @@ async def _fix(context: RunContext, names: str) -> None:
         rest = listed(chosen, chat.language) if found.complete else render(found, chat.language)
         await journal.say("\n\n".join(filter(None, [none, rest])))
         return
+    findings = [each.model_dump(mode="json") for each in found.findings]
+    content = {"findings": findings, "chosen": [each.id for each in chosen if each.fix]}
+    await journal.show(f"fixes_{journal.run.id}", "fixes", content)
     title = context.words("Fixes from the diagnosis", "진단 결과 수정")
     proposal = await context.kit.changes.propose(
         journal, context.caller, kind="fix", title=title, records=_wanted(fixes), warnings=notes
     )
-    findings = [each.model_dump(mode="json") for each in found.findings]
-    content = {"findings": findings, "chosen": [each.id for each in chosen if each.fix]}
-    await journal.show(f"fixes_{proposal.change.id}", "fixes", content)
     text = wording.preview(proposal.change, proposal.view, proposal.items)
     await journal.say(text, covers=proposal.change.id)
 
@@ -103,7 +103,7 @@ async def _recheck(context: RunContext) -> None:
         if not (change and change.kind == "fix" and change.run_id and change.apply_run == journal.run.id):
             return None
         for entry in log.read_run(connection, change.chat_id, change.run_id, 0):
-            if entry.kind == "activity" and entry.data["id"] == f"fixes_{change.id}":
+            if entry.kind == "activity" and entry.data["id"] == f"fixes_{change.run_id}":
                 return change, [ReportedFinding(**each) for each in entry.data["content"]["findings"]]
         return None
 

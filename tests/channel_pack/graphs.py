@@ -18,8 +18,12 @@ SAMPLES = {
 
 def refund():
     """The example that the model is shown."""
-    skill = (CHANNEL_PACK / "skills" / "tasks.md").read_text(encoding="utf-8")
-    return json.loads(re.search(r"```json(.*?)```", skill, re.DOTALL)[1])
+    return {name: value for name, value in shown_to_the_model().items() if name != "cases"}
+
+
+def shown_to_the_model():
+    scene = (CHANNEL_PACK / "scenes" / "task.md").read_text(encoding="utf-8")
+    return json.loads(re.search(r"```json(.*?)```", scene, re.DOTALL)[1])
 
 
 def task(nodes, **memory):

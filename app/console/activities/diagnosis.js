@@ -8,6 +8,7 @@ import { html, icon, styles } from "../lib/ui.js";
 import { count, words } from "../lib/words.js";
 import { useState } from "../vendor/hooks.js";
 import { Environment, Notice } from "../views/parts.js";
+import { FixAll, FixOne } from "./fixes.js";
 
 styles(import.meta.url);
 
@@ -39,7 +40,8 @@ const SEVERITIES = /** @type {const} */ ([
 ]);
 
 /** @param {ActivityProps<Diagnosis>} props */
-export function DiagnosisActivity({ content: { name, channel, environment, resources, unread, skipped, findings } }) {
+export function DiagnosisActivity({ content: { name, channel, environment, resources, unread, skipped, findings }, session }) {
+  const where = { place: { channel, name }, session };
   const groups = SEVERITIES.map((each) => ({ ...each, found: findings.filter(({ severity }) => severity === each.severity) })).filter((each) => each.found.length);
   const gaps = [
     ...unread.map((each) => t("unread", { name: each.resource, reason: each.reason })),
@@ -65,12 +67,13 @@ export function DiagnosisActivity({ content: { name, channel, environment, resou
         <small class="clip muted" title=${each.examples.join("\n")}>${each.examples.join(", ")}</small>
       </li>`)}
     </ul>
-    ${groups.map((group) => html`<${Findings} key=${group.severity} ...${group} />`)}
+    ${groups.map((group) => html`<${Findings} key=${group.severity} ...${group} where=${where} />`)}
+    <${FixAll} findings=${findings} ...${where} />
   </article>`;
 }
 
-/** @param {(typeof SEVERITIES)[number] & {found: Finding[]}} props */
-function Findings({ severity, tone, picture, found }) {
+/** @param {(typeof SEVERITIES)[number] & {found: Finding[], where: import("./fixes.js").Where}} props */
+function Findings({ severity, tone, picture, found, where }) {
   const [shown, setShown] = useState(found.length > 8 ? 6 : 8);
   const more = Math.min(found.length - shown, 100);
   return html`<div class="findings" data-tone=${tone}>
@@ -83,7 +86,7 @@ function Findings({ severity, tone, picture, found }) {
       </summary>
       <dl>
         <dt>${t("evidence")}</dt><dd>${finding.evidence} <code class="muted">${finding.check}</code></dd>
-        ${finding.fix && html`<dt>${t("fix")}</dt><dd>${finding.fix.label}</dd>`}
+        ${finding.fix && html`<dt>${t("fix")}</dt><dd>${finding.fix.label}<${FixOne} finding=${finding} ...${where} /></dd>`}
       </dl>
     </details>`)}
     ${more > 0 && html`<button class="button small quiet" aria-expanded="false" onClick=${() => setShown(shown + more)}>${t("more", { n: more })}</button>`}

@@ -5,3 +5,7 @@ export { ChannelActivity as channel } from "./channel.js";
 export { DiagnosisActivity as diagnosis } from "./diagnosis.js";
 export { FileActivity as file } from "./file.js";
 export { RunEnded as run_ended } from "./run-ended.js";
+export { ComparisonActivity as comparison } from "./comparison.js";
+export { FixesActivity as fixes, RecheckActivity as recheck } from "./fixes.js";
+export { FleetActivity as fleet, FleetProgress as fleet_progress } from "./fleet.js";
+export { TaskActivity as task } from "./task.js";

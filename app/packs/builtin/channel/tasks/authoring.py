@@ -73,8 +73,8 @@ async def create_task(context: Context, arguments: Create) -> str:
     await _require_untouched(context, task)
     showing = Showing(task, "new", trials=await _tested(context, task, arguments.cases))
     title: Text = {"en": f"New task “{arguments.name}”", "ko": f"새 태스크 “{arguments.name}”"}
-    await context.propose(title, [Change("tasks", task)])
     await showing.send(context)
+    await context.propose(title, [Change("tasks", task)])
     return f"Proposed as a draft. {_AWAITING}\n{_report(showing)}"
 
 
@@ -96,10 +96,10 @@ async def edit_task(context: Context, arguments: Edit) -> str:
     notes = [live] if before["state"] == "published" else []
     values = {name: task[name] for name in _EDITABLE if task.get(name) != before.get(name)}
     title: Text = {"en": f"Edit the task “{before['name']}”", "ko": f"“{before['name']}” 태스크 수정"}
-    proposed = await context.propose(title, [Change("tasks", values, before["id"])], notes=notes)
-    if not proposed.pending:
-        return "The edit changes only spacing, which counts as no change: nothing is proposed."
     await showing.send(context)
+    await context.propose(title, [Change("tasks", values, before["id"])], notes=notes)
+    if all(each.get("id") != before["id"] for each in await context.proposed("tasks")):
+        return "The API would see no difference, as with spacing alone: nothing is proposed."
     changes = "; ".join(map(said, showing.changes[:20]))
     return " ".join([f"Proposed: {changes}.", *map(context.words, notes), f"{_AWAITING}\n{_report(showing)}"])
 

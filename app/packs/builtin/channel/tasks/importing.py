@@ -45,9 +45,9 @@ async def _propose(context: Context, file_id: str, sheet: str | None) -> tuple[s
     plan = _Plan(context, await team_ids(context), saved)
     await asyncio.to_thread(plan.add, rows)
     title: Text = {"en": "Tasks and rules from the sheet", "ko": "시트에서 만든 태스크와 규칙"}
-    proposed = await context.propose(title, plan.changes, notes=plan.notes[:20], strict=False)
     for showing in plan.drawn:
         await showing.send(context)
+    proposed = await context.propose(title, plan.changes, notes=plan.notes[:20], strict=False)
     return proposed.preview, proposed.id
 
 
