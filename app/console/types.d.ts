@@ -9,6 +9,7 @@ export interface Me {
   model: string | null;
   pack: string;
   environments: string[];
+  resources: string[];
   commands: { name: string; usage: string; description: Record<Language, string> }[];
   examples: string[];
 }
@@ -118,6 +119,7 @@ export interface ChangeSet {
   resource: string | null;
   warnings: string[];
   pause: { code: string; detail: string } | null;
+  undo_of: string | null;
   needs_second_approver: boolean;
   can: Record<"approve" | "reject" | "revise" | "resume" | "undo" | "decide", boolean>;
   created_at: string;

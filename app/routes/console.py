@@ -70,7 +70,11 @@ def _read_site() -> _Site:
     files = {path.relative_to(_FOLDER).as_posix(): path.read_bytes() for path in paths}
     digest = hashlib.sha256(b"\0".join(name.encode() + data for name, data in files.items()))
     version = digest.hexdigest()[:12]
-    page = files.pop("index.html").replace(b"{assets}", f"/console/{version}".encode())
+    # Otherwise the browser finds the modules one level of imports, and one round trip, at a time.
+    modules = (name for name in files if name.endswith(".js") and name != "boot.js")
+    preloads = "".join(f'<link rel="modulepreload" href="{{assets}}/{name}" />' for name in modules)
+    page = files.pop("index.html").replace(b"{preloads}", preloads.encode())
+    page = page.replace(b"{assets}", f"/console/{version}".encode())
     assets = {name: _Asset.of(name, data) for name, data in files.items()}
     return _Site(version, _Asset.of("index.html", page), assets)
 

@@ -34,12 +34,12 @@ def visit(chromium, server):
     """Opens the console as a user, by default a new one. Other options are those of a browser context."""
     opened = []
 
-    def open_console(user=None, *, at=server, role="editor", signed_in=True, **options):
+    def open_console(user=None, *, role="editor", signed_in=True, **options):
         user = user or f"user-{secrets.token_hex(4)}"
         defaults = {"viewport": {"width": 1280, "height": 860}, "locale": "en-US", "reduced_motion": "reduce"}
-        context = chromium.new_context(base_url=at.url, **defaults | options)
-        opened.append(console := Console(context, at.url, at.client(user, role=role)))
-        console.page.goto(sign_in_link(at, user, role) if signed_in else "/")
+        context = chromium.new_context(base_url=server.url, **defaults | options)
+        opened.append(console := Console(context, server.url, server.client(user, role=role)))
+        console.page.goto(sign_in_link(server, user, role) if signed_in else "/")
         return console
 
     yield open_console

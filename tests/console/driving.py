@@ -67,9 +67,9 @@ class Console:
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": text.encode()}
         self.page.locator("#attach").set_input_files(file)
 
-    def propose(self, channel, rows):
+    def propose(self, channel, rows, **fields):
         """Opens a new chat in which a sheet of rules waits for approval, and returns its card."""
-        chat = self.api.chat(channel)
+        chat = self.api.chat(channel, **fields)
         file = self.api.upload(chat, "rules.csv", sheet(rows))
         assert self.api.say(chat, "/import rules", files=[file["id"]]).ending == "success"
         self.open(chat)

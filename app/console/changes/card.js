@@ -28,6 +28,7 @@ const t = words({
   applying: ["Applying", "적용 중"],
   applied: ["Applied", "적용 완료"],
   partial: ["Partly applied", "일부만 적용"],
+  stopped: ["Stopped", "중지됨"],
   rejected: ["Rejected", "거절됨"],
   expired: ["Expired", "만료됨"],
   label: ["Change set: {title}", "변경 사항: {title}"],
@@ -104,12 +105,12 @@ export function ChangeCard({ changeSet, host }) {
         <h2>${title}</h2>
         <div class="card-sub">${icon("arrow-right")}<b>${changeSet.channel_name}</b>${changeSet.channel}<${Environment} name=${changeSet.environment} /></div>
       </div>
-      <span class="badge" data-tone=${TONES[status]} role="status">${status === "applying" ? spinner() : html`<span class="dot"></span>`}${t(status)}</span>
+      <span class="badge" data-tone=${TONES[status]} role="status">${status === "applying" ? spinner() : html`<span class="dot"></span>`}${t(pause?.code === "stopped" ? "stopped" : status)}</span>
       ${enlarged && html`<${IconButton} name="x" label=${common("close")} onClick=${() => setLarge(false)} />`}
     </div>
     <div class="change-notes">
       ${["applying", "partial"].includes(status) && html`<${Progress} counts=${counts} />`}
-      ${pause && html`<${Notice} tone="warn" name="circle-exclamation-point" action=${pause.code === "reconnect_required" && html`<${Connect} chatId=${changeSet.chat_id} />`}>${inWords(pause.code, pause.detail)}<//>`}
+      ${pause && pause.code !== "stopped" && html`<${Notice} tone="warn" name="circle-exclamation-point" action=${pause.code === "reconnect_required" && changeSet.chat_id && html`<${Connect} chatId=${changeSet.chat_id} />`}>${inWords(pause.code, pause.detail)}<//>`}
       ${counts.unknown > 0 && status !== "applying" && html`<${Notice} tone="warn" name="circle-question-mark" action=${look("unknown")}>${t("unknown", { n: counts.unknown })}<//>`}
       ${status === "proposed" && counts.quarantined > 0 && html`<${Notice} tone="warn" name="triangle-exclamation-point" action=${look("quarantined")}>${t("quarantined", { n: counts.quarantined })}<//>`}
       ${status === "proposed" && changeSet.warnings.length > 0 && html`<${Notice}>${changeSet.warnings.map((warning) => html`<p>${warning}</p>`)}<//>`}
@@ -124,7 +125,7 @@ export function ChangeCard({ changeSet, host }) {
       : html`<button class="change-unfold" aria-expanded="false" onClick=${() => setUnfolded(true)}><span class="chevron">${icon("chevron-right")}</span>${t("show", { n: total })}</button>`}
     <${Decisions} ...${{ changeSet, host, act, acting }} />`;
 
-  return html`<article class="card change" ref=${card} tabindex="-1" aria-label=${t("label", { title })}>
+  return html`<article id="change-${id}" class="card change" ref=${card} tabindex="-1" aria-label=${t("label", { title })}>
     ${whole(false)}
     ${large && html`<${Dialog} bare kind="full" title=${title} close=${() => setLarge(false)}>${whole(true)}<//>`}
     ${item && html`<${ItemDialog} ...${item} changeSet=${changeSet} act=${act} acting=${acting !== ""} refused=${refused} close=${() => setItem(null)} />`}

@@ -61,7 +61,7 @@ export function ItemDialog({ item, digest, changeSet: { can }, act, acting, refu
     <div class="dialog-body" tabindex="0">
       <p class="eyebrow">${facts.filter(Boolean).join(" · ")}</p>
       ${refused}
-      ${item.reason && html`<${Notice} tone=${status === "failed" ? "bad" : ""} name="circle-exclamation-point">${item.reason}<//>`}
+      ${item.reason && !(status === "quarantined" && problems.length) && html`<${Notice} tone=${status === "failed" ? "bad" : ""} name="circle-exclamation-point">${item.reason}<//>`}
       ${elsewhere.map(({ cell, column, reason }) => html`<${Notice} tone="warn" name="triangle-exclamation-point"><b>${[column, cell].filter(Boolean).join(" · ")}</b> ${reason}<//>`)}
       ${deciding && html`<${Notice} tone="warn" name="circle-question-mark">${t("undecided")}<//>`}
       ${item.inferred && html`<${Notice}>${t("inferred")}<//>`}

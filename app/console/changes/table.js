@@ -97,17 +97,18 @@ function sidesOf({ actions }) {
 
 /** @param {Item} item @param {ChangeSet} changeSet @param {Side[]} sides */
 function cells(item, { can }, sides) {
-  const reasons = [...item.problems.map(({ cell, reason }) => (cell ? `${cell}: ${reason}` : reason)), ...(item.reason ? [item.reason] : [])];
+  const reasons = item.reason ? [item.reason] : item.problems.map(({ cell, reason }) => (cell ? `${cell}: ${reason}` : reason));
   const offer = item.status === "quarantined" && can.revise ? t("correct") : item.status === "unknown" && can.decide ? t("decide") : null;
   // The label already shows a new record's key.
   const every = fieldsOf(item).filter((each) => each.changed && (each.before || each.after));
   const keyed = (/** @type {(typeof every)[number]} */ each) => Number(!(each.before && each.after) && item.label.includes(each.after || each.before));
-  const fields = item.status === "unchanged" ? [] : every.toSorted((one, other) => keyed(one) - keyed(other));
+  const telling = every.filter((each) => every.length === 1 || (each.before && each.after) || (each.after || each.before) !== item.label);
+  const fields = item.status === "unchanged" ? [] : telling.toSorted((one, other) => keyed(one) - keyed(other));
   const side = (/** @type {Side} */ name) =>
     html`<div role="gridcell" class="item-${name}">
       ${fields.some((each) => each[name]) || (fields.length > 0 && item.action === "update")
         ? fields.slice(0, 2).map((each, line) => html`<div class="item-field">
-            <span class="clip"><span class="muted">${each.name}</span> ${marked(each, name, true) || "—"}</span>
+            <span class="clip"><span class="item-name">${each.name}</span> ${marked(each, name, true) || "—"}</span>
             ${line === 1 && fields.length > 2 && html`<span class="muted">${t("more", { n: fields.length - 2 })}</span>`}
           </div>`)
         : html`<span class="muted item-none">—</span>`}

@@ -21,9 +21,10 @@ const KOREAN = {
   too_many_running: "동시에 진행 중인 대화가 너무 많습니다. 하나가 끝난 뒤 다시 시도하세요.",
   message_too_large: "메시지는 100KB까지 보낼 수 있습니다. 긴 내용은 파일로 첨부하세요.",
   rate_limited: "요청이 너무 많습니다. 잠시 후 다시 시도하세요.",
+  chat_not_found: "삭제되었거나 다른 사람의 대화입니다.",
   channel_forbidden: "이 채널에 접근할 권한이 없습니다.",
   nothing_to_retry: "다시 시도할 메시지가 없습니다.",
-  reconnect_required: "계정 연결이 만료되었습니다. 다시 연결하면 이어서 진행할 수 있습니다.",
+  reconnect_required: "계정이 연결되지 않았거나 연결이 만료되었습니다. 연결하면 이어서 진행할 수 있습니다.",
   internal: "서버에서 오류가 났습니다. 원인은 서버 로그에 있습니다.",
 };
 

@@ -41,6 +41,6 @@ export const common = words({
   loading: ["Loading…", "불러오는 중…"],
   download: ["Download", "다운로드"],
   newChat: ["New chat", "새 대화"],
-  connect: ["Reconnect account", "계정 다시 연결"],
+  connect: ["Connect account", "계정 연결"],
   environment: ["Environment", "환경"],
 });

@@ -11,6 +11,7 @@
  * @property {Chat} chat Its `id` is empty until something is sent or attached.
  * @property {Transcript} transcript
  * @property {Record<string, ChangeSet>} changes
+ * @property {string | null} acted The change set that the user last did something to.
  * @property {Outgoing | null} outgoing A message that the server has not yet accepted.
  * @property {boolean} loaded
  * @property {boolean} running
@@ -44,7 +45,7 @@ export class Session extends Store {
     const blank = { id: "", title: "", channel: null, channel_name: null, environment: "", run: null, usage: null };
     const chat = { ...blank, awaiting_approval: false, updated_at: "", ...known };
     const flags = { loaded: !chat.id, running: false, stopping: false, reconnecting: false };
-    super({ chat, transcript: EMPTY, changes: {}, outgoing: null, error: null, ...flags });
+    super({ chat, transcript: EMPTY, changes: {}, acted: null, outgoing: null, error: null, ...flags });
     this.workspace = workspace;
     this.draft = new Draft(this.#saved("draft"), () => this.#create());
   }
@@ -77,6 +78,7 @@ export class Session extends Store {
   hide() {
     this.#visible = false;
     this.#watching.abort();
+    this.set({ acted: null });
   }
 
   /** Reads the chat, and follows its runs until it is idle. @param {Response | void} [begun] A run's stream, to read first. */
@@ -141,7 +143,7 @@ export class Session extends Store {
 
   /** Takes a change set from a reply, which is newer than anything in the log. @param {ChangeSet} changeSet */
   changed(changeSet) {
-    this.set({ changes: { ...this.state.changes, [changeSet.id]: changeSet } });
+    this.set({ changes: { ...this.state.changes, [changeSet.id]: changeSet }, acted: changeSet.id });
     this.sync();
   }
 

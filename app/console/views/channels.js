@@ -1,12 +1,12 @@
 /** Choosing a chat's channel, and for a new chat its environment. */
 
-import { explain } from "../lib/problems.js";
+import { explain, Problem } from "../lib/problems.js";
 import { useReading } from "../lib/reading.js";
 import { composing, html, icon, styles, typed } from "../lib/ui.js";
 import { common, words } from "../lib/words.js";
 import { useEffect, useState } from "../vendor/hooks.js";
 import { Dialog } from "./overlays.js";
-import { arrowed, Environment, Failure, Loading, Notice, reveal, Tabs } from "./parts.js";
+import { arrowed, Connect, Environment, Failure, Loading, Notice, reveal, Tabs } from "./parts.js";
 
 styles(import.meta.url);
 
@@ -31,13 +31,14 @@ export function ChannelPicker({ session, chosen, close }) {
   /** @type {import("../types.js").Channel[]} */
   const channels = data?.items ?? [];
   const environments = session.workspace.state.me?.environments ?? [];
+  const unconnected = error instanceof Problem && error.code === "reconnect_required";
 
   const choose = (/** @type {import("../types.js").Channel} */ channel) => session.target(channel, environment).then(() => (close(), chosen?.()), setRefusal);
   // Enter waits for the list that answers what was typed: a quick typist must not get another channel.
   useEffect(() => {
     if (!entered || !fresh) return;
     setEntered(false);
-    if (channels[active] || q) choose(channels[active] ?? { id: q, name: q });
+    if (!error && (channels[active] || q)) choose(channels[active] ?? { id: q, name: q });
   }, [entered, fresh]);
   const key = (/** @type {KeyboardEvent} */ event) => {
     if (composing(event)) return;
@@ -59,7 +60,8 @@ export function ChannelPicker({ session, chosen, close }) {
           ${icon(channel.id === session.state.chat.channel ? "check" : "hash")}<span class="clip grow">${channel.name}</span><span class="muted">${channel.id}</span>
         </div>`)}
       </div>
-      ${error ? html`<${Failure} error=${error} retry=${again} />` : !data ? html`<${Loading} />` : !channels.length && html`<p class="empty">${t(q ? "noMatch" : "none")}</p>`}
+      ${unconnected ? html`<div class="empty"><span class="tile" data-tone="accent">${icon("plug")}</span><p>${explain(error)}</p><${Connect} chatId=${session.id} environment=${environment} /></div>`
+        : error ? html`<${Failure} error=${error} retry=${again} />` : !data ? html`<${Loading} />` : !channels.length && html`<p class="empty">${t(q ? "noMatch" : "none")}</p>`}
       ${data?.total > channels.length && html`<p class="empty">${t("more", { n: data.total - channels.length })}</p>`}
     </div>
     <div class="picker-foot">

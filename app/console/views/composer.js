@@ -1,5 +1,6 @@
 /** The message box: text, attachments, and completion of commands. */
 
+import { completions } from "../lib/completions.js";
 import { composing, html, icon, spinner, styles, typed, useStore } from "../lib/ui.js";
 import { common, language, words } from "../lib/words.js";
 import { useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
@@ -10,8 +11,8 @@ styles(import.meta.url);
 
 const t = words({
   message: ["Message", "메시지"],
-  ask: ["Ask anything, or type / for commands", "무엇이든 물어보세요. / 를 입력하면 명령어가 나옵니다"],
-  command: ["Type / for commands, or a channel's ID", "/ 로 명령어를 고르거나 채널 ID를 입력하세요"],
+  ask: ["Ask anything, or type / for commands", "무엇이든 물어보세요. 명령어는 /"],
+  command: ["Type / for commands, or a channel's ID", "/ 명령어 또는 채널 ID를 입력하세요"],
   attach: ["Attach files", "파일 첨부"],
   commands: ["Commands", "명령어"],
   send: ["Send", "보내기"],
@@ -29,8 +30,7 @@ export function Composer({ session }) {
   const box = useRef(/** @type {HTMLTextAreaElement | null} */ (null));
   const [active, setActive] = useState(0);
   const [dismissed, setDismissed] = useState(false);
-  const begun = /^\/([a-z-]*)$/i.exec(text)?.[1].toLowerCase();
-  const offered = dismissed || begun === undefined ? [] : (workspace.state.me?.commands.filter((each) => each.name.startsWith(begun)) ?? []);
+  const offered = dismissed || !workspace.state.me ? [] : completions(text, workspace.state.me);
 
   useLayoutEffect(() => void (TOUCH.matches || box.current?.focus()), []);
   useLayoutEffect(() => {
@@ -52,9 +52,7 @@ export function Composer({ session }) {
     if (composing(event)) return;
     const command = offered[active];
     const enter = event.key === "Enter" && !event.shiftKey;
-    // A command that is typed in full is sent as it stands, unless it needs something after it.
-    const whole = command && command.name === begun && /^(\[|$)/.test(command.usage);
-    if (command && ((event.key === "Tab" && !event.shiftKey) || (enter && !whole))) write(`/${command.name} `);
+    if (command && ((event.key === "Tab" && !event.shiftKey) || (enter && !command.whole))) write(`${command.text} `);
     else if (enter && !TOUCH.matches) send();
     else if (event.key === "Escape" && command) setDismissed(true);
     else return setActive(arrowed(event, active, offered.length) ?? active);
@@ -79,9 +77,9 @@ export function Composer({ session }) {
 
   return html`<div class="column composer-place">
     <div class="composer">
-      ${offered.length > 0 && html`<div id="commands" class="commands" role="listbox" aria-label=${t("commands")}>
-        ${offered.map((each, at) => html`<div key=${each.name} id="command-${at}" class="option" role="option" aria-selected=${at === active} ref=${at === active ? reveal : null} onClick=${() => write(`/${each.name} `)}>
-          <code>/${each.name} <span class="muted">${each.usage}</span></code><span class="clip muted">${each.description[language()]}</span>
+      ${offered.length > 0 && html`<div id="commands" class="commands" role="listbox" tabindex="0" aria-label=${t("commands")}>
+        ${offered.map((each, at) => html`<div key=${each.text} id="command-${at}" class="option" role="option" aria-selected=${at === active} ref=${at === active ? reveal : null} onClick=${() => write(`${each.text} `)}>
+          <code>${each.text} <span class="muted">${each.usage}</span></code><span class="clip muted">${each.description[language()]}</span>
         </div>`)}
       </div>`}
       ${attachments.length > 0 && html`<div class="chips">

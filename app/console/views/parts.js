@@ -75,10 +75,10 @@ export function Tabs({ label, options, value, choose }) {
   </div>`;
 }
 
-/** @param {{chatId: string | null}} props */
-export function Connect({ chatId }) {
-  const query = chatId ? `?${new URLSearchParams({ chat: chatId })}` : "";
-  return html`<a class="button small primary" href="/auth/connect${query}">${icon("plug")}${common("connect")}</a>`;
+/** Goes to the company's sign-in, and comes back to the chat if there is one. @param {{chatId: string, environment?: string}} props */
+export function Connect({ chatId, environment = "" }) {
+  const query = new URLSearchParams(chatId ? { chat: chatId } : { environment });
+  return html`<a class="button small primary" href="/auth/connect?${query}">${icon("plug")}${common("connect")}</a>`;
 }
 
 /** A link that opens in this page, unless a modifier asks for a new tab. @param {{workspace: import("../state/workspace.js").Workspace, href: string}} props */

@@ -34,6 +34,10 @@ export function Transcript({ session }) {
   const entries = visible(withUnlogged(session), isDrawn);
   const final = entries.at(-1)?.message;
   const { scroller, away, pin, scrolled, opened } = usePinning(outgoing?.id);
+  // The card that was just acted on stays in view, also when it is new or moves to the end.
+  const { acted } = session.state;
+  const place = entries.findIndex(({ message }) => message.id === acted);
+  useLayoutEffect(() => void (place >= 0 && document.getElementById(`change-${acted}`)?.scrollIntoView({ block: "nearest" })), [acted, place]);
   const worked = useRef(false);
   worked.current ||= running;
   const showsProgress = Object.values(changes).some((each) => each.status === "applying") || (final?.toolCalls && !entries.at(-1)?.result);
@@ -59,12 +63,11 @@ export function Transcript({ session }) {
 function withUnlogged(session) {
   const { transcript, changes, outgoing } = session.state;
   const messages = [...transcript.messages];
-  let before = messages.length;
-  // They have no place in the log, so each goes before the next change set that has one, or else last.
-  for (const { id } of Object.values(changes).reverse()) {
-    const at = messages.findIndex((each) => each.id === id);
-    if (at < 0) messages.splice(before, 0, { id, role: "activity", activityType: "change_set", content: changes[id] });
-    else before = Math.max(0, messages.findLastIndex((each, index) => index <= at && each.role === "user"));
+  // Until it is approved an undo has no place in the log, so it follows the set that it takes back.
+  for (const changeSet of Object.values(changes)) {
+    if (messages.some((each) => each.id === changeSet.id)) continue;
+    const origin = messages.findLastIndex((each) => changeSet.undo_of && (each.id === changeSet.undo_of || each.content?.undo_of === changeSet.undo_of));
+    messages.splice(origin < 0 ? messages.length : origin + 1, 0, { id: changeSet.id, role: "activity", activityType: "change_set", content: changeSet });
   }
   if (outgoing && !messages.some((each) => each.id === outgoing.id)) {
     messages.push({ id: outgoing.id, role: "user", content: outgoing.text, metadata: { files: outgoing.files } });
@@ -110,7 +113,7 @@ function usePinning(sent) {
     if (pinned.on) {
       // A tall card is read from its top.
       const newest = /** @type {HTMLElement | null} */ (box.querySelector(".messages > .card:nth-last-child(1 of :not(.working))"));
-      box.scrollTop = newest ? Math.max(pinned.top, newest.offsetTop - 16) : box.scrollHeight;
+      box.scrollTop = newest ? Math.max(pinned.top, newest.offsetTop - 13) : box.scrollHeight;
       pinned.top = box.scrollTop;
     }
     setAway(gap(box) > 160);
