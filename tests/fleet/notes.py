@@ -35,7 +35,8 @@ async def note_file(context, title):
         raise Refusal("no_file", "Attach a file first.")
     body = (await context.content(files[0].id)).decode()
     proposed = await context.propose("A note", [Change("notes", {"title": title, "body": body})])
-    await context.show("notes", {"saved": await context.read("notes"), "new": await context.proposed("notes")})
+    saved, new = await context.read("notes"), await context.proposed("notes")
+    await context.show("notes", {"saved": saved, "new": new})
     await context.say(proposed.preview, covers=proposed.id)
 
 
