@@ -95,17 +95,17 @@ async def ndcg(search, chat, questions, variants):
 
 async def main(options):
     paragraphs, questions = load(options.data)
+    questions = questions[:: options.every]
     embedder = options.embedder and Remembered(LocalEmbedder(options.embedder), options.cache)
-    reranker = options.reranker and Remembered(LocalReranker(options.reranker), options.cache)
+    reranker = options.reranker and Remembered(LocalReranker(options.reranker, options.dtype), options.cache)
     stages, whole = {"keywords": Models()}, Models(embedder, reranker)
     if embedder:
-        await embedder.embed(["Loads the model."], query=True)
         stages["embeddings"] = Models(embedder, semantic_weight=1)
-        for weight in (0.3, 0.5, 0.7, 0.8) if options.grid else (whole.semantic_weight,):
+        for weight in (0.3, 0.5, 0.7) if options.grid else (whole.semantic_weight,):
             stages[f"hybrid {weight}"] = Models(embedder, semantic_weight=weight)
     if reranker:
         print(f"The reranker reads Korean: {await reads_korean(reranker)}")
-        for weight in (0.3, 0.5, 0.7, 1) if options.grid else (whole.rerank_weight,):
+        for weight in (0.5, 1) if options.grid else (whole.rerank_weight,):
             stages[f"reranked {weight}"] = replace(whole, rerank_weight=weight)
     runs = [(name, models, 1) for name, models in stages.items()]
     if any(len(wordings) > 1 for wordings, *_ in questions):
@@ -114,6 +114,9 @@ async def main(options):
     async with empty_chat() as (db, files, chat):
         for number, paragraph in enumerate(paragraphs):
             await files.add(chat, USER, f"{number}.md", paragraph.encode())
+        # The files stay as they are, and listing them again would be most of each search's time.
+        listing = asyncio.create_task(files.of_chat(chat, USER))
+        files.of_chat = lambda *_: listing
         search = Search(db, files, whole, patience=3600)
         await search.find(chat, USER, ["Builds the index."])
         for name, search.models, variants in runs:
@@ -132,6 +135,8 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("--embedder")
     parser.add_argument("--reranker")
+    parser.add_argument("--dtype", default="float32", help="the reranker's; bfloat16 is faster on some CPUs")
+    parser.add_argument("--every", type=int, default=1, help="ask only every Nth question")
     parser.add_argument("--grid", action="store_true", help="try other weights too")
     parser.add_argument("--cache", default=":memory:", help="a file that keeps the models' answers")
     asyncio.run(main(parser.parse_args()))

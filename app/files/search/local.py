@@ -16,9 +16,10 @@ _AT_ONCE = 4
 
 
 class _Local:
-    def __init__(self, name: str, kind: str) -> None:
+    def __init__(self, name: str, kind: str, dtype: str) -> None:
         self.name = name
         self._kind = kind
+        self._dtype = dtype
         self._model: Any = None
         # Its tokenizer must not be shared between threads.
         self._thread = ThreadPoolExecutor(1, "search-model")
@@ -27,7 +28,7 @@ class _Local:
         def run(batch: list[str]) -> Any:
             if self._model is None:
                 library = importlib.import_module("sentence_transformers")
-                self._model = getattr(library, self._kind)(self.name, model_kwargs={"dtype": "float32"})
+                self._model = getattr(library, self._kind)(self.name, model_kwargs={"dtype": self._dtype})
             return work(self._model, batch).tolist()
 
         loop, results = asyncio.get_running_loop(), []
@@ -42,7 +43,7 @@ class _Local:
 
 class LocalEmbedder(_Local):
     def __init__(self, name: str) -> None:
-        super().__init__(name, "SentenceTransformer")
+        super().__init__(name, "SentenceTransformer", "float32")
 
     async def embed(self, texts: Sequence[str], *, query: bool) -> list[list[float]]:
         def work(model: Any, batch: list[str]) -> Any:
@@ -52,8 +53,8 @@ class LocalEmbedder(_Local):
 
 
 class LocalReranker(_Local):
-    def __init__(self, name: str) -> None:
-        super().__init__(name, "CrossEncoder")
+    def __init__(self, name: str, dtype: str = "float32") -> None:
+        super().__init__(name, "CrossEncoder", dtype)
 
     async def score(self, query: str, texts: Sequence[str]) -> list[float]:
         def work(model: Any, batch: list[str]) -> Any:

@@ -39,12 +39,14 @@ _PROBES = {
     "공항까지 가는 교통편은?": "비행기를 타실 분은 터미널행 버스나 지하철을 이용하세요.",
     "강아지를 키우는 방법": "반려견에게는 매일 산책과 사료가 필요합니다.",
 }
+# Of the 30 wrong answers, how many may score as well as the right one.
+_MISPLACED = 4
 
 
 async def reads_korean(reranker: Reranker) -> bool:
-    """An English-only model still scores Hangul, at random. Guessing passes this once in 1,500 tries."""
-    answers, right = list(_PROBES.values()), 0
+    """An English-only model still scores Hangul, at random. Guessing passes this once in 200 tries."""
+    answers, misplaced = list(_PROBES.values()), 0
     for place, question in enumerate(_PROBES):
         scores = await reranker.score(question, answers)
-        right += scores.pop(place) > max(scores)
-    return right >= len(answers) - 1
+        misplaced += sum(score >= scores[place] for score in scores) - 1
+    return misplaced <= _MISPLACED

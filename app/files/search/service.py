@@ -28,7 +28,6 @@ T = TypeVar("T")
 BEST = 7
 MAX_VARIANTS = 5
 MAX_QUERY = 1_000
-_MODEL_SECONDS = 20
 # A longer sheet is usually meant for an import, so it is indexed only once someone searches.
 _EAGER_ROWS = 5_000
 _MEMORY_BYTES = 768 * 1024 * 1024
@@ -64,12 +63,13 @@ class Results:
 
 class Search:
     def __init__(self, db: Database, files: FileStore, models: Models, *, patience: float = 5) -> None:
-        """A search waits up to `patience` seconds for a source that it is the first to need."""
+        """A search waits `patience` seconds for a new source, and `model_patience` for a model."""
         self.models = models
         self.recent: TTLCache[tuple[str | None, ...], Knowledge] = TTLCache(16, 120)
         """What runs have just read of their channels."""
         self._files = files
-        self._patience = patience
+        self.patience = patience
+        self.model_patience = max(20, patience)
         self._stored = Stored(db)
         self._indexer = Indexer(files, self._stored, models.embedder)
         self._shelves: dict[str, Shelf] = {}
@@ -205,7 +205,7 @@ class Search:
         shelf.wanted.set()
         self._indexer.embed(shelf)
         if new := [holding for holding in allowed if not holding.awaited]:
-            shelf.patient_until = time.monotonic() + self._patience
+            shelf.patient_until = time.monotonic() + self.patience
             for holding in new:
                 holding.awaited = True
         scopes = {holding.scope for holding in allowed}
@@ -231,7 +231,7 @@ class Search:
         if self.models.embedder is None:
             return None
         embedding = self.models.embedder.embed(queries, query=True)
-        return await _attempt(embedding, "Only keywords were searched.", gaps)
+        return await self._attempt(embedding, "Only keywords were searched.", gaps)
 
     async def _reranked(self, query: str, hits: list[Hit], gaps: list[str]) -> list[Hit]:
         reranker, texts = self.models.reranker, [hit.passage.text for hit in hits[: self.models.rerank_depth]]
@@ -247,12 +247,22 @@ class Search:
                     return None
             return await reranker.score(query, texts)
 
-        if not (judged := await _attempt(judge(), "The results were not reranked.", gaps)):
+        if not (judged := await self._attempt(judge(), "The results were not reranked.", gaps)):
             return hits
         order = ranking.reranked(
             list(enumerate(hit.score for hit in hits)), judged, self.models.rerank_weight
         )
         return [replace(hits[place], score=score) for place, score in order]
+
+    async def _attempt(self, work: Awaitable[T], otherwise: str, gaps: list[str]) -> T | None:
+        """A model that fails costs its stage, not the search."""
+        try:
+            return await asyncio.wait_for(work, self.model_patience)
+        except Problem as problem:
+            gaps.append(f"{otherwise} {problem.detail}")
+        except TimeoutError:
+            gaps.append(f"{otherwise} The model did not answer within {self.model_patience:g} s.")
+        return None
 
 
 def checked(queries: Sequence[str]) -> list[str]:
@@ -260,14 +270,3 @@ def checked(queries: Sequence[str]) -> list[str]:
     if not 0 < len(distinct) <= MAX_VARIANTS or max(map(len, distinct)) > MAX_QUERY:
         raise BadInput("bad_query", f"Give 1 to {MAX_VARIANTS} queries of up to {MAX_QUERY:,} characters.")
     return distinct
-
-
-async def _attempt(work: Awaitable[T], otherwise: str, gaps: list[str]) -> T | None:
-    """A model that fails costs its stage, not the search."""
-    try:
-        return await asyncio.wait_for(work, _MODEL_SECONDS)
-    except Problem as problem:
-        gaps.append(f"{otherwise} {problem.detail}")
-    except TimeoutError:
-        gaps.append(f"{otherwise} The model did not answer within {_MODEL_SECONDS} s.")
-    return None

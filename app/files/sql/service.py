@@ -86,7 +86,7 @@ class Tables:
     async def _catalog(self, chat_id: str, owner: str) -> list[Listed]:
         tables = await asyncio.to_thread(catalog, await self._files.of_chat(chat_id, owner, "upload"))
         if not tables:
-            raise NotFound("no_tables", "No sheet is attached to this chat. Ask the user for one.")
+            raise NotFound("no_tables", "No sheet is attached to this chat.")
         return tables
 
     async def _table(self, listed: Listed) -> Table:
