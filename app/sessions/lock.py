@@ -134,10 +134,12 @@ class Locks:
         """Follows `renew`. Leaves the run unfinished, for the next sweep of any process."""
         connection.execute(self._set, {"chat": hold.chat.id, "lease": None, "lease_until": 0})
 
-    def expire(self, connection: sa.Connection) -> list[str]:
+    def expire(self, connection: sa.Connection, *only: sa.ColumnElement[bool]) -> list[str]:
         """Revokes the leases that ran out. Returns the runs that need a worker."""
         late = (
-            sa.select(_CHATS.c.id).where(_CHATS.c.lease_until < self.db.now).with_for_update(skip_locked=True)
+            sa.select(_CHATS.c.id)
+            .where(_CHATS.c.lease_until < self.db.now, *only)
+            .with_for_update(skip_locked=True)
         )
         ids = list(connection.scalars(late))
         if not ids:
