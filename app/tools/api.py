@@ -35,9 +35,10 @@ async def call_api(context: RunContext, arguments: CallApi) -> str:
     change set, which the user must approve."""
     kit, caller = context.kit, context.caller
     call = Call(arguments.method.strip().upper(), arguments.path, arguments.query or {}, arguments.body)
-    permit = kit.gateway.check(caller, call)
-    if permit.kind == "write":
+    # The change set checks a write's body itself, since it may hold stand-ins for IDs that are yet to come.
+    if kit.gateway.check(caller, call, validate=False).kind == "write":
         return await kit.changes.add_call(context.journal, caller, call)
+    permit = kit.gateway.check(caller, call)
     reply = await kit.gateway.read(caller, call)
     warnings = "".join(f"Warning: {warning}\n" for warning in permit.warnings)
     data = hide_fields(reply.data, kit.pack.config.hide)

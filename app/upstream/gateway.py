@@ -60,10 +60,10 @@ class Gateway:
     async def aclose(self) -> None:
         await self._wire.aclose()
 
-    def check(self, caller: Caller, call: Call) -> Permit:
+    def check(self, caller: Caller, call: Call, *, validate: bool = True) -> Permit:
         """Raises Blocked, which is audited, or BadInput. It does no I/O."""
         try:
-            return self._prepare(caller, call)[0]
+            return self._prepare(caller, call, validate)[0]
         except Blocked as refusal:
             raise self._refused(caller, call, refusal) from None
 
