@@ -85,7 +85,7 @@ function requestOf({ method, path, query, body }) {
 
 /** @param {{item: Item}} props */
 function Comparison({ item }) {
-  const fields = fieldsOf(item.before || item.after || item.body ? item : { ...item, after: item.values });
+  const fields = fieldsOf(item.before || item.after || item.body ? item : { ...item, after: item.values }).filter((each) => each.changed || each.before || each.after);
   const sides = /** @type {const} */ (["before", "after"]).filter((side) => item.action === "update" || fields.some((each) => each[side]));
   if (!fields.length) return null;
   return html`<div class="table-wrap comparison"><table>

@@ -78,6 +78,6 @@ export function difference(before, after) {
 export function marked(field, side, brief = false) {
   if (!field.before || !field.after) return field[side];
   const { start, removed, added, end } = difference(field.before, field.after);
-  const lead = brief && start.length > 16 && (removed || added) ? `…${[...start].slice(-12).join("")}` : start;
+  const lead = brief && start.length > 16 && (removed || added) ? `…${[...start].slice(-16).join("").replace(/^\S*\s+(?=\S)/, "")}` : start;
   return [lead, side === "before" ? removed && html`<del>${removed}</del>` : added && html`<ins>${added}</ins>`, end];
 }
