@@ -17,7 +17,7 @@ The log is the stored format. What a client streams and what the model is sent a
 | finished   | `status`, `usage`; `code` when it refused or failed, and then `message`|
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from .errors import BadInput
@@ -92,4 +92,4 @@ class Usage:
         return self.input_tokens + self.output_tokens + self.estimated_tokens
 
     def as_dict(self) -> dict[str, int]:
-        return asdict(self)
+        return {name: getattr(self, name) for name in self.__slots__}
