@@ -8,7 +8,7 @@ from ..core.calls import Record
 from ..core.errors import BadInput, UpstreamError
 from ..upstream.paging import pick
 from . import ledger, references
-from .comparing import resembles, same
+from .comparing import is_empty, resembles, same
 from .model import Item, Status
 from .shape import Shape
 from .snapshot import Reader
@@ -48,12 +48,23 @@ async def before_sending(reader: Reader, item: Item) -> Verdict | None:
             for n in drift
             if type(now[n]) is type(listed.get(n)) or not _is_listed_form(item, listed, now, n)
         ]
-    drift += [name for name in item.changed if name not in item.before and not same(now.get(name), None)]
+    drift += await _set_since(reader, shape, item, now)
     if not drift:
         return None
     if item.action == "update" and not shape.differences(item.body, now):
         return Verdict("unchanged", None, "The record had been changed in this way already.")
     return Verdict("failed", "conflict", f"The record was changed after the preview: {', '.join(drift)}.")
+
+
+async def _set_since(reader: Reader, shape: Shape, item: Item, now: Record) -> list[str]:
+    """Fields that the before-image lacks. They may have had no value, or it may be a list's summary."""
+    watched = item.changed if item.needs else dict.fromkeys([*item.changed, *shape.fields])
+    names = [name for name in watched if name not in (item.before or {}) and not is_empty(now.get(name))]
+    was_read_whole = item.action == "delete" or shape.replaces or not shape.resource.get
+    if was_read_whole or set(names) <= set(item.changed):
+        return names
+    listed = (await reader.snapshot(shape.name)).records.get(item.record_id or "", {})
+    return [name for name in names if name in item.changed or name in listed]
 
 
 def _concerns_one_record(shape: Shape, error: UpstreamError) -> bool:

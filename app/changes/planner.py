@@ -8,7 +8,7 @@ from ..core.text import storable
 from . import references, vetting
 from .comparing import as_text
 from .model import SURE_ENOUGH, Flaw, Item, Wanted
-from .shape import SINGLE, Key, Write
+from .shape import SINGLE, Key, Shape, Write
 from .snapshot import Reader, Snapshot
 
 
@@ -53,6 +53,7 @@ class Planner:
         self._change_id = change_id
         self._snapshots = {name: snapshot.copy() for name, snapshot in reader.snapshots.items()}
         self._claims: dict[tuple[str, str], Item] = {}
+        self._incomplete: dict[tuple[str, Key | None], Item] = {}
         self._freed: dict[tuple[str, Key | None], int] = {}
         for item in earlier:
             self._adopt(item)
@@ -77,7 +78,7 @@ class Planner:
         except _Unfit as unfit:
             flaws = [_pointing_at_cell(flaw, wanted) for flaw in unfit.flaws]
             reason = storable("; ".join(map(str, flaws)))
-            return Item(
+            item = Item(
                 index, wanted, "quarantined", label=item.label, flaws=flaws, code=unfit.code, reason=reason
             )
         self._adopt(item)
@@ -90,6 +91,8 @@ class Planner:
             if wanted.delete:
                 item.status = "unchanged"
                 return
+            if wanted.source and (first := self._incomplete.get((shape.name, shape.key_of(wanted.values)))):
+                raise _duplicate(shape, first)
             self._write(item, snapshot, "create", wanted.values)
             return
         item.before = before = snapshot.records[record_id]
@@ -148,10 +151,7 @@ class Planner:
             return found[0] if found else None
         free = [each for each in found if (shape.name, each) not in self._claims]
         if not free:
-            place = self._claims[shape.name, found[0]].place
-            raise _Unfit(
-                "duplicate", Flaw(f"it has the same key as {place}", next(iter(shape.resource.key), None))
-            )
+            raise _duplicate(shape, self._claims[shape.name, found[0]])
         if len(found) == 1:
             return found[0]
         for each in () if wanted.delete else free:
@@ -175,7 +175,7 @@ class Planner:
             shape.routes[action], reader.caller.channel, item.record_id
         )
         inverse: Write = "delete" if action == "create" else "create" if action == "delete" else "update"
-        item.reversible = inverse in shape.allowed
+        item.reversible = inverse in shape.allowed and not shape.lost(item.changed, item.before or {})
         if flaws := vetting.request_flaws(reader, self._change_id, item):
             raise _Unfit("invalid", *flaws)
         if (after := item.after) is None:
@@ -192,9 +192,14 @@ class Planner:
 
     def _adopt(self, item: Item) -> None:
         snapshot = self._snapshots.get(item.resource or "")
-        if snapshot is None or item.status not in ("pending", "unchanged"):
+        if snapshot is None or item.status == "skipped":
             return
-        shape, after = snapshot.shape, item.after
+        shape, after, values = snapshot.shape, item.after, item.wanted.values
+        if item.status == "quarantined":
+            # If a later row created the record, the next import would take this one for an update of it.
+            if not item.wanted.flaws and any(name not in values for name in shape.required):
+                self._incomplete.setdefault((shape.name, shape.key_of(values)), item)
+            return
         record_id = item.record_id
         if item.action == "create" and after is not None:
             record_id = references.token(self._change_id, item.index)
@@ -215,6 +220,11 @@ class Planner:
             snapshot.remove(record_id)
         else:
             snapshot.put(record_id, after)
+
+
+def _duplicate(shape: Shape, first: Item) -> _Unfit:
+    field = next(iter(shape.resource.key), None)
+    return _Unfit("duplicate", Flaw(f"it has the same key as {first.place}", field))
 
 
 def _pointing_at_cell(flaw: Flaw, wanted: Wanted) -> Flaw:

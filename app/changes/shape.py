@@ -1,5 +1,6 @@
 """What the pack and its spec say about the records of one resource."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from ..core.calls import Record
@@ -70,6 +71,23 @@ class Shape:
             for name, value in record.items()
             if value is not None and (name in known or not (self.described or name in refused))
         }
+
+    def emptied(self, name: str) -> Any:
+        """What clears a field: null or, where the API takes none, an empty value."""
+        kind = self.updatable.get(name, {}).get("type")
+        return {"string": "", "array": [], "object": {}}.get(kind) if isinstance(kind, str) else None
+
+    def lost(self, changed: Iterable[str], before: Record) -> list[str]:
+        """Those fields that no later request can put back: never read, or unset with no way to clear them."""
+
+        def is_lost(name: str) -> bool:
+            schema = self.updatable.get(name, {})
+            if not isinstance(schema.get("type"), str):
+                return False
+            limited = "enum" in schema or schema.get("minLength") or schema.get("minItems")
+            return bool(limited) or self.emptied(name) is None
+
+        return [n for n in changed if n in self._write_only or (before.get(n) is None and is_lost(n))]
 
     def differences(self, values: Record, record: Record) -> list[str]:
         """A field that the API never gives back cannot be seen to differ."""

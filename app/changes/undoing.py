@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -19,7 +18,6 @@ from .decisions import Decisions
 from .model import ChangeSet, Flaw, Item, SetStatus, Wanted
 from .planner import Planner, read_for
 from .proposing import Proposal, Transact
-from .shape import Shape
 from .snapshot import Reader
 from .views import change_view
 
@@ -69,7 +67,7 @@ class Undoing:
         outcome = await self._db.read(lambda connection: ledger.tally(connection, original))
         change.notes = _notes(change, written, outcome.counts["unknown"])
         reader = Reader(self._db, self._gateway, caller)
-        records = await asyncio.to_thread(lambda: [_inverse(reader, item) for item in reversed(written)])
+        records = await asyncio.to_thread(_inverses, reader, written)
         await read_for(reader, records)
 
         def plan() -> list[Item]:
@@ -125,31 +123,38 @@ def _undos(connection: sa.Connection, change: ChangeSet) -> list[ChangeSet]:
     return ledger.find(connection, sets.c.chat_id == change.chat_id, sets.c.undo_of == change.id)
 
 
-def _inverse(reader: Reader, item: Item) -> Wanted:
+def _inverses(reader: Reader, written: Sequence[Item]) -> list[Wanted]:
+    made = {(item.resource, item.record_id) for item in written if item.action == "create"}
+    return [_inverse(reader, item, (item.resource, item.record_id) in made) for item in reversed(written)]
+
+
+def _inverse(reader: Reader, item: Item, is_new: bool) -> Wanted:
+    """A record that the set itself created is deleted, whatever else the set did to it."""
     wanted = Wanted(item.resource, source=item.wanted.source, reverses=item.index, beside=item.twins)
     if item.resource is None:
         return wanted
-    shape, before = reader.shape(item.resource), item.before or {}
-    if item.action == "delete":
+    shape, before, after = reader.shape(item.resource), item.before or {}, item.after
+    if after is None and not is_new:
         return replace(wanted, values=shape.writable(before, "create"), create_only=True)
-    wanted.record_id, wanted.expected = item.record_id, (item.after or {}) | (item.result or {})
-    if item.action == "create":
-        key = {name: item.body[name] for name in shape.resource.key if name in item.body}
+    wanted.record_id, wanted.expected = item.record_id, (after or before) | (item.result or {})
+    if item.action == "create" and item.result and not item.inferred and set(item.body) <= set(item.result):
+        # The API answered with the whole record, so a field that it lacks had no value.
+        wanted.expected = {
+            name: None for name in shape.fields if name not in shape.defaults
+        } | wanted.expected
+    if is_new:
+        key = {name: value for name, value in (after or before).items() if name in shape.resource.key}
         return replace(wanted, values=key, delete=True, beside=item.wanted.beside)
-    return replace(wanted, values={name: _restoring(shape, name, before.get(name)) for name in item.changed})
+    values = {
+        name: shape.emptied(name) if before.get(name) is None else before[name] for name in item.changed
+    }
+    lost = [Flaw(f"{name} cannot be put back as it was", name) for name in shape.lost(item.changed, before)]
+    return replace(wanted, values=values, flaws=lost)
 
 
 def _irreversible(index: int, wanted: Wanted) -> Item:
     reason = "This request has no known opposite, so it cannot be undone."
     return Item(index, wanted, "quarantined", flaws=[Flaw(reason)], code="irreversible", reason=reason)
-
-
-def _restoring(shape: Shape, name: str, value: Any) -> Any:
-    """A field that had no value, and takes no null, is emptied."""
-    kind = shape.updatable.get(name, {}).get("type")
-    if value is not None or not isinstance(kind, str):
-        return value
-    return {"string": "", "array": [], "object": {}}.get(kind)
 
 
 def _notes(change: ChangeSet, written: Sequence[Item], unknown: int) -> list[str]:

@@ -1,0 +1,75 @@
+"""The built-in pack against the sandbox."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.changes.job import Job, counts, table
+from tests.changes.test_prose import interpret
+from tests.support.sandbox import CHANNEL_PACK
+
+FAQ = Path(__file__).parents[3] / "shared" / "data" / "sheets" / "QnA Maker Sample FAQ.xlsx"
+
+
+@pytest.fixture(scope="module")
+def size():
+    return "one-process"
+
+
+@pytest.mark.parametrize("language", ["en", "ko"])
+def test_an_example_workbook_is_imported_once_and_undone(server, box, language):
+    job, before = Job(server, channel="1002"), box.records("1002", "rules")
+    data = (CHANNEL_PACK / "examples" / f"rules.{language}.xlsx").read_bytes()
+    assert counts(job.imported(data)) == {"done": 12}
+    assert len(box.records("1002", "rules")) == len(before) + 12
+    assert counts(job.preview(data)) == {"unchanged": 12}
+    job.say("/undo")
+    assert (counts(job.approve()), box.records("1002", "rules")) == ({"done": 12}, before)
+
+
+def test_merged_rows_reach_the_model_together(server, model):
+    job, types = Job(server, model=model, channel="1003"), []
+    file = job.upload((CHANNEL_PACK / "examples" / "rules.ko.xlsx").read_bytes())
+
+    def read(rows, _):
+        types.extend({row["cells"][0] for row in rows})
+        fields = ("title", "condition", "instruction", "handoff")
+        values = (dict(zip(fields, row["cells"], strict=True)) for row in rows)
+        return {"records": [{"rows": [row["row"]], "confidence": 1, "values": next(values)} for row in rows]}
+
+    assert "12 to create" in interpret(job, file, read)
+    assert len(types) == len(set(types))
+
+
+@pytest.mark.skipif(not FAQ.exists(), reason="the public workbook is not here")
+def test_a_public_faq_becomes_knowledge(server, box):
+    job = Job(server, channel="1003")
+    job.preview(FAQ.read_bytes(), "/import knowledge")
+    assert (counts(job.approve()), len(box.records("1003", "knowledge"))) == ({"done": 9}, 9)
+
+
+@pytest.mark.parametrize("resource", ["rules", "knowledge", "tasks", "settings"])
+def test_each_resource_of_a_faulty_channel_exports_and_imports_unchanged(server, resource):
+    job = Job(server, channel="1002")
+    change = job.preview(job.export(resource))
+    assert (change["resource"], list(counts(change))) == (resource, ["unchanged"])
+
+
+def test_the_packs_validators_see_the_whole_record_however_it_comes(server, box, model):
+    job, task = Job(server, model=model, channel="1001"), box.records("1001", "tasks")[0]
+    [result] = job.use(job.api("PATCH", f"tasks/{task['id']}", {"start": "nowhere"}))
+    assert (result.split(":")[0], "nowhere" in result) == ("Error (unsound_record)", True)
+    change = job.preview(table(["name", "start"], [task["name"], "nowhere"]), "/import tasks")
+    assert job.items(change)[0]["code"] == "unsound"
+
+
+def test_settings_and_a_deleted_twin_are_restored(server, box, model):
+    job, path = Job(server, model=model, channel="1001"), "/channels/1001/settings"
+    settings, rule = box.http.get(path).json(), box.records("1001", "rules")[0]
+    twin = box.create("1001", "rules", **{name: value for name, value in rule.items() if name != "id"})
+    job.use(job.api("PATCH", "settings", {"bot_name": "새 이름"}), job.api("DELETE", f"rules/{twin['id']}"))
+    change = job.approve()
+    assert box.http.get(path).json()["bot_name"] == "새 이름"
+    assert counts(job.approve(job.do(change, "undo"))) == {"done": 2}
+    assert box.http.get(path).json() == settings
+    assert box.records("1001", "rules")[-1] | {"id": twin["id"]} == twin
