@@ -48,6 +48,9 @@ def describe(apis: Sequence[Api]) -> Json:
 def _operation(endpoint: Endpoint, schemas: Schemas) -> Json:
     hints, extra = endpoint.hints, endpoint.extra
     problem = {MEDIA: {"schema": schemas[ProblemDocument, "serialization"]}}
+    if endpoint.status == 303:
+        # A route that a browser navigates to explains a failure on a page.
+        problem["text/html"] = {}
     success: Json = {"description": "Success"}
     if _replies_json(endpoint):
         success["content"] = {"application/json": {"schema": schemas[hints["return"], "serialization"]}}
@@ -63,7 +66,8 @@ def _operation(endpoint: Endpoint, schemas: Schemas) -> Json:
     }
     if "body" in hints:
         operation["requestBody"] = {
-            "content": {"application/json": {"schema": schemas[hints["body"], "validation"]}}
+            "required": any(each.is_required() for each in hints["body"].model_fields.values()),
+            "content": {"application/json": {"schema": schemas[hints["body"], "validation"]}},
         }
     return operation | ({"security": []} if endpoint.public else {})
 
