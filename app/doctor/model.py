@@ -4,6 +4,7 @@ from agents import FunctionTool, ModelTracing
 
 from ..core.config import ModelConfig
 from ..runtime.model.provider import Provider
+from ..runtime.model.transport import TAP, Tap
 from .verdict import Note, Verdict, judge
 
 _FIXES = {
@@ -22,6 +23,9 @@ async def _ask(config: ModelConfig) -> str:
     async def never_run(_: object, __: str) -> str:
         raise NotImplementedError
 
+    async def unheard(_: str) -> None: ...
+
+    TAP.set(Tap(unheard))
     provider, called = Provider(config), False
     tool = FunctionTool("ping", "Checks the connection.", {"type": "object", "properties": {}}, never_run)
     try:

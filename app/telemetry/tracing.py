@@ -1,4 +1,4 @@
-"""Spans, sent by OTLP. The OpenTelemetry SDK is imported only when an endpoint is set."""
+"""Spans, sent by OTLP. The tracer and its exporter are imported only when an endpoint is set."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager

@@ -34,11 +34,19 @@ CREATE TRIGGER witness AFTER INSERT OR UPDATE ON events FOR EACH ROW EXECUTE FUN
 CREATE TRIGGER witness AFTER UPDATE ON change_items FOR EACH ROW
     WHEN ('sending' IN (OLD.status, NEW.status)) EXECUTE FUNCTION witness.written();
 """
+_BUSY = """SELECT id FROM chats WHERE run_id IS NOT NULL OR lease IS NOT NULL
+           UNION SELECT chat_id FROM runs WHERE status IN ('queued', 'running')"""
 
 Findings = AsyncIterator[str]
 
 
-async def violations(cluster: Cluster, users: list[User]) -> dict[str, list[str]]:
+async def violations(
+    cluster: Cluster, users: list[User], patience: float = PATIENCE_SECONDS
+) -> dict[str, list[str]]:
+    """Waits up to `patience` seconds for the last runs to end."""
+    deadline = time.monotonic() + patience
+    while await cluster.stores.sql(_BUSY) and time.monotonic() < deadline:  # noqa: ASYNC110
+        await asyncio.sleep(0.5)
     return {
         name: [finding async for finding in check(cluster, users)]
         for name, check in (
@@ -54,12 +62,7 @@ async def violations(cluster: Cluster, users: list[User]) -> dict[str, list[str]
 
 
 async def _locked(cluster: Cluster, _: list[User]) -> Findings:
-    busy = """SELECT id FROM chats WHERE run_id IS NOT NULL OR lease IS NOT NULL
-              UNION SELECT chat_id FROM runs WHERE status IN ('queued', 'running')"""
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while (chats := await cluster.stores.sql(busy)) and time.monotonic() < deadline:  # noqa: ASYNC110
-        await asyncio.sleep(0.5)
-    for (chat,) in chats:
+    for (chat,) in await cluster.stores.sql(_BUSY):
         yield chat
 
 
