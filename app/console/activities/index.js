@@ -8,4 +8,5 @@ export { RunEnded as run_ended } from "./run-ended.js";
 export { ComparisonActivity as comparison } from "./comparison.js";
 export { FixesActivity as fixes, RecheckActivity as recheck } from "./fixes.js";
 export { FleetActivity as fleet, FleetProgress as fleet_progress } from "./fleet.js";
+export { SqlActivity as sql } from "./sql.js";
 export { TaskActivity as task } from "./task.js";

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-SEMANTIC_WEIGHT = 0.7
+# Chosen by benchmarks/retrieval.py: see docs/search.md.
+SEMANTIC_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
