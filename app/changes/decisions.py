@@ -113,7 +113,7 @@ class Decisions:
     async def decide(
         self, principal: Principal, change_id: str, indexes: Collection[int], decision: Decision
     ) -> ChangeView:
-        outcomes = {
+        outcomes: dict[Decision, dict[str, object]] = {
             "done": {"status": "done", "inferred": True, "reason": "A person said that it was written."},
             "resend": {"status": "pending", "reason": None},
             "skip": {

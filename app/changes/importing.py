@@ -139,8 +139,8 @@ class Sheets:
                 )
         if not reading.records:
             raise BadInput(unfit[0][1].code, "\n\n".join(problem.detail for _, problem in unfit[:3]))
-        for sheet, problem in unfit[:20]:
-            why = problem.detail if problem.code == "ambiguous_column" else mapping.headers(sheet)[:200]
+        for sheet, cause in unfit[:20]:
+            why = cause.detail if cause.code == "ambiguous_column" else mapping.headers(sheet)[:200]
             reading.warn(
                 f"Sheet {sheet.name} is not imported: its columns do not fit ({why}).",
                 f"{sheet.name} 시트는 열이 맞지 않아 가져오지 않았습니다 ({why}).",

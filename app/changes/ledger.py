@@ -33,7 +33,8 @@ def find(
     found = []
     for row in connection.execute(query.limit(limit)):
         values = {name: row._mapping[name] for name in ChangeSet.__slots__}
-        change = ChangeSet(**values | {"principal": Principal.model_validate(row.principal)})
+        values["principal"] = Principal.model_validate(row.principal)
+        change = ChangeSet(**values)
         if change.status == "proposed" and change.expires_at <= time.time():
             change.status = "expired"
         elif change.status == "applying" and not row.live:

@@ -129,7 +129,8 @@ class Item:
     @classmethod
     def load(cls, index: int, plan: str, **state: Any) -> "Item":
         parts = json.loads(plan)
-        wanted = Wanted(**{"resource": None, **parts.pop("wanted")})
+        given = parts.pop("wanted")
+        wanted = Wanted(given.pop("resource", None), **given)
         wanted.source = [Source(*each) for each in wanted.source] or ()
         wanted.flaws = [Flaw(*each) for each in wanted.flaws] or ()
         item = cls(index, wanted, **parts, **state)

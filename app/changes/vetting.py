@@ -39,7 +39,7 @@ def request_flaws(reader: Reader, change_id: str, item: Item) -> list[Flaw]:
 
 def record_flaws(reader: Reader, name: str, record: Record, snapshots: Mapping[str, Snapshot]) -> list[Flaw]:
     """`snapshots` show the channel as the earlier items will have left it."""
-    flaws = []
+    flaws: list[Flaw] = []
     for validator in reader.gateway.pack.hooks.validators.get(name, ()):
         resources = {}
         for needed in validator.needs:

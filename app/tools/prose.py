@@ -54,7 +54,8 @@ async def interpret(
         async with room:
             return await _read_batch(context, scene, shape, sheet, rows)
 
-    records, batches = [], []
+    records: list[Wanted] = []
+    batches = []
     for sheet in sheets:
         reading.note_what_is_left_out(sheet)
         unfit = {row.number: wanted for row in sheet.rows if (wanted := _unreadable(shape, sheet, row))}

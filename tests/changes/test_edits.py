@@ -61,7 +61,8 @@ def test_a_new_record_can_be_changed_in_the_same_set(job):
     )
     change = job.approve()
     assert (counts(change), job.records()[0]["priority"]) == ({"done": 2}, 2)
-    assert (counts(job.approve(job.do(change, "undo"))), job.records()) == ({"done": 2}, [])
+    assert counts(job.approve(job.do(change, "undo"))) == {"done": 1, "unchanged": 1}
+    assert job.records() == []
 
 
 def test_the_id_is_looked_up_when_the_reply_is_empty_or_lost(job, desk):
