@@ -56,7 +56,7 @@ _PHRASES = {
     "findings": ("Findings", "발견 사항"),
     "channel": ("Channel", "채널"),
     "name": ("Name", "이름"),
-    "worst": ("First to fix", "먼저 고칠 것"),
+    "worst": ("Top finding", "주요 문제"),
     "finding_columns": (
         "Severity,Check,Finding,Evidence,Advice,Fix",
         "심각도,검사,내용,근거,조치,자동 수정",

@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from os.path import commonprefix
 from typing import Any
 
 from ..changes import wording
@@ -17,13 +18,15 @@ from ..diagnosis.markdown import escape
 from ..diagnosis.wording import clip
 from ..files.workbook import write_workbook
 from ..tools.channels import note_read
-from ..tools.comparison import Difference, compare
+from ..tools.comparison import Difference, Pair, compare
 from ..tools.context import RunContext
 from ..tools.fleets import attachment, link_to
 from .command import Command
 
 _WORD = re.compile(r'(?:["“”][^"“”]*["“”]|\S)+')
 _SHOWN = 100
+_FIELDS = 10
+_CHARACTERS = 300
 _SAID = 3
 
 
@@ -100,16 +103,6 @@ async def _compare(context: RunContext, text: str) -> None:
 
 
 def _shown(shape: Shape, difference: Difference) -> dict[str, Any]:
-    changed = [
-        {
-            "label": pair.a.label,
-            "fields": [
-                {"name": name, "a": clip(as_text(a), 300), "b": clip(as_text(b), 300)}
-                for name, a, b in list(pair.details())[:10]
-            ],
-        }
-        for pair in difference.changed[:_SHOWN]
-    ]
     counts = {name: len(getattr(difference, name)) for name in ("only_a", "only_b", "changed")}
     return {
         "name": difference.resource,
@@ -117,8 +110,20 @@ def _shown(shape: Shape, difference: Difference) -> dict[str, Any]:
         "counts": counts | {"same": difference.same},
         "only_a": [each.label for each in difference.only_a[:_SHOWN]],
         "only_b": [each.label for each in difference.only_b[:_SHOWN]],
-        "changed": changed,
+        "changed": [_changed(pair) for pair in difference.changed[:_SHOWN]],
     }
+
+
+def _changed(pair: Pair) -> dict[str, Any]:
+    details, fields = list(pair.details()), []
+    for name, *values in details[:_FIELDS]:
+        a, b = map(as_text, values)
+        # Two long texts are shown from where they part.
+        start = len(commonprefix([a, b])) - 40  # noqa: RUF071
+        if start > 0 and max(len(a), len(b)) > _CHARACTERS:
+            a, b = f"…{a[start:]}", f"…{b[start:]}"
+        fields.append({"name": name, "a": clip(a, _CHARACTERS), "b": clip(b, _CHARACTERS)})
+    return {"label": pair.a.label, "fields": fields, "more": len(details) - len(fields)}
 
 
 def _said(context: RunContext, difference: Difference) -> Iterator[str]:
@@ -188,8 +193,11 @@ def _wanted(shape: Shape, difference: Difference) -> list[Wanted]:
     records = []
     for pair in difference.changed:
         names = [name for name in pair.fields if name in shape.updatable or not shape.described]
+        wanted = Wanted(shape.name, {name: pair.b.values.get(name) for name in names}, pair.a.id)
+        if masked := ", ".join(sorted(pair.a.masked.intersection(names))):
+            wanted.left_out = f"Replacing {masked} could erase the hidden values in it."
         if names:
-            records.append(Wanted(shape.name, {name: pair.b.values.get(name) for name in names}, pair.a.id))
+            records.append(wanted)
     new = (shape.writable(each.values, "create") for each in difference.only_b)
     return records + [Wanted(shape.name, values, create_only=True) for values in new]
 

@@ -27,6 +27,8 @@ class Setup:
     id: str | None
     label: str
     values: Record
+    masked: frozenset[str]
+    """The fields from inside which something hidden was taken."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +78,9 @@ async def _read(kit: Toolkit, shape: Shape, caller: Caller) -> list[Setup]:
         values = {
             name: value for name, value in record.items() if name in shape.resource.key or portable(name)
         }
-        return Setup(shape.id_of(record), shape.label(record), hide_fields(values, kit.pack.config.hide))
+        visible = hide_fields(values, kit.pack.config.hide)
+        masked = frozenset(name for name, value in visible.items() if value != values[name])
+        return Setup(shape.id_of(record), shape.label(visible) or shape.id_of(record) or "", visible, masked)
 
     return await asyncio.to_thread(lambda: [setup(record) for record in records])
 

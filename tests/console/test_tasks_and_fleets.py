@@ -55,6 +55,7 @@ def test_a_new_task_shows_each_cases_path_and_an_edit_marks_its_change(console, 
     expect(edit.locator("del")).to_have_text(["7"])
     expect(edit.locator("ins")).to_have_text(["14"])
     expect(edit.locator(".task-pill[data-look=warn]")).to_have_text("days ≤ 14")
+    expect(console.page.locator(".change").last.locator("ins")).to_have_text(["14"])
     assert console.axe() == []
 
 

@@ -55,6 +55,7 @@ class Notes:
 
     def __init__(self):
         self.desks, self.closed, self.writes, self.ids = {}, set(), [], count(1)
+        self.stalled, self.released = threading.Event(), threading.Event()
 
     def add(self, environment, desk, **values):
         note = {"id": next(self.ids), "desk": desk, "pinned": True, **values}
@@ -71,6 +72,11 @@ class Notes:
         place = environment, rest[0]
         if method == "GET" and place in self.closed:
             return 403, {"error": "This desk is closed."}
+        if method == "GET" and any(
+            note.get("title") == "Stall" and note["pinned"] for note in self.desks[place]
+        ):
+            self.stalled.set()
+            self.released.wait(60)
         if method != "GET":
             self.writes.append((method, *place, body))
         if method == "POST":
@@ -115,6 +121,8 @@ def notes_api():
                 self.command, self.path.partition("?")[0], json.loads(sent or "null")
             )
             data = json.dumps(reply).encode()
+            if notes.stalled.is_set() and "/stall/" in self.path:
+                return
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
             self.send_header("Content-Length", str(len(data)))

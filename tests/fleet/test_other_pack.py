@@ -12,7 +12,7 @@ from tests.support.server import serving
 @pytest.fixture(scope="module")
 def api():
     with notes_api() as running:
-        for desk in ("copy", "twins", "merge", "fading", "own", "shut"):
+        for desk in ("copy", "twins", "merge", "fading", "own", "shut", "stall", "nested"):
             running.desks["production", desk], running.desks["staging", desk] = [], []
         running.closed.add(("production", "shut"))
         yield running
@@ -93,6 +93,31 @@ def test_a_finding_that_could_not_be_checked_again_has_not_cleared(user, api):
     assert user.approve(chat)["status"] == "applied"
     [recheck] = user.events(chat).activities("recheck")
     assert (recheck["cleared"], len(recheck["unchecked"])) == ([], 1)
+
+
+def test_stop_ends_the_second_diagnosis_and_the_fix_stands(user, api):
+    api.add("production", "stall", title="Stall", pinned=False)
+    chat = user.chat("stall")
+    [change] = user.say(chat, "/fix").activities("change_set")
+    user.ok("POST", f"/v1/changes/{change['id']}/approve", json={"digest": change["digest"]})
+    assert api.stalled.wait(60)
+    user.ok("POST", f"/v1/chats/{chat}/cancel")
+    api.released.set()
+    events = user.events(chat)
+    assert events.ending == "cancelled" and not events.activities("recheck")
+    assert user.newest_change(chat)["status"] == "applied"
+
+
+def test_long_texts_are_shown_where_they_part_and_a_hidden_value_is_not_erased(user, api):
+    for environment, word in (("staging", "new"), ("production", "old")):
+        api.add(environment, "nested", title="Long", body="Same words. " * 100 + word)
+        api.add(environment, "nested", title="Door", lock={"kind": word, "pin_code": "1234"})
+    chat = user.chat("nested")
+    [notes] = user.say(chat, "/compare staging").activities("comparison")[0]["resources"]
+    [field] = notes["changed"][0]["fields"]
+    assert field["a"].endswith("words. old") and field["b"].endswith("words. new")
+    [proposed] = user.say(chat, "/copy notes staging").activities("change_set")
+    assert (proposed["counts"]["pending"], proposed["counts"]["skipped"]) == (1, 1)
 
 
 def test_a_packs_command_reads_files_and_records_and_only_proposes(server, user, api):

@@ -12,7 +12,7 @@ from tests.support.sandbox import sandbox
 
 @pytest.fixture(scope="module")
 def box(tmp_path_factory):
-    """Diagnosing every channel takes 250 reads, so it meets this limit."""
+    """Diagnosing every channel takes 250 reads, which an idle machine makes faster than this."""
     with sandbox(tmp_path_factory.mktemp("sandbox"), requests_per_second=80) as running:
         yield running
 
@@ -144,7 +144,7 @@ def test_a_comparison_shows_the_smallest_difference_and_a_copy_closes_it(user, b
     [shown] = user.say(chat, '/compare "Maple Outfitters" 1005').activities("comparison")
     found = {each["name"]: each for each in shown["resources"]}
     detail = {"name": "nodes[recent].cases[0].value", "a": "7", "b": "30"}
-    assert found["tasks"]["changed"] == [{"label": "Refund", "fields": [detail]}]
+    assert found["tasks"]["changed"] == [{"label": "Refund", "fields": [detail], "more": 0}]
     assert found["rules"]["only_a"] == ["=1+1"] and "Ours" in found["rules"]["only_b"]
     assert ("tasks", "Refund", detail["name"], 7, 30) in workbook(user, shown["file"])[0]
 

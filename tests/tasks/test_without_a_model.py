@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.channel_pack.graphs import refund
+from tests.channel_pack.graphs import ask, refund, say, task
 from tests.support.sandbox import CHANNEL_PACK
 from tests.support.server import serving
 
@@ -51,6 +51,12 @@ def test_a_task_is_tried_one_answer_at_a_time(user):
     assert (walk["outcome"], walk["transcript"][-1]["text"]) == ("ended", "Order A1 will be refunded.")
     refused = user.post("/v1/actions/try-task", json={"task": refund() | {"start": "x"}})
     assert refused.status_code == 422 and "does not exist" in refused.json()["detail"]
+
+    echo = task([ask("ask", "x", "say"), say("say", "{x}" * 100_000)], x="string")
+    refused = user.post(
+        "/v1/actions/try-task", json={"task": echo, "case": {"answers": {"x": "a" * 300_000}}}
+    )
+    assert refused.status_code == 422 and "shorter answers" in refused.json()["detail"]
 
 
 @pytest.mark.parametrize(("language", "channel"), [("en", "1003"), ("ko", "1005")])

@@ -9,7 +9,7 @@
  * @property {Record<"only_a" | "only_b" | "changed" | "same", number>} counts
  * @property {string[]} only_a
  * @property {string[]} only_b
- * @property {{label: string, fields: {name: string, a: string, b: string}[]}[]} changed
+ * @property {{label: string, more: number, fields: {name: string, a: string, b: string}[]}[]} changed
  */
 
 import { html, icon, styles } from "../lib/ui.js";
@@ -51,7 +51,7 @@ export function ComparisonActivity({ content: { a, b, resources, unread, file },
     const heading = html`<b>${name}</b><span class="grow muted">${counts.same > 0 && t("same", { n: counts.same })}</span>`;
     if (!differing(resource)) return html`<div class="compared-head"><span class="chevron">${icon("equal")}</span>${heading}<span class="badge" data-tone="good">${t("alike")}</span></div>`;
     const toCopy = source && copyable && counts.changed + (here ? counts.only_a : counts.only_b) > 0;
-    const unlisted = differing(resource) - resource.only_a.length - resource.only_b.length - resource.changed.length;
+    const unlisted = differing(resource) - resource.only_a.length - resource.only_b.length - resource.changed.length + resource.changed.reduce((sum, each) => sum + each.more, 0);
     return html`<details key=${name} open=${resource === first}>
       <summary class="compared-head"><span class="chevron">${icon("chevron-right")}</span>${heading}<span class="badge" data-tone="warn">${t("differences", { n: differing(resource) })}</span></summary>
       <div class="compared-body">

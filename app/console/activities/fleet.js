@@ -21,7 +21,7 @@ const t = words({
   critical: ["Critical", "심각"],
   warning: ["Warnings", "경고"],
   info: ["Notes", "참고"],
-  worst: ["First to fix", "먼저 고칠 것"],
+  worst: ["Top finding", "주요 문제"],
   criticalCount: ["{n} with critical findings", "심각 {n}개"],
   partialCount: ["{n} not fully checked", "진단 불완전 {n}개"],
   healthyCount: ["{n} healthy", "정상 {n}개"],

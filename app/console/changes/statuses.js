@@ -65,7 +65,8 @@ const text = (value) => (value === null || value === undefined ? "" : typeof val
  * @returns {{start: string, removed: string, added: string, end: string}}
  */
 export function difference(before, after) {
-  const [old, fresh] = [before.split(/(\s+)/), after.split(/(\s+)/)];
+  const gaps = /(\s+|(?<="):|,(?=["{]))/; // JSON has no spaces between its values.
+  const [old, fresh] = [before.split(gaps), after.split(gaps)];
   const most = Math.min(old.length, fresh.length);
   let [head, tail] = [0, 0];
   while (head < most && old[head] === fresh[head]) head++;

@@ -15,6 +15,7 @@ from .values import OPERATORS
 Outcome = Literal["ended", "handoff", "failed", "waiting"]
 Speaker = Literal["bot", "customer", "system"]
 
+MAX_FILLED = 1_000_000
 _YES = ("yes", "y", "true", "네", "예", "응")
 _NO = ("no", "n", "false", "아니요", "아니오", "아니")
 _NUMBER = re.compile(r"-?([0-9]{1,15}|[0-9]{1,3}(,[0-9]{3}){1,4})(\.[0-9]+)?")
@@ -100,6 +101,7 @@ class _Walker:
         self._taken: list[Edge] = []
         self._transcript: list[Line] = []
         self._memory: dict[str, Any] = {}
+        self._room = MAX_FILLED
 
     def walk(self) -> Walk:
         nodes = {node["id"]: node for node in self._task["nodes"]}
@@ -150,7 +152,7 @@ class _Walker:
         self._memory[node["into"]] = value
 
     def _call(self, node: Node) -> bool:
-        url = PLACEHOLDER.sub(lambda match: quote(_written(self._memory[match[1]]), safe=""), node["url"])
+        url = PLACEHOLDER.sub(lambda match: quote(self._recalled(match), safe=""), node["url"])
         self._say("system", f"{node['method']} {url} (stubbed)")
         if node["id"] in self._case.failing:
             self._say("system", "The call failed.")
@@ -168,7 +170,15 @@ class _Walker:
         return True
 
     def _filled(self, text: str) -> str:
-        return PLACEHOLDER.sub(lambda match: _written(self._memory[match[1]]), text)
+        return PLACEHOLDER.sub(self._recalled, text)
+
+    def _recalled(self, placeholder: re.Match[str]) -> str:
+        """A long answer in many placeholders would multiply."""
+        text = _written(self._memory[placeholder[1]])
+        self._room -= len(text)
+        if self._room < 0:
+            raise ValueError(f"A walk may fill in up to {MAX_FILLED:,} characters. Give shorter answers.")
+        return text
 
     def _say(self, speaker: Speaker, text: str) -> None:
         self._transcript.append(Line(node=self._path[-1], speaker=speaker, text=text))
