@@ -56,6 +56,7 @@ def _jobs(commands: Any) -> None:
         job.add_argument("--environment", metavar="NAME", help="default: the pack's first")
         job.add_argument("--language", choices=("en", "ko"), help="default: en")
         job.add_argument("--json", action="store_true", help="print JSON, for scripts")
+        job.add_argument("--save", type=Path, metavar="DIR", help="save reports and exports into this folder")
         job.add_argument("--url", help="a running server; its API key is read from DESKHAND_API_KEY")
     sheet = _command(commands, "sheet", "offline:sheet", "show how a spreadsheet is read")
     sheet.add_argument("file", type=Path, metavar="FILE")

@@ -20,7 +20,7 @@ def connect(url: str | None, *, writes: bool) -> Iterator[Remote]:
         if url is None:
             from .embedded import embedded
 
-            url, headers = stack.enter_context(embedded(sweep=writes))
+            url, headers = stack.enter_context(embedded(rescue=writes))
         else:
             headers = {"Authorization": f"Bearer {_key()}"}
         proxied = _host(url) not in _LOOPBACK

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..core.config import UPLOAD_BYTES
 from ..core.errors import BadInput, Problem, TooLarge
 from ..core.text import language_of, storable
-from . import preview
+from . import preview, saving
 from .remote import Json, Remote, Turn, chat_path
 from .terminal import Screen, complain
 from .watching import watch
@@ -48,11 +48,14 @@ def read_upload(path: Path) -> Upload:
 
 
 class Conversation:
-    def __init__(self, remote: Remote, screen: Screen, chat: str, *, is_new: bool) -> None:
+    def __init__(
+        self, remote: Remote, screen: Screen, chat: str, *, is_new: bool, folder: Path | None
+    ) -> None:
         self.id = chat
         self.remote = remote
         self.screen = screen
         self.is_empty = is_new
+        self._folder = folder
         self._attached: list[str] = []
 
     def attach(self, upload: Upload) -> Json:
@@ -66,7 +69,14 @@ class Conversation:
         with watch(self.screen, only_results=only_results) as listener:
             turn = self.remote.say(self.id, storable(text), self._attached, listener)
         self.is_empty, self._attached = False, []
+        for file in saving.made_by(turn):
+            self.save(file["name"], f"/v1/files/{file['id']}/content")
         return turn
+
+    def save(self, name: str, path: str) -> None:
+        if self._folder:
+            saved = saving.save(self._folder, name, self.remote.download(path))
+            self.screen.line(self.screen.words(f"Saved {saved}", f"저장했습니다: {saved}"), "dim")
 
     def report(self, turn: Turn) -> None:
         """Says how a run ended, when it was not well. A refusal has said so itself."""

@@ -9,6 +9,7 @@ from functools import wraps
 
 from ..core.errors import Problem, SetupError
 from ..core.text import storable
+from . import saving
 from .arguments import SEVERITIES
 from .connecting import connect
 from .conversation import Conversation, Exit, read_upload
@@ -44,6 +45,8 @@ def explain(error: Problem | SetupError, *, as_json: bool) -> None:
 def conversing(
     arguments: Namespace, *, writes: bool, channel: str | None = None, chat: str | None = None
 ) -> Iterator[Conversation]:
+    if arguments.save:
+        saving.prepare(arguments.save)
     with connect(arguments.url, writes=writes) as remote:
         given = {"channel": channel, "language": arguments.language, "environment": arguments.environment}
         fields = {name: storable(value) for name, value in given.items() if value is not None}
@@ -55,7 +58,7 @@ def conversing(
                 raise SetupError(f"That chat is in {found['environment']}, and a chat keeps its environment.")
             found = remote.call("PATCH", chat_path(chat), json=fields) if fields else found
         screen = Screen(found["language"], as_json=arguments.json)
-        conversation = Conversation(remote, screen, found["id"], is_new=chat is None)
+        conversation = Conversation(remote, screen, found["id"], is_new=chat is None, folder=arguments.save)
         try:
             yield conversation
         finally:
@@ -86,6 +89,7 @@ def import_file(arguments: Namespace) -> int:
             raise Problem("no_sheet", f"{arguments.file} is read as {kind}, not as a spreadsheet.")
         turn = conversation.say(f"/import {arguments.resource or ''}".strip(), only_results=True)
         status, change = conversation.decide(_result(turn, "change_set")["id"], yes=arguments.yes)
+        conversation.save("report.xlsx", f"/v1/changes/{change['id']}/report.xlsx")
         if arguments.json:
             print_json(change | {"items": list(conversation.remote.items(change["id"]))})
     return status

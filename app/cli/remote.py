@@ -69,6 +69,15 @@ class Remote:
         except httpx2.RequestError as error:
             raise self._unreachable(error) from None
 
+    def download(self, path: str) -> bytes:
+        try:
+            response = self._http.get(path)
+        except httpx2.RequestError as error:
+            raise self._unreachable(error) from None
+        if not response.is_success:
+            _document(response)
+        return response.content
+
     def items(self, change_id: str, status: str | None = None, most: int | None = None) -> Iterator[Json]:
         """With `most`, only so many of the first."""
         query: Json = {"limit": most or _PAGE, "status": status}

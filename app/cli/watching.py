@@ -9,6 +9,7 @@ from rich.progress_bar import ProgressBar
 from rich.spinner import Spinner
 from rich.text import Text
 
+from . import activities
 from .remote import Json, Listener
 from .terminal import Prose, Screen, printable
 
@@ -101,24 +102,10 @@ class _Watcher:
             self._screen.line()
 
     def _show(self, activity: str, kind: str, content: Json) -> None:
-        screen = self._screen
-        if kind == "change_set" and content["status"] == "proposed":
+        self._progress = activities.progress(kind, content)
+        # A proposal is drawn once its run has ended, and so is whole.
+        if kind in activities.VIEWS or (kind == "change_set" and content["status"] == "proposed"):
             self._drawn.add(activity)
-        elif kind == "change_set":
-            self._drawn.discard(activity)
-            counts = content["counts"]
-            sent = counts["done"] + counts["failed"] + counts["unknown"]
-            total = sent + counts["pending"] + counts["sending"]
-            self._progress = (sent, total) if content["status"] == "applying" else None
-        elif kind.endswith("progress") and {"done", "total"} <= content.keys():
-            self._progress = (content["done"], content["total"])
-        elif kind == "diagnosis":
-            # It loads much of the server, which a job against --url otherwise does without.
-            from ..diagnosis import Diagnosis, render
-
-            self._drawn.add(activity)
+        if view := activities.VIEWS.get(kind):
             self.end_message()
-            screen.prose(render(Diagnosis.model_validate(content), screen.language))
-        elif kind == "file":
-            self.end_message()
-            screen.line(f"{content['name']}: /v1/files/{content['id']}/content", "dim")
+            view(self._screen, content)
