@@ -87,11 +87,16 @@ async def test_a_workbooks_own_values_and_hidden_rows(chat):
     def edit(sheet):
         sheet.row_dimensions[3].hidden = True
         sheet["B2"].number_format = "0%"
+        sheet["D2"].number_format = "000-0000-0000"
 
-    rows = [["Day", "Share", "Paid"], [date(2024, 1, 2), 0.125, True], [date(2024, 1, 3), 0.5, False]]
+    rows = [["Day", "Share", "Paid", "Phone"], [date(2024, 1, 2), 0.125, True, 1012345678]]
+    rows.append([date(2024, 1, 3), 0.5, False])
     await chat.add("order.xlsx", xlsx(rows, edit))
     answer = await chat.query("SELECT * FROM t_order")
-    assert answer.rows == [[2, 0, "2024-01-02", 0.125, "TRUE"], [3, 1, "2024-01-03", 0.5, "FALSE"]]
+    assert answer.rows == [
+        [2, 0, "2024-01-02", 0.125, "TRUE", "010-1234-5678"],
+        [3, 1, "2024-01-03", 0.5, "FALSE", None],
+    ]
 
 
 async def test_only_relevant_schemas_are_given_and_their_examples_run(chat):

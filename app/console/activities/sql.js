@@ -45,7 +45,7 @@ export function SqlActivity({ content: { sql, error, columns = [], rows = [], wi
     columns.length < width && t("columns", { shown: columns.length, n: width }),
     ...new Set(sources.map((each) => each.name)),
   ];
-  const align = columns.map((_, at) => (rows.some((row) => typeof row[at] === "number") ? "right" : null));
+  const align = columns.map((_, at) => (rows.some((row) => typeof row[at] === "number") ? "right" : "left"));
   return html`<article class="card sql" aria-label=${t("title")}>
     <div class="card-head">
       <span class="tile" data-tone="good">${icon("file-spreadsheet")}</span>

@@ -151,6 +151,8 @@ class Search:
                     await self._stored.sweep()
                 except Unavailable as error:
                     logger.warning("%s", error.detail)
+                except Exception:
+                    logger.exception("What search had stored could not be tidied")
                 for _ in range(60):
                     await asyncio.sleep(60)
                     self._trim()

@@ -26,6 +26,7 @@ _SAMPLE = 100
 _COMMON = 12
 # A postcode, a telephone number or a long ID is not a quantity.
 _CODE = re.compile(r"0\d+|\+\d{9,}|\d{16,}")
+_DASHED = re.compile(r"\d+(-\d+)+")
 _PLAIN = re.compile(r"-?[0-9]{1,15}")
 
 
@@ -98,8 +99,7 @@ def make_table(sheet: Sheet) -> Table:
 def _typed(cells: Sequence[Cell]) -> tuple[Type, list[Value]] | None:
     """A column is of the type that most of its cells have."""
     filled = [cell for cell in cells if cell.text.strip() and not cell.error]
-    texts = {cell.text.strip() for cell in filled}
-    if any(map(_CODE.fullmatch, texts)) or any(is_shortened(c.text) for c in filled if c.value is None):
+    if any(map(_is_code, filled)):
         return None
     sample = filled[:: len(filled) // _SAMPLE + 1]
     readers: dict[Type, Callable[[Sequence[Cell]], Callable[[Cell], Value]]]
@@ -112,6 +112,13 @@ def _typed(cells: Sequence[Cell]) -> tuple[Type, list[Value]] | None:
         if 2 * (len(values) - values.count(None)) > len(filled):
             return kind, values
     return None
+
+
+def _is_code(cell: Cell) -> bool:
+    text = cell.text.strip()
+    if isinstance(cell.value, int) and _DASHED.fullmatch(text):
+        return True
+    return bool(_CODE.fullmatch(text)) or (cell.value is None and is_shortened(text))
 
 
 def _number_reader(cells: Sequence[Cell]) -> Callable[[Cell], Value]:

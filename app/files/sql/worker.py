@@ -62,13 +62,13 @@ def _open(tables: list[tuple[str, int]], memory: int) -> sqlite3.Connection:
     db = sqlite3.connect(":memory:", isolation_level=None)
     # A sort must not spill to a disk, where nothing would bound it.
     db.execute("PRAGMA temp_store = MEMORY")
+    # The first use of these declares them, which the authorizer would take for a write.
+    db.execute("SELECT * FROM json_each('[]'), json_tree('[]')")
     for name, size in tables:
         db.execute("ATTACH ':memory:' AS given")
         db.deserialize(sys.stdin.buffer.read(size), name="given")
         db.execute(f'CREATE TABLE main."{name}" AS SELECT * FROM given.data')
         db.execute("DETACH given")
-    # The first use of these declares them, which the authorizer would take for a write.
-    db.execute("SELECT * FROM json_each('[]'), json_tree('[]')")
     db.execute("PRAGMA query_only = ON")
     db.execute(f"PRAGMA hard_heap_limit = {memory + sum(size for _, size in tables) * 5 // 4}")
     db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_VALUE)
