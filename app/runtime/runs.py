@@ -169,8 +169,7 @@ class Runs:
         if journal.lost or not kind.watches_stop:
             work.cancel()
         try:
-            with suppress(asyncio.CancelledError):
-                await work
+            await _unwrapped(work)
         except LeaseLost:
             raise
         except Problem as problem:
@@ -197,3 +196,14 @@ class Runs:
                 return await journal.finish(*outcome)
             await asyncio.sleep(0.5)
         return await journal.finish(*outcome)
+
+
+async def _unwrapped(work: Awaitable[None]) -> None:
+    """When a tool's result cannot be logged, the SDK wraps the reason in an error of its own."""
+    try:
+        with suppress(asyncio.CancelledError):
+            await work
+    except Exception as error:
+        if isinstance(error.__cause__, LeaseLost | Unavailable) and not isinstance(error, Problem):
+            raise error.__cause__ from None
+        raise
