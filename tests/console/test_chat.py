@@ -203,3 +203,22 @@ def test_chats_are_searched_renamed_and_deleted(console):
     eventually(lambda: console.api.get(f"/v1/chats/{chat}").status_code == 404)
     page.go_back()
     expect(console.text("This chat is not here")).to_be_visible()
+
+
+def test_an_activity_with_no_view_or_a_broken_one_is_shown_as_data(console):
+    chat = console.api.chat()
+    activity = {"role": "activity", "content": {"odd": True}}
+    messages = [activity | {"id": kind, "activityType": kind} for kind in ("from_a_pack", "diagnosis")]
+    reply = console.api.ok("GET", f"/v1/chats/{chat}") | {"messages": messages}
+    console.page.route(f"**/v1/chats/{chat}", lambda route: route.fulfill(json=reply))
+    console.open(chat)
+    expect(console.page.locator(".tool-name")).to_have_text(["from a pack", "diagnosis"])
+    assert "TypeError" in console.faults.pop()
+
+
+def test_the_content_policy_stops_an_image_from_another_origin(server, console):
+    expect(console.box).to_be_visible()
+    elsewhere = f"http://localhost:{server.port}/healthz"
+    console.page.evaluate("(url) => (new Image().src = url)", elsewhere)
+    eventually(lambda: console.page.title() and f"img-src: {elsewhere}" in console.faults)
+    console.faults[:] = [fault for fault in console.faults if elsewhere not in fault]
