@@ -1,5 +1,6 @@
 """The `deskhand` command. Each command's module is imported only when it runs, so `--help` is instant."""
 
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -10,6 +11,8 @@ from .arguments import parser
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
+    # At the default of 700, the collector takes a fifth of start-up, and keeps walking live streams after it.
+    gc.set_threshold(50_000)
     module, function = arguments.run.split(":")
     try:
         status: int = getattr(import_module(f".{module}", __name__), function)(arguments)

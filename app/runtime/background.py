@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -17,15 +18,23 @@ _CONCURRENT_CLAIMS = 100
 _IDLE_POLL = timedelta(seconds=2)
 
 
+async def _load_docket() -> None:
+    """It is a fifth of all that the server imports, and chats can be answered without it."""
+    await asyncio.to_thread(import_module, "docket")
+
+
 class Background:
     def __init__(self, url: str, namespace: str) -> None:
         self._url = url
         self._namespace = namespace
         self._docket: Docket | None = None
         self._connected = asyncio.Event()
+        self._wanted = asyncio.Event()
 
     async def enqueue(self, run_id: str) -> None:
+        self._wanted.set()
         try:
+            await _load_docket()
             async with asyncio.timeout(3):
                 await self._connected.wait()
                 assert self._docket
@@ -35,7 +44,12 @@ class Background:
 
     async def serve(self, execute: Callable[[str], Awaitable[None]], *, work: bool) -> None:
         """Stays connected until it is cancelled, through any loss of Redis. With `work`, it takes runs."""
+        await _load_docket()
         from docket import Docket, Worker
+
+        if self._url.startswith("memory:"):
+            # No other process can fill this queue, so nothing need poll it yet.
+            await self._wanted.wait()
 
         async def task(run_id: str) -> None:
             await execute(run_id)

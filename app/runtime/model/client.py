@@ -1,7 +1,7 @@
-"""The OpenAI client, without its walk over every message and tool of every request.
+"""The OpenAI client, without its walks over every message and tool of every request.
 
-That walk converts Python values to JSON ones, which the SDK has done already, and it is most of what a
-long chat's turn would cost. `extra_body` is merged into the request as it is.
+They convert Python values to JSON ones, which the SDK has done already, and they would be most of what a
+long chat's turn costs.
 """
 
 from functools import cached_property
@@ -10,22 +10,30 @@ from typing import Any
 import openai
 from openai.resources.chat import AsyncChat, AsyncCompletions
 from openai.resources.responses import AsyncResponses
+from openai.types.chat import ChatCompletion, ChatCompletionChunk
+from pydantic_core import to_json
 
-
-def _as_extra(arguments: dict[str, Any], *names: str) -> dict[str, Any]:
-    moved = {name: arguments[name] for name in names if isinstance(arguments.get(name), list)}
-    extra = moved | (arguments.get("extra_body") or {})
-    return arguments | {name: [] for name in moved} | {"extra_body": extra}
+_CHUNKS = openai.AsyncStream[ChatCompletionChunk]
 
 
 class _Completions(AsyncCompletions):
-    async def create(self, **arguments: Any) -> Any:  # type: ignore[override]
-        return await super().create(**_as_extra(arguments, "messages", "tools"))
+    async def create(self, *, extra_headers: Any, **fields: Any) -> Any:  # type: ignore[override]
+        body = {name: value for name, value in fields.items() if value not in (None, openai.omit)}
+        return await self._client.post(
+            "/chat/completions",
+            content=to_json(body),
+            options={"headers": extra_headers, "security": {"bearer_auth": True}},
+            cast_to=ChatCompletion,
+            stream=True,
+            stream_cls=_CHUNKS,
+        )
 
 
 class _Responses(AsyncResponses):
-    async def create(self, **arguments: Any) -> Any:  # type: ignore[override]
-        return await super().create(**_as_extra(arguments, "input", "tools"))
+    async def create(self, **fields: Any) -> Any:  # type: ignore[override]
+        """`extra_body` is merged into the request as it is."""
+        moved = {name: fields.pop(name) for name in ("input", "tools") if isinstance(fields.get(name), list)}
+        return await super().create(**fields | {"extra_body": moved | (fields.get("extra_body") or {})})
 
 
 class _Chat(AsyncChat):

@@ -34,6 +34,15 @@ from .provider import Provider
 CORRECTIONS = 3
 
 
+class _Agent(Agent[RunContext]):
+    """For `tools`, the SDK would start two tasks a tool on every turn, to ask whether it is enabled."""
+
+    offered: list[FunctionTool]
+
+    async def get_all_tools(self, run_context: RunContextWrapper[RunContext]) -> list[Any]:
+        return list(self.offered)
+
+
 class ModelStage:
     def __init__(self, configs: Sequence[ModelConfig], tools: Mapping[str, Tool]) -> None:
         """The first model is used. The others stand in when it fails."""
@@ -75,13 +84,8 @@ class ModelStage:
 
     async def _run(self, context: RunContext, scene: Scene, instructions: str) -> str:
         model = LoggedModel(context, scene, self.providers)
-        agent = Agent[RunContext](
-            scene.name,
-            instructions=instructions,
-            model=model,
-            tools=[self._tools[name] for name in scene.tools],
-            tool_use_behavior=_until_planned,
-        )
+        agent = _Agent(scene.name, instructions=instructions, model=model, tool_use_behavior=_until_planned)
+        agent.offered = [self._tools[name] for name in scene.tools]
         turns = scene.turns or context.kit.limits.turns
         result = Runner.run_streamed(agent, [], context=context, max_turns=turns, run_config=self._config)
         try:
