@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 from pydantic import BaseModel, Field
 
 from ..core.config import Prices
+from ..core.errors import BadInput
 from ..core.events import Usage
 from ..sessions import runs
 from .endpoint import Api, Ask, Input, Name
@@ -49,7 +50,7 @@ class UsageReport(BaseModel):
 
 
 class UsageFilter(Input):
-    since: date | None = Field(None, description="The first day, in UTC. By default 30 days ago.")
+    since: date | None = Field(None, description="The first day, in UTC. By default 30 before the last.")
     until: date | None = Field(None, description="The last day. By default today.")
     user: Name | None = None
     channel: Name | None = None
@@ -59,10 +60,15 @@ class UsageFilter(Input):
 async def report_usage(ask: Ask, query: UsageFilter) -> UsageReport:
     """Tokens by day, user and channel: your own, or for an admin, everyone's in the admin's channels."""
     today, prices = datetime.now(UTC).date(), ask.services.prices
-    days = [(day - _EPOCH).days for day in (query.since or today - timedelta(30), query.until or today)]
+    last = ((query.until or today) - _EPOCH).days
+    first = (query.since - _EPOCH).days if query.since else last - 30
+    if first > last:
+        raise BadInput(
+            "invalid_request", "since: It must not be later than `until`, which is today by default."
+        )
     rows = await ask.services.kit.db.read(
         lambda connection: runs.usage_by_day(
-            connection, ask.principal, days[0], days[1], query.user, query.channel
+            connection, ask.principal, first, last, query.user, query.channel
         )
     )
     items = [

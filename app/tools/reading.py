@@ -80,4 +80,7 @@ def transcript(entries: list[Entry]) -> str:
             lines.append(f"Tool call: {entry.data['name']} {entry.data['arguments']}")
         elif entry.kind in labels:
             lines.append(f"{labels[entry.kind]}: {entry.data['text']}")
+            lines += [
+                f"Attached: {file['name']} (file_id {file['id']})" for file in entry.data.get("files", ())
+            ]
     return "\n".join(lines)

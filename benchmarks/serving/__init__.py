@@ -1,0 +1,1 @@
+"""CPU, latency and memory of serving chats, beside the peers."""
