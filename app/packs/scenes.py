@@ -14,7 +14,7 @@ Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_-]{0,39}$")]
 ResultType = Literal["text", "list"] | dict[str, Any]
 
 BUILTIN_READS = ("message", "thread", "channel", "channels", "files", "sheet", "claims")
-BUILTIN_CHECKS = ("cited", "every-part")
+BUILTIN_CHECKS = ("cited", "grounded", "every-part")
 MAX_PARTS = 100
 
 _SCHEMAS = {

@@ -1,4 +1,4 @@
-"""The search route."""
+"""The search route, and the metadata that its filter reads."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from ..core.identity import Caller
 from ..files.search.service import BEST, Filters, Hit
 from ..sessions import chats
 from ..tools.search import search
-from .endpoint import Api, Ask, Input, Name
+from .endpoint import Api, Ask, Input, Name, Text
 
 api = Api("Search")
 
@@ -55,6 +55,26 @@ class Hits(BaseModel):
     items: list[HitView]
     complete: bool
     gaps: list[str] = Field(description="Why a better passage may have been missed.")
+
+
+class Metadata(Input):
+    metadata: dict[Name, Text | bool | int | list[Text]] = Field(max_length=100)
+
+
+@api.route("GET /v1/files/{id}/metadata")
+async def get_metadata(ask: Ask) -> Metadata:
+    """The named values that searches can filter this file by."""
+    kit = ask.services.kit
+    file = await kit.files.get(ask.id, ask.principal.user)
+    return Metadata.model_construct(metadata=await kit.search.metadata(file))
+
+
+@api.route("PATCH /v1/files/{id}/metadata")
+async def change_metadata(ask: Ask, body: Metadata) -> Metadata:
+    """Set named values, such as one that an extraction quarantined. Other names stay as they are."""
+    kit = ask.services.kit
+    await kit.search.annotate(await kit.files.get(ask.id, ask.principal.user), body.metadata)
+    return await get_metadata(ask)
 
 
 @api.route("GET /v1/chats/{id}/search")

@@ -6,7 +6,7 @@ from functools import cache
 from ..packs.faults import Fault, did_you_mean
 from ..packs.pack import Pack
 from ..packs.procedures import fault_at
-from . import api, channels, imports, plans, reading, search, tables
+from . import api, channels, extraction, imports, plans, reading, search, tables
 from .pack_tools import from_pack
 from .tool import Tool
 
@@ -16,7 +16,7 @@ def tools_of(pack: Pack) -> dict[str, Tool]:
     """A pack's tool replaces a built-in one of its name."""
     built_in = {
         each.name: each
-        for module in (reading, api, channels, imports, search, tables, plans)
+        for module in (reading, api, channels, imports, search, tables, plans, extraction)
         for each in module.TOOLS
     }
     return built_in | {name: from_pack(each) for name, each in pack.hooks.tools.items()}

@@ -10,3 +10,6 @@ export { FixesActivity as fixes, RecheckActivity as recheck } from "./fixes.js";
 export { FleetActivity as fleet, FleetProgress as fleet_progress } from "./fleet.js";
 export { SqlActivity as sql } from "./sql.js";
 export { TaskActivity as task } from "./task.js";
+export { PlanActivity as plan } from "./plan.js";
+export { ClaimsActivity as claims } from "./claims.js";
+export { ExtractionActivity as extraction } from "./extraction.js";

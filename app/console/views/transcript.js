@@ -81,6 +81,8 @@ function Entry({ message, result, session, live, last, closing }) {
   return useMemo(() => {
     const { cut, source, files } = message.metadata ?? {};
     if (message.role === "activity") return html`<${Activity} message=${message} session=${session} last=${last} />`;
+    // A plan's card stands for its many workers, so only their failed calls get a line.
+    if (message.toolCalls && message.metadata?.step?.includes("/") && !result?.error) return null;
     if (message.toolCalls) return html`<${ToolLine} call=${message.toolCalls[0]} result=${result} live=${live} step=${message.metadata?.step} />`;
     if (message.role === "user") {
       return html`<div class="from-user">

@@ -17,6 +17,8 @@ from .job import Job
 
 CITATION = re.compile(r"\[(C\d{1,6})\]")
 _CLAIMS_A_STEP = 40
+_BREAK = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+] |\d+[.)] |\||#))")
+_NO_STATEMENT = re.compile(r"^(?:#.*|\|.*\n[ \t]*\|[ \t:|-]+)$", re.MULTILINE)
 
 
 def answer_schema(scene: Scene, may_send_back: bool) -> dict[str, Any]:
@@ -59,7 +61,14 @@ def named_checks(job: Job, scene: Scene, writes: dict[str, Any], inputs: list[In
         if check := job.context.kit.pack.hooks.scene_checks.get(name):
             yield from check(writes, {each.name: each.text for each in inputs})
         elif name == "cited":
-            yield from _uncited(job, written)
+            yield from _unknown_citations(job, written)
+            if job.workspace.all(Claim) and not CITATION.search(written):
+                yield "Nothing is cited. Put a claim's number, such as [C1], after what rests on it."
+        elif name == "grounded":
+            yield from _unknown_citations(job, written)
+            for statement in _statements(written):
+                if not CITATION.search(statement) and f"[{UNKNOWN}]" not in statement:
+                    yield f"This has neither a citation nor [{UNKNOWN}]: {compact_json(statement[:100])}"
         else:
             parts = dict.fromkeys(each.name.partition("/")[2] for each in inputs if "/" in each.name)
             absent = [p for p in parts if not re.search(rf"(?<!\w){re.escape(p)}(?!\w)", written, re.ASCII)]
@@ -96,11 +105,15 @@ async def verify_claims(job: Job, given: list[dict[str, str]]) -> tuple[list[Cla
     return claims, complaints
 
 
-def _uncited(job: Job, written: str) -> Iterator[str]:
-    ledger = {claim.key: claim for claim in job.workspace.all(Claim)}
-    cited = dict.fromkeys(CITATION.findall(written))
-    for key in cited:
+def _unknown_citations(job: Job, written: str) -> Iterator[str]:
+    ledger = {claim.key for claim in job.workspace.all(Claim)}
+    for key in dict.fromkeys(CITATION.findall(written)):
         if key not in ledger:
             yield f"[{key}] is not in the ledger. Cite only the claims that you were given."
-    if ledger and not cited:
-        yield "Nothing is cited. Put a claim's number, such as [C1], after each statement that rests on it."
+
+
+def _statements(markdown: str) -> Iterator[str]:
+    """Paragraphs, list items and table rows, but not headings, a table's head, or a list's lead-in."""
+    for block in map(str.strip, _BREAK.split(_NO_STATEMENT.sub("", markdown))):
+        if re.search(r"\w", block) and not block.rstrip("*").endswith(":"):
+            yield block

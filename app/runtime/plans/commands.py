@@ -69,12 +69,10 @@ async def _show(context: RunContext, workspace: Workspace) -> None:
     view, chat = plan_view(workspace, plan), journal.chat.id
     await journal.append(Draft("note", {"text": index(workspace)}))
     await journal.show(f"plan_{plan.number}_{journal.run.id}", "plan", view.model_dump())
-    done, link = sum(step.status == "done" for step in view.steps), f"/v1/chats/{chat}/workspace.zip"
+    done = sum(step.status == "done" for step in view.steps)
     await journal.say(
         context.words(
-            f"{done} of {len(view.steps)} steps are done. [Download the workspace]({link}), or take it "
-            f"over in a new chat with `/continue {chat}`.",
-            f"{len(view.steps)}단계 중 {done}단계를 마쳤습니다. [작업 공간을 내려받거나]({link}) "
-            f"새 대화에서 `/continue {chat}` 로 이어받을 수 있습니다.",
+            f"{done} of {len(view.steps)} steps are done. A new chat takes over with `/continue {chat}`.",
+            f"{len(view.steps)}단계 중 {done}단계 완료. 새 대화에서는 `/continue {chat}` 로 이어받습니다.",
         )
     )

@@ -3,7 +3,7 @@
 from ...core.errors import Conflict, Problem
 from ...core.events import Draft
 from ...core.text import clip, plain
-from ...sessions.workspace import Claim, Plan, PlannedStep, Workspace
+from ...sessions.workspace import UNKNOWN, Claim, Plan, PlannedStep, Workspace
 from ...tools.context import RunContext
 from ...tools.plans import load_workspace
 from .checking import CITATION
@@ -79,22 +79,23 @@ def _plan(context: RunContext, workspace: Workspace) -> Plan:
 
 
 async def _say_results(job: Job) -> bool:
-    """Checked answers reach the user word for word. True when the last step gave one."""
-    journal = job.context.journal
-    names = [job.scene(step).says for step in range(1, len(job.plan.steps) + 1)]
-    for name in filter(None, dict.fromkeys(names)):
-        for result in job.workspace.results(name):
+    """Checked answers reach the user word for word. True when no work but reviews came after the last."""
+    journal, scenes = job.context.journal, [job.scene(n) for n in range(1, len(job.plan.steps) + 1)]
+    for scene in {scene.says: scene for scene in scenes if scene.says}.values():
+        for result in job.workspace.results(scene.says or ""):
             text = await job.text(result.file_id)
-            if any(entry.kind == "text" and entry.data["text"] == text for entry in journal.entries):
-                continue
-            await journal.say(text)
             keys = set(CITATION.findall(text))
-            cited = [
-                each.model_dump() | {"id": each.key} for each in job.workspace.all(Claim) if each.key in keys
-            ]
+            cited = [claim for claim in job.workspace.all(Claim) if claim.key in keys]
+            if "grounded" in scene.checks and all(claim.source == UNKNOWN for claim in cited):
+                none = job.context.words("No evidence was found for this.", "근거를 찾지 못했습니다.")
+                text = f"**{none}**\n\n{text}"
+            if any(entry.kind == "text" and entry.data["text"] == text for entry in journal.entries):
+                continue  # It was said before a crash.
+            await journal.say(text)
             if cited:
-                await journal.show(f"claims_{result.file_id}", "claims", {"claims": cited})
-    return names[-1] is not None
+                claims = [claim.model_dump() | {"id": claim.key} for claim in cited]
+                await journal.show(f"claims_{result.file_id}", "claims", {"claims": claims})
+    return bool(next(scene for scene in reversed(scenes) if scene.says or not scene.sends_back).says)
 
 
 def _outcome(context: RunContext, view: PlanView) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from ...core.errors import Forbidden, NotFound, Problem, Unavailable
+from ...core.errors import Problem, Unavailable
 from ...core.text import clip, storable
 from ...packs.scenes import Scene
 from ...sessions.lock import LeaseLost
@@ -20,6 +20,7 @@ from .job import Job
 logger = logging.getLogger(__name__)
 
 SEND_BACKS = 2
+_OUT_OF_REACH = ("channel_forbidden", "ambiguous_channel")
 
 _ROLE = f"""\
 You do one step of a job for Deskhand, which operates a product through its API. Follow the procedure below.
@@ -45,7 +46,7 @@ async def work(job: Job, step: int, part: str | None) -> str | None:
             if problem.code == "database_unavailable":
                 raise
             answer, claims = {"status": "failed", "note": problem.detail}, []
-            if part is not None and isinstance(problem, Forbidden | NotFound):
+            if part is not None and problem.code in _OUT_OF_REACH:
                 # Trying again would not help, and one channel out of reach must not hold up the rest.
                 answer = {"status": "blocked", "note": "", "blockers": [problem.detail]}
         except Exception:
