@@ -1,6 +1,5 @@
 """The stages that need models, and the index's life, on both databases."""
 
-import asyncio
 from contextlib import asynccontextmanager
 
 import pytest
@@ -107,8 +106,8 @@ async def test_a_failing_model_costs_its_stage_until_it_is_back(replica, endpoin
         assert said in it.gaps and "Only keywords" in it.gaps and "not reranked" in it.gaps
         assert "key-of-EMBEDDING" not in it.gaps.partition("not reranked")[0]
         endpoint.failure = None
-        while (found := await it.find("money back")) is not None and it.gaps:
-            await asyncio.sleep(0.02)
+        while it.gaps:
+            found = await it.find("money back")
         assert found[0] == "refunds"
 
 
@@ -120,8 +119,9 @@ async def test_a_search_says_what_is_not_indexed_yet(replica, endpoint):
         await it.add(big="".join(f"slow paragraph {n} {'word ' * 70}\n\n" for n in range(250)))
         await it.find("249")
         assert "Not fully indexed: big" in it.gaps
-        while await it.find("249") != ["big"] or "Not fully" in it.gaps:
-            await asyncio.sleep(0.02)
+        while "Not fully" in it.gaps:
+            await it.find("249")
+        assert await it.find("249") == ["big"]
         assert "250 passages were searched by keyword only" in it.gaps
         endpoint.open.set()
         while it.gaps:

@@ -74,7 +74,7 @@ def _facts(column: Column) -> str:
         values = ", ".join(shown)
     else:
         values = f"{column.distinct:,} different, like {', '.join(shown)}"
-    return "; ".join(filter(None, [values, column.empty and f"{column.empty:,} NULL", column.note]))
+    return "; ".join(filter(None, [values, f"{column.empty:,} NULL" if column.empty else "", column.note]))
 
 
 def _shown(value: Value) -> str:
