@@ -138,7 +138,7 @@ def _hooks(folder: Path, faults: list[Fault]) -> Hooks:
     if not path.exists():
         return Hooks()
     name = f"deskhand_pack_{hashlib.sha256(bytes(root)).hexdigest()[:12]}"
-    for stale in [module for module in sys.modules if module.partition(".")[0] == name]:
+    for stale in [module for module in list(sys.modules) if module.partition(".")[0] == name]:
         del sys.modules[stale]
     spec = importlib.util.spec_from_file_location(
         name, root / path.name, submodule_search_locations=[str(root)]
