@@ -9,6 +9,7 @@ import subprocess
 import openpyxl
 import pytest
 
+from tests.support.client import eventually
 from tests.support.sandbox import CHANNEL_PACK
 from tests.support.server import COMMAND, Server, serving
 
@@ -87,6 +88,24 @@ def test_a_job_without_a_url_works_beside_the_server_and_in_its_data(bare):
 def test_a_job_needs_no_server_and_no_earlier_start(tmp_path):
     done = Server(tmp_path).run("diagnose", "1002", "--fail-on", "critical")
     assert (done.returncode, done.stderr, "The bot is switched off" in done.stdout) == (1, "", True)
+
+
+def test_an_import_that_was_killed_is_carried_on_by_the_next_and_written_once(tmp_path, box):
+    titles = [f"Killed {number}" for number in range(400)]
+    (tmp_path / "rules.csv").write_text("title,instruction\n" + "".join(f"{each},Hi\n" for each in titles))
+    local = Server(tmp_path, box.env)
+    short_lease = local.env | {"DESKHAND_LEASE_SECONDS": "3"}
+    arguments = ["import", tmp_path / "rules.csv", "--channel", "1005", "--resource", "rules", "--yes"]
+
+    def written():
+        return [rule["title"] for rule in box.records("1005", "rules") if rule["title"].startswith("Killed")]
+
+    with subprocess.Popen([*COMMAND, *arguments], env=short_lease, stdout=subprocess.DEVNULL) as first:
+        eventually(written, 100)
+        first.kill()
+    assert len(written()) < len(titles)
+    assert local.run(*arguments).returncode == 0
+    assert sorted(written()) == sorted(titles)
 
 
 def test_a_channel_that_cannot_be_read_does_not_pass(tmp_path, box):

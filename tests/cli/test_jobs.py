@@ -5,6 +5,7 @@ import secrets
 import socket
 import threading
 
+import openpyxl
 import pytest
 
 from tests.support.model import Turn, calls, fails, says
@@ -38,7 +39,8 @@ def test_findings_fail_a_diagnosis_only_from_the_severity_asked_for(job):
     assert job("diagnose", "1001", "--fail-on", "info").returncode == 0
 
 
-def test_diagnosing_all_judges_the_channels_of_the_key(job, server):
+def test_diagnosing_all_judges_the_channels_of_the_key_and_saves_over_nothing(job, server, tmp_path):
+    (tmp_path / "diagnosis.xlsx").write_text("Mine")
     failed = job(
         "diagnose", "all", "--fail-on", "warning", "--json", key=server.key(channels={"1001", "1002"})
     )
@@ -46,8 +48,12 @@ def test_diagnosing_all_judges_the_channels_of_the_key(job, server):
         1,
         ["1002", "1001"],
     )
-    passed = job("diagnose", "all", "--fail-on", "warning", key=server.key(channels={"1001"}))
+    passed = job(
+        "diagnose", "all", "--fail-on", "warning", "--save", tmp_path, key=server.key(channels={"1001"})
+    )
     assert (passed.returncode, "all channels" in passed.stdout) == (0, True)
+    assert (tmp_path / "diagnosis.xlsx").read_text() == "Mine"
+    assert "1001" in str(list(openpyxl.load_workbook(tmp_path / "diagnosis-2.xlsx").active.values))
 
 
 def test_a_job_that_cannot_be_done_says_why_in_one_line(job, server, user, model, tmp_path):
@@ -197,3 +203,13 @@ def test_piped_lines_are_messages_until_one_fails(job, model):
         2,
         1,
     )
+
+
+def test_the_rows_of_a_query_are_shown(job, model, tmp_path):
+    (tmp_path / "sales.csv").write_text("item,amount\n[b]Tea,20\n[b]Tea,22\n")
+    result = {"status": "done", "note": "", "writes": {"figures": "There."}}
+    query = calls("query_tables", sql="SELECT item, sum(amount) FROM sales GROUP BY item")
+    model.script(query, says(json.dumps(result)))
+    done = job("chat", "/sql Add them up", "--file", tmp_path / "sales.csv")
+    assert (done.returncode, "There." in done.stdout) == (0, True)
+    assert ["[b]Tea", "42"] in [line.split() for line in done.stdout.splitlines()]
