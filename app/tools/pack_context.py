@@ -44,7 +44,7 @@ class PackContext:
         if not listing.complete:
             detail = f"The list of {resource} could not be read to its end. {listing.reason or ''}"
             raise Conflict("listing_incomplete", detail.strip())
-        return await asyncio.to_thread(hide_fields, listing.records, self._kit.pack.config.hide)
+        return list(await asyncio.to_thread(hide_fields, listing.records, self._kit.pack.config.hide))
 
     async def proposed(self, resource: str) -> list[Record]:
         self._run.require_channel()

@@ -14,7 +14,7 @@ import { Notice } from "../views/parts.js";
 
 const t = words({
   talk: ["Trial conversation", "시험 대화"],
-  safe: ["Nothing is sent or saved.", "아무것도 전송·저장되지 않습니다."],
+  safe: ["No real API is called.", "실제 API는 호출하지 않습니다."],
   answer: ["Answer as the customer", "고객의 답변"],
   send: ["Answer", "답하기"],
   replies: ["What does the API reply?", "API가 무엇을 돌려주나요?"],
