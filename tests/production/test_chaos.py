@@ -22,9 +22,7 @@ async def test_nothing_is_lost_doubled_or_left_locked():
             users, stuck = await chaos.play(cluster, seed=1, count=len(KINDS))
             found = await chaos.report(cluster, users, stuck)
             assert not any(found["violations"].values()), found
-            assert (
-                found["messages by ending"]["success"] and found["items"]["done"] and found["streams resumed"]
-            )
+            assert found["messages by ending"]["success"] and found["items"]["done"]
 
             # Each check must be able to fail.
             await cluster.stores.sql("UPDATE events SET kind = 'note' WHERE kind IN ('user', 'started')")

@@ -1,0 +1,69 @@
+"""How a process takes and ends background runs, with handlers that the tests control."""
+
+import asyncio
+from types import SimpleNamespace
+
+import pytest
+
+from deskhand.core.config import Limits
+from deskhand.core.errors import Unavailable
+from deskhand.core.identity import Principal
+from deskhand.runtime import runs as runtime
+from deskhand.sessions import chats, log
+from deskhand.sessions.live import Live
+from deskhand.sessions.lock import Locks
+from deskhand.sessions.runs import Run
+from deskhand.sessions.signals import Signals
+from deskhand.telemetry.observer import Observer
+
+pytestmark = pytest.mark.parametrize("store_settings", ["one-process"], indirect=True)
+
+
+class Process:
+    def __init__(self, db, handle):
+        self.queue, self.locks, self.live = [], Locks(db, 15), Live(db, Signals())
+        kit = SimpleNamespace(db=db, limits=Limits(), observer=Observer())
+        self.runs = runtime.Runs(kit, self.locks, self.live, self, {"job": runtime.RunKind(handle)})
+
+    async def enqueue(self, run_id):
+        self.queue.append(run_id)
+
+    async def queued(self):
+        def work(connection):
+            run = Run(
+                chats.create(connection, "anna", "test").id, Principal(user="anna", channels=None), "job", {}
+            )
+            self.locks.enqueue(connection, run)
+            return run
+
+        return await self.locks.db.write(work)
+
+
+async def test_a_worker_that_is_full_or_draining_gives_a_run_back_to_the_queue(db, monkeypatch):
+    monkeypatch.setattr(runtime, "_BACKGROUND_RUNS", 1)
+    gate = asyncio.Event()
+    process = Process(db, lambda context: gate.wait())
+    first, second, third = [await process.queued() for _ in range(3)]
+    # Each returns although the first run goes on, or Docket could not reconnect meanwhile.
+    await process.runs.execute(first.id)
+    await process.runs.execute(second.id)
+    assert (list(process.live.journals), process.queue) == ([first.id], [second.id])
+    gate.set()
+    await process.live.wait(first)
+    while second.id in process.queue:
+        await process.runs.execute(process.queue.pop())
+    await process.runs.drain()
+    await process.runs.execute(third.id)
+    assert process.queue == [third.id]
+    assert (await db.read(lambda c: log.read(c, second.chat_id)))[-1].data["status"] == "finished"
+
+
+async def test_an_outage_that_the_sdk_has_wrapped_keeps_its_code(db):
+    async def handle(context):
+        raise RuntimeError("Error running tool") from Unavailable("database_unavailable", "It is down.")
+
+    process = Process(db, handle)
+    run = await process.queued()
+    await process.runs.execute(run.id)
+    await process.live.wait(run)
+    assert (await db.read(lambda c: log.read(c, run.chat_id)))[-1].data["code"] == "database_unavailable"
