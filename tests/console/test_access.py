@@ -49,6 +49,8 @@ def test_the_first_screen_diagnoses_a_sample_and_axe_finds_nothing(console):
 
 def test_a_channel_is_chosen_and_a_sheet_imported_by_keyboard_alone(console, box):
     page, keys = console.page, console.page.keyboard
+    # Playwright begins to intercept a moment after the first listener, which a key press can outrun.
+    page.on("filechooser", lambda _: None)
     expect(console.box).to_be_focused()
     tab_to(page, console.button("Choose a channel"), "Shift+Tab")
     keys.press("Enter")
