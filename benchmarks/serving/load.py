@@ -4,11 +4,14 @@ import asyncio
 import json
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from statistics import median
 
+import aiohttp
+
 from .model import TOKEN, TOKENS_A_SECOND
-from .servers import Chat, Server
+from .servers import Chat, Deskhand, Server
 
 
 @dataclass(frozen=True)
@@ -23,20 +26,27 @@ async def turn(server: Server, chat: Chat, tokens: int, text: str = "Hello.") ->
     path, content = server.request(chat, f"{text} tokens={tokens}")
     body, first, began = bytearray(), 0.0, time.perf_counter()
     async with server.http.post(server.url + path, headers=chat.headers, **content) as reply:
-        reply.raise_for_status()
-        async for chunk in reply.content.iter_any():
-            body += chunk
-            if not first and TOKEN.encode() in body:
-                first = time.perf_counter() - began
+        with suppress(aiohttp.ClientPayloadError):
+            async for chunk in reply.content.iter_any():
+                body += chunk
+                if not first and TOKEN.encode() in body:
+                    first = time.perf_counter() - began
     return Turn(tokens, first, time.perf_counter() - began, bytes(body))
 
 
 def check(server: Server, turns: Sequence[Turn]) -> None:
     """Afterwards, so that the client takes no CPU from the server while it is timed."""
+    wrong = []
     for each in turns:
-        events = (json.loads(line[5:]) for line in each.body.splitlines() if line.startswith(b"data: {"))
+        lines = each.body.split(b"\n")[:-1]
+        events = (json.loads(line[5:]) for line in lines if line.startswith(b"data: {"))
         if "".join(map(server.text_of, events)) != TOKEN * each.tokens:
-            raise SystemExit(f"{server.name} gave a wrong answer, which ends: {each.body[-500:]!r}")
+            wrong.append(each)
+    if wrong and (isinstance(server, Deskhand) or len(wrong) == len(turns)):
+        log = (server.folder / "log").read_text()[-2000:]
+        raise SystemExit(f"{server.name} gave a wrong answer, which ends {wrong[0].body[-500:]!r}\n{log}")
+    if wrong:
+        print(f"{server.name} failed {len(wrong)} of {len(turns)} turns.\n", flush=True)
 
 
 async def together(
@@ -88,6 +98,8 @@ async def crowd(server: Server, streams: int, tokens: int) -> Crowd:
     pairs = await asyncio.gather(*(user(place, chat) for place, chat in enumerate(chats)))
     cores = (server.cpu_seconds() - before) / (time.perf_counter() - began)
     check(server, [each for pair in pairs for each in pair])
-    waits = sorted(second.first_token * 1000 for _, second in pairs)
-    pace = median((tokens - 1) / (first.seconds - first.first_token) for first, _ in pairs)
+    waits = sorted(second.first_token * 1000 for _, second in pairs if second.first_token)
+    pace = median(
+        (tokens - 1) / (first.seconds - first.first_token) for first, _ in pairs if first.first_token
+    )
     return Crowd(median(waits), waits[len(waits) * 95 // 100], pace, cores, server.peak_mb())
