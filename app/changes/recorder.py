@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 import sqlalchemy as sa
 
@@ -41,6 +42,7 @@ class Recorder:
         self._barriers: list[asyncio.Future[bool]] = []
         self._wake = asyncio.Event()
         self._shown_at = time.monotonic()
+        self._unshown = False
 
     def record(
         self,
@@ -73,7 +75,10 @@ class Recorder:
     async def serve(self) -> None:
         """Runs until it is cancelled or a commit fails, which must end the senders too."""
         while True:
-            await self._wake.wait()
+            # Progress that came too soon to be shown must not wait for a write that hangs.
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_PROGRESS_SECONDS if self._unshown else None):
+                    await self._wake.wait()
             self._wake.clear()
             await self._commit()
 
@@ -94,7 +99,8 @@ class Recorder:
             return granted
 
         progress = []
-        if time.monotonic() - self._shown_at >= _PROGRESS_SECONDS:
+        self._unshown = time.monotonic() - self._shown_at < _PROGRESS_SECONDS
+        if not self._unshown:
             self._shown_at = time.monotonic()
             progress.append(self._card(self._tally))
         granted = await self._journal.transact(work, *progress, durable=bool(claims))
