@@ -10,7 +10,7 @@ import uvloop
 from aiohttp import web
 
 TOKENS_A_SECOND = 50
-TOKEN = " zqx"
+TOKEN = "zqx."
 
 _RECORD = Path("request.json")
 _BASE = {"id": "chatcmpl-1", "object": "chat.completion.chunk", "created": 1, "model": "mock"}

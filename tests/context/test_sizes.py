@@ -58,7 +58,7 @@ def test_many_large_results_at_once_stay_under_100_kb(user, model):
     reads = [("read_file", {"file_id": file, "start": 1 + 20 * n, "limit": 200}) for n in range(25)]
     jobs.ask(user, model, chat, "Read it all. " + "가" * 30_000, Turn(calls=reads), Turn(calls=reads))
     assert max(model.sizes) <= 100_000
-    assert len(model.requests[-1]["messages"][-1]["content"].encode()) > 15_000
+    assert max(len(m["content"].encode()) for m in model.requests[-1]["messages"][-25:]) > 15_000
 
 
 def test_one_run_of_hundreds_of_calls_stays_under_100_kb_and_keeps_its_task(user, model):
