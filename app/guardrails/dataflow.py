@@ -43,13 +43,20 @@ def incoherences(steps: Sequence[Step], scenes: Mapping[str, Scene], present: Co
 def waits_for(steps: Sequence[Step], scenes: Mapping[str, Scene]) -> list[set[int]]:
     """For each step, the indexes of all that must be done before it. Any others may run beside it."""
     waits: list[set[int]] = []
+    reviewed: dict[int, int] = {}
     for index, step in enumerate(steps):
         reads, writes = _reads(step, scenes), scenes[step.scene].writes.keys()
         direct = {
             at
-            for at, earlier in enumerate(steps[:index])
-            if _writes(earlier, scenes) & (reads | writes) or _reads(earlier, scenes) & writes
+            for at, other in enumerate(steps[:index])
+            if _writes(other, scenes) & (reads | writes) or _reads(other, scenes) & writes
         }
+        earlier = direct.union(*(waits[at] for at in direct))
+        # A review may undo a step, so nothing that rests on that step runs beside the review.
+        direct = earlier | {at for at, target in reviewed.items() if target in earlier}
+        if targets := [at for at in earlier if steps[at].scene == scenes[step.scene].sends_back]:
+            reviewed[index] = max(targets)
+            direct |= {at for at in range(index) if reviewed[index] in waits[at]}
         waits.append(direct.union(*(waits[at] for at in direct)))
     return waits
 
@@ -64,7 +71,7 @@ def _faults(
             yield f"needs {name[:60]}, which does not exist yet. {_remedy(name, index, steps, scenes)}"
     for name in source:
         kinds = [schema_of(each.writes[name]) for each in scenes.values() if name in each.writes]
-        of_texts = kinds and kinds[0].get("items", {}).get("type") == "string"
+        of_texts = kinds and _type(kinds[0]) == "array" and _type(kinds[0].get("items")) == "string"
         fanned = any(each.each and name in scenes[each.scene].writes for each in steps[:index])
         if name != "channels" and (fanned or (not of_texts and (kinds or name in present))):
             yield f"has each: {name}, which is not one list of texts."
@@ -80,6 +87,10 @@ def _faults(
         steps[at].scene != scene.sends_back for at in waits_for(steps, scenes)[index]
     ):
         yield f"reviews the work of {scene.sends_back}, which must come before it."
+
+
+def _type(schema: object) -> object:
+    return schema.get("type") if isinstance(schema, dict) else None
 
 
 def _remedy(name: str, index: int, steps: Sequence[Step], scenes: Mapping[str, Scene]) -> str:

@@ -1,5 +1,6 @@
 """A scene: a procedure, its tools, what it reads and writes, what runs before it and what checks it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -7,6 +8,9 @@ from typing import Annotated, Any, Literal
 import re2
 from jsonschema import Draft202012Validator, SchemaError
 from pydantic import Field, StringConstraints, field_validator
+from referencing import Registry
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DRAFT202012, SchemaResource
 
 from .section import Section
 
@@ -17,7 +21,9 @@ BUILTIN_READS = ("message", "thread", "channel", "channels", "files", "sheet", "
 BUILTIN_CHECKS = ("cited", "grounded", "every-part")
 MAX_PARTS = 100
 
-_SCHEMAS = {
+_KEPT_COMMANDS = ("resume", "workspace", "continue", "help")
+
+_SCHEMAS: dict[str, dict[str, Any]] = {
     "text": {"type": "string", "minLength": 1},
     "list": {"type": "array", "items": {"type": "string", "minLength": 1, "maxLength": 200}},
 }
@@ -50,6 +56,15 @@ class SceneFront(Section):
     says: Name | None = None
     sends_back: Name | None = None
 
+    @field_validator("command")
+    @classmethod
+    def _can_be_typed(cls, command: str | None) -> str | None:
+        if command and not command.replace("-", "").isalpha():
+            raise ValueError("it may have only letters and hyphens")
+        if command in _KEPT_COMMANDS:
+            raise ValueError(f"/{command} is built in, and a scene cannot replace it")
+        return command
+
     @field_validator("pattern")
     @classmethod
     def _compiles(cls, pattern: str | None) -> str | None:
@@ -69,6 +84,8 @@ class SceneFront(Section):
                 Draft202012Validator.check_schema(schema_of(kind))
             except SchemaError as error:
                 raise ValueError(f"{name} is not text, list or a JSON schema: {error.message}") from None
+            for reference in _dangling(DRAFT202012.create_resource(schema_of(kind))):
+                raise ValueError(f"{name} refers to {reference}, which is not within its schema")
         return writes
 
 
@@ -102,6 +119,18 @@ class Playbook:
 
 def schema_of(kind: ResultType) -> dict[str, Any]:
     return _SCHEMAS[kind] if isinstance(kind, str) else kind
+
+
+def _dangling(schema: SchemaResource) -> Iterator[str]:
+    pending = [(schema, Registry[Any]().resolver_with_root(schema))]
+    while pending:
+        part, resolver = pending.pop()
+        pending += [(each, resolver.in_subresource(each)) for each in part.subresources()]
+        if isinstance(part.contents, dict) and "$ref" in part.contents:
+            try:
+                resolver.lookup(part.contents["$ref"])
+            except Unresolvable:
+                yield part.contents["$ref"]
 
 
 def _compile(pattern: str) -> Any:

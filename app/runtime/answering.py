@@ -19,7 +19,6 @@ async def answer(context: RunContext) -> None:
         await inbound.open_event(context)
     if await interrupted(context):
         agenda.resume, agenda.after_crash = True, journal.hold.taken_over
-        agenda.routed = journal.run.input["text"].startswith("/")
     else:
         await _route(context)
     for _ in range(_PLANS_A_RUN):

@@ -18,6 +18,8 @@ class Command:
     english: str
     korean: str
     run: Callable[[RunContext, str], Awaitable[None]]
+    verbatim: bool = False
+    """The text keeps its lines and spacing."""
 
 
 def from_pack(declared: PackCommand) -> Command:

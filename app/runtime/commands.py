@@ -40,7 +40,7 @@ async def run_command(context: RunContext, text: str) -> bool:
             unknown = context.words(f"There is no command {first[:40]}.", f"{first[:40]} 명령어는 없습니다.")
             await context.journal.say(f"{unknown}\n\n{_listing(context)}")
         else:
-            await command.run(context, rest)
+            await command.run(context, text.strip()[len(first) :].strip() if command.verbatim else rest)
     except (BadInput, Forbidden, NotFound, Conflict, TooLarge, OverLimit) as problem:
         await context.journal.refuse(problem)
     return True

@@ -61,13 +61,15 @@ async def receive(kit: Toolkit, locks: Locks, principal: Principal, event: Event
     files: list[str] = []
     skipped: list[dict[str, str]] = []
     message = {"text": event.text, "files": files, "source": event.source, "skipped": skipped}
-    message |= {"channel": event.channel.id} if event.channel else {}
+    message |= {"channel": event.channel.id, "channel_name": event.channel.name} if event.channel else {}
     run = Run(chat.id, principal, "inbound", message, event.id, resumable=True)
 
     def enqueue(connection: sa.Connection) -> Run:
-        chats.get(connection, chat.id, principal.user, lock=True)
+        current = chats.get(connection, chat.id, principal.user, lock=True)
         if earlier := runs.by_message(connection, chat.id, event.id):
             return earlier
+        _require_fitting(principal, current, event)
+        _require_agreeing(connection, chat, event)
         queued = (tables.runs.c.chat_id == chat.id, tables.runs.c.status == "queued")
         if (connection.scalar(sa.select(sa.func.count()).where(*queued)) or 0) >= QUEUED_PER_CHAT:
             raise OverLimit("thread_full", f"{QUEUED_PER_CHAT} events wait in this thread. Send it later.")
@@ -97,17 +99,20 @@ async def open_event(context: RunContext) -> None:
     """An event enters the log when its turn comes, so that the log keeps the order of the runs."""
     journal, kit = context.journal, context.kit
     chat, run = journal.chat, journal.run
-    if "retry_of" in run.input or any(entry.kind == "user" and not entry.step for entry in journal.entries):
-        return
-    attached = await kit.db.read(lambda connection: attached_to(connection, chat, run.input["files"]))
-    drafts, record = open_turn(chat, run, attached)
-    drafts += [
-        Draft("note", {"text": f"An attachment could not be read: {compact_json(each)}"})
-        for each in run.input["skipped"]
-    ]
-    await journal.transact(record, *drafts)
     if chat.channel is None and "channel" in run.input:
-        await switch_to(context, await kit.channels.find(context.caller, run.input["channel"]))
+        await switch_to(context, ChannelInfo(run.input["channel"], run.input["channel_name"]))
+    opened = any(entry.kind == "user" and not entry.step for entry in journal.entries)
+    if not opened and "retry_of" not in run.input:
+        attached = await kit.db.read(lambda connection: attached_to(connection, chat, run.input["files"]))
+        drafts, record = open_turn(chat, run, attached)
+        drafts += [
+            Draft("note", {"text": f"An attachment could not be read: {compact_json(each)}"})
+            for each in run.input["skipped"]
+        ]
+        await journal.transact(record, *drafts)
+    if (named := run.input.get("channel", chat.channel)) != chat.channel:
+        detail = f"This event is for channel {named}, but the chat moved to {chat.channel} while it waited."
+        raise Conflict("thread_elsewhere", detail)
 
 
 def _require_fitting(principal: Principal, chat: Chat, event: Event) -> None:
@@ -116,5 +121,19 @@ def _require_fitting(principal: Principal, chat: Chat, event: Event) -> None:
     if chat.environment != event.environment:
         raise Conflict("thread_elsewhere", f"This thread works in the environment {chat.environment}.")
     if event.channel and chat.channel not in (None, event.channel.id):
-        detail = f"This thread works on channel {chat.channel}. Leave `channel` out, or use another thread."
-        raise Conflict("thread_elsewhere", detail)
+        raise _elsewhere(chat.channel)
+
+
+def _require_agreeing(connection: sa.Connection, chat: Chat, event: Event) -> None:
+    """A chat with no channel is about to take the one that a waiting event names."""
+    if event.channel and chat.channel is None:
+        columns = tables.runs.c
+        waiting = (columns.chat_id == chat.id, columns.status.in_(("queued", "running")))
+        for named in connection.scalars(sa.select(columns.input["channel"].as_string()).where(*waiting)):
+            if named not in (None, event.channel.id):
+                raise _elsewhere(named)
+
+
+def _elsewhere(channel: str | None) -> Conflict:
+    detail = f"This thread works on channel {channel}. Leave `channel` out, or use another thread."
+    return Conflict("thread_elsewhere", detail)

@@ -29,6 +29,8 @@ class PlannedStep(BaseModel):
     sent_back: int = 0
     """How often this step has had earlier work done again."""
     feedback: str = ""
+    replies: str = ""
+    """What it asked each time that it was blocked, and the message that followed."""
 
 
 class Plan(Record):
@@ -122,6 +124,16 @@ class Workspace:
         """The newest."""
         return next(reversed(self.all(Plan)), None)
 
+    @property
+    def unfinished(self) -> Plan | None:
+        """The newest that is not done. A later plan with one of the scenes that it has left replaces it."""
+        later: set[str] = set()
+        for plan in reversed(self.all(Plan)):
+            if (left := self._scenes_left(plan)) and not left & later:
+                return plan
+            later |= {step.scene for step in plan.steps}
+        return None
+
     def results(self, name: str) -> list[Result]:
         return [result for result in self.all(Result) if result.name == name]
 
@@ -130,16 +142,18 @@ class Workspace:
         return found if isinstance(found, Marker) else None
 
     def workers(self, plan: Plan, step: int) -> list[Marker]:
-        mine = (each for each in self.all(Marker) if (each.plan, each.step) == (plan.number, step))
-        return [each for each in mine if each.part is not None]
+        start = f"{plan.number}/{step}/"
+        mine = sorted(key for kind, key in self.records if kind == Marker.kind and key.startswith(start))
+        return [each for key in mine if isinstance(each := self.records[Marker.kind, key], Marker)]
 
     def is_done(self, plan: Plan) -> bool:
-        markers = (self.marker(plan, step) for step in range(1, len(plan.steps) + 1))
-        return all(marker and marker.status == "done" for marker in markers)
+        return not self._scenes_left(plan)
 
     def store(self, connection: sa.Connection, put: list[Record], drop: list[Record]) -> None:
         """Changes SQL alone. Call `apply` once it has committed."""
-        names = {name: sa.bindparam(name) for name in ("chat_id", "kind", "key")}
+        names: dict[str, sa.BindParameter[str]] = {
+            name: sa.bindparam(name) for name in ("chat_id", "kind", "key")
+        }
         if keys := [self._row(record) for record in (*put, *drop)]:
             where = (workspace.c[name] == value for name, value in names.items())
             connection.execute(sa.delete(workspace).where(*where), keys)
@@ -150,6 +164,10 @@ class Workspace:
         for record in drop:
             self.records.pop((record.kind, record.key), None)
         self.records.update({(record.kind, record.key): record for record in put})
+
+    def _scenes_left(self, plan: Plan) -> set[str]:
+        markers = ((step, self.marker(plan, number)) for number, step in enumerate(plan.steps, 1))
+        return {step.scene for step, marker in markers if marker is None or marker.status != "done"}
 
     def _row(self, record: Record) -> dict[str, Any]:
         return {"chat_id": self.chat_id, "kind": record.kind, "key": record.key}

@@ -27,11 +27,11 @@ class SubmitPlan(Arguments):
 
 @tool
 async def submit_plan(context: RunContext, arguments: SubmitPlan) -> str:
-    """Run scenes. A step sees none of this chat, so put all that it needs in `task`. With steps=[],
-    nothing is done and nothing is said."""
+    """Hand work to the listed scenes. A step sees none of this chat, so put all that it needs in `task`.
+    steps=[] ends your turn in silence, for a forwarded event that needs nothing."""
     agenda, workspace = context.agenda, await load_workspace(context)
     if arguments.resume:
-        if workspace.plan is None or workspace.is_done(workspace.plan):
+        if workspace.unfinished is None:
             raise BadInput("nothing_to_resume", "This chat has no unfinished plan. Give `steps`.")
         steps = None
     elif arguments.steps is None:
@@ -42,7 +42,9 @@ async def submit_plan(context: RunContext, arguments: SubmitPlan) -> str:
     if agenda.decided:
         raise Conflict("plan_submitted", "A plan is submitted already. Put all steps in one.")
     agenda.steps, agenda.resume = steps, steps is None
-    return "Nothing will be done." if steps == [] else "Accepted. A note will give the outcome."
+    if steps == []:
+        return "Nothing will be done."
+    return "Accepted. A note will give the outcome. Even then, its writes still await the user's approval."
 
 
 async def load_workspace(context: RunContext) -> Workspace:

@@ -25,6 +25,9 @@ HEAD = "---\nname: mine\ndescription: Mine.\n"
         ("scenes", "temperature: 0.7\n---\nGo.", "4: temperature"),
         ("scenes", "pattern: '(a'\n---\nGo.", "4: pattern"),
         ("scenes", "writes: {x: {type: wordy}}\n---\nGo.", "4: writes"),
+        ("scenes", "writes: {x: {items: {$ref: '#/$defs/y'}}}\n---\nGo.", "4: writes"),
+        ("scenes", "command: q3\n---\nGo.", "4: command"),
+        ("scenes", "command: resume\n---\nGo.", "4: command"),
         ("scenes", "model: false\n---\n", "4: A scene without a model needs `before`"),
     ],
 )

@@ -88,6 +88,7 @@ def test_extracted_metadata_filters_searches_once_it_is_sure_or_accepted(user, m
         plan("extract"),
         calls("extract_metadata", file_id=file, fields=["days", "author", "year"]),
         items(days | {"quote": "within 30 days"}),
+        items(days | {"confidence": float("nan")}),
         items(days, author),
         answers(),
     )
@@ -112,6 +113,8 @@ def test_extracted_records_join_a_change_set_and_unsure_ones_are_quarantined(use
             return answers() if "# Procedure" in request["messages"][0]["content"] else says("Proposed.")
         if "Part 3." in told(request):
             return says("I cannot.")
+        if "Part 4." in told(request):
+            return says("")
         return items(
             *(
                 {
@@ -124,12 +127,12 @@ def test_extracted_records_join_a_change_set_and_unsure_ones_are_quarantined(use
         )
 
     chat = user.chat("1003")
-    file = user.upload(chat, "faq.md", "\n".join(f"Part {n}. {'word ' * 900}" for n in (1, 2, 3)))["id"]
+    file = user.upload(chat, "faq.md", "\n".join(f"Part {n}. {'word ' * 900}" for n in (1, 2, 3, 4)))["id"]
     model.script(plan("extract"), calls("extract_records", file_id=file, resource="knowledge"))
     model.fallback = extract
     assert user.say(chat, "Make knowledge of this").text == "Proposed."
     change = user.newest_change(chat)
-    assert "Lines 3-3 could not be read." in change["warnings"]
+    assert {"Lines 3-3 could not be read.", "Lines 4-4 could not be read."} <= set(change["warnings"])
     sure, unsure = user.ok("GET", f"/v1/changes/{change['id']}/items")["items"]
     assert (sure["status"], unsure["status"], unsure["confidence"]) == ("pending", "quarantined", 0.5)
     assert unsure["source"] == [{"sheet": "faq.md", "row": 2}]

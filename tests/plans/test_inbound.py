@@ -79,6 +79,35 @@ def test_stop_keeps_the_events_that_wait(user, model):
     assert (user.events(chat).ending, said_in(user, chat)) == ("success", ["first", "second"])
 
 
+def test_a_waiting_event_gives_the_chat_its_channel_and_no_other_may_differ(user, model):
+    model.script(says("Half", gate := threading.Event()))
+    chat = post(user, "1")["chat_id"]
+    eventually(lambda: model.requests)
+    post(user, "2", channel="1001")
+    other = user.post("/v1/inbound", json={"id": "3", "thread": "t", "text": "x", "channel": "1002"})
+    gate.set()
+    assert (other.status_code, user.events(chat).ending) == (409, "success")
+    assert "This chat's channel is 1001" in told(model.requests[-1])
+
+
+def test_an_event_is_not_handled_on_a_channel_that_was_chosen_while_it_waited(user, model):
+    gate = threading.Event()
+    model.script(Turn(parts=["Wait", gate], calls=[("select_channel", {"query": "1002"})]))
+    chat = post(user, "1")["chat_id"]
+    eventually(lambda: model.requests)
+    post(user, "2", "For the other shop", channel="1001")
+    gate.set()
+    eventually(lambda: "For the other shop" in said_in(user, chat))
+    assert (user.events(chat).ending, len(model.requests)) == ("thread_elsewhere", 2)
+
+
+def test_the_diagnose_scene_keeps_its_result_in_the_workspace(user, cast):
+    cast["triage"] = [plan({"scene": "diagnose", "task": "1001"}), says("Kept.")]
+    events = user.say(user.chat(), "Diagnose 1001 and keep it")
+    [file] = newest_plan(events)["steps"][0]["files"]
+    assert events.text == "Kept." and "1001" in user.get(f"/v1/files/{file['id']}/content").text
+
+
 def test_an_event_is_never_a_command_an_approval_or_a_move(user, model, box):
     rule = {"title": "From a mail", "instruction": "Say hi."}
     move, write = {"query": "1002"}, {"method": "POST", "path": "/channels/1001/rules", "body": rule}

@@ -35,6 +35,7 @@ def polite(writes, inputs):
         yield "Say please."
 """
 SETTINGS = "[{tool: call_api, arguments: {method: GET, path: '/channels/{task}/settings'}}]"
+TREE = "{$ref: '#/$defs/node', $defs: {node: {type: array, items: {$ref: '#/$defs/node'}}}}"
 SCENES = {
     "left": {"writes": "{a: text}"},
     "right": {"writes": "{b: {type: object, required: [n]}}"},
@@ -51,6 +52,7 @@ SCENES = {
         "says": "letter",
     },
     "peek": {"model": "false", "command": "peek", "before": SETTINGS, "writes": "{p: text}", "says": "p"},
+    "tree": {"command": "tree", "writes": f"{{t: {TREE}}}"},
     "split": {"writes": "{axes: list}"},
     "dig": {"writes": "{found: text}"},
     "sum": {"needs": "[found]", "writes": "{total: text}", "checks": "[every-part]", "says": "total"},
@@ -173,6 +175,9 @@ def test_stop_keeps_finished_steps_for_resume(user, cast):
         events = stream.rest()
     assert (events.ending, newest_plan(events)["status"]) == ("cancelled", "stopped")
     assert held.hung_up.wait(10)
+    cast["triage"] = says("It stopped at the second step.")
+    user.say(chat, "Where are we?")
+    assert "Pick up at step 2" in told(cast.requests["triage"][-1])
     assert (user.say(chat, "/resume").text, cast.count("<left>")) == ("Joined.", 1)
 
 
@@ -188,14 +193,76 @@ def test_a_killed_plan_carries_on_by_itself_and_continues_on_another_model(serve
     assert (events.ending, statuses(events), events.text) == ("success", ["done", "blocked"], "How many?")
     assert [request["model"] for request in cast.requests["<left>"]] == ["another"]
 
-    later = user.chat()
+    later, labels = user.chat(), {"metadata": {"year": "2024"}}
+    user.ok("PATCH", f"/v1/files/{user.upload(chat, 'z.md', 'Apples')['id']}/metadata", json=labels)
     assert "1 of 2 steps" in user.say(later, f"/continue {chat}").text
     user.ok("DELETE", f"/v1/chats/{chat}")
+    [copy] = (each for each in user.ok("GET", f"/v1/chats/{later}/files")["items"] if each["name"] == "z.md")
+    assert user.ok("GET", f"/v1/files/{copy['id']}/metadata") == labels
     cast["triage"], cast["<join>"] = calls("submit_plan", resume=True), writes(c="Three.")
     assert user.say(later, "Three of them").text == "Three."
     assert "How many?" in told(cast.requests["triage"][-1])
     assert "kept apples" in told(cast.requests["<join>"][-1])
     assert (cast.count("<left>"), user.ok("GET", f"/v1/chats/{later}")["channel"]) == (1, "1001")
+
+
+def test_a_blocked_step_gets_the_reply_even_after_another_plan(user, cast):
+    cast["triage"] = [plan("left", "join"), says("Which fruit?"), calls("submit_plan", resume=True)]
+    cast["<left>"] = [answers("blocked", blockers=["Which fruit?"]), writes(a="x")]
+    cast["<join>"] = writes(c="Joined.")
+    user.say(chat := user.chat("1001"), "Go")
+    assert "bot_name" in user.say(chat, "/peek 1001").text
+    assert user.say(chat, "Persimmons").text == "Joined."
+    assert told(cast.requests["triage"][-1]).count("Pick up at step 1 of plan 1") == 2
+    assert 'You asked ["Which fruit?"]. The reply: "Persimmons"' in told(cast.requests["<left>"][-1])
+
+
+def test_a_plan_that_was_done_another_way_is_not_resumed(user, model):
+    chat = user.chat("1001")
+    assert user.say(chat, "/peek 1002").ending == "plan_failed"
+    user.say(chat, "/peek 1001")
+    assert user.say(chat, "/resume")[-1]["result"] == {"refused": "nothing_to_resume"}
+
+
+@pytest.mark.parametrize("steps", [("left", "review", "join"), ("left", "join", "review")])
+def test_nothing_is_left_resting_on_work_that_was_sent_back(user, cast, steps):
+    cast["triage"] = plan(*steps)
+    cast["<left>"] = [writes(a="a wrong draft"), writes(a="a mended draft")]
+    cast["<review>"] = [answers("redo", "Mend it."), answers()]
+    cast["<join>"] = lambda request: writes(c="Mended." if "a mended draft" in told(request) else "Wrong.")
+    assert user.say(user.chat(), "Go").text == "Mended."
+
+
+def test_a_command_keeps_its_lines_and_a_schema_its_references(user, cast):
+    deep = says('{"status": "done", "note": "", "writes": {"t": %s}}' % ("[" * 400 + "]" * 400))
+    cast["<tree>"] = [deep, writes(t=[[7]]), writes(t=[[], [[]]])]
+    assert user.say(user.chat(), " /Tree Draw:\n- a\n  - b").ending == "success"
+    history = told(cast.requests["<tree>"][-1])
+    for expected in ("Your task: Draw:\n- a\n  - b", "nested more than", "7 is not of type 'array'"):
+        assert expected in history
+
+
+def test_parts_that_no_database_could_store_are_mended(user, cast):
+    cast["triage"] = [plan("split", {"scene": "dig", "each": "axes"}), says("Dug.")]
+    cast["<split>"], cast["<dig>"] = writes(axes=["a\0", "b\ud800"]), writes(found="x")
+    events = user.say(user.chat(), "Dig")
+    assert [part["name"] for part in newest_plan(events)["steps"][1]["parts"]] == ["a\ufffd", "b\ufffd"]
+    assert events.text == "Dug."
+
+
+def test_a_result_that_cannot_be_stored_fails_its_step_and_is_retried(server, user, cast, size):
+    if size != "one-process":
+        pytest.skip("It takes the files folder away.")
+    folder = server.folder / "data" / "files"
+    cast["triage"], cast["<left>"], cast["<join>"] = plan("left", "join"), writes(a="x"), writes(c="Joined.")
+    away = folder.rename(folder.with_name("away"))
+    try:
+        events = user.say(chat := user.chat(), "Go")
+    finally:
+        away.rename(folder)
+    assert (events.ending, statuses(events)) == ("plan_failed", ["failed", "pending"])
+    assert "The files folder failed" in events[-1]["message"]
+    assert "Joined." in user.post(f"/v1/chats/{chat}/retry").text
 
 
 def test_a_workspace_is_its_owners_alone(server, user, cast):
@@ -272,12 +339,12 @@ def test_claims_are_checked_against_their_sources(user, cast):
 
     cast["triage"] = plan("gather", "write")
     cast["<gather>"] = [claims("Refunds take ten days"), claims("refunds take seven days")]
-    cast["<write>"] = [writes(essay="A week [C9]."), writes(essay="A week [C1], free [C2].")]
+    cast["<write>"] = [writes(essay="A week [C1, C9]."), writes(essay="A week, free [C1, C2].")]
     events = user.say(chat, "I need it by Friday")
     assert "is not in policy.md" in told(cast.requests["<gather>"][-1])
     assert "[C9] is not in the ledger" in told(cast.requests["<write>"][-1])
     week, free = events.activities("claims")[0]["claims"]
-    assert (week["line"], free["row"], events.text) == (3, 3, "A week [C1], free [C2].")
+    assert (week["line"], free["row"], events.text) == (3, 3, "A week, free [C1, C2].")
     passage = user.ok("GET", f"/v1/files/{sheet}/passage", params={"sheet": free["sheet"], "row": 3})
     assert passage["items"][-1] == {"number": 3, "page": None, "text": "교환 | 무료"}
     assert user.get(f"/v1/files/{policy}/passage?line=99").status_code == 404

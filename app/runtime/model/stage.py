@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import re
 import secrets
 from collections.abc import Mapping, Sequence
@@ -24,7 +25,7 @@ from referencing import Registry
 from ...core.config import ModelConfig
 from ...core.errors import Problem, UpstreamError
 from ...core.events import Draft
-from ...core.text import compact_json
+from ...core.text import compact_json, storable
 from ...packs.scenes import Scene
 from ...tools.context import AnswerCheck, RunContext
 from ...tools.tool import Tool, invoke
@@ -32,6 +33,7 @@ from .logged import LoggedModel
 from .provider import Provider
 
 CORRECTIONS = 3
+_DEEPEST = 32
 
 
 class _Agent(Agent[RunContext]):
@@ -120,8 +122,21 @@ def _read_answer(text: str, scene: Scene) -> tuple[Any, list[str]]:
         return text, []
     fenced = re.fullmatch(r"\s*```(?:json)?(.*)```\s*", text, re.DOTALL)
     try:
-        answer = json.loads(fenced[1] if fenced else text)
+        answer = _keepable(json.loads(fenced[1] if fenced else text), _DEEPEST)
     except (ValueError, RecursionError) as error:
         return None, [f"The answer must be JSON and nothing else: {error}."]
     errors = Draft202012Validator(scene.output, registry=Registry()).iter_errors(answer)
     return answer, [f"{error.json_path}: {error.message[:300]}" for error in errors]
+
+
+def _keepable(value: Any, depth: int) -> Any:
+    """Python's parser lets through what SQL, YAML and browsers would later refuse."""
+    if depth < 0:
+        raise ValueError(f"it is nested more than {_DEEPEST} deep")
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError("a number is not finite")
+    if isinstance(value, dict):
+        return {storable(name): _keepable(each, depth - 1) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_keepable(each, depth - 1) for each in value]
+    return storable(value) if isinstance(value, str) else value

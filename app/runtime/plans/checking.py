@@ -8,17 +8,22 @@ from typing import Any
 
 from ...core.errors import NotFound
 from ...core.events import Entry
-from ...core.text import compact_json, storable
+from ...core.text import compact_json
 from ...files.quotes import locate
 from ...packs.scenes import Scene, schema_of
 from ...sessions.workspace import UNKNOWN, Claim
 from .inputs import Input
 from .job import Job
 
-CITATION = re.compile(r"\[(C\d{1,6})\]")
+_CITATION = re.compile(r"\[(C\d{1,6}(?:, ?C\d{1,6})*)\]")
 _CLAIMS_A_STEP = 40
 _BREAK = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+] |\d+[.)] |\||#))")
-_NO_STATEMENT = re.compile(r"^(?:#.*|\|.*\n[ \t]*\|[ \t:|-]+)$", re.MULTILINE)
+_NO_STATEMENT = re.compile(r"^(?:#+ .*|\|.*\n[ \t]*\|[ \t:|-]+)$", re.MULTILINE)
+
+
+def citations(text: str) -> list[str]:
+    """The claims that `text` cites, as [C1] or as [C1, C2]."""
+    return list(dict.fromkeys(key.strip() for keys in _CITATION.findall(text) for key in keys.split(",")))
 
 
 def answer_schema(scene: Scene, may_send_back: bool) -> dict[str, Any]:
@@ -31,7 +36,7 @@ def answer_schema(scene: Scene, may_send_back: bool) -> dict[str, Any]:
         "blockers": {"type": "array", "items": text(500), "maxItems": 10},
     }
     if scene.writes:
-        kinds = {name: schema_of(kind) for name, kind in scene.writes.items()}
+        kinds = {name: _embedded(name, schema_of(kind)) for name, kind in scene.writes.items()}
         properties["writes"] = {"type": "object", "properties": kinds, "additionalProperties": False}
     if scene.claims:
         fields = {"claim": text(500), "source": text(80), "quote": text(500)}
@@ -62,12 +67,12 @@ def named_checks(job: Job, scene: Scene, writes: dict[str, Any], inputs: list[In
             yield from check(writes, {each.name: each.text for each in inputs})
         elif name == "cited":
             yield from _unknown_citations(job, written)
-            if job.workspace.all(Claim) and not CITATION.search(written):
+            if job.workspace.all(Claim) and not citations(written):
                 yield "Nothing is cited. Put a claim's number, such as [C1], after what rests on it."
         elif name == "grounded":
             yield from _unknown_citations(job, written)
             for statement in _statements(written):
-                if not CITATION.search(statement) and f"[{UNKNOWN}]" not in statement:
+                if not citations(statement) and f"[{UNKNOWN}]" not in statement:
                     yield f"This has neither a citation nor [{UNKNOWN}]: {compact_json(statement[:100])}"
         else:
             parts = dict.fromkeys(each.name.partition("/")[2] for each in inputs if "/" in each.name)
@@ -78,7 +83,7 @@ def named_checks(job: Job, scene: Scene, writes: dict[str, Any], inputs: list[In
 
 async def verify_claims(job: Job, given: list[dict[str, str]]) -> tuple[list[Claim], list[str]]:
     """The claims with their places, in the order given, and the complaints about any others."""
-    claims = [Claim(number=0, claim=storable(each["claim"]), source=each["source"]) for each in given]
+    claims = [Claim(number=0, claim=each["claim"], source=each["source"]) for each in given]
     complaints = []
     for source in dict.fromkeys(claim.source for claim in claims if claim.source != UNKNOWN):
         mine = [at for at, claim in enumerate(claims) if claim.source == source]
@@ -90,7 +95,7 @@ async def verify_claims(job: Job, given: list[dict[str, str]]) -> tuple[list[Cla
         if file.origin == "workspace":
             complaints.append(f"claims[{mine[0]}].source: a model wrote {file.name}. Quote what it drew on.")
             continue
-        quotes = [storable(given[at].get("quote", "")) for at in mine]
+        quotes = [given[at].get("quote", "") for at in mine]
         places = await asyncio.to_thread(locate, await job.context.kit.files.parsed(file), quotes)
         for at, quote, place in zip(mine, quotes, places, strict=True):
             if place:
@@ -105,9 +110,14 @@ async def verify_claims(job: Job, given: list[dict[str, str]]) -> tuple[list[Cla
     return claims, complaints
 
 
+def _embedded(name: str, schema: dict[str, Any]) -> dict[str, Any]:
+    """Without an ID of its own, its references would be looked up from the root of the whole answer."""
+    return {"$id": f"urn:writes:{name}", **schema} if '"$ref"' in compact_json(schema) else schema
+
+
 def _unknown_citations(job: Job, written: str) -> Iterator[str]:
     ledger = {claim.key for claim in job.workspace.all(Claim)}
-    for key in dict.fromkeys(CITATION.findall(written)):
+    for key in citations(written):
         if key not in ledger:
             yield f"[{key}] is not in the ledger. Cite only the claims that you were given."
 

@@ -18,7 +18,14 @@ from .views import index, plan_view
 def commands_of(pack: Pack) -> list[Command]:
     return [
         *(
-            Command(scene.command, "[TEXT]", scene.description, scene.description, partial(route_to, scene))
+            Command(
+                scene.command,
+                "[TEXT]",
+                scene.description,
+                scene.description,
+                partial(route_to, scene),
+                verbatim=True,
+            )
             for scene in pack.scenes.values()
             if scene.command
         ),
@@ -44,8 +51,7 @@ async def route_to(scene: Scene, context: RunContext, task: str) -> None:
 
 
 async def _resume(context: RunContext, _: str) -> None:
-    workspace = await load_workspace(context)
-    if workspace.plan is None or workspace.is_done(workspace.plan):
+    if (await load_workspace(context)).unfinished is None:
         detail = context.words(
             "This chat has no unfinished plan.", "이 대화에는 끝나지 않은 계획이 없습니다."
         )
@@ -62,7 +68,7 @@ async def _continue(context: RunContext, chat_id: str) -> None:
 
 
 async def _show(context: RunContext, workspace: Workspace) -> None:
-    journal, plan = context.journal, workspace.plan
+    journal, plan = context.journal, workspace.unfinished or workspace.plan
     if plan is None:
         await journal.say(context.words("This chat has no workspace yet.", "아직 작업 공간이 없습니다."))
         return

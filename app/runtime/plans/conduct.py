@@ -2,16 +2,16 @@
 
 from ...core.errors import Conflict, Problem
 from ...core.events import Draft
-from ...core.text import clip, plain
+from ...core.text import clip, compact_json, plain
 from ...sessions.workspace import UNKNOWN, Claim, Plan, PlannedStep, Workspace
 from ...tools.context import RunContext
 from ...tools.plans import load_workspace
-from .checking import CITATION
+from .checking import citations
 from .executor import execute
 from .job import Job
 from .views import PlanView, index, plan_view
 
-_MESSAGE_BYTES = 12 * 1024
+_REPLY_BYTES = 8 * 1024
 
 
 async def interrupted(context: RunContext) -> bool:
@@ -20,10 +20,7 @@ async def interrupted(context: RunContext) -> bool:
     if not (journal.hold.taken_over or "retry_of" in journal.run.input):
         return False
     workspace = await load_workspace(context)
-    plan = workspace.plan
-    if plan is None or plan.origin != _origin(context):
-        return False
-    return journal.hold.taken_over or not workspace.is_done(plan)
+    return _begun(context, workspace, even_if_done=journal.hold.taken_over) is not None
 
 
 async def conduct(context: RunContext) -> bool:
@@ -38,9 +35,12 @@ async def conduct(context: RunContext) -> bool:
     agenda.clear()
     await journal.make_resumable()
     job = Job(context, workspace, plan)
-    await execute(job, again=again)
+    try:
+        await execute(job, again=again)
+    finally:
+        # Also after a Stop: the user may go on in words, and the triage must then know where it stands.
+        journal.defer(Draft("note", {"text": index(job.workspace, plan)}))
     view = plan_view(job.workspace, plan)
-    journal.defer(Draft("note", {"text": index(job.workspace)}))
     if view.status == "failed":
         step = next(step for step in view.steps if step.status == "failed")
         why = " ".join([step.note, *step.blockers[:3]])
@@ -62,20 +62,34 @@ def _origin(context: RunContext) -> str:
     return str(context.journal.run.input.get("retry_of", context.journal.run.id))
 
 
+def _begun(context: RunContext, workspace: Workspace, *, even_if_done: bool) -> Plan | None:
+    """The newest plan that was taken up for this run's message."""
+    plan = next((each for each in reversed(workspace.all(Plan)) if each.origin == _origin(context)), None)
+    return plan if plan and (even_if_done or not workspace.is_done(plan)) else None
+
+
 def _plan(context: RunContext, workspace: Workspace) -> Plan:
     agenda, newest = context.agenda, workspace.plan
-    message = clip(context.journal.run.input["text"], _MESSAGE_BYTES)
+    message = context.journal.run.input["text"]
     if agenda.steps is not None:
         steps = [PlannedStep(scene=step.scene, task=step.task, each=step.each) for step in agenda.steps]
         number = newest.number + 1 if newest else 1
         return Plan(
             number=number, steps=steps, origin=_origin(context), message=message, routed=agenda.routed
         )
-    if newest is None:
+    if begun := _begun(context, workspace, even_if_done=agenda.after_crash):
+        return begun
+    if (unfinished := workspace.unfinished) is None:
         raise Conflict("nothing_to_resume", "This chat has no unfinished plan.")
+    plan = unfinished.model_copy(update={"origin": _origin(context)}, deep=True)
     # A late reply is what the reopened steps must now read. A bare /resume is not.
-    message = newest.message if agenda.routed else message
-    return newest.model_copy(update={"origin": _origin(context), "message": message}, deep=True)
+    if not agenda.routed and unfinished.origin != plan.origin:
+        plan.message = message
+        for number, step in enumerate(plan.steps, 1):
+            if (marker := workspace.marker(plan, number)) and marker.status == "blocked":
+                reply = f"You asked {compact_json(marker.blockers)}. The reply: {compact_json(message)}"
+                step.replies = clip(f"{reply}\n{step.replies}".strip(), _REPLY_BYTES)
+    return plan
 
 
 async def _say_results(job: Job) -> bool:
@@ -84,7 +98,7 @@ async def _say_results(job: Job) -> bool:
     for scene in {scene.says: scene for scene in scenes if scene.says}.values():
         for result in job.workspace.results(scene.says or ""):
             text = await job.text(result.file_id)
-            keys = set(CITATION.findall(text))
+            keys = set(citations(text))
             cited = [claim for claim in job.workspace.all(Claim) if claim.key in keys]
             if "grounded" in scene.checks and all(claim.source == UNKNOWN for claim in cited):
                 none = job.context.words("No evidence was found for this.", "근거를 찾지 못했습니다.")

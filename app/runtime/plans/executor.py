@@ -54,6 +54,7 @@ async def execute(job: Job, *, again: bool) -> None:
                 job.running.discard(step)
     finally:
         await _cancel(tasks)
+        await job.settle()
         if job.running:
             job.running.clear()
             job.context.journal.defer(job.activity(job.workspace))
@@ -72,6 +73,8 @@ async def _step(job: Job, step: int) -> str | None:
     try:
         parts = job.parts[step] = await inputs.parts_of(job, each)
     except Problem as problem:
+        if worker.ends_the_run(problem):
+            raise
         marker.note = problem.detail
         await job.commit([marker])
         return None

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import yaml
@@ -23,6 +23,7 @@ from .job import Job
 
 INPUT_BYTES = 28 * 1024
 _FILES_NAMED = 50
+_UNREAD_BYTES = 1024 * 1024
 _PLACEHOLDER = re.compile(r"\{(task|part|message)\}")
 
 
@@ -39,7 +40,7 @@ class Input:
 async def gather(job: Job, context: RunContext, scene: Scene, task: str, part: str | None) -> list[Input]:
     found = [each for name in scene.reads for each in await _read(job, name, part)]
     values = {"task": task, "part": part or "", "message": job.plan.message}
-    return found + [await _call(context, before, values) for before in scene.before]
+    return found + [await _call(context, scene, before, values) for before in scene.before]
 
 
 async def brief(job: Job, scene: Scene, inputs: list[Input]) -> str:
@@ -153,16 +154,19 @@ async def _builtin(job: Job, name: str) -> str | None:
     return None
 
 
-async def _call(context: RunContext, before: Before, values: dict[str, str]) -> Input:
+async def _call(context: RunContext, scene: Scene, before: Before, values: dict[str, str]) -> Input:
     """Logged like any call, but apart from the model's history: the model gets its output as an input."""
     filled = {name: _fill(value, values) for name, value in before.arguments.items()}
     call = {"id": new_id("call"), "name": before.tool}
     call["arguments"] = compact_json({name: value for name, value in filled.items() if value != ""})
     await context.journal.append(Draft("call", call, context.step))
-    text = await invoke(context, tools_of(context.kit.pack)[before.tool], call["id"], call["arguments"])
+    tool = tools_of(context.kit.pack)[before.tool]
+    # A tool's cap spares a model's context. With no model, the output is the step's result.
+    tool = tool if scene.model else replace(tool, output_bytes=_UNREAD_BYTES)
+    text = await invoke(context, tool, call["id"], call["arguments"])
     result = next(e for e in reversed(context.journal.entries) if e.data.get("id") == call["id"])
     if "error" in result.data:
-        raise Problem(result.data["error"], text.partition("): ")[2])
+        raise context.journal.failure or Problem(result.data["error"], text.partition("): ")[2])
     return Input(before.tool, text, evidence=True)
 
 

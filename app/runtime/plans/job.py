@@ -33,6 +33,11 @@ class Job:
         """One transaction, with the plan as the user then sees it: a marker never lacks its results."""
         await asyncio.shield(self._commit(list(put), list(drop), claims))
 
+    async def settle(self) -> None:
+        """Waits for the commits that a cancel has left under way."""
+        async with self._turn:
+            return
+
     async def _commit(self, put: list[Record], drop: list[Record], claims: Sequence[Claim]) -> None:
         async with self._turn:
             put += self._numbered(claims)

@@ -55,7 +55,10 @@ async def take_over(context: RunContext, chat_id: str) -> Workspace:
         if file.origin == "upload" or file.id in used:
             data = await kit.files.content(file)
             data = renamed(data.decode()).encode() if file.origin == "workspace" else data
-            copies[file.id] = (await kit.files.add(chat.id, chat.owner, file.name, data, file.origin)).id
+            copy = await kit.files.add(chat.id, chat.owner, file.name, data, file.origin)
+            copies[file.id] = copy.id
+            if file.origin == "upload" and (metadata := await kit.search.metadata(file)):
+                await kit.search.annotate(copy, metadata)
     records = [each.model_validate_json(renamed(each.model_dump_json())) for each in theirs.records.values()]
     if said:
         thread = await kit.files.add(chat.id, chat.owner, "thread.md", said.encode(), "output")
@@ -69,11 +72,14 @@ async def export(files: FileStore, owner: str, workspace: Workspace) -> bytes:
     """A zip of one folder. A part's name is text from a model, so it never becomes a path as it is."""
     content: dict[str, bytes] = {"INDEX.md": f"# Workspace\n\n{index(workspace)}\n".encode()}
 
+    taken = {"index.md"}
+
     def add(path: str, data: bytes) -> None:
         stem, _, suffix = path.rpartition(".")
-        taken = {each.casefold() for each in content}
         names = (f"{stem}-{n}.{suffix}" if n > 1 else path for n in range(1, len(content) + 2))
-        content[next(name for name in names if name.casefold() not in taken)] = data
+        free = next(name for name in names if name.casefold() not in taken)
+        content[free] = data
+        taken.add(free.casefold())
 
     for plan in workspace.all(Plan):
         markers = [_plain(each) for each in workspace.all(Marker) if each.plan == plan.number]

@@ -78,19 +78,21 @@ def plan_view(
     )
 
 
-def index(workspace: Workspace) -> str:
-    """Small however large the job. It is derived from the markers, and so is never out of date."""
-    plan = workspace.plan
+def index(workspace: Workspace, plan: Plan | None = None) -> str:
+    """Small however large the job. It is derived from the markers, and so is never out of date.
+
+    It tells of `plan`, by default the newest, and of the one that a resume would take up.
+    """
+    plan, unfinished = plan or workspace.plan, workspace.unfinished
     if plan is None:
         return "The workspace is empty."
-    view = plan_view(workspace, plan)
-    lines = [f"Plan {plan.number} is {view.status}.", ""]
-    for step in view.steps:
-        note = f": {compact_json(step.note)}" if step.note else ""
-        blockers = f" Blockers: {compact_json(step.blockers)}" if step.blockers else ""
-        lines.append(f"{step.number}. {step.scene}, {step.status}{note}{blockers}")
-    if unfinished := [step.number for step in view.steps if step.status != "done"]:
-        lines += ["", f"Pick up at step {unfinished[0]}: submit_plan(resume=true), once nothing blocks it."]
+    lines = _outline(plan_view(workspace, plan))
+    if unfinished:
+        view = plan_view(workspace, unfinished)
+        lines += ["", *_outline(view)] if unfinished.number != plan.number else []
+        first = next(step.number for step in view.steps if step.status != "done")
+        where = f"step {first} of plan {view.number}"
+        lines += ["", f"Pick up at {where}: submit_plan(resume=true), once nothing blocks it."]
     results = workspace.all(Result)
     if results:
         lines += ["", "Results:"]
@@ -102,6 +104,15 @@ def index(workspace: Workspace) -> str:
         unknown = sum(claim.source == UNKNOWN for claim in claims)
         lines += ["", f"The ledger has {len(claims)} claims, {unknown} of them {UNKNOWN}."]
     return "\n".join(lines)
+
+
+def _outline(view: PlanView) -> list[str]:
+    lines = [f"Plan {view.number} is {view.status}.", ""]
+    for step in view.steps:
+        note = f": {compact_json(step.note)}" if step.note else ""
+        blockers = f" Blockers: {compact_json(step.blockers)}" if step.blockers else ""
+        lines.append(f"{step.number}. {step.scene}, {step.status}{note}{blockers}")
+    return lines
 
 
 def _part(name: str, marker: Marker | None) -> PartView:
