@@ -84,8 +84,9 @@ class Merger:
 def _of_arguments(calls: object) -> Delta | None:
     """Only a bare continuation: the chunk that names a call, or signs it, passes whole."""
     match calls:
-        case [{"index": int(index), "function": {"arguments": str()} as function} as call]:
-            extras = {key for part in (call, function) for key, value in part.items() if value}
+        case [dict({"index": int(index), "function": dict({"arguments": str()}) as function}) as call]:
+            parts: list[Event] = [call, function]
+            extras = {key for part in parts for key, value in part.items() if value}
             if extras <= {"index", "type", "function", "arguments"}:
                 return function, "arguments", index
     return None
