@@ -40,7 +40,8 @@ class Retention:
         self._kit = kit
 
     async def enforce(self) -> None:
-        limits, gone = self._kit.limits, {}
+        limits = self._kit.limits
+        gone: dict[str, int] = {}
         if limits.retention_days:
             cutoff = time.time() - limits.retention_days * _DAY
             gone |= {"chats": await self._chats(cutoff), "change_sets": await self._change_sets(cutoff)}
