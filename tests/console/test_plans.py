@@ -1,11 +1,12 @@
-"""The plan's card, and the sources of an answer."""
+"""The plan's card, the sources of an answer, and extracted values."""
 
+import json
 import threading
 
 from playwright.sync_api import expect
 
 from tests.plans.playing import Cast, answers, file_of, part_of, plan, writes
-from tests.support.model import fails
+from tests.support.model import calls, fails, says
 
 
 def test_a_plan_is_followed_live_resumed_and_its_sources_opened(console, model):
@@ -32,3 +33,36 @@ def test_a_plan_is_followed_live_resumed_and_its_sources_opened(console, model):
     console.page.get_by_role("button", name="<b>1002</b> was read.").click()
     expect(console.page.get_by_role("dialog").locator("[aria-current=location]")).to_contain_text("1002")
     assert console.axe() == []
+
+
+def test_quarantined_values_are_corrected_and_accepted(console, model):
+    chat = console.api.chat()
+    file = console.api.upload(chat, "manual.md", "# Manual\nBy Kim and Lee.\nRefunds within 14 days.\n")["id"]
+    found = [
+        {"field": "days", "value": "14", "quote": "within 14 days", "confidence": 0.9},
+        {"field": "author", "value": "<i>Kim</i>", "quote": "By Kim", "confidence": 0.4},
+        {"field": "author", "value": "Le", "quote": "and Lee", "confidence": 0.5},
+    ]
+    extract = calls("extract_metadata", file_id=file, fields=["days", "author"])
+    model.script(plan("extract"), extract, says(json.dumps({"items": found})), answers())
+    console.api.say(chat, "Label this")
+    console.open(chat)
+    card = console.page.get_by_role("article", name="Found in manual.md")
+    accept = card.get_by_role("button", name="Accept")
+    expect(accept).to_have_count(2)
+    assert console.axe() == []
+
+    path = f"/v1/files/{file}/metadata"
+    console.api.ok("PATCH", path, json={"metadata": {"author": ["Park"]}})
+    card.get_by_role("textbox").last.fill("Lee ")
+    accept.first.click()
+    accept.last.click()
+    expect(accept).to_have_count(0)
+    expect(card).to_contain_text("<i>Kim</i>")
+    assert console.api.ok("GET", path)["metadata"] == {
+        "days": ["14"],
+        "author": ["Park", "<i>Kim</i>", "Lee"],
+    }
+
+    card.get_by_role("button", name="line 3").click()
+    expect(console.page.get_by_role("dialog").locator("[aria-current=location]")).to_contain_text("14 days")

@@ -11,6 +11,7 @@ import pytest
 
 from tests.identity.helpdesk import Helpdesk
 from tests.identity.providers import Browser, query_of, shown_code
+from tests.plans.playing import plan, statuses
 from tests.support.json_server import json_server
 from tests.support.model import calls, says
 
@@ -68,6 +69,17 @@ def test_a_first_message_asks_for_one_click_and_then_resumes(person):
     assert "Desk 7" in mina.api.events(chat).text
     messages = mina.api.ok("GET", f"/v1/chats/{chat}")["messages"]
     assert [message["role"] for message in messages].count("user") == 1
+
+
+@pytest.mark.parametrize("step", [{"task": "7"}, {"each": "channels"}])
+def test_a_plan_waits_for_the_click_and_goes_on_with_no_new_triage(person, model, step):
+    mina = person()
+    chat = mina.api.chat()
+    model.script(plan({"scene": "diagnose", "task": "7"} | step), says("Diagnosed."))
+    assert mina.api.say(chat, "Diagnose the desks").ending == "reconnect_required"
+    mina.connect(chat=chat)
+    resumed = mina.api.events(chat)
+    assert (statuses(resumed), resumed.text, len(model.requests)) == (["done"], "Diagnosed.", 2)
 
 
 def test_connecting_starts_nothing_in_a_chat_that_was_not_waiting(person):

@@ -139,7 +139,10 @@ def test_bad_events_are_refused_and_an_unreadable_attachment_is_named(server, us
     assert refusal(user, channel="1002") == (409, "thread_elsewhere")
 
 
-def test_onboarding_goes_on_from_a_late_reply_after_a_restart(server, user, cast, box):
+def test_onboarding_goes_on_from_a_late_reply_after_a_restart(server, user, cast, box, size):
+    # Both sizes work on one sandbox.
+    box.http.patch("/channels/1003/settings", json={"bot_name": "Nameless"}).raise_for_status()
+
     def importing(request):
         return calls(
             "propose_import", file_id=re.search(r"file_\w{16}", told(request))[0], resource="knowledge"
@@ -161,7 +164,7 @@ def test_onboarding_goes_on_from_a_late_reply_after_a_restart(server, user, cast
         calls("call_api", method="PATCH", path="/channels/1003/settings", body={"bot_name": "다정이"}),
         answers(),
     ]
-    faq = attachment("faq.csv", "질문,답변\n배송 기간,이틀\n반품 비용,무료\n".encode())
+    faq = attachment("faq.csv", f"질문,답변\n배송 기간 {size},이틀\n반품 비용 {size},무료\n".encode())
     chat = post(user, "1", "챗봇을 설정해 주세요", source="email", channel="1003", attachments=[faq])[
         "chat_id"
     ]

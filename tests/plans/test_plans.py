@@ -53,6 +53,7 @@ SCENES = {
     },
     "peek": {"model": "false", "command": "peek", "before": SETTINGS, "writes": "{p: text}", "says": "p"},
     "tree": {"command": "tree", "writes": f"{{t: {TREE}}}"},
+    "look": {"pattern": "does it look", "before": "[{tool: diagnose_channel}]"},
     "split": {"writes": "{axes: list}"},
     "dig": {"writes": "{found: text}"},
     "sum": {"needs": "[found]", "writes": "{total: text}", "checks": "[every-part]", "says": "total"},
@@ -60,6 +61,12 @@ SCENES = {
     "write": {"sees": "[claims, notes]", "writes": "{essay: text}", "checks": "[cited]", "says": "essay"},
 }
 READ = calls("call_api", method="GET", path="/channels/1001/settings")
+
+
+@pytest.fixture(scope="module")
+def size():
+    """The inbound tests run plans on both sizes."""
+    return "one-process"
 
 
 @pytest.fixture(scope="module")
@@ -154,6 +161,13 @@ def test_a_scene_without_a_model_passes_the_same_guardrails(user, model):
     assert model.requests == []
 
 
+def test_a_before_that_fails_says_why_and_leaves_the_chat_usable(user, cast):
+    events = user.say(chat := user.chat(), "How does it look?")
+    assert (events.ending, cast.count("<look>")) == ("plan_failed", 0)
+    assert "channel" in events[-1]["message"]
+    assert user.say(chat, "Something else").text == "All done."
+
+
 def test_a_retry_resumes_at_the_failed_step(user, cast):
     cast["triage"] = plan("left", "right", "join")
     cast["<left>"] = [fails(400), writes(a="x")]
@@ -206,6 +220,18 @@ def test_a_killed_plan_carries_on_by_itself_and_continues_on_another_model(serve
     assert (cast.count("<left>"), user.ok("GET", f"/v1/chats/{later}")["channel"]) == (1, "1001")
 
 
+def test_a_server_that_stops_hands_its_plan_over(server, user, cast):
+    cast["triage"], cast["<left>"] = plan("left", "join"), writes(a="x")
+    cast["<join>"] = [answers(hold=threading.Event()), writes(c="Joined.")]
+    with serving(server.folder, server.env) as leaving:
+        with leaving.client(key=user.key).sending(chat := user.chat(), "Go"):
+            eventually(lambda: cast.count("<join>"))
+        leaving.stop()
+    events = user.events(chat)
+    assert (events.ending, events.text, newest_plan(events)["status"]) == ("success", "Joined.", "done")
+    assert (cast.count("triage"), cast.count("<left>")) == (1, 1)
+
+
 def test_a_blocked_step_gets_the_reply_even_after_another_plan(user, cast):
     cast["triage"] = [plan("left", "join"), says("Which fruit?"), calls("submit_plan", resume=True)]
     cast["<left>"] = [answers("blocked", blockers=["Which fruit?"]), writes(a="x")]
@@ -250,9 +276,7 @@ def test_parts_that_no_database_could_store_are_mended(user, cast):
     assert events.text == "Dug."
 
 
-def test_a_result_that_cannot_be_stored_fails_its_step_and_is_retried(server, user, cast, size):
-    if size != "one-process":
-        pytest.skip("It takes the files folder away.")
+def test_a_result_that_cannot_be_stored_fails_its_step_and_is_retried(server, user, cast):
     folder = server.folder / "data" / "files"
     cast["triage"], cast["<left>"], cast["<join>"] = plan("left", "join"), writes(a="x"), writes(c="Joined.")
     away = folder.rename(folder.with_name("away"))

@@ -32,21 +32,34 @@ const t = words({
 /** @param {ActivityProps<{file: {id: string, name: string}, values: Value[], gaps: string[]}>} props */
 export function ExtractionActivity({ content: { file, values, gaps } }) {
   const path = route`/v1/files/${file.id}/metadata`;
-  const { data, again } = useReading(path);
+  const { data, error: unread, fresh, again } = useReading(path);
+  const [saving, setSaving] = useState(false);
   const [open, setOpen] = useState(/** @type {Value | null} */ (null));
   const [error, setError] = useState(/** @type {unknown} */ (null));
   /** @param {string} field @returns {unknown[]} */
   const stored = (field) => [data?.metadata[field] ?? []].flat();
   /** @param {string} field @param {string} value */
-  const accept = (field, value) => call("PATCH", path, { body: { metadata: { [field]: [...new Set([...stored(field), value])] } } }).then(() => (setError(null), again()), setError);
+  async function accept(field, value) {
+    setSaving(true);
+    try {
+      // A field is replaced whole, and another card or tab may have added to it since this one read it.
+      const had = [(await call("GET", path)).metadata[field] ?? []].flat();
+      await call("PATCH", path, { body: { metadata: { [field]: [...new Set([...had, value].map(String))] } } });
+      setError(null);
+    } catch (problem) {
+      setError(problem);
+    }
+    setSaving(false);
+    again();
+  }
   return html`<article class="card extraction" aria-label=${t("title", file)}>
     <div class="card-head"><span class="tile" data-tone="accent">${icon("file-text")}</span><h2 class="grow">${t("title", file)}</h2></div>
-    ${[...gaps, ...(values.length ? [] : [t("none")]), ...(error ? [explain(error)] : [])].map((gap) => html`<${Notice} tone="warn">${gap}<//>`)}
+    ${[...gaps, ...(values.length ? [] : [t("none")]), ...(error || unread ? [explain(error || unread)] : [])].map((gap) => html`<${Notice} tone="warn">${gap}<//>`)}
     ${values.length > 0 && html`<div class="table-wrap" tabindex="0"><table>
       <thead><tr>${/** @type {const} */ (["field", "value", "confidence", "source"]).map((name) => html`<th>${t(name)}</th>`)}</tr></thead>
       <tbody>${values.map((each) => html`<tr>
         <td>${each.field}</td>
-        <td>${each.status === "done" ? each.value : html`<${Review} found=${each} stored=${data && stored(each.field)} accept=${accept} />`}</td>
+        <td>${each.status === "done" ? each.value : html`<${Review} found=${each} stored=${stored(each.field)} busy=${saving || !fresh} accept=${accept} />`}</td>
         <td>${Math.round(each.confidence * 100)}%</td>
         <td><button class="button small quiet" onClick=${() => setOpen(each)}>${placeOf(each)}</button></td>
       </tr>`)}</tbody>
@@ -55,13 +68,14 @@ export function ExtractionActivity({ content: { file, values, gaps } }) {
   </article>`;
 }
 
-/** @param {{found: Value, stored: unknown[] | null, accept: (field: string, value: string) => void}} props */
-function Review({ found, stored, accept }) {
+/** @param {{found: Value, stored: unknown[], busy: boolean, accept: (field: string, value: string) => void}} props */
+function Review({ found, stored, busy, accept }) {
   const [text, setText] = useState(found.value);
-  if (stored?.includes(text)) return text;
+  const [accepted, setAccepted] = useState(found.value);
+  if (stored.includes(accepted)) return accepted;
   return html`<div class="row">
     <input class="field" aria-label=${found.field} value=${text} onInput=${typed(setText)} />
     <span class="badge" data-tone="warn">${t("held")}</span>
-    <button class="button small" disabled=${!stored || !text.trim()} onClick=${() => accept(found.field, text)}>${t("accept")}</button>
+    <button class="button small" disabled=${busy || !text.trim()} onClick=${() => (setAccepted(text.trim()), accept(found.field, text.trim()))}>${t("accept")}</button>
   </div>`;
 }

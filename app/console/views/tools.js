@@ -58,7 +58,7 @@ export function ToolLine({ call, result, live, step }) {
         ${live && !result ? html`${spinner()}<span class="unseen">${t("running")}</span>` : icon(outcome === "blocked" ? "shield-ban" : picture)}
         <span class="tool-name clip">${known ? t(/** @type {any} */ (name)) : name.replaceAll("_", " ")}</span>
         ${detail && html`<code class="clip">${detail}</code>`}
-        ${step && html`<span class="badge" data-tone="">${step}</span>`}
+        ${step && html`<span class="badge" data-tone="">${step.replace(/#[0-9a-f]+$/, "")}</span>`}
         ${outcome && html`<span class="badge" data-tone=${{ blocked: "warn", failed: "bad", unfinished: "" }[outcome]}>${t(outcome)}</span>`}
         <span class="chevron">${icon("chevron-right")}</span>
       </span>
