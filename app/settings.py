@@ -50,6 +50,8 @@ class Settings:
     traces: TraceConfig | None = None
     metrics_token: str | None = None
     search: SearchConfig = field(default_factory=SearchConfig)
+    judge: ModelConfig | None = None
+    """Without one, the first model judges."""
     env: Env = field(default_factory=dict)
     """For a pack's `${NAME}`."""
 
@@ -57,7 +59,7 @@ class Settings:
     def secrets(self) -> list[str]:
         found = [self.secret_key, self.oidc and self.oidc.client_secret, *(m.api_key for m in self.models)]
         found += [self.metrics_token, self.env.get("AWS_SECRET_ACCESS_KEY")]
-        found += [each.api_key for each in (self.search.embedder, self.search.reranker) if each]
+        found += [each.api_key for each in (self.search.embedder, self.search.reranker, self.judge) if each]
         return [each for each in found if each]
 
     @property
@@ -94,6 +96,7 @@ def load_settings(environ: Env | None = None) -> Settings:
         pack=Path(env["DESKHAND_PACK"]).expanduser() if "DESKHAND_PACK" in env else None,
         models=_models(env),
         search=_search(env),
+        judge=_judge(env),
         prices=_prices(env),
         limits=_limits(env),
         encodings=encodings(env),
@@ -204,6 +207,14 @@ def _models(env: Env) -> tuple[ModelConfig, ...]:
     second = _model(env, "DESKHAND_FALLBACK_MODEL", "DESKHAND_FALLBACK_BASE_URL", "DESKHAND_FALLBACK_API_KEY")
     assert second
     return first, second
+
+
+def _judge(env: Env) -> ModelConfig | None:
+    name, url, key = (f"DESKHAND_JUDGE_{each}" for each in ("MODEL", "BASE_URL", "API_KEY"))
+    if url in env or key in env:
+        return _model(env, name, url, key)
+    # The chat model's key goes to the chat model's host, and nowhere else.
+    return _model(env, name, "OPENAI_BASE_URL", "OPENAI_API_KEY") if name in env else None
 
 
 def _model(env: Env, name: str, url_name: str, key_name: str) -> ModelConfig | None:

@@ -12,7 +12,7 @@ def parser() -> argparse.ArgumentParser:
         prog="deskhand", description="Run a product through its REST API, by chat."
     )
     commands = root.add_subparsers(required=True, metavar="COMMAND")
-    for add in (_serving, _jobs, _keys, _operating, _packs):
+    for add in (_serving, _jobs, _keys, _operating, _packs, _evals):
         add(commands)
     return root
 
@@ -106,3 +106,16 @@ def _packs(commands: Any) -> None:
     )
     for command in (init, check):
         command.add_argument("folder", type=Path, metavar="DIR")
+
+
+def _evals(commands: Any) -> None:
+    add = _command(commands, "eval", "evals:evaluate", "run the pack's cases against the model").add_argument
+    add("--only", metavar="ID", nargs="+", action="extend", default=[], help="these cases; * is a wildcard")
+    add("--threshold", metavar="SHARE", default="0.9", help="of cases that must pass; default: %(default)s")
+    add("--min", metavar="METRIC=N", action="append", default=[], help="a floor for a judged metric's mean")
+    add("--no-judge", action="store_true", help="checklists only")
+    add("--environment", metavar="NAME", help="default: the pack's first")
+    add("--timeout", metavar="SECONDS", type=float, default=600, help="for each case; default: %(default)s")
+    add("--out", metavar="FILE", type=Path, help="write the results here, as JSON")
+    add("--json", action="store_true", help="print JSON, for scripts")
+    add("--compare", metavar=("BEFORE", "AFTER"), nargs=2, type=Path, help="compare two results; run nothing")

@@ -12,11 +12,12 @@ from ..core.calls import Call
 from ..core.errors import Problem, SetupError
 from ..core.identity import Caller, Principal
 from ..guardrails.allowlist import authorize
+from ..packs.cases import read_cases
 from ..packs.openapi import read_spec
 from ..packs.pack import KINDS, Pack
 from ..packs.review import review_pack
 from ..packs.starter.template import pack_yaml
-from ..tools.registry import unknown_tools
+from ..tools.registry import tools_of, unknown_tools
 
 _MEANINGS = {
     "shared": "It is a read that belongs to no channel, and runs at once for every user.",
@@ -73,6 +74,7 @@ def check(folder: Path, env: Mapping[str, str], call: str | None) -> int:
     """0 when the pack has no error and `call`, if given, would be allowed."""
     reading = review_pack(folder, env)
     reading.faults.extend(unknown_tools(reading.pack) if reading.pack else ())
+    cases = read_cases(folder, tools_of(reading.pack), reading.faults) if reading.pack else []
     for fault in reading.faults:
         print(fault)
     errors, warnings = (sum(f.severity == level for f in reading.faults) for level in ("error", "warning"))
@@ -81,7 +83,7 @@ def check(folder: Path, env: Mapping[str, str], call: str | None) -> int:
         return 1
     sizes = {f"{kind} route": len(getattr(pack.config.allow, kind)) for kind in KINDS}
     sizes |= {"resource": len(pack.config.resources), "check": len(pack.checks) + len(pack.hooks.checks)}
-    sizes |= {"skill": len(pack.skills), "warning": warnings}
+    sizes |= {"skill": len(pack.skills), "eval case": len(cases), "warning": warnings}
     summary = ", ".join(_count(size, noun) for noun, size in sizes.items() if size)
     print(f"{pack.config.name} is sound: {summary or 'it allows nothing'}.")
     return 0 if call is None else _explain(pack, call)

@@ -11,6 +11,7 @@ from agents.models.default_models import get_default_model, get_default_model_se
 from ...core.config import ModelConfig
 from ...core.errors import Problem, UpstreamError
 from ...guardrails.redaction import redact
+from ..history import Item
 from .client import Client
 from .transport import MergingTransport
 
@@ -21,14 +22,20 @@ _OVERFLOW = re.compile(
 _OPENAI = "https://api.openai.com/v1"
 
 
+def model_name(config: ModelConfig) -> str:
+    return config.name or get_default_model()
+
+
 class Provider:
     def __init__(self, config: ModelConfig) -> None:
-        self.name = config.name or get_default_model()
+        self.name = model_name(config)
         self.api = config.api
         self.takes_temperature = True
         self.takes_reasoning = True
         self._key = config.api_key or ""
         base_url = config.base_url or _OPENAI
+        self.source = f"{self.name} {self.api} {urlsplit(base_url).hostname}"
+        """Marks the reasoning that it makes, which no other model can read."""
         self._is_openai = urlsplit(base_url).hostname == urlsplit(_OPENAI).hostname
         self._defaults = (
             get_default_model_settings(self.name) if config.api == "responses" else ModelSettings()
@@ -58,14 +65,28 @@ class Provider:
             extra_args={"prompt_cache_key": cache_key} if self._is_openai else None,
         )
 
-    def adapt_to(self, error: Exception) -> bool:
-        """Learns that the model refuses an optional parameter. True when the call is worth making again."""
+    def accepted(self, items: list[Item]) -> list[Item]:
+        """Reasoning goes back only to its maker and, with `store` off, only if it is encrypted."""
+        responses, kept = self.api == "responses", []
+        for item in items:
+            if item.get("type") == "reasoning":
+                if item.get("by") == self.source and (not responses or "encrypted_content" in item):
+                    kept.append(_without(item, "by"))
+            else:
+                kept.append(_without(item, "phase") if "phase" in item and not responses else item)
+        return kept
+
+    def adapt_to(self, error: Exception, sent: ModelSettings) -> bool:
+        """Learns that the model refuses an optional parameter. True when the call is worth making again.
+
+        It goes by what was sent, since a call running beside this one may have learnt the same already.
+        """
         if not isinstance(error, openai.BadRequestError):
             return False
         said = f"{error.param} {error.message}".lower()
-        if self.takes_temperature and "temperature" in said:
+        if sent.temperature is not None and "temperature" in said:
             self.takes_temperature = False
-        elif self.takes_reasoning and (
+        elif sent.response_include and (
             error.param == "include" or "encrypted content is not supported" in said
         ):
             self.takes_reasoning = False
@@ -87,3 +108,12 @@ class Provider:
             return UpstreamError("model_error", "The model's provider refused the API key (HTTP 401).")
         status = f" (HTTP {error.status_code})" if isinstance(error, openai.APIStatusError) else ""
         return UpstreamError("model_error", f"The model failed{status}: {said}")
+
+
+def cannot_decrypt(error: Exception) -> bool:
+    """Reasoning is sealed for one organisation, so a chat that outlives its API key holds some in vain."""
+    return isinstance(error, openai.BadRequestError) and error.code == "invalid_encrypted_content"
+
+
+def _without(item: Item, key: str) -> Item:
+    return {name: value for name, value in item.items() if name != key}

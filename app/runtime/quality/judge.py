@@ -1,0 +1,100 @@
+"""Scores an exchange with a model, outside any chat."""
+
+import asyncio
+import math
+import re
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from typing import Any, cast
+
+from agents import ModelTracing
+
+from ...core.config import ModelConfig
+from ...core.errors import Problem
+from ...core.text import clip, compact_json, storable
+from ...files.search.models import Embedder
+from ..model.provider import Provider
+from ..model.transport import TAP, Tap
+from . import metrics
+from .exchange import Exchange
+from .metrics import METRICS, Question, Score, not_measured, scored
+
+_FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
+_REPLY_CHARACTERS = 20_000
+_EMBEDDED_BYTES = 6_000
+
+
+class Judge:
+    def __init__(self, model: ModelConfig, embedder: Embedder | None, seconds: float) -> None:
+        self._provider, self._embedder, self._seconds = Provider(model), embedder, seconds
+        self.name = self._provider.name
+        self.tokens = 0
+
+    async def aclose(self) -> None:
+        await self._provider.aclose()
+
+    async def score(self, exchange: Exchange, reference: str | None = None) -> dict[str, Score]:
+        if not exchange.answer.strip():
+            return dict.fromkeys(METRICS, not_measured("There is no answer."))
+        questions = {
+            "faithfulness": metrics.faithfulness(exchange),
+            "answer_relevancy": metrics.answer_relevancy(exchange),
+            "context_relevancy": metrics.context_relevancy(exchange),
+            "accuracy": metrics.accuracy(exchange, reference),
+        }
+        scores = {
+            name: each if isinstance(each, Score) else await self._judge(each)
+            for name, each in questions.items()
+        }
+        return scores | {"semantic_similarity": await self._similarity(exchange.answer, reference)}
+
+    async def _judge(self, question: Question) -> Score:
+        try:
+            reply = await self._ask(question)
+        except TimeoutError:
+            return Score(status="unscored", reason=f"The judge took over {self._seconds:g} seconds.")
+        except Exception as error:
+            if self._provider.adapt_to(error):
+                return await self._judge(question)
+            return Score(status="unscored", reason=self._provider.explain(error).detail)
+        reply = storable(reply).rpartition("</think>")[2].strip()
+        try:
+            return question.read(fenced[1] if (fenced := _FENCED.fullmatch(reply)) else reply)
+        except ValueError:
+            return Score(status="unscored", reason=f"The judge's reply was unusable: {clip(reply, 200)!r}")
+
+    async def _ask(self, question: Question) -> str:
+        reply = ""
+
+        async def hear(delta: str) -> None:
+            nonlocal reply
+            reply += delta
+            if len(reply) > _REPLY_CHARACTERS:
+                raise Problem("model_error", "The judge's reply did not end.")
+
+        TAP.set(Tap(hear))
+        stream = self._provider.model.stream_response(
+            question.instructions, compact_json(question.material), self._provider.settings(0, "judge"),
+            [], None, [], ModelTracing.DISABLED,
+            previous_response_id=None, conversation_id=None, prompt=None,
+        )  # fmt: skip
+        async with asyncio.timeout(self._seconds), aclosing(cast(AsyncGenerator[Any], stream)) as events:
+            async for event in events:
+                if event.type == "response.completed":
+                    reply = reply or event.response.output_text
+                    self.tokens += event.response.usage.total_tokens if event.response.usage else 0
+        return reply
+
+    async def _similarity(self, answer: str, reference: str | None) -> Score:
+        if self._embedder is None:
+            return not_measured("DESKHAND_EMBEDDING_MODEL is not set.")
+        if reference is None:
+            return not_measured("There is no reference answer.")
+        try:
+            texts = [clip(text, _EMBEDDED_BYTES) for text in (answer, reference)]
+            a, b = await self._embedder.embed(texts, query=False)
+        except Problem as problem:
+            return Score(status="unscored", reason=problem.detail)
+        if not 0 < (lengths := math.hypot(*a) * math.hypot(*b)) < math.inf or len(a) != len(b):
+            return Score(status="unscored", reason="The embedding model gave an unusable vector.")
+        return scored(max(0, sum(x * y for x, y in zip(a, b, strict=True)) / lengths))
