@@ -48,7 +48,7 @@ from .upstream.channels import ChannelDirectory
 from .upstream.gateway import Gateway
 from .upstream.tokens import TokenProvider, known_secrets
 
-_RETENTION_SECONDS = 3600
+_RETENTION_SECONDS = _SAMPLING_SECONDS = 3600
 
 
 @asynccontextmanager
@@ -114,6 +114,11 @@ async def open_services(
             Keeper(locks, live, background, trail).serve(sweep=sweep),
             *([repeat(Retention(kit).enforce, _RETENTION_SECONDS)] if sweep else []),
         )
+        if sweep and settings.limits.judged_chats and (judge := settings.judge or next(iter(settings.models), None)):
+            from .runtime.quality.sampling import Sampler
+
+            sampler = Sampler(kit, judge, settings.limits.judged_chats)
+            chores += (repeat(sampler.score_yesterday, _SAMPLING_SECONDS),)
         for chore in chores:
             stack.push_async_callback(_end, asyncio.create_task(chore))
         stack.push_async_callback(runs.drain)

@@ -43,3 +43,4 @@ class Limits:
     sql_megabytes: int = 256
     retention_days: int | None = None
     audit_retention_days: int | None = None
+    judged_chats: int | None = None

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from ..core.errors import Conflict, NotFound
 from ..core.events import Usage
 from ..core.text import Language, new_id, storable
-from .tables import USAGE_COLUMNS, chats, events, files, runs, workspace
+from .tables import USAGE_COLUMNS, chats, events, files, ratings, runs, workspace
 
 
 @dataclass(slots=True)
@@ -119,6 +119,7 @@ def delete(connection: sa.Connection, chat_id: str, owner: str | None) -> list[s
     """Returns the IDs of the files whose bodies are to go. The audit trail and the ledgers stay."""
     require_idle(get(connection, chat_id, owner, lock=True))
     connection.execute(sa.delete(events).where(events.c.chat_id == chat_id))
+    connection.execute(sa.delete(ratings).where(ratings.c.chat_id == chat_id))
     connection.execute(sa.delete(workspace).where(workspace.c.chat_id == chat_id))
     connection.execute(sa.update(runs).where(runs.c.chat_id == chat_id).values(input={}))
     connection.execute(sa.delete(chats).where(chats.c.id == chat_id))

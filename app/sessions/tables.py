@@ -112,6 +112,22 @@ workspace = sa.Table(
     sa.Column("record", sa.JSON, nullable=False),
 )
 
+ratings = sa.Table(
+    "ratings",
+    metadata,
+    sa.Column("run_id", sa.Text, primary_key=True),
+    sa.Column("chat_id", sa.Text, nullable=False),
+    sa.Column("thumb", sa.Text),
+    sa.Column("judge", sa.Text),
+    sa.Column("scores", sa.JSON(none_as_null=True)),
+    sa.Index(None, "chat_id"),
+)
+
+# The days, counted from 1970 in UTC, whose chats some process has begun to sample.
+judged_days = sa.Table(
+    "judged_days", metadata, sa.Column("day", sa.Integer, primary_key=True, autoincrement=False)
+)
+
 # API keys, sign-in links and console sessions. Only a hash of each secret is kept.
 credentials = sa.Table(
     "credentials",

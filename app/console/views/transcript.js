@@ -13,6 +13,7 @@ import { Activity, isDrawn } from "./activity.js";
 import { FileChip } from "./files.js";
 import { Markdown } from "./markdown.js";
 import { CopyButton, IconButton } from "./parts.js";
+import { Thumbs } from "./thumbs.js";
 import { ToolLine } from "./tools.js";
 
 styles(import.meta.url);
@@ -95,6 +96,7 @@ function Entry({ message, result, session, live, last, closing }) {
       <${Markdown} text=${message.content} />
       ${closing && html`<div class="answer-tools">
         <${CopyButton} text=${message.content} />
+        ${message.metadata?.run && html`<${Thumbs} session=${session} run=${message.metadata.run} />`}
         ${last && !busy && session.retriable && html`<${IconButton} small name="rotate-cw" label=${common("retry")} onClick=${() => session.retry()} />`}
         ${cut && html`<span class="eyebrow">${t("cut")}</span>`}
       </div>`}

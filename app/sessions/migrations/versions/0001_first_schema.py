@@ -187,6 +187,11 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_files_chat_id_created_at"), "files", ["chat_id", "created_at"], unique=False)
     op.create_table(
+        "judged_days",
+        sa.Column("day", sa.Integer(), autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("day", name=op.f("pk_judged_days")),
+    )
+    op.create_table(
         "processes",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("secret", sa.Text(), nullable=False),
@@ -194,6 +199,16 @@ def upgrade() -> None:
         sa.Column("alive_until", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_processes")),
     )
+    op.create_table(
+        "ratings",
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("chat_id", sa.Text(), nullable=False),
+        sa.Column("thumb", sa.Text(), nullable=True),
+        sa.Column("judge", sa.Text(), nullable=True),
+        sa.Column("scores", sa.JSON(none_as_null=True), nullable=True),
+        sa.PrimaryKeyConstraint("run_id", name=op.f("pk_ratings")),
+    )
+    op.create_index(op.f("ix_ratings_chat_id"), "ratings", ["chat_id"], unique=False)
     op.create_table(
         "runs",
         sa.Column("id", sa.Text(), nullable=False),
