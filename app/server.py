@@ -114,10 +114,10 @@ async def open_services(
             Keeper(locks, live, background, trail).serve(sweep=sweep),
             *([repeat(Retention(kit).enforce, _RETENTION_SECONDS)] if sweep else []),
         )
-        if sweep and settings.limits.judged_chats and (judge := settings.judge or next(iter(settings.models), None)):
+        if sweep and settings.limits.judged_chats and settings.models:
             from .runtime.quality.sampling import Sampler
 
-            sampler = Sampler(kit, judge, settings.limits.judged_chats)
+            sampler = Sampler(kit, settings.judge or settings.models[0], settings.limits.judged_chats)
             chores += (repeat(sampler.score_yesterday, _SAMPLING_SECONDS),)
         for chore in chores:
             stack.push_async_callback(_end, asyncio.create_task(chore))
