@@ -92,7 +92,8 @@ def test_a_bad_upload_is_refused_and_stores_nothing(user):
 
 def test_an_upload_past_the_limit_is_refused_before_its_body_is_sent(server, user):
     with socket.create_connection(("127.0.0.1", server.port)) as connection:
-        head = f"POST /v1/chats/{user.chat()}/files HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {user.key}\r\n"
+        head = f"POST /v1/chats/{user.chat()}/files HTTP/1.1\r\nHost: localhost\r\n"
+        head += f"Authorization: Bearer {user.key}\r\n"
         connection.sendall(f"{head}Content-Length: {51 * 2**20}\r\n\r\n".encode())
         assert connection.recv(100).startswith(b"HTTP/1.1 413")
     assert problem(user.post("/v1/chats", content=iter([b" " * 100_000] * 7))) == (413, "too_large")
