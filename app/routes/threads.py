@@ -78,7 +78,9 @@ async def require(ask: Ask, thread: str) -> Chat:
 
 async def earlier_run(ask: Ask, chat: Chat | None, message: Message) -> Run | None:
     """The run that this message began before."""
-    run = chat and await ask.services.kit.db.read(lambda c: runs.by_message(c, chat.id, message.id))
+    if chat is None:
+        return None
+    run = await ask.services.kit.db.read(lambda c: runs.by_message(c, chat.id, message.id))
     if run and run.input.get("text") != ask.services.intake.clean(message.text):
         raise Conflict("message_edited", "A message that was sent cannot be edited. Send a new one.")
     return run

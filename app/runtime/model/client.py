@@ -33,7 +33,8 @@ class _Responses(AsyncResponses):
     async def create(self, **fields: Any) -> Any:  # type: ignore[override]
         """`extra_body` is merged into the request as it is."""
         moved = {name: fields.pop(name) for name in ("input", "tools") if isinstance(fields.get(name), list)}
-        return await super().create(**fields | {"extra_body": moved | (fields.get("extra_body") or {})})
+        fields["extra_body"] = moved | (fields.get("extra_body") or {})
+        return await super().create(**fields)
 
 
 class _Chat(AsyncChat):
