@@ -30,16 +30,17 @@ async def _ask(config: ModelConfig) -> str:
     tool = FunctionTool("ping", "Checks the connection.", {"type": "object", "properties": {}}, never_run)
     try:
         while True:
+            settings = provider.settings(None, "doctor")
             try:
                 async for event in provider.model.stream_response(
-                    None, "Call the tool ping.", provider.settings(None, "doctor"), [tool], None, [],
+                    None, "Call the tool ping.", settings, [tool], None, [],
                     ModelTracing.DISABLED, previous_response_id=None, conversation_id=None, prompt=None,
                 ):  # fmt: skip
                     if event.type == "response.completed":
                         called = any(item.type == "function_call" for item in event.response.output)
                 break
             except Exception as error:
-                if not provider.adapt_to(error):
+                if not provider.adapt_to(error, settings):
                     raise provider.explain(error) from None
     finally:
         await provider.aclose()

@@ -49,6 +49,8 @@ def build(entries: list[Entry], mark: dict[str, Any] | None = None) -> list[Item
         elif entry.kind == "text_end" and "cut" in data:
             cause = "The user stopped" if data["cut"] == "stopped" else "An error cut off"
             _join(items, "user", f"{NOTE_MARK} {cause} that answer.", "\n\n")
+        elif entry.kind == "text_end" and "phase" in data and items and items[-1].get("role") == "assistant":
+            items[-1]["phase"] = data["phase"]
         elif entry.kind == "reasoning" and not old:
             # It came before the text of its turn, which was logged first because it streamed.
             items.insert(len(items) - (bool(items) and items[-1].get("role") == "assistant"), data["item"])
@@ -57,7 +59,11 @@ def build(entries: list[Entry], mark: dict[str, Any] | None = None) -> list[Item
 
 def size(items: list[Item]) -> int:
     """In bytes, as they are sent. Encrypted reasoning is long, but is not billed by its length."""
-    return len(to_json([item for item in items if item.get("type") != "reasoning"]))
+    return len(to_json(without_reasoning(items)))
+
+
+def without_reasoning(items: list[Item]) -> list[Item]:
+    return [item for item in items if item.get("type") != "reasoning"]
 
 
 def _user(text: str) -> Item:

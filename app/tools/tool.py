@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 OUTPUT_BYTES = 8 * 1024
 _HEAD_BYTES = 3 * 1024
+_LONGEST_STATED = 500
 
 
 def unquoted(value: Any) -> Any:
@@ -132,6 +133,9 @@ def _compact(schema: Any) -> Any:
             kept[key] = {name: _compact(each) for name, each in value.items()}
         elif key not in ("title", "default") and not (key == "additionalProperties" and value is False):
             kept[key] = _compact(value)
+    if kept.get("maxLength", 0) > _LONGEST_STATED:
+        # llama.cpp unrolls a length into its grammar, and past a limit constrains no call at all.
+        del kept["maxLength"]
     options = [option for option in kept.get("anyOf", ()) if option != {"type": "null"}]
     if len(options) == 1:
         del kept["anyOf"]

@@ -64,8 +64,8 @@ def test_many_large_results_at_once_stay_under_100_kb(user, model):
 def test_one_run_of_hundreds_of_calls_stays_under_100_kb_and_keeps_its_task(user, model):
     chat = user.chat("1001")
     file = user.upload(chat, "notes.txt", "A short note. " * 20)["id"]
-    step = Turn(calls=[("grep_file", {"file_id": file, "pattern": "note|" + "x" * 300})] * 12)
-    jobs.ask(user, model, chat, "Count the notes.", *[step] * 15)
+    greps = [("grep_file", {"file_id": file, "pattern": f"note|{n}" + "x" * 300}) for n in range(15)]
+    jobs.ask(user, model, chat, "Count the notes.", *[Turn(calls=[grep] * 12) for grep in greps])
     assert max(model.sizes) <= 100_000 and any(map(jobs.is_summary, model.requests))
     for request in model.requests:
         asked = [call["id"] for message in request["messages"] for call in message.get("tool_calls", ())]

@@ -25,6 +25,7 @@ class Turn:
     status: int = 200
     error: dict | None = None
     reasoning: str | None = None
+    phase: str | None = None
     hung_up: threading.Event = field(default_factory=threading.Event)
 
 
@@ -161,6 +162,7 @@ def _responses(turn, numbered):
         content = [{"type": "output_text", "text": text, "annotations": []}]
         output.append(
             {"type": "message", "id": "msg_1", "role": "assistant", "status": "completed", "content": content}
+            | {"phase": turn.phase}
         )
     output += [
         {

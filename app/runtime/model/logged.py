@@ -11,7 +11,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing
 from typing import Any, cast
 
-from agents import Model, ModelResponse, ModelTracing, Tool
+from agents import Model, ModelResponse, ModelSettings, ModelTracing, Tool
 from openai.types.responses import Response, ResponseCompletedEvent, ResponseFunctionToolCall
 
 from ...core.errors import Problem, UpstreamError
@@ -24,7 +24,8 @@ from ...tools.context import RunContext
 from .. import history
 from ..budgets import require_budget
 from ..memory import Memory
-from .provider import OVERFLOW, Provider
+from .provider import OVERFLOW, Provider, cannot_decrypt
+from .slips import Repeats, Sieve
 from .transport import TAP, Tap
 
 logger = logging.getLogger(__name__)
@@ -36,14 +37,19 @@ _CUT = {
     "content_filter": "The answer was cut off by the provider's content filter.",
     None: "The model's stream ended before its answer did.",
 }
+_REWRITES = 2
+_REWRITE = (
+    "Your tool call was written as text, so it did not run. Make it again as a real tool call, with a "
+    "tool's exact name and JSON arguments, or answer the user in plain words."
+)
+_REPEATS_NOTED, _REPEATS_STOPPED = 2, 4
+_MOVE_ON = "You are repeating calls. Use the results above to answer now, or say what stands in the way."
 
 
 class LoggedModel(Model):
     _report: Report
 
     def __init__(self, context: RunContext, scene: Scene, providers: Sequence[Provider]) -> None:
-        self.text = ""
-        """Of the newest call."""
         self._context = context
         self._journal = context.journal
         self._scene = scene
@@ -51,6 +57,15 @@ class LoggedModel(Model):
         self._memory = Memory(context)
         self._message = ""
         self._stall: asyncio.Timeout | None = None
+        self._sieve = Sieve(scene.tools)
+        self._heard = False
+        self._repeats = Repeats()
+        self._reply_at = len(self._journal.entries)
+
+    @property
+    def text(self) -> str:
+        """Of the newest call."""
+        return self._sieve.text
 
     async def get_response(self, *_: Any, **__: Any) -> ModelResponse:
         raise NotImplementedError("Scenes always stream.")
@@ -65,20 +80,51 @@ class LoggedModel(Model):
         **__: Any,
     ) -> AsyncIterator[ResponseCompletedEvent]:
         """The Runner needs only the finished response. Readers get the text from the journal."""
-        await require_budget(self._context)
-        completed = await self._complete(instructions, tools)
-        await self._log(completed.response)
-        yield completed
+        await self._break_loop()
+        for left in reversed(range(_REWRITES + 1)):
+            await require_budget(self._context)
+            provider, completed = await self._complete(instructions, tools)
+            if await self._log(provider, completed.response):
+                yield completed
+                return
+            if left:
+                await self._note(_REWRITE)
+        detail = self._context.words(
+            "The model kept writing its tool calls as text, so they did not run. Ask again in other words. "
+            "If this goes on, the model's server needs tool calling turned on for this model.",
+            "모델이 도구 호출을 계속 글로 적어서 실행되지 않았습니다. 다른 말로 다시 요청하세요. "
+            "계속되면 모델 서버에서 이 모델의 도구 호출을 켜야 합니다.",
+        )
+        raise UpstreamError("model_malformed", detail)
 
-    async def _complete(self, instructions: str | None, tools: list[Tool]) -> ResponseCompletedEvent:
+    async def _break_loop(self) -> None:
+        entries, step = self._journal.entries, self._context.step
+        repeats = self._repeats.after(entry for entry in entries[self._reply_at :] if entry.step == step)
+        self._reply_at = len(entries)
+        if repeats >= _REPEATS_STOPPED:
+            detail = self._context.words(
+                "The model was stopped because it kept repeating the same calls. Ask again in other words.",
+                "모델이 같은 호출을 되풀이해서 멈췄습니다. 다른 말로 다시 요청하세요.",
+            )
+            raise UpstreamError("model_loop", detail)
+        if repeats >= _REPEATS_NOTED:
+            await self._note(_MOVE_ON)
+
+    async def _note(self, text: str) -> None:
+        await self._journal.append(Draft("note", {"text": text}, self._context.step))
+
+    async def _complete(
+        self, instructions: str | None, tools: list[Tool]
+    ) -> tuple[Provider, ResponseCompletedEvent]:
         """Tries again only while the user has seen nothing of this call."""
         items = await self._memory.recall()
         provider, *fallbacks = self._providers
         compacted = False
         while True:
+            settings = provider.settings(self._scene.temperature, self._journal.chat.id)
             try:
                 with self._context.kit.observer.model_call(provider.name) as self._report:
-                    return await self._call(provider, instructions, items, tools)
+                    return provider, await self._call(provider, settings, instructions, items, tools)
             except LeaseLost:
                 raise
             except Exception as error:
@@ -86,9 +132,11 @@ class LoggedModel(Model):
                 logger.warning("%s: %s", provider.name, problem.detail)
                 if self.text and not self._context.step:
                     raise problem from None
-                if provider.adapt_to(error):
+                if provider.adapt_to(error, settings):
                     continue
-                if problem.code == OVERFLOW and not compacted:
+                if cannot_decrypt(error) and (plain := history.without_reasoning(items)) != items:
+                    items = plain
+                elif problem.code == OVERFLOW and not compacted:
                     items, compacted = await self._memory.compact(history.size(items) // 2), True
                 elif fallbacks:
                     provider, *fallbacks = fallbacks
@@ -96,13 +144,17 @@ class LoggedModel(Model):
                     raise problem from None
 
     async def _call(
-        self, provider: Provider, instructions: str | None, items: list[history.Item], tools: list[Tool]
+        self,
+        provider: Provider,
+        settings: ModelSettings,
+        instructions: str | None,
+        items: list[history.Item],
+        tools: list[Tool],
     ) -> ResponseCompletedEvent:
-        self.text, self._message = "", new_id("msg")
+        self._sieve, self._heard, self._message = Sieve(self._scene.tools), False, new_id("msg")
         usage, end = self._journal.run.usage, Tap(self._hear)
         TAP.set(end)
-        settings = provider.settings(self._scene.temperature, self._journal.chat.id)
-        sent = cast(Any, _accepted_by(provider, items, provider is self._providers[0]))
+        sent = cast(Any, provider.accepted(items))
         stream = provider.model.stream_response(
             instructions, sent, settings, tools, None, [], ModelTracing.DISABLED,
             previous_response_id=None, conversation_id=None, prompt=None,
@@ -126,7 +178,7 @@ class LoggedModel(Model):
                 usage.input_tokens += response.usage.input_tokens
                 usage.output_tokens += response.usage.output_tokens
                 usage.cached_tokens += cached
-            elif response or self.text or self._journal.stop.is_set():
+            elif response or self._heard or self._journal.stop.is_set():
                 usage.estimated_tokens += (
                     history.size(items) + len(f"{instructions}{self.text}".encode())
                 ) // 4
@@ -156,18 +208,22 @@ class LoggedModel(Model):
             self._stall.reschedule(now + seconds)
         if not delta:
             return
-        if not self.text:
+        if not self._heard:
+            self._heard = True
             self._report.heard_text()
-        self.text += delta
-        if not self._context.step:
-            await self._journal.stream(self._message, delta)
+        if (shown := self._sieve.feed(delta)) and not self._context.step:
+            await self._journal.stream(self._message, shown)
 
-    async def _log(self, response: Response) -> None:
+    async def _log(self, provider: Provider, response: Response) -> bool:
+        """False if the reply meant to call a tool, and did not."""
         step = self._context.step
-        if not self.text and response.output_text:
+        if not self._heard:
             await self._hear(response.output_text)
+        if (held := self._sieve.flush()) and not step:
+            await self._journal.stream(self._message, held)
         calls = [item for item in response.output if item.type == "function_call"]
-        if not calls and not self.text.strip():
+        miswritten = not calls and self._sieve.wrote_a_call
+        if not (calls or self.text or miswritten):
             raise UpstreamError("model_empty", "The model gave an empty answer.")
         drafts = []
         if self.text:
@@ -175,14 +231,16 @@ class LoggedModel(Model):
                 drafts.append(
                     Draft("text", {"id": self._message, "text": storable(self.text), "first": True}, step)
                 )
-            drafts.append(Draft("text_end", {"id": self._message}, step))
+            phases = [item.phase for item in response.output if item.type == "message" and item.phase]
+            end = {"id": self._message} | ({"phase": phases[-1]} if phases else {})
+            drafts.append(Draft("text_end", end, step))
         if not calls:
             self._journal.defer(*drafts)
-            return
-        thoughts = (item for item in response.output if item.type == "reasoning")
-        drafts += [
-            Draft("reasoning", {"item": item.model_dump(exclude_none=True)}, step) for item in thoughts
-        ]
+            return not miswritten
+        thoughts = (
+            item.model_dump(exclude_none=True) for item in response.output if item.type == "reasoning"
+        )
+        drafts += [Draft("reasoning", {"item": item | {"by": provider.source}}, step) for item in thoughts]
         logged = [*await self._memory.entries(), *self._journal.entries]
         taken = {entry.data["id"] for entry in logged if entry.kind == "call"}
         drafts += [Draft("call", self._call_data(call, taken), step) for call in calls]
@@ -194,6 +252,7 @@ class LoggedModel(Model):
                     Draft("result", {"id": call.call_id, "text": text, "error": "unknown_tool"}, step)
                 )
         await self._journal.append(*drafts)
+        return True
 
     def _call_data(self, call: ResponseFunctionToolCall, taken: set[str]) -> dict[str, Any]:
         # Some servers number every response's calls from zero, but a chat needs each ID once.
@@ -211,17 +270,6 @@ class LoggedModel(Model):
         return data | (
             {"provider_data": provider_data} if provider_data.keys() - {"model", "response_id"} else {}
         )
-
-
-def _accepted_by(provider: Provider, items: list[history.Item], primary: bool) -> list[history.Item]:
-    """Reasoning goes back only to the model that made it, and with `store` off, only if it is encrypted."""
-
-    def accepted(item: history.Item) -> bool:
-        if item.get("type") != "reasoning":
-            return True
-        return primary and (provider.api != "responses" or "encrypted_content" in item)
-
-    return [item for item in items if accepted(item)]
 
 
 def _require_whole(provider: Provider, last: Any, end: Tap) -> None:
