@@ -15,14 +15,14 @@ from .tool import OUTPUT_BYTES, Arguments, JsonObject, tool
 
 
 class CallApi(Arguments):
-    method: str
+    method: str = Field(description="GET, POST, PUT, PATCH or DELETE")
     path: str = Field(description="Concrete, with real IDs in it; no host")
     query: JsonObject | None = None
     body: Annotated[JsonObject | list[Any] | None, WithJsonSchema({"type": "object"})] = None
 
 
 class Query(Arguments):
-    query: str
+    query: str = Field(description="A verb and a resource")
 
 
 class Name(Arguments):
@@ -56,7 +56,7 @@ async def find_operations(context: RunContext, arguments: Query) -> str:
 
 @tool
 async def load_skill(context: RunContext, arguments: Name) -> str:
-    """Load a skill or a playbook."""
+    """Read the guidance of a listed skill or playbook."""
     pack = context.kit.pack
     skills = pack.skills
     if playbook := pack.playbooks.get(arguments.name):

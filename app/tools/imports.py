@@ -16,16 +16,18 @@ from .tool import Arguments, JsonObject, tool
 
 class ProposeImport(Arguments):
     file_id: str
-    resource: str
-    mapping: JsonObject | None = Field(None, description="Field to column header")
-    sheet: str | None = None
+    resource: str = Field(description="One of the listed resources")
+    mapping: JsonObject | None = Field(
+        None, description="{field: column header}. Omit it first: if headers do not fit, you get the fields"
+    )
+    sheet: str | None = Field(None, description="Its name; omit for all")
 
 
 class InterpretRows(Arguments):
     file_id: str
     resource: str
     sheet: str | None = None
-    guidance: str | None = Field(None, max_length=2000)
+    guidance: str | None = Field(None, max_length=2000, description="How the user wants rows read")
 
 
 async def import_file(

@@ -33,7 +33,7 @@ class Find(Arguments):
     )
     file_id: str | None = None
     kind: str | None = Field(None, description="pdf, docx, sheet, text, or a resource")
-    metadata: JsonObject | None = None
+    metadata: JsonObject | None = Field(None, description="{field: value} to filter by; usually omitted")
 
 
 @tool
