@@ -7,7 +7,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from typing import Any, cast
 
-from agents import ModelTracing
+from agents import ModelSettings, ModelTracing
 
 from ...core.config import ModelConfig
 from ...core.errors import Problem
@@ -49,12 +49,13 @@ class Judge:
         return scores | {"semantic_similarity": await self._similarity(exchange.answer, reference)}
 
     async def _judge(self, question: Question) -> Score:
+        settings = self._provider.settings(0, "judge")
         try:
-            reply = await self._ask(question)
+            reply = await self._ask(question, settings)
         except TimeoutError:
             return Score(status="unscored", reason=f"The judge took over {self._seconds:g} seconds.")
         except Exception as error:
-            if self._provider.adapt_to(error):
+            if self._provider.adapt_to(error, settings):
                 return await self._judge(question)
             return Score(status="unscored", reason=self._provider.explain(error).detail)
         reply = storable(reply).rpartition("</think>")[2].strip()
@@ -63,7 +64,7 @@ class Judge:
         except ValueError:
             return Score(status="unscored", reason=f"The judge's reply was unusable: {clip(reply, 200)!r}")
 
-    async def _ask(self, question: Question) -> str:
+    async def _ask(self, question: Question, settings: ModelSettings) -> str:
         reply = ""
 
         async def hear(delta: str) -> None:
@@ -74,7 +75,7 @@ class Judge:
 
         TAP.set(Tap(hear))
         stream = self._provider.model.stream_response(
-            question.instructions, compact_json(question.material), self._provider.settings(0, "judge"),
+            question.instructions, compact_json(question.material), settings,
             [], None, [], ModelTracing.DISABLED,
             previous_response_id=None, conversation_id=None, prompt=None,
         )  # fmt: skip
