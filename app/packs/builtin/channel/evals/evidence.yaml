@@ -60,7 +60,7 @@
       files: [files/manual.en.txt]
   expect:
     calls: [{tool: submit_plan, arguments: {steps: research-write}}, search_knowledge|read_file|grep_file]
-    says: ['\b30\b|thirty', '\b7\b|seven', manual\.en\.txt]
+    says: ['\b30\b|thirty', '\b7\b|seven', '\[C\d']
     changes: {writes: 0}
     tokens: 120000
   reference: The manual allows returns for 30 days, and the channel's knowledge for seven. They disagree.
