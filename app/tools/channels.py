@@ -5,7 +5,7 @@ import unicodedata
 
 from pydantic import Field
 
-from ..core.errors import Blocked, NotFound, TooLarge
+from ..core.errors import Blocked, NotFound, Problem, TooLarge
 from ..core.text import Language, compact_json, new_id, storable
 from ..diagnosis import Diagnosis, diagnose, fleet, render
 from ..sessions import chats
@@ -43,7 +43,13 @@ async def diagnose_channel(context: RunContext, arguments: Diagnose) -> str:
     result. A chat with no channel takes this one."""
     if means_all(arguments.channel or ""):
         return (await diagnose_all(context, "", "en"))[0]
-    diagnosis, _ = await show_diagnosis(context, arguments.channel)
+    try:
+        diagnosis, _ = await show_diagnosis(context, arguments.channel)
+    except Problem as problem:
+        if problem.code != "channel_forbidden":
+            raise
+        own = ", or no `channel` for this chat's" if context.journal.chat.channel else ""
+        raise Blocked(problem.code, f"{problem.detail} Give one ID or one name alone{own}.") from None
     return render(diagnosis, "en")
 
 

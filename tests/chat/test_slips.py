@@ -75,3 +75,8 @@ def test_two_calls_in_turn_are_a_loop_but_a_repeat_between_new_calls_is_not(user
     model.script(*[turn for n in range(6) for turn in (rules, calls("find_operations", query=f"rule {n}"))])
     assert user.say(user.chat(), "go").ending == "success"
     assert not any("repeating" in newest(each) for each in model.requests)
+
+
+def test_a_channel_that_is_not_found_is_answered_with_how_to_name_one(user, model):
+    model.script(calls("diagnose_channel", channel="1001, Maple Outfitters, sandbox"))
+    assert "one name alone, or no `channel`" in user.say(user.chat("1001"), "go").results[0]
