@@ -127,7 +127,7 @@ def _compact(schema: Any) -> Any:
         return [_compact(each) for each in schema]
     if not isinstance(schema, dict):
         return schema
-    kept = {}
+    kept: dict[str, Any] = {}
     for key, value in schema.items():
         if key in ("properties", "$defs"):
             kept[key] = {name: _compact(each) for name, each in value.items()}
