@@ -11,7 +11,8 @@ from .sessions.blobs import Blobs, FolderBlobs, S3Blobs
 from .sessions.database import Database
 from .sessions.migrations import migrate, revision_of
 from .sessions.roster import Member
-from .settings import Settings, generated_key
+from .settings import Settings
+from .settings.secret import generated_key
 
 
 @asynccontextmanager
