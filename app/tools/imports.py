@@ -11,6 +11,7 @@ from ..core.errors import BadInput
 from ..files.store import File
 from .context import RunContext
 from .prose import interpret
+from .reading import file_of
 from .tool import Arguments, JsonObject, tool
 
 
@@ -49,7 +50,7 @@ async def propose_import(context: RunContext, arguments: ProposeImport) -> str:
     if any(isinstance(header, dict | list) for _, header in given):
         raise BadInput("bad_mapping", "Each value of `mapping` is one column's header.")
     mapping = {name: None if header is None else str(header) for name, header in given}
-    file = await _file(context, arguments.file_id)
+    file = await file_of(context, arguments.file_id)
     proposal = await import_file(context, file, arguments.resource, mapping, arguments.sheet or None)
     return wording.for_model(proposal.view, proposal.items)
 
@@ -57,16 +58,12 @@ async def propose_import(context: RunContext, arguments: ProposeImport) -> str:
 @tool
 async def interpret_rows(context: RunContext, arguments: InterpretRows) -> str:
     """Like propose_import, for a sheet whose cells are prose that no column mapping fits."""
-    reading = _begin(context, await _file(context, arguments.file_id))
+    reading = _begin(context, await file_of(context, arguments.file_id))
     shape = context.kit.changes.sheets.shape(arguments.resource)
     sheets = await context.kit.changes.sheets.choose(reading, arguments.sheet or None)
     await interpret(context, reading, shape, sheets, arguments.guidance)
     proposal = await _propose(context, reading)
     return wording.for_model(proposal.view, proposal.items)
-
-
-async def _file(context: RunContext, file_id: str) -> File:
-    return await context.kit.files.get(file_id, context.journal.chat.owner, context.journal.chat.id)
 
 
 def _begin(context: RunContext, file: File) -> Reading:

@@ -11,6 +11,7 @@ from ..core.events import Entry
 from ..files import view
 from ..files.parsed import Parsed
 from ..files.reading import parse
+from ..files.store import File
 from ..sessions import log
 from .context import RunContext
 from .tool import Arguments, tool
@@ -59,8 +60,14 @@ async def _open(context: RunContext, file_id: str) -> Parsed:
         if text := transcript([entry for entry in entries if entry.step == context.step]).strip():
             return await asyncio.to_thread(parse, "log.md", text.encode())
         raise NotFound("file_not_found", f"There is nothing at {file_id} in this chat.")
+    return await context.kit.files.parsed(await file_of(context, file_id))
+
+
+async def file_of(context: RunContext, file_id: str) -> File:
+    """A wrong ID is answered with the right ones."""
+    chat = context.journal.chat
     try:
-        file = await context.kit.files.get(file_id, chat.owner, chat.id)
+        return await context.kit.files.get(file_id, chat.owner, chat.id)
     except NotFound as error:
         attached = await context.kit.files.of_chat(chat.id, chat.owner, "upload")
         hint = (
@@ -69,7 +76,6 @@ async def _open(context: RunContext, file_id: str) -> Parsed:
             else "None is attached."
         )
         raise NotFound(error.code, f"{error.detail} {hint}") from None
-    return await context.kit.files.parsed(file)
 
 
 def transcript(entries: list[Entry]) -> str:

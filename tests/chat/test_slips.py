@@ -80,3 +80,10 @@ def test_two_calls_in_turn_are_a_loop_but_a_repeat_between_new_calls_is_not(user
 def test_a_channel_that_is_not_found_is_answered_with_how_to_name_one(user, model):
     model.script(calls("diagnose_channel", channel="1001, Maple Outfitters, sandbox"))
     assert "one name alone, or no `channel`" in user.say(user.chat("1001"), "go").results[0]
+
+
+def test_an_import_of_a_made_up_file_is_answered_with_the_real_ones(user, model):
+    chat = user.chat("1001")
+    file = user.upload(chat, "faq.csv", "Question,Answer\nWhen?,Now\n")["id"]
+    model.script(calls("propose_import", file_id="faq.csv", resource="knowledge"))
+    assert file in user.say(chat, "go").results[0]
