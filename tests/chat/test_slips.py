@@ -22,6 +22,7 @@ def newest(request):
     [
         ("\n<think>Use <tool_call>? No.</think>\n\n안녕하세요", "안녕하세요", False),
         ("<think>It never ends </thi", "", False),
+        ("[Deskhand] Hello! See [Deskhand](/).", "Hello! See [Deskhand](/).", False),
         ("Done.</think>", "Done.", False),
         (f"One moment. {LEAK} It is done!", "One moment. ", True),
         ("[TOOL_CALLS]load_skill{}", "", True),

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from ...core.events import Entry
+from ..prompts import NOTE_MARK
 
 _THINK, _THOUGHT = "<think>", "</think>"
 _CALLS = (
@@ -17,7 +18,7 @@ _CALLS = (
     "<|python_tag|>",
     "[TOOL_CALLS]",
 )
-_TAGS = (_THINK, _THOUGHT, *_CALLS)
+_TAGS = (_THINK, _THOUGHT, NOTE_MARK, *_CALLS)
 _TAG = re.compile("|".join(map(re.escape, _TAGS)))
 _BEGUN_TAG = re.compile(
     f"(?:{'|'.join({re.escape(tag[:n]) for tag in _TAGS for n in range(1, len(tag))})})\\Z"
@@ -29,7 +30,7 @@ _BARE_CALL = re.compile(
 
 
 class Sieve:
-    """Keeps a leading `<think>` block, and all from a tool-call tag on, out of one streamed answer.
+    """Keeps out of one answer a leading `<think>` block or server's mark, and all from a call's tag on.
 
     A tag in Markdown code, or in an answer that is JSON, is the user's text and stays.
     """
@@ -74,8 +75,8 @@ class Sieve:
                 self._thinking = tag[0] != _THOUGHT
             else:
                 self._show(rest[position : tag.start()])
-                if tag[0] == _THINK and not self.text:
-                    self._thinking = True
+                if tag[0] in (_THINK, NOTE_MARK) and not self.text:
+                    self._thinking = tag[0] == _THINK
                 elif tag[0] in _CALLS and self._tools and not self._quoting():
                     self._called = True
                     return ""
