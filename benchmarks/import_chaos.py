@@ -110,7 +110,9 @@ def main():
     options, began = parser.parse_args(), time.monotonic()
     with TemporaryDirectory() as name, running_desk(latency=0.02) as desk, stores(options.size) as settings:
         folder = Path(name)
-        with serving(folder, settings, desk.pack(folder / "pack"), {"DESKHAND_LEASE_SECONDS": "3"}) as server:
+        with serving(
+            folder, settings, desk.pack(folder / "pack"), {"DESKHAND_LEASE_SECONDS": "3"}, fresh=True
+        ) as server:
             passed = run(options, desk, server)
     print(f"{'Passed' if passed else 'FAILED'} in {time.monotonic() - began:.0f} s")
     return 0 if passed else 1

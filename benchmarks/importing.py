@@ -116,7 +116,10 @@ def measure(count, options, folder, desk, model):
         {"FAQ": (list(COLUMNS.values()), (list(record(n).values()) for n in range(count)))}
     )
     pack = desk.pack(folder / "pack", writes={"concurrency": options.concurrency})
-    with stores(options.size) as settings, serving(folder / channel, settings, pack, model.env) as server:
+    with (
+        stores(options.size) as settings,
+        serving(folder / channel, settings, pack, model.env, fresh=True) as server,
+    ):
         user, meter = server.client(), Meter(server.process.pid)
         chat = user.chat(channel)
 

@@ -1,15 +1,19 @@
 """Gives each request an ID, a line in the log and a count."""
 
+import asyncio
 import logging
 import re
 import time
 from http import HTTPMethod
 
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ..core.errors import Unavailable
 from ..core.text import new_id
 from ..telemetry import logs
 from ..telemetry.metrics import Metrics
+from . import problems
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +29,7 @@ def observed(app: ASGIApp, metrics: Metrics) -> ASGIApp:
         given = next((value for name, value in scope["headers"] if name == _HEADER), b"")
         request_id = given.decode() if _USABLE_ID.fullmatch(given) else new_id("req")
         logs.begin_request(request_id)
-        began, status = time.monotonic(), 500
+        began, status = time.monotonic(), None
 
         async def stamped(message: Message) -> None:
             nonlocal status
@@ -36,7 +40,14 @@ def observed(app: ASGIApp, metrics: Metrics) -> ASGIApp:
 
         try:
             await app(scope, receive, stamped)
+        except asyncio.CancelledError:
+            # A server that is stopping has run out of patience. Uvicorn's own reply would be a bare 500.
+            if status is not None:
+                raise
+            stopping = Unavailable("server_stopping", "This server is stopping. Send that again.")
+            await (await problems.respond(Request(scope), stopping))(scope, receive, stamped)
         finally:
+            status = status or 500
             route = getattr(scope.get("route"), "path", "unmatched")
             method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "other"
             metrics.requests.labels(method, route, status).inc()

@@ -1,7 +1,6 @@
 """Has the model read rows of prose as records, a few at a time. Code accounts for every row."""
 
 import asyncio
-import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
@@ -108,7 +107,7 @@ async def _read_batch(
             shape.name,
             {name: value for name, value in record["values"].items() if value not in (None, "")},
             source=[Source(sheet.name, int(number)) for number in sorted(set(record["rows"]))],
-            confidence=0.0 if math.isnan(record["confidence"]) else record["confidence"],
+            confidence=record["confidence"],
         )
         for record in answer["records"]
     ]

@@ -44,7 +44,7 @@ def test_records_keep_their_rows_and_doubt_is_set_aside(job):
         record([3], "second of a row"),
         record([4], "guessed", 0.4),
         record([5], "wrong value", priority="high"),
-        record([6], "no confidence", float("nan")),
+        record([6], "no confidence", 0),
     ]
     interpret(
         job, prose(job, 6), lambda *_: {"records": records, "unused": [{"row": 7, "reason": "a heading"}]}

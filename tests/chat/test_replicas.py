@@ -1,6 +1,7 @@
 """Two processes on one database: following, stopping, and what becomes of a dead one's run."""
 
 import signal
+import socket
 import threading
 
 import pytest
@@ -97,3 +98,13 @@ def test_sigterm_lets_short_runs_finish_and_tells_the_rest(user, peer, model):
             assert (short.rest().text, short.events.ending) == ("short one", "success")
             assert endless.rest().ending == "interrupted"
     assert peer.process.wait(30) == 0
+
+
+def test_a_request_that_outlasts_the_drain_is_told_to_send_again(user, peer):
+    with socket.create_connection(("127.0.0.1", peer.port), timeout=60) as connection:
+        head = f"POST /v1/chats HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {user.key}\r\n"
+        connection.sendall(f"{head}Expect: 100-continue\r\nContent-Length: 2\r\n\r\n".encode())
+        assert connection.recv(100).startswith(b"HTTP/1.1 100")
+        peer.stop()
+        reply = connection.makefile().read()
+    assert reply.startswith("HTTP/1.1 503") and "server_stopping" in reply

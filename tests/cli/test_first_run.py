@@ -19,7 +19,7 @@ CSV = "문의 유형,안내 멘트\n선물 카드,유효 기간이 없습니다.
 
 @pytest.fixture(scope="module")
 def bare(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("bare")) as server:
+    with serving(tmp_path_factory.mktemp("bare"), fresh=True) as server:
         yield server
         assert "Traceback" not in server.log, server.log
 

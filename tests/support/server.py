@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import secrets
 import signal
 import subprocess
@@ -13,15 +14,18 @@ from pathlib import Path
 from deskhand.core.identity import Principal
 from deskhand.sessions.credentials import Credentials
 from deskhand.sessions.database import Database
-from tests.support.client import Client
+from tests.support.client import Client, eventually
+from tests.support.forked import Forked
 
 COMMAND = [sys.executable, "-m", "deskhand"]
+_LINK = re.compile(r"^Sign in: (\S+)\n", re.MULTILINE)
 
 
 class Server:
-    """Two of these with the same folder and settings are replicas."""
+    """Two of these with the same folder and settings are replicas. A `fresh` one is the very command."""
 
-    def __init__(self, folder, env=None, flags=()):
+    def __init__(self, folder, env=None, flags=(), fresh=False):
+        self.fresh = fresh
         self.folder, self.flags, self.port = Path(folder), flags, 0
         self.folder.mkdir(parents=True, exist_ok=True)
         self.env = {**os.environ, "DESKHAND_DATA_DIR": str(self.folder / "data"), **(env or {})}
@@ -30,13 +34,16 @@ class Server:
 
     def start(self):
         """Again after `kill` or `stop`, it takes the same port."""
-        with self._log.open("a") as log:
-            command = [*COMMAND, "serve", "--port", str(self.port), *self.flags]
-            self.process = subprocess.Popen(
-                command, env=self.env, stdout=subprocess.PIPE, stderr=log, text=True
-            )
-        with self.process.stdout as lines:
-            self.link = next((line.split()[-1] for line in lines if line.startswith("Sign in:")), None)
+        arguments, out = ["serve", "--port", str(self.port), *self.flags], self._log.with_suffix(".out")
+        with self._log.open("a") as log, out.open("w") as printed:
+            if self.fresh:
+                self.process = subprocess.Popen(
+                    [*COMMAND, *arguments], env=self.env, stdout=printed, stderr=log
+                )
+            else:
+                self.process = Forked(arguments, self.env, out, self._log)
+        eventually(lambda: _LINK.search(out.read_text()) or self.process.poll() is not None, 120)
+        self.link = (found := _LINK.search(out.read_text())) and found[1]
         assert self.link, self.log
         self.url = self.link.partition("/signin")[0]
         self.port = int(self.url.rpartition(":")[2])
@@ -86,9 +93,11 @@ class Server:
 
 
 @contextmanager
-def serving(folder, *settings, flags=()):
+def serving(folder, *settings, flags=(), fresh=False):
     """`settings` are dicts of variables, such as `box.env`, `model.env` and those of `sizes.stores`."""
-    server = Server(folder, {name: value for each in settings for name, value in each.items()}, flags).start()
+    server = Server(
+        folder, {name: value for each in settings for name, value in each.items()}, flags, fresh
+    ).start()
     try:
         yield server
     finally:

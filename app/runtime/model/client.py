@@ -30,7 +30,7 @@ class _Completions(AsyncCompletions):
 
 
 class _Responses(AsyncResponses):
-    async def create(self, **fields: Any) -> Any:  # type: ignore[override]
+    async def create(self, **fields: Any) -> Any:
         """`extra_body` is merged into the request as it is."""
         moved = {name: fields.pop(name) for name in ("input", "tools") if isinstance(fields.get(name), list)}
         fields["extra_body"] = moved | (fields.get("extra_body") or {})
