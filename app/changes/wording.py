@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..core.excerpts import from_difference
 from ..core.text import compact_json, plain
 from ..guardrails.redaction import hide_fields
 from .comparing import as_text
@@ -9,6 +10,7 @@ from .model import ChangeSet, Item, Tally
 from .views import ChangeView
 
 EXAMPLES = 5
+_LENGTH = 60
 _TO_DO = {"create": "생성", "update": "수정", "delete": "삭제", "call": "호출"}
 _STATES = {
     "done": ("done", "완료"),
@@ -133,12 +135,16 @@ def _gist(item: Item, hidden: Sequence[str]) -> str:
     if item.action == "create":
         return " · ".join(_short(value) for value in list(body.values())[:4])
     changes = (
-        f"{name}: {_short(before.get(name))} → {_short(body[name])}" if name in body else name
+        f"{name}: {_change(before.get(name), body[name])}" if name in body else name
         for name in item.changed[:3]
     )
     return " · ".join([item.label, *changes])
 
 
+def _change(before: object, after: object) -> str:
+    return " → ".join(map(_short, from_difference(as_text(before), as_text(after), _LENGTH)))
+
+
 def _short(value: object) -> str:
     text = as_text(value) or "∅"
-    return text if len(text) <= 60 else f"{text[:59]}…"
+    return text if len(text) <= _LENGTH else f"{text[: _LENGTH - 1]}…"

@@ -7,6 +7,7 @@ from typing import Any
 from rich.padding import Padding
 from rich.text import Text
 
+from ..core.excerpts import from_difference
 from .remote import Json, Remote
 from .terminal import Screen, one_line
 
@@ -88,7 +89,8 @@ def _details(screen: Screen, item: Json, length: int | None) -> Iterator[Text]:
     body, before = item["body"], item["before"] or {}
     yield from (field(f"?{name}", value) for name, value in item["query"].items())
     if item["action"] == "update":
-        yield from (field(name, before.get(name), body.get(name)) for name in item["changed"])
+        for name in item["changed"]:
+            yield field(name, *from_difference(_text(before.get(name)), _text(body.get(name)), length))
     elif isinstance(body, dict):
         yield from (field(name, value) for name, value in body.items())
     elif body is not None:
@@ -99,6 +101,10 @@ def _details(screen: Screen, item: Json, length: int | None) -> Iterator[Text]:
     yield from (Text(one_line(note), "yellow") for note in notes)
 
 
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+
+
 def _value(value: Any, length: int | None) -> str:
-    text = value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+    text = _text(value)
     return one_line(text if length is None or len(text) <= length else f"{text[:length]}…") or "∅"
