@@ -38,6 +38,7 @@ def test_a_task_is_shown_by_name_with_its_errors(server, box):
     assert "Several tasks match" in user.say(chat, "/task d").text
     assert "There is no task" in user.say(chat, "/task ![x](//x)").text
     assert "no channel yet" in user.say(user.chat(), "/task Refund").text
+    assert user.say(user.chat("1003"), "/task Refund").text == "This channel has no tasks."
 
     box.create(1002, "tasks", name="Husk", trigger="t", start="a", nodes=[{"id": "a", "type": "branch"}])
     [shown] = user.say(chat, "/task Husk").activities("task")
