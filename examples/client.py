@@ -48,7 +48,9 @@ file = call("POST", f"{chat}/files", files={"file": (Path(sheet).name, Path(shee
 change = stream("POST", f"{chat}/messages", json={"text": "/import", "files": [file["id"]]})
 if change is None:
     sys.exit(1)
-if change["can"]["approve"] and input("Write this? [y/N] ") == "y":
+if change["can"]["approve"]:
+    print("Write this? [y/N] ", end="", flush=True)
+if change["can"]["approve"] and sys.stdin.readline().strip() == "y":
     run = call("POST", f"/v1/changes/{change['id']}/approve", json={"digest": change["digest"]})["run"]
     change = stream("GET", f"{chat}/events", params={"run": run})
     sys.exit(0 if change["status"] == "applied" else 1)

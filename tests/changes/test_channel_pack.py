@@ -1,14 +1,11 @@
 """The built-in pack against the sandbox."""
 
-from pathlib import Path
-
 import pytest
 
 from tests.changes.job import Job, counts, table
 from tests.changes.test_prose import interpret
+from tests.support.needs import public_data
 from tests.support.sandbox import CHANNEL_PACK
-
-FAQ = Path(__file__).parents[3] / "shared" / "data" / "sheets" / "QnA Maker Sample FAQ.xlsx"
 
 
 @pytest.fixture(scope="module")
@@ -41,10 +38,9 @@ def test_merged_rows_reach_the_model_together(server, model):
     assert len(types) == len(set(types))
 
 
-@pytest.mark.skipif(not FAQ.exists(), reason="the public workbook is not here")
 def test_a_public_faq_becomes_knowledge(server, box):
     job = Job(server, channel="1003")
-    job.preview(FAQ.read_bytes(), "/import knowledge")
+    job.preview(public_data("sheets/QnA Maker Sample FAQ.xlsx").read_bytes(), "/import knowledge")
     assert (counts(job.approve()), len(box.records("1003", "knowledge"))) == ({"done": 9}, 9)
 
 

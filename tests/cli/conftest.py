@@ -12,6 +12,7 @@ from contextlib import suppress
 
 import pytest
 
+from tests.support import forked
 from tests.support.server import COMMAND
 
 STYLES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -85,8 +86,10 @@ def job(server, user, model):
     """Runs a job against the server's URL, with no terminal."""
 
     def run(*arguments, key=user.key, url=server.url, input=""):
-        command = [*COMMAND, *map(str, arguments), "--url", url]
-        env = os.environ | {"DESKHAND_API_KEY": key}
+        arguments, env = [*map(str, arguments), "--url", url], os.environ | {"DESKHAND_API_KEY": key}
+        if not input:
+            return forked.run(arguments, env)
+        command = [*COMMAND, *arguments]
         return subprocess.run(command, env=env, input=input, capture_output=True, encoding="utf-8")
 
     return run

@@ -9,6 +9,7 @@ import subprocess
 import openpyxl
 import pytest
 
+from tests.support import forked
 from tests.support.client import eventually
 from tests.support.sandbox import CHANNEL_PACK
 from tests.support.server import COMMAND, Server, serving
@@ -134,7 +135,6 @@ def test_a_wrong_setting_or_pack_stops_the_start_with_one_line(tmp_path, command
         values = {"port": taken.getsockname()[1], "folder": tmp_path}
         name, value = setting.format(**values).split("=")
         env = os.environ | {"DESKHAND_DATA_DIR": str(tmp_path / "data"), name: value}
-        arguments = [*COMMAND, *command.format(**values).split()]
-        done = subprocess.run(arguments, env=env, capture_output=True, text=True, timeout=100)
+        done = forked.run(command.format(**values).split(), env)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1), done.stderr
     assert named in done.stderr

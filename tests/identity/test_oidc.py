@@ -94,7 +94,7 @@ def test_a_misspelt_issuer_stops_the_start(server, provider, monkeypatch):
     monkeypatch.setitem(server.env, "DESKHAND_OIDC_ISSUER", f"{provider.url}/")
     monkeypatch.setitem(server.env, "DESKHAND_DATA_DIR", str(server.folder / "other"))
     monkeypatch.delitem(server.env, "OPENAI_BASE_URL")
-    ended = server.run("serve", "--port", 0, timeout=90)
+    ended = server.run("serve", "--port", 0)
     assert ended.returncode == 2
     [line] = ended.stderr.splitlines()
     assert "DESKHAND_OIDC_ISSUER" in line

@@ -8,10 +8,13 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(
-    ["deskhand.cli.serve", "deskhand.runtime.model.stage", "alembic.command", "boto3", "docket", "psycopg"]
+    [f"deskhand.{name}" for name in ("cli.serve", "cli.jobs", "runtime.model.stage")]
+    + ["alembic.command", "boto3", "docket", "psycopg"]
 )
 
 
@@ -21,7 +24,7 @@ def _run(arguments, env, out, log):
     os.environ.clear()
     os.environ.update(env)
     for descriptor, path in ((1, out), (2, log)):
-        os.dup2(os.open(path, os.O_WRONLY | os.O_APPEND), descriptor)
+        os.dup2(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT), descriptor)
     sys.exit(main(arguments))
 
 
@@ -51,3 +54,14 @@ class Forked:
 
     def kill(self):
         self.send_signal(signal.SIGKILL)
+
+
+def run(arguments, env):
+    """Like `subprocess.run`, with text captured and no input."""
+    with TemporaryDirectory() as folder:
+        out, log = Path(folder, "out"), Path(folder, "log")
+        process = Forked(list(map(str, arguments)), dict(env), out, log)
+        try:
+            return subprocess.CompletedProcess(arguments, process.wait(100), out.read_text(), log.read_text())
+        finally:
+            process.kill()

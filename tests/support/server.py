@@ -14,8 +14,8 @@ from pathlib import Path
 from deskhand.core.identity import Principal
 from deskhand.sessions.credentials import Credentials
 from deskhand.sessions.database import Database
+from tests.support import forked
 from tests.support.client import Client, eventually
-from tests.support.forked import Forked
 
 COMMAND = [sys.executable, "-m", "deskhand"]
 _LINK = re.compile(r"^Sign in: (\S+)\n", re.MULTILINE)
@@ -41,7 +41,7 @@ class Server:
                     [*COMMAND, *arguments], env=self.env, stdout=printed, stderr=log
                 )
             else:
-                self.process = Forked(arguments, self.env, out, self._log)
+                self.process = forked.Forked(arguments, self.env, out, self._log)
         eventually(lambda: _LINK.search(out.read_text()) or self.process.poll() is not None, 120)
         self.link = (found := _LINK.search(out.read_text())) and found[1]
         assert self.link, self.log
@@ -65,11 +65,9 @@ class Server:
         self.process.send_signal(signal.SIGTERM)
         return self.process.wait(60)
 
-    def run(self, *arguments, **options):
+    def run(self, *arguments):
         """Runs another `deskhand` command with this server's settings."""
-        return subprocess.run(
-            [*COMMAND, *map(str, arguments)], env=self.env, capture_output=True, text=True, **options
-        )
+        return forked.run(arguments, self.env)
 
     def key(self, user=None, channels=None, role="editor"):
         """By default of a new user, with every channel."""
