@@ -89,7 +89,7 @@ async def streams(http: aiohttp.ClientSession, model: Model, servers: list[Serve
 async def grow(http: aiohttp.ClientSession, server: Deskhand) -> None:
     async with server.running(http):
         await warm(server)
-        rows = [*await growth.long_chat(server, 1000), *await growth.full_database(server, 100_000)]
+        rows = [*await growth.long_chat(server, 600), *await growth.full_database(server, 100_000)]
     table(["Deskhand, one-token answers", "CPU a turn"], [[name, f"{ms:.1f} ms"] for name, ms in rows])
 
 

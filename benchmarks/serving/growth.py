@@ -44,6 +44,9 @@ def _fill(database_url: str, template: str, count: int) -> None:
     """Each chat gets a run with its log entries. The users who are measured own their share of them."""
     db, now = Database(database_url), time.time()
     with db.engine.begin() as connection:
+        # One transaction, in memory until it commits. Otherwise each row is a commit of its own.
+        connection.exec_driver_sql("PRAGMA cache_size = -1000000")
+        connection.exec_driver_sql("BEGIN")
         chat = (
             connection.execute(sa.select(tables.chats).where(tables.chats.c.id == template)).one()._asdict()
         )
