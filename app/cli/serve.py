@@ -45,8 +45,7 @@ def serve(arguments: Namespace) -> int:
                     (settings.data_dir / _ADDRESS_FILE).write_text(address)
                     print(f"Sign in: {await _link(services.credentials, address)}")
                 print(end="", flush=True)
-                # What start-up built lives for good, so the collector need not walk it on every pass.
-                gc.freeze()
+                _calm_collector()
                 await server.serve([listener])
 
     run_loop(run())
@@ -68,7 +67,7 @@ def worker(arguments: Namespace) -> int:
     async def run() -> None:
         async with open_services(settings) as services:
             _configure_logs(settings, services)
-            gc.freeze()
+            _calm_collector()
             if arguments.port is None:
                 await _until_signalled(services)
                 return
@@ -87,6 +86,12 @@ def run_loop(main: Coroutine[Any, Any, T]) -> T:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     with asyncio.Runner(loop_factory=uvicorn.Config("", log_config=None).get_loop_factory()) as runner:
         return runner.run(main)
+
+
+def _calm_collector() -> None:
+    """What start-up built lives for good, and most of what a turn builds is freed by the turn's end."""
+    gc.freeze()
+    gc.set_threshold(10_000, 3, 3)
 
 
 def _configure_logs(settings: Settings, services: Services) -> None:

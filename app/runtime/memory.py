@@ -23,6 +23,7 @@ logger = logging.getLogger(__name__)
 
 _SUMMARY_BYTES = 4000
 _FILES_KEPT = 20
+_FEW_ENTRIES = 100
 _SUMMARISE = Scene(
     name="summary",
     instructions="Summarise this conversation for the assistant that will carry it on, in under 300 words "
@@ -42,11 +43,10 @@ class Memory:
         """Earlier runs are read once. This run's entries are in its journal."""
         chat, run, step = self._journal.chat, self._journal.run, self._context.step
         if self._earlier is None:
-            stored = []
-            if (run.first_seq or 0) > 1:
-                stored = await self._context.kit.db.read(
-                    lambda c: log.read_step(c, chat.id, step, chat.history_start)
-                )
+            stored, db, first = [], self._context.kit.db, run.first_seq or 0
+            if first > 1:
+                read = db.look_up if first - chat.history_start <= _FEW_ENTRIES else db.read
+                stored = await read(lambda c: log.read_step(c, chat.id, step, chat.history_start))
             self._earlier = [entry for entry in stored if entry.run_id != run.id]
         return self._earlier + [entry for entry in self._journal.entries if entry.step == step]
 

@@ -60,7 +60,7 @@ class Credentials:
         return secret
 
     async def verify(self, kind: Kind, secret: str) -> Principal | None:
-        found = await self._db.read(lambda connection: connection.scalar(_VERIFY, _values(kind, secret)))
+        found = await self._db.look_up(lambda connection: connection.scalar(_VERIFY, _values(kind, secret)))
         return None if found is None else Principal.model_validate(found)
 
     async def spend(self, kind: Kind, secret: str) -> Principal | None:

@@ -37,7 +37,10 @@ class Database:
         # ASCII JSON round-trips NUL and lone surrogates, which PostgreSQL refuses as text.
         common: dict[str, Any] = {"json_serializer": _serialize, "hide_parameters": True}
         if self.is_sqlite:
-            self.engine = sa.create_engine(parsed, connect_args={"timeout": 30}, pool_size=5, **common)
+            # The connection that was used last is used next: any other drops its page cache after a write.
+            self.engine = sa.create_engine(
+                parsed, connect_args={"timeout": 30}, pool_size=6, pool_use_lifo=True, **common
+            )
             sa.event.listen(self.engine, "connect", _prepare_sqlite)
             self.now = sa.literal_column("((julianday('now') - 2440587.5) * 86400.0)", sa.Float)
             self._writers = self._urgent = ThreadPoolExecutor(1, "sql-write")
@@ -75,6 +78,10 @@ class Database:
         return await asyncio.get_running_loop().run_in_executor(
             self._readers, self._transact, work, False, False
         )
+
+    async def look_up(self, work: Work[T]) -> T:
+        """A read of a few rows by index. SQLite's readers wait for no writer, so it needs no thread."""
+        return self._transact(work, False, False) if self.is_sqlite else await self.read(work)
 
     async def write(self, work: Work[T], *, durable: bool = False, urgent: bool = False) -> T:
         """Commits `work`, or rolls it back if it raises.

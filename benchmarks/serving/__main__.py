@@ -22,13 +22,13 @@ from .servers import Deskhand, Model, Server, peers
 
 ROOT = Path(__file__).parents[2]
 PARTS = ("cpu", "streams", "growth", "start")
-# Tokens, chats at once, and turns of each.
+# Tokens, chats at once, turns of each, and rounds. The short case is close, and so needs more rounds.
 _CASES = {
-    "200 tokens, 20 at once": (200, 20, 1),
-    "200 tokens, alone": (200, 1, 1),
-    "5 tokens, 4 at once": (5, 4, 10),
+    "200 tokens, 20 at once": (200, 20, 1, 3),
+    "200 tokens, alone": (200, 1, 1, 3),
+    "5 tokens, 4 at once": (5, 4, 10, 21),
 }
-_ROUNDS = 3
+_STARTS = 3
 _STREAMS, _STREAM_TOKENS = 200, 400
 
 
@@ -48,8 +48,8 @@ async def cpu(http: aiohttp.ClientSession, servers: list[Server]) -> str:
     async with AsyncExitStack() as stack:
         for server in servers:
             await warm(await stack.enter_async_context(server.running(http)))
-        for _ in range(_ROUNDS):
-            for case, (tokens, at_once, turns) in _CASES.items():
+        for case, (tokens, at_once, turns, rounds) in _CASES.items():
+            for _ in range(rounds):
                 # One stream leaves a core nearly idle, so that case runs on all servers at the same time.
                 for group in [servers] if at_once == 1 else [[server] for server in servers]:
                     work = [load.cpu_ms(s, await load.new_chats(s, at_once), tokens, turns) for s in group]
@@ -95,7 +95,7 @@ async def grow(http: aiohttp.ClientSession, server: Deskhand) -> None:
 
 async def start(http: aiohttp.ClientSession, folder: Path, model_url: str) -> None:
     times: dict[str, list[float]] = defaultdict(list)
-    for round_ in range(_ROUNDS):
+    for round_ in range(_STARTS):
         server = Deskhand(folder / f"start-{round_}", model_url)
         for case in ("`serve`, on an empty data folder", "`serve`, again"):
             async with server.running(http):

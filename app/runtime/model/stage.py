@@ -1,6 +1,7 @@
 """Binds a run's context to the SDK's Runner, for one scene at a time."""
 
 import asyncio
+import copy
 import json
 import math
 import re
@@ -52,6 +53,8 @@ class ModelStage:
         set_trace_processors([])
         self.providers = [Provider(config) for config in configs]
         self._tools = {name: _for_sdk(each) for name, each in tools.items()}
+        # Each run takes a copy, since an agent's constructor is slow: it parses its own annotations.
+        self._agent = _Agent("", tool_use_behavior=_until_planned)
         self._config = RunConfig(tracing_disabled=True, tool_not_found_behavior="return_error_to_model")
 
     async def aclose(self) -> None:
@@ -86,7 +89,8 @@ class ModelStage:
 
     async def _run(self, context: RunContext, scene: Scene, instructions: str) -> str:
         model = LoggedModel(context, scene, self.providers)
-        agent = _Agent(scene.name, instructions=instructions, model=model, tool_use_behavior=_until_planned)
+        agent = copy.copy(self._agent)
+        agent.name, agent.instructions, agent.model = scene.name, instructions, model
         agent.offered = [self._tools[name] for name in scene.tools]
         turns = scene.turns or context.kit.limits.turns
         result = Runner.run_streamed(agent, [], context=context, max_turns=turns, run_config=self._config)
