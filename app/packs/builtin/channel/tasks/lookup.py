@@ -22,8 +22,8 @@ async def find(context: Context, name: str, *, by_part: bool = False) -> Task:
         return found[0]
     asked, known = context.escape(name[:80]), _names(context, found or tasks)
     if not tasks:
-        none = {"en": "This channel has no tasks.", "ko": "이 채널에는 태스크가 없습니다."}
-        raise Refusal("task_not_found", context.words(none))
+        english, korean = "This channel has no tasks.", "이 채널에는 태스크가 없습니다."
+        raise Refusal("task_not_found", context.words({"en": english, "ko": korean}))
     if found:
         english = f"Several tasks match “{asked}”. Give the ID of one: {known}."
         korean = f"“{asked}”에 해당하는 태스크가 여럿입니다. ID를 적어 주세요: {known}."
