@@ -8,6 +8,7 @@ from ..packs.scenes import MAX_PARTS, Scene, schema_of
 
 MAX_STEPS = 12
 
+_NO_PLAN = "If none fits, answer the user without a plan."
 _HOW_TO_GET = {
     "channel": "This chat has no channel. Call select_channel first, or ask the user which one.",
     "sheet": "No spreadsheet is attached. Ask the user for one.",
@@ -29,7 +30,7 @@ def incoherences(steps: Sequence[Step], scenes: Mapping[str, Scene], present: Co
         return [f"A plan has at most {MAX_STEPS} steps. Use `each` to repeat one."]
     unknown = [
         f"Step {number}: there is no scene {step.scene[:60]}."
-        + (did_you_mean(step.scene, scenes) or f" There are: {', '.join(scenes)}.")
+        + (did_you_mean(step.scene, scenes) or f" There are: {', '.join(scenes)}. {_NO_PLAN}")
         for number, step in enumerate(steps, 1)
         if step.scene not in scenes
     ]

@@ -30,10 +30,10 @@ async def submit_plan(context: RunContext, arguments: SubmitPlan) -> str:
     """Hand work to the listed scenes. A step sees none of this chat, so put all that it needs in `task`.
     steps=[] ends your turn in silence, for a forwarded event that needs nothing."""
     agenda, workspace = context.agenda, await load_workspace(context)
-    if arguments.resume:
-        if workspace.unfinished is None:
-            raise BadInput("nothing_to_resume", "This chat has no unfinished plan. Give `steps`.")
+    if arguments.resume and workspace.unfinished:
         steps = None
+    elif arguments.resume and not arguments.steps:
+        raise BadInput("nothing_to_resume", "This chat has no unfinished plan. Give `steps`.")
     elif arguments.steps is None:
         raise BadInput("bad_arguments", "Give `steps`, or resume=true.")
     else:

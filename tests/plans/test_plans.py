@@ -121,6 +121,16 @@ def test_an_incoherent_plan_runs_nothing_and_is_corrected(user, cast):
     assert (events.text, cast.count("<left>"), cast.count("<join>")) == ("Joined.", 1, 1)
 
 
+def test_with_nothing_to_resume_the_steps_beside_that_flag_count(user, cast):
+    tried = ([], [{"scene": "Plan Step 1"}], [{"scene": "left"}, {"scene": "join"}])
+    cast["triage"] = [calls("submit_plan", steps=steps, resume=True) for steps in tried]
+    cast["<left>"], cast["<join>"] = writes(a="x"), writes(c="Joined.")
+    events = user.say(user.chat(), "Join things")
+    assert "nothing_to_resume" in events.results[0]
+    assert "no scene Plan Step 1" in events.results[1] and "without a plan" in events.results[1]
+    assert events.text == "Joined."
+
+
 def test_the_triage_closes_a_plan_from_the_index_and_not_from_the_results(user, cast):
     cast["triage"] = [plan("left"), says("It is saved.")]
     cast["<left>"] = answers(note="Wrote a.", writes={"a": "a long body"})
