@@ -38,6 +38,7 @@ class Retention:
 
     def __init__(self, kit: Toolkit) -> None:
         self._kit = kit
+        self._strays: set[str] = set()
 
     async def enforce(self) -> None:
         limits = self._kit.limits
@@ -45,6 +46,7 @@ class Retention:
         if limits.retention_days:
             cutoff = time.time() - limits.retention_days * _DAY
             gone |= {"chats": await self._chats(cutoff), "change_sets": await self._change_sets(cutoff)}
+            gone["half_stored"] = await self._half_stored()
         if limits.audit_retention_days:
             cutoff = time.time() - limits.audit_retention_days * _DAY
             runs = tables.runs
@@ -81,15 +83,21 @@ class Retention:
     async def _change_sets(self, cutoff: float) -> int:
         """A ledger holds the rows that were imported, so it does not outlive its chat for ever."""
         old = sa.select(change_sets.c.id).where(change_sets.c.created_at < cutoff, _has_no_chat(change_sets))
-
-        def erase(change_id: str, connection: sa.Connection) -> None:
-            connection.execute(sa.delete(change_items).where(change_items.c.change_id == change_id))
-            connection.execute(sa.delete(change_sets).where(change_sets.c.id == change_id))
-
         found = await self._kit.db.read(lambda connection: connection.scalars(old).all())
         for change_id in found:
-            await self._kit.db.write(partial(erase, change_id))
+            await self._kit.db.write(partial(_erase_change_set, change_id))
         return len(found)
+
+    async def _half_stored(self) -> int:
+        """A crash can leave a large proposal's items with no set. One that is still being stored looks the
+        same, so they go only when the pass before found them too."""
+        has_set = sa.exists().where(change_sets.c.id == change_items.c.change_id)
+        strays = sa.select(change_items.c.change_id).where(change_items.c.position == 0, ~has_set)
+        found = set(await self._kit.db.read(lambda connection: connection.scalars(strays).all()))
+        stale, self._strays = found & self._strays, found
+        for change_id in stale:
+            await self._kit.db.write(partial(_erase_change_set, change_id))
+        return len(stale)
 
     async def _rows(self, table: sa.Table, *conditions: sa.ColumnElement[bool]) -> int:
         batch = sa.select(table.c.id).where(*conditions).limit(_BATCH).with_for_update(skip_locked=True)
@@ -97,6 +105,11 @@ class Retention:
         while deleted := await self._kit.db.write(lambda connection: connection.execute(deletion).rowcount):
             count += deleted
         return count
+
+
+def _erase_change_set(change_id: str, connection: sa.Connection) -> None:
+    connection.execute(sa.delete(change_items).where(change_items.c.change_id == change_id))
+    connection.execute(sa.delete(change_sets).where(change_sets.c.id == change_id))
 
 
 def _has_no_chat(table: sa.Table) -> sa.ColumnElement[bool]:

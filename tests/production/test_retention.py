@@ -84,6 +84,20 @@ async def test_only_what_is_old_and_idle_goes(settings):
             kit.files.blobs.get(body)
 
 
+async def test_the_rows_of_a_proposal_that_a_crash_cut_short_go_at_the_second_pass(settings):
+    own = {"DESKHAND_RETENTION_DAYS": "30"}
+    async with open_services(load_settings(settings | own), work=False, sweep=False) as services:
+        db, retention = services.kit.db, Retention(services.kit)
+        await imported(services, 0)
+        cut, _ = await imported(services, 0)
+        await db.write(lambda c: c.execute(sa.delete(change_sets).where(change_sets.c.chat_id == cut)))
+        await retention.enforce()
+        assert len(await chats_in(db, change_items.c.change_id)) == 2
+        await retention.enforce()
+        [whole] = await chats_in(db, change_sets.c.id)
+        assert await chats_in(db, change_items.c.change_id) == {whole}
+
+
 @pytest.mark.parametrize("store_settings", ["one-process"], indirect=True)
 async def test_nothing_goes_until_a_period_is_set_and_then_a_server_sees_to_it(settings):
     async with open_services(load_settings(settings)) as services:
