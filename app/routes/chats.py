@@ -15,14 +15,14 @@ from ..sessions import chats, log
 from ..sessions.chats import Chat
 from ..upstream.channels import ChannelInfo
 from . import agui
-from .endpoint import Api, Ask, Input, Name, Text
+from .endpoint import Api, Ask, Input, Name, Title
 from .usage import UsageView
 
 api = Api("Chats")
 
 
 class NewChat(Input):
-    title: Text | None = Field(None, max_length=200)
+    title: Title | None = None
     channel: Name | None = None
     environment: Name | None = None
     language: Language | None = Field(None, description="Of the commands' replies, until a message shows it.")

@@ -20,6 +20,7 @@ from .auth import Doorman
 
 Text = Annotated[str, AfterValidator(storable)]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=200), AfterValidator(storable)]
+Title = Annotated[str, StringConstraints(max_length=200), AfterValidator(storable)]
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
 
 # A 100 KB message can be six times that once JSON has escaped it.

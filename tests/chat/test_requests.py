@@ -33,6 +33,7 @@ def test_chats_are_listed_searched_renamed_and_deleted(user):
         assert [chat["id"] for chat in user.ok("GET", "/v1/chats", params={"q": query})["items"]] == [wanted]
     changed = user.ok("PATCH", f"/v1/chats/{ids[0]}", json={"title": "새 이름", "channel": "1002"})
     assert (changed["title"], changed["channel"]) == ("새 이름", "1002")
+    assert "at most 200 characters" in user.post("/v1/chats", json={"title": "가" * 201}).json()["detail"]
     file = user.upload(ids[0], "a.txt", "hello")["id"]
     assert user.delete(f"/v1/chats/{ids[0]}").status_code == 204
     assert user.get(f"/v1/chats/{ids[0]}").status_code == user.get(f"/v1/files/{file}").status_code == 404
