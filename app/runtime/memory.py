@@ -43,9 +43,10 @@ class Memory:
         """Earlier runs are read once. This run's entries are in its journal."""
         chat, run, step = self._journal.chat, self._journal.run, self._context.step
         if self._earlier is None:
-            stored, db, first = [], self._context.kit.db, run.first_seq or 0
-            if first > 1:
-                read = db.look_up if first - chat.history_start <= _FEW_ENTRIES else db.read
+            stored = []
+            if (run.first_seq or 0) > 1:
+                db, span = self._context.kit.db, self._journal.hold.last_seq - chat.history_start
+                read = db.look_up if span <= _FEW_ENTRIES else db.read
                 stored = await read(lambda c: log.read_step(c, chat.id, step, chat.history_start))
             self._earlier = [entry for entry in stored if entry.run_id != run.id]
         return self._earlier + [entry for entry in self._journal.entries if entry.step == step]
