@@ -50,7 +50,7 @@ if change is None:
     sys.exit(1)
 if change["can"]["approve"]:
     print("Write this? [y/N] ", end="", flush=True)
-if change["can"]["approve"] and sys.stdin.readline().strip() == "y":
-    run = call("POST", f"/v1/changes/{change['id']}/approve", json={"digest": change["digest"]})["run"]
-    change = stream("GET", f"{chat}/events", params={"run": run})
-    sys.exit(0 if change["status"] == "applied" else 1)
+    if sys.stdin.readline().strip() == "y":
+        run = call("POST", f"/v1/changes/{change['id']}/approve", json={"digest": change["digest"]})["run"]
+        change = stream("GET", f"{chat}/events", params={"run": run})
+        sys.exit(0 if change["status"] == "applied" else 1)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections.abc import Collection
 from functools import partial
 
 import sqlalchemy as sa
@@ -83,10 +84,7 @@ class Retention:
     async def _change_sets(self, cutoff: float) -> int:
         """A ledger holds the rows that were imported, so it does not outlive its chat for ever."""
         old = sa.select(change_sets.c.id).where(change_sets.c.created_at < cutoff, _has_no_chat(change_sets))
-        found = await self._kit.db.read(lambda connection: connection.scalars(old).all())
-        for change_id in found:
-            await self._kit.db.write(partial(_erase_change_set, change_id))
-        return len(found)
+        return await self._erase_sets(await self._kit.db.read(lambda c: c.scalars(old).all()))
 
     async def _half_stored(self) -> int:
         """A crash can leave a large proposal's items with no set. One that is still being stored looks the
@@ -95,9 +93,16 @@ class Retention:
         strays = sa.select(change_items.c.change_id).where(change_items.c.position == 0, ~has_set)
         found = set(await self._kit.db.read(lambda connection: connection.scalars(strays).all()))
         stale, self._strays = found & self._strays, found
-        for change_id in stale:
-            await self._kit.db.write(partial(_erase_change_set, change_id))
-        return len(stale)
+        return await self._erase_sets(stale)
+
+    async def _erase_sets(self, change_ids: Collection[str]) -> int:
+        def erase(change_id: str, connection: sa.Connection) -> None:
+            connection.execute(sa.delete(change_items).where(change_items.c.change_id == change_id))
+            connection.execute(sa.delete(change_sets).where(change_sets.c.id == change_id))
+
+        for change_id in change_ids:
+            await self._kit.db.write(partial(erase, change_id))
+        return len(change_ids)
 
     async def _rows(self, table: sa.Table, *conditions: sa.ColumnElement[bool]) -> int:
         batch = sa.select(table.c.id).where(*conditions).limit(_BATCH).with_for_update(skip_locked=True)
@@ -105,11 +110,6 @@ class Retention:
         while deleted := await self._kit.db.write(lambda connection: connection.execute(deletion).rowcount):
             count += deleted
         return count
-
-
-def _erase_change_set(change_id: str, connection: sa.Connection) -> None:
-    connection.execute(sa.delete(change_items).where(change_items.c.change_id == change_id))
-    connection.execute(sa.delete(change_sets).where(change_sets.c.id == change_id))
 
 
 def _has_no_chat(table: sa.Table) -> sa.ColumnElement[bool]:
