@@ -11,42 +11,42 @@ import uvicorn
 
 from .changes.service import Changes
 from .core.calls import CallOutcome
+from .core.encryption import Cipher
 from .core.errors import SetupError, Unavailable
 from .core.identity import Caller
-from .core.sealing import Sealer
+from .features.context import RunServices
 from .files.reading import DEFAULT_ENCODINGS
-from .files.sql.service import Tables
 from .files.store import FileStore
 from .guardrails.redaction import redact
 from .packs.loader import BUILTIN, load_pack
 from .packs.pack import Pack
-from .routes.app import create_app
-from .routes.auth import Doorman, Oidc
-from .routes.observed import observed
-from .runtime.background import Background
+from .routes.auth.authenticator import Authenticator, Oidc
+from .routes.http.access_log import with_access_log
+from .routes.http.app import create_app
 from .runtime.intake import Intake
-from .runtime.keeper import Keeper, repeat
-from .runtime.kinds import KINDS
 from .runtime.retention import Retention
-from .runtime.runs import Runs
+from .runtime.runs.background import Background
+from .runtime.runs.heartbeat import Heartbeat, repeat
+from .runtime.runs.kinds import KINDS
+from .runtime.runs.manager import Runs
 from .runtime.searching import open_search
-from .runtime.services import Services
+from .runtime.services import AppServices
 from .sandbox.serving import running
-from .sessions.audit import ReadTrail
-from .sessions.credentials import Credentials
-from .sessions.live import Live
-from .sessions.lock import Locks
-from .sessions.roster import Roster
+from .sessions.follower import RunFollower
+from .sessions.lease import Leases
 from .sessions.signals import RedisSignals, Signals
 from .settings import Settings
+from .storage.audit import AuditBuffer
+from .storage.credentials import Credentials
+from .storage.replicas import Replicas
 from .stores import member_of, open_blobs, open_database
+from .tables.service import Tables
 from .telemetry.observer import Observer
 from .telemetry.tracing import OtlpTracing, Tracing
-from .tools.context import Toolkit
 from .tools.registry import tools_of, unknown_tools
+from .upstream.auth.tokens import TokenProvider, known_secrets
 from .upstream.channels import ChannelDirectory
 from .upstream.gateway import Gateway
-from .upstream.tokens import TokenProvider, known_secrets
 
 _RETENTION_SECONDS = _SAMPLING_SECONDS = 3600
 
@@ -54,7 +54,7 @@ _RETENTION_SECONDS = _SAMPLING_SECONDS = 3600
 @asynccontextmanager
 async def open_services(
     settings: Settings, *, work: bool = True, sweep: bool = True
-) -> AsyncIterator[Services]:
+) -> AsyncIterator[AppServices]:
     """With `work`, this process takes background runs. With `sweep`, it looks for those of dead processes."""
     async with AsyncExitStack() as stack:
         pack = stack.enter_context(open_pack(settings))
@@ -63,7 +63,7 @@ async def open_services(
         db = await stack.enter_async_context(open_database(settings))
         if sweep and not db.is_sqlite:
             await stack.enter_async_context(
-                _enrolled(Roster(db, member_of(settings), settings.limits.lease_seconds))
+                _enrolled(Replicas(db, member_of(settings), settings.limits.lease_seconds))
             )
         clean = partial(redact, known=[*settings.secrets, *known_secrets(pack)])
         tracing = OtlpTracing(settings.traces, clean) if settings.traces else Tracing()
@@ -72,29 +72,29 @@ async def open_services(
         # Deployments that share a Redis have different secret keys, and so never hear each other.
         namespace = f"deskhand-{settings.derived('namespace')[:12]}"
         signals = RedisSignals(settings.redis_url, namespace) if settings.redis_url else Signals()
-        sealer, trail = Sealer(settings.secret_key), ReadTrail(db)
-        stack.push_async_callback(trail.close)
-        tokens = TokenProvider(pack, db, sealer)
+        cipher, audit_buffer = Cipher(settings.secret_key), AuditBuffer(db)
+        stack.push_async_callback(audit_buffer.close)
+        tokens = TokenProvider(pack, db, cipher)
         stack.push_async_callback(tokens.aclose)
 
         def record_call(caller: Caller, call: CallOutcome) -> None:
-            trail.add(caller, call)
+            audit_buffer.add(caller, call)
             observer.upstream_call(call)
 
         gateway = Gateway(pack, tokens, record_call, take_turn=signals.take_turn)
         stack.push_async_callback(gateway.aclose)
-        stage = None
+        scene_runner = None
         if settings.models:
-            from .runtime.model.stage import ModelStage
+            from .runtime.model.scene_runner import ModelSceneRunner
 
-            stage = ModelStage(settings.models, tools_of(pack))
-            stack.push_async_callback(stage.aclose)
+            scene_runner = ModelSceneRunner(settings.models, tools_of(pack))
+            stack.push_async_callback(scene_runner.aclose)
 
         background = Background(settings.redis_url or "memory://", namespace)
-        locks, live = Locks(db, settings.limits.lease_seconds), Live(db, signals)
+        leases, follower = Leases(db, settings.limits.lease_seconds), RunFollower(db, signals)
         files = FileStore(db, open_blobs(settings), settings.encodings or DEFAULT_ENCODINGS)
-        changes = Changes(locks, gateway, files)
-        kit = Toolkit(
+        changes = Changes(leases, gateway, files)
+        services = RunServices(
             pack,
             settings.limits,
             db,
@@ -102,38 +102,38 @@ async def open_services(
             ChannelDirectory(gateway),
             files,
             changes,
-            stage,
+            scene_runner,
             search=await stack.enter_async_context(open_search(settings.search, db, files)),
             tables=Tables(files, settings.limits),
             observer=observer,
         )
-        runs = Runs(kit, locks, live, background, KINDS)
-        chores = (
+        runs = Runs(services, leases, follower, background, KINDS)
+        jobs = (
             signals.serve(),
             background.serve(runs.execute, work=work),
-            Keeper(locks, live, background, trail).serve(sweep=sweep),
-            *([repeat(Retention(kit).enforce, _RETENTION_SECONDS)] if sweep else []),
+            Heartbeat(leases, follower, background, audit_buffer).serve(sweep=sweep),
+            *([repeat(Retention(services).enforce, _RETENTION_SECONDS)] if sweep else []),
         )
         if sweep and settings.limits.judged_chats and settings.models:
             from .runtime.quality.sampling import Sampler
 
-            sampler = Sampler(kit, settings.judge or settings.models[0], settings.limits.judged_chats)
-            chores += (repeat(sampler.score_yesterday, _SAMPLING_SECONDS),)
-        for chore in chores:
-            stack.push_async_callback(_end, asyncio.create_task(chore))
+            sampler = Sampler(services, settings.judge or settings.models[0], settings.limits.judged_chats)
+            jobs += (repeat(sampler.score_yesterday, _SAMPLING_SECONDS),)
+        for job in jobs:
+            stack.push_async_callback(_end, asyncio.create_task(job))
         stack.push_async_callback(runs.drain)
-        yield Services(
-            kit=kit,
-            locks=locks,
-            live=live,
+        yield AppServices(
+            **vars(services),
+            leases=leases,
+            follower=follower,
             signals=signals,
             runs=runs,
-            intake=Intake(kit, locks, runs, settings.secrets),
+            intake=Intake(services, leases, runs, settings.secrets),
             credentials=Credentials(db),
             tokens=tokens,
-            trail=trail,
-            sealer=sealer,
-            model_name=stage.providers[0].name if stage else None,
+            audit_buffer=audit_buffer,
+            cipher=cipher,
+            model_name=scene_runner.providers[0].name if scene_runner else None,
             prices=settings.prices,
             metrics_token=settings.metrics_token,
         )
@@ -151,15 +151,15 @@ def open_pack(settings: Settings) -> Iterator[Pack]:
 
 
 @asynccontextmanager
-async def _enrolled(roster: Roster) -> AsyncIterator[None]:
-    await roster.join()
-    renewing = asyncio.create_task(repeat(roster.renew, roster.seconds / 3))
+async def _enrolled(replicas: Replicas) -> AsyncIterator[None]:
+    await replicas.join()
+    renewing = asyncio.create_task(repeat(replicas.renew, replicas.seconds / 3))
     try:
         yield
     finally:
         await _end(renewing)
         with suppress(Unavailable):
-            await roster.leave()
+            await replicas.leave()
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -177,12 +177,12 @@ def listen(host: str, port: int) -> socket.socket:
 class HttpServer(uvicorn.Server):
     """On SIGTERM it drains first, with its streams still open, so that every client gets a last event."""
 
-    def __init__(self, settings: Settings, services: Services, *, probes_only: bool = False) -> None:
+    def __init__(self, settings: Settings, services: AppServices, *, probes_only: bool = False) -> None:
         self._oidc = Oidc.of(settings.oidc) if settings.oidc else None
-        doorman = Doorman(services.credentials, settings.public_url, self._oidc)
-        app = create_app(services, doorman, settings.cors_origins, probes_only=probes_only)
+        authenticator = Authenticator(services.credentials, settings.public_url, self._oidc)
+        app = create_app(services, authenticator, settings.cors_origins, probes_only=probes_only)
         config = uvicorn.Config(
-            observed(app, services.kit.observer.metrics),
+            with_access_log(app, services.observer.metrics),
             log_config=None, access_log=False, lifespan="off", ws="none", server_header=False,
             timeout_keep_alive=75, timeout_graceful_shutdown=5,
         )  # fmt: skip

@@ -7,12 +7,12 @@ import sqlalchemy as sa
 
 from .core.errors import SetupError, Unavailable
 from .core.text import new_id
-from .sessions.blobs import Blobs, FolderBlobs, S3Blobs
-from .sessions.database import Database
-from .sessions.migrations import migrate, revision_of
-from .sessions.roster import Member
 from .settings import Settings
 from .settings.secret import generated_key
+from .storage.blobs import Blobs, FolderBlobs, S3Blobs
+from .storage.database import Database
+from .storage.migrations import migrate, revision_of
+from .storage.replicas import Member
 
 
 @asynccontextmanager

@@ -15,7 +15,7 @@ from deskhand.cli.pack import check, init
 from deskhand.core.calls import Call
 from deskhand.guardrails.schema import check_request
 from deskhand.packs.loader import BUILTIN, load_pack
-from deskhand.packs.operations import find_operations
+from deskhand.packs.openapi.operations import find_operations
 
 Result = TypeVar("Result")
 

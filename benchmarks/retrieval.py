@@ -22,14 +22,14 @@ from tempfile import TemporaryDirectory
 import yaml
 
 from deskhand.files.reading import DEFAULT_ENCODINGS
-from deskhand.files.search.local import LocalEmbedder, LocalReranker
-from deskhand.files.search.models import Models, reads_korean
-from deskhand.files.search.service import Search
 from deskhand.files.store import FileStore
+from deskhand.search.local import LocalEmbedder, LocalReranker
+from deskhand.search.models import Models, reads_korean
+from deskhand.search.service import Search
 from deskhand.sessions import chats
-from deskhand.sessions.blobs import FolderBlobs
-from deskhand.sessions.database import Database
-from deskhand.sessions.migrations import migrate
+from deskhand.storage.blobs import FolderBlobs
+from deskhand.storage.database import Database
+from deskhand.storage.migrations import migrate
 
 USER = "benchmark"
 

@@ -17,8 +17,8 @@ from itertools import accumulate
 import numpy as np
 
 from benchmarks.retrieval import USER, empty_chat
-from deskhand.files.search.models import Models
-from deskhand.files.search.service import Search
+from deskhand.search.models import Models
+from deskhand.search.service import Search
 
 TARGET_MS = 200
 FILES = 50
@@ -58,7 +58,7 @@ async def main(options):
                 search, began = Search(db, files, models, patience=3600), time.perf_counter()
                 assert not (await search.find(chat, USER, [write(8)])).gaps
                 print(f"{name}, {start}: {time.perf_counter() - began:.1f} s", flush=True)
-            held = len(search._shelves[chat].passages)
+            held = len(search._chat_indexes[chat].passages)
             for variants in (1, 5):
                 times, spent = [], time.process_time()
                 for _ in range(options.searches):

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 import tiktoken
 
-from tests.context import jobs
+from tests.runtime.context import jobs
 from tests.support.model import scripted_model
 from tests.support.sandbox import sandbox
 from tests.support.server import serving

@@ -8,17 +8,18 @@ import sqlalchemy as sa
 
 from ..core.errors import BadInput, Conflict, Forbidden, NotFound
 from ..core.identity import Principal
-from ..sessions import audit, chats, tables
-from ..sessions.ledger_tables import change_items as items
-from ..sessions.ledger_tables import change_sets as sets
-from ..sessions.lock import Locks
+from ..records.snapshot import Reader
+from ..sessions import chats
+from ..sessions.lease import Leases
 from ..sessions.runs import Run
+from ..storage import audit, tables
+from ..storage.ledger_tables import change_items as items
+from ..storage.ledger_tables import change_sets as sets
 from ..upstream.gateway import Gateway
 from . import ledger, wording
 from .model import ChangeSet, Item, SetStatus, Status
+from .plan.revising import Revision, revise
 from .report import write_report
-from .revising import Revision, revise
-from .snapshot import Reader
 from .views import ChangeView, ItemView, change_view, item_view, may_review, needs_second_approver
 
 Decision = Literal["done", "resend", "skip"]
@@ -26,9 +27,9 @@ Step = Callable[[sa.Connection, ChangeSet], None]
 
 
 class Decisions:
-    def __init__(self, locks: Locks, gateway: Gateway) -> None:
-        self._locks = locks
-        self._db = locks.db
+    def __init__(self, leases: Leases, gateway: Gateway) -> None:
+        self._leases = leases
+        self._db = leases.db
         self._gateway = gateway
         self._pack = gateway.pack
 
@@ -200,7 +201,7 @@ class Decisions:
         if actor.user == change.proposer:
             change.principal = actor
         run = Run(change.chat_id, change.principal, "apply", {"change": change.id}, resumable=True)
-        self._locks.enqueue(connection, run)
+        self._leases.enqueue(connection, run)
         change.status, change.apply_run, change.pause, change.turn = "applying", run.id, None, None
 
     def _visible(self, connection: sa.Connection, reader: Principal, change_id: str) -> ChangeSet:

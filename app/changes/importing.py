@@ -6,22 +6,22 @@ from dataclasses import dataclass, field
 
 from ..core.errors import BadInput
 from ..core.identity import Caller
-from ..core.text import Language
-from ..files.cells import column_converter, header_key
+from ..core.phrases import Language
 from ..files.parsed import Row, Sheet
+from ..files.sheets.cells import column_converter, header_key
 from ..files.store import File, FileStore
 from ..files.workbook import write_workbook
 from ..guardrails.redaction import hide_fields
+from ..records.listing import Listing, list_records
+from ..records.shape import Shape
+from ..records.snapshot import Reader
 from ..sessions.chats import Chat
-from ..sessions.database import Database
+from ..storage.database import Database
 from ..upstream.gateway import Gateway
-from ..upstream.resources import Listing, list_records
 from . import mapping
 from .mapping import Match
-from .model import Flaw, Source, Wanted
+from .model import DesiredRecord, Flaw, Source
 from .report import OUTCOME, OWN_COLUMNS
-from .shape import Shape
-from .snapshot import Reader
 
 HIDDEN_ROW = "The row is hidden."
 
@@ -32,7 +32,7 @@ class Reading:
 
     file: File
     language: Language
-    records: list[Wanted] = field(default_factory=list)
+    records: list[DesiredRecord] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -204,7 +204,7 @@ def _no_fit(reading: Reading, sheet: Sheet, shapes: Sequence[Shape]) -> BadInput
     return BadInput("bad_mapping", detail)
 
 
-def _records(found: Match, file_id: str) -> list[Wanted]:
+def _records(found: Match, file_id: str) -> list[DesiredRecord]:
     sheet, shape = found.sheet, found.shape
     visible = [row for row in sheet.rows if not row.hidden]
     converters = [
@@ -224,7 +224,7 @@ def _records(found: Match, file_id: str) -> list[Wanted]:
             except BadInput as error:
                 texts[name] = row.cells[at].text
                 flaws.append(Flaw(error.detail, name))
-        wanted = Wanted(shape.name, values, source=(Source(sheet.name, row.number),), file_id=file_id)
+        wanted = DesiredRecord(shape.name, values, source=(Source(sheet.name, row.number),), file_id=file_id)
         wanted.flaws, wanted.texts, wanted.columns, wanted.left_out = (
             flaws or (),
             texts or None,

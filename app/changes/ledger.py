@@ -8,9 +8,9 @@ import sqlalchemy as sa
 
 from ..core.calls import Record
 from ..core.identity import Caller, Principal
-from ..sessions.ledger_tables import change_items as items
-from ..sessions.ledger_tables import change_sets as sets
-from ..sessions.tables import runs
+from ..storage.ledger_tables import change_items as items
+from ..storage.ledger_tables import change_sets as sets
+from ..storage.tables import runs
 from .model import ChangeSet, Item, Status, Tally
 
 _STATE = ("status", "action", "record_id", "result", "echo", "code", "reason", "inferred", "attempt")
@@ -131,16 +131,6 @@ def give_up_on_sending(connection: sa.Connection, change: ChangeSet) -> list[Ite
     lost = read(connection, change, status="sending")
     move(connection, change, items.c.status == "sending", status="unknown", code="no_answer", reason=_LOST)
     return lost
-
-
-def echoes(connection: sa.Connection, caller: Caller, resource: str) -> dict[str, Record]:
-    """By record ID, how the API has respelled what was written to this channel."""
-    query = sa.select(items.c.record_id, items.c.echo).join(sets, sets.c.id == items.c.change_id)
-    query = query.where(in_channel(caller), items.c.resource == resource, items.c.echo.is_not(None))
-    found: dict[str, Record] = {}
-    for record_id, echo in connection.execute(query.order_by(sets.c.created_at, items.c.position)):
-        found.setdefault(record_id, {}).update(echo)
-    return found
 
 
 def created(connection: sa.Connection, caller: Caller, resource: str) -> set[str]:

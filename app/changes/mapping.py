@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..core.errors import BadInput
-from ..files.cells import header_key
 from ..files.parsed import Sheet, column_letter
-from .shape import Shape
+from ..files.sheets.cells import header_key
+from ..records.shape import Shape
 
 _HEADERS_NAMED = 40
 

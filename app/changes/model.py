@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from ..core.calls import Call, Record
 from ..core.identity import Caller, Principal
-from ..core.text import Language
+from ..core.phrases import Language
 
 Kind = Literal["import", "edit", "undo", "fix", "copy"]
 SetStatus = Literal["proposed", "applying", "applied", "partial", "rejected", "expired"]
@@ -38,7 +38,7 @@ class Flaw(NamedTuple):
 
 
 @dataclass(slots=True)
-class Wanted:
+class DesiredRecord:
     """A record as it should be. Without `record_id` it is found by its key, and created if it is absent."""
 
     resource: str | None
@@ -69,7 +69,7 @@ class Wanted:
 @dataclass(slots=True)
 class Item:
     index: int
-    wanted: Wanted
+    wanted: DesiredRecord
     status: Status = "pending"
     action: Action = "none"
     label: str = ""
@@ -116,7 +116,7 @@ class Item:
 
     def plan(self) -> str:
         """All that an approval covers, as it is stored."""
-        wanted = _given(self.wanted, Wanted.__slots__)
+        wanted = _given(self.wanted, DesiredRecord.__slots__)
         if self.status == "pending":
             wanted.pop("columns", None)
         plan = _given(self, _PLANNED) | {"wanted": wanted}
@@ -130,7 +130,7 @@ class Item:
     def load(cls, index: int, plan: str, **state: Any) -> "Item":
         parts = json.loads(plan)
         given = parts.pop("wanted")
-        wanted = Wanted(given.pop("resource", None), **given)
+        wanted = DesiredRecord(given.pop("resource", None), **given)
         wanted.source = [Source(*each) for each in wanted.source] or ()
         wanted.flaws = [Flaw(*each) for each in wanted.flaws] or ()
         item = cls(index, wanted, **parts, **state)

@@ -11,21 +11,22 @@ from ..core.calls import Call
 from ..core.errors import BadInput, Conflict
 from ..core.identity import Caller
 from ..files.store import FileStore
-from ..sessions import audit
+from ..records.snapshot import Reader
 from ..sessions.journal import Journal
-from ..sessions.ledger_tables import change_sets as sets
-from ..sessions.lock import Locks
+from ..sessions.lease import Leases
+from ..storage import audit
+from ..storage.ledger_tables import change_sets as sets
 from ..upstream.gateway import Gateway
-from . import ledger, proposing, references, wording
-from .applier import Applier
-from .calls import plan_call
+from . import ledger, wording
+from .apply.applier import Applier
 from .decisions import Decisions
 from .importing import Sheets
-from .model import ChangeSet, Item, Kind, Wanted
-from .planner import Planner, read_for
-from .proposing import Overtaken, Proposal
-from .snapshot import Reader
-from .undoing import Undoing
+from .model import ChangeSet, DesiredRecord, Item, Kind
+from .plan import new_ids, proposing
+from .plan.calls import plan_call
+from .plan.planner import Planner, read_for
+from .plan.proposing import Overtaken, Proposal
+from .plan.undoing import Undoing
 from .views import change_view
 
 Plan = Callable[[Reader, ChangeSet, list[Item]], Awaitable[list[Item]]]
@@ -33,7 +34,7 @@ _SUMMARISED = 10
 
 
 @dataclass
-class _Desk:
+class _ProposalState:
     """What one run keeps between its proposals. Its tools may be called side by side."""
 
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -41,13 +42,13 @@ class _Desk:
 
 
 class Changes:
-    def __init__(self, locks: Locks, gateway: Gateway, files: FileStore) -> None:
-        self._db = locks.db
+    def __init__(self, leases: Leases, gateway: Gateway, files: FileStore) -> None:
+        self._db = leases.db
         self._gateway = gateway
-        self._desks: WeakKeyDictionary[Journal, _Desk] = WeakKeyDictionary()
-        self.decisions = Decisions(locks, gateway)
-        self.undoing = Undoing(self.decisions, locks.db, gateway)
-        self.sheets = Sheets(locks.db, gateway, files)
+        self._states: WeakKeyDictionary[Journal, _ProposalState] = WeakKeyDictionary()
+        self.decisions = Decisions(leases, gateway)
+        self.undoing = Undoing(self.decisions, leases.db, gateway)
+        self.sheets = Sheets(leases.db, gateway, files)
 
     async def propose(
         self,
@@ -56,7 +57,7 @@ class Changes:
         *,
         kind: Kind,
         title: str,
-        records: Sequence[Wanted],
+        records: Sequence[DesiredRecord],
         warnings: Sequence[str] = (),
         strict: bool = False,
     ) -> Proposal:
@@ -103,7 +104,7 @@ class Changes:
             reply += " Nothing is written until the user approves it."
             if item.action == "create" or (item.action == "call" and item.method == "POST"):
                 reply += (
-                    f" In later writes of this turn, its new ID is {references.token(change.id, item.index)}"
+                    f" In later writes of this turn, its new ID is {new_ids.token(change.id, item.index)}"
                 )
             change.ordered = True
             return [item] if is_new else []
@@ -149,7 +150,7 @@ class Changes:
         kind: Kind,
         title: str,
         plan: Plan,
-        replacing: Sequence[Wanted] = (),
+        replacing: Sequence[DesiredRecord] = (),
     ) -> Proposal:
         def load(connection: sa.Connection) -> tuple[ChangeSet | None, list[Item]]:
             ours = (
@@ -160,16 +161,16 @@ class Changes:
             found = ledger.find(connection, *ours, ledger.is_open(), limit=1)
             return (found[0], ledger.read(connection, found[0])) if found else (None, [])
 
-        desk = self._desks.setdefault(journal, _Desk())
-        async with desk.turn:
+        state = self._states.setdefault(journal, _ProposalState())
+        async with state.turn:
             for _ in range(3):
                 fresh = proposing.blank(journal.chat, caller, kind, title)
                 change, earlier = await self._db.read(load)
                 superseded = change if change and _reads_again(earlier, replacing) else None
                 if change is None or superseded:
                     change, earlier = fresh, []
-                    desk.readers.pop(change.channel, None)
-                reader = desk.readers.setdefault(change.channel, Reader(self._db, self._gateway, caller))
+                    state.readers.pop(change.channel, None)
+                reader = state.readers.setdefault(change.channel, Reader(self._db, self._gateway, caller))
                 items = earlier + await plan(reader, change, earlier)
                 if grows := len(items) > len(earlier):
                     withdraw = _withdrawal(caller, superseded) if superseded else None
@@ -197,11 +198,11 @@ async def _show(journal: Journal, proposal: Proposal) -> None:
     await journal.show(proposal.change.id, "change_set", proposal.view.model_dump(mode="json"))
 
 
-def _row_of(wanted: Wanted) -> tuple[object, ...]:
+def _row_of(wanted: DesiredRecord) -> tuple[object, ...]:
     return wanted.file_id, wanted.resource, *wanted.source
 
 
-def _reads_again(earlier: Sequence[Item], records: Sequence[Wanted]) -> bool:
+def _reads_again(earlier: Sequence[Item], records: Sequence[DesiredRecord]) -> bool:
     """A second reading of the same sheets, say with a better mapping, takes the place of the first."""
     sheets = {(each.file_id, each.resource, each.source[0].sheet) for each in records if each.source}
     rows = (item.wanted for item in earlier)

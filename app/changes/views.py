@@ -10,9 +10,9 @@ from ..core.identity import Principal
 from ..core.text import storable
 from ..guardrails.redaction import hide_fields
 from ..packs.pack import Pack
-from .comparing import as_text
+from ..records.values import as_text
 from .model import Action, ChangeSet, Item, Kind, SetStatus, Status, Tally
-from .sealing import links
+from .plan.digest import links
 
 _AS_STORED = (
     *("index", "status", "action", "resource", "label", "method", "path"),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..core.excerpts import from_difference
 from ..core.text import compact_json, plain
 from ..guardrails.redaction import hide_fields
-from .comparing import as_text
+from ..records.values import as_text
 from .model import ChangeSet, Item, Tally
 from .views import ChangeView
 

@@ -37,16 +37,18 @@ def _serving(commands: Any) -> None:
 
 
 def _jobs(commands: Any) -> None:
-    chat = _command(commands, "chat", "chat:chat", "chat in the terminal")
+    chat = _command(commands, "chat", "terminal.chat:chat", "chat in the terminal")
     chat.add_argument("message", nargs="?", help="send this, print the answer and exit")
     chat.add_argument("--file", type=Path, action="append", default=[], help="attach a file; may be repeated")
     chat.add_argument("--chat", metavar="ID", help="go on with an earlier chat")
-    diagnose = _command(commands, "diagnose", "jobs:diagnose", "check a channel's set-up")
+    diagnose = _command(commands, "diagnose", "terminal.jobs:diagnose", "check a channel's set-up")
     diagnose.add_argument("id", metavar="ID", help="a channel's ID or name, or `all`")
     diagnose.add_argument(
         "--fail-on", choices=SEVERITIES, help="exit with 1 on a finding this severe or worse"
     )
-    importing = _command(commands, "import", "jobs:import_file", "preview a sheet's rows, then write them")
+    importing = _command(
+        commands, "import", "terminal.jobs:import_file", "preview a sheet's rows, then write them"
+    )
     importing.add_argument("file", type=Path, metavar="FILE")
     importing.add_argument("--resource", help="default: the one whose columns fit best")
     for job in (chat, importing):
@@ -82,15 +84,19 @@ def _keys(commands: Any) -> None:
 
 
 def _operating(commands: Any) -> None:
-    doctor = _command(commands, "doctor", "doctor:doctor", "try the model, the stores and the pack's API")
+    doctor = _command(
+        commands, "doctor", "doctor.command:doctor", "try the model, the stores and the pack's API"
+    )
     doctor.add_argument("--channel", metavar="ID", help="the channel to read from; default: the first listed")
     doctor.add_argument("--json", action="store_true", help="print JSON, for scripts")
     for command in (
-        _command(commands, "backup", "data:backup", "write the database and the files to one ZIP file"),
-        _command(commands, "restore", "data:restore", "fill empty stores from a backup"),
+        _command(
+            commands, "backup", "backup.command:backup", "write the database and the files to one ZIP file"
+        ),
+        _command(commands, "restore", "backup.command:restore", "fill empty stores from a backup"),
     ):
         command.add_argument("file", type=Path, metavar="FILE")
-    move = _command(commands, "move", "data:move", "copy a data folder to PostgreSQL and S3")
+    move = _command(commands, "move", "backup.command:move", "copy a data folder to PostgreSQL and S3")
     move.add_argument("folder", type=Path, nargs="?", metavar="DIR", help="default: DESKHAND_DATA_DIR")
 
 
@@ -109,7 +115,9 @@ def _packs(commands: Any) -> None:
 
 
 def _evals(commands: Any) -> None:
-    add = _command(commands, "eval", "evals:evaluate", "run the pack's cases against the model").add_argument
+    add = _command(
+        commands, "eval", "evals.command:evaluate", "run the pack's cases against the model"
+    ).add_argument
     add("--only", metavar="ID", nargs="+", action="extend", default=[], help="these cases; * is a wildcard")
     add("--threshold", metavar="SHARE", default="0.9", help="of cases that must pass; default: %(default)s")
     add("--min", metavar="METRIC=N", action="append", default=[], help="a floor for a judged metric's mean")

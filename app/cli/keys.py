@@ -11,9 +11,9 @@ from typing import Any, Literal, TypeVar
 
 from ..core.errors import BadInput, NotFound
 from ..core.identity import Principal
-from ..routes.claims import USER_PREFIX
-from ..sessions.credentials import Credentials, Key
+from ..routes.auth.claims import USER_PREFIX
 from ..settings import load_settings
+from ..storage.credentials import Credentials, Key
 from ..stores import open_database
 
 T = TypeVar("T")

@@ -13,9 +13,9 @@ from ..core.errors import Problem, SetupError
 from ..core.identity import Caller, Principal
 from ..guardrails.allowlist import authorize
 from ..packs.cases import read_cases
-from ..packs.openapi import read_spec
+from ..packs.loading.review import review_pack
+from ..packs.openapi.spec import read_spec
 from ..packs.pack import KINDS, Pack
-from ..packs.review import review_pack
 from ..packs.starter.template import pack_yaml
 from ..tools.registry import tools_of, unknown_tools
 

@@ -12,11 +12,11 @@ import uvicorn
 
 from ..core.errors import SetupError
 from ..core.identity import Principal
-from ..routes.auth import LOOPBACK
-from ..runtime.services import Services
+from ..routes.auth.authenticator import LOOPBACK
+from ..runtime.services import AppServices
 from ..server import HttpServer, listen, open_services
-from ..sessions.credentials import Credentials
 from ..settings import Settings, load_settings
+from ..storage.credentials import Credentials
 from ..telemetry import logs
 from .keys import with_credentials
 
@@ -40,7 +40,7 @@ def serve(arguments: Namespace) -> int:
                 _configure_logs(settings, services)
                 server = HttpServer(settings, services)
                 model = services.model_name or "none, so commands only (set OPENAI_API_KEY to chat freely)"
-                print(f"Deskhand is at {address}\nPack:    {services.kit.pack.config.name}\nModel:   {model}")
+                print(f"Deskhand is at {address}\nPack:    {services.pack.config.name}\nModel:   {model}")
                 if arguments.host in LOOPBACK:
                     (settings.data_dir / _ADDRESS_FILE).write_text(address)
                     print(f"Sign in: {await _link(services.credentials, address)}")
@@ -94,11 +94,11 @@ def _calm_collector() -> None:
     gc.set_threshold(10_000, 3, 3)
 
 
-def _configure_logs(settings: Settings, services: Services) -> None:
+def _configure_logs(settings: Settings, services: AppServices) -> None:
     logs.configure(settings.logs, services.intake.clean)
 
 
-async def _until_signalled(services: Services) -> None:
+async def _until_signalled(services: AppServices) -> None:
     """Closing the services then drains them. A second signal ends that wait."""
     stopping = asyncio.Event()
 

@@ -9,10 +9,10 @@ from rich.table import Table
 from rich.text import Text
 
 from ..core.errors import BadInput
-from ..files.limits import MAX_BYTES
+from ..files.formats.limits import MAX_BYTES
 from ..files.parsed import Cell, Sheet
 from ..files.reading import parse
-from .terminal import one_line, open_console, print_json
+from .terminal.screen import one_line, open_console, print_json
 
 _SHOWN_ROWS = 20
 _NARROWEST_COLUMN = 12

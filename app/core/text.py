@@ -3,9 +3,10 @@
 import json
 import re
 import secrets
-from typing import Any, Literal
+import unicodedata
+from typing import Any
 
-Language = Literal["en", "ko"]
+from .phrases import Language
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _HANGUL = re.compile("[가-힣ㄱ-ㅣ]")
@@ -34,6 +35,11 @@ def clip(text: str, limit: int) -> str:
 def plain(text: str) -> str:
     """One line of Markdown that shows `text` as it is."""
     return _MARKDOWN.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def fold(text: str) -> str:
+    """Returns `text` in a form that compares equal whatever its case, spacing or Unicode spelling."""
+    return " ".join(unicodedata.normalize("NFKC", storable(text)).casefold().split())
 
 
 def language_of(text: str) -> Language | None:

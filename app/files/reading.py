@@ -8,17 +8,17 @@ from sys import getsizeof
 import charset_normalizer
 
 from ..core.errors import BadInput, Problem, TooLarge
-from . import limits
-from .delimited import is_tab_separated, read_delimited
-from .documents import read_docx, read_pdf
-from .grid import Grid
-from .ods import read_ods
-from .package import Package
+from .formats import limits
+from .formats.delimited import is_tab_separated, read_delimited
+from .formats.documents import read_docx, read_pdf
+from .formats.grid import Grid
+from .formats.ods import read_ods
+from .formats.package import Package
+from .formats.shown import tidy
+from .formats.xls import read_xls
+from .formats.xlsx import read_xlsx
 from .parsed import EMPTY, Parsed
-from .shown import tidy
-from .table import make_sheet
-from .xls import read_xls
-from .xlsx import read_xlsx
+from .sheets.table import make_sheet
 
 DEFAULT_ENCODINGS = ("utf_8", "utf_16", "utf_16_le", "cp949", "cp1252")
 

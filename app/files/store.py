@@ -15,9 +15,9 @@ from ..core.config import FILES_PER_CHAT
 from ..core.errors import Conflict, NotFound, Unavailable
 from ..core.text import compact_json, new_id, storable
 from ..sessions import chats
-from ..sessions.blobs import Blobs
-from ..sessions.database import Database
-from ..sessions.tables import files
+from ..storage.blobs import Blobs
+from ..storage.database import Database
+from ..storage.tables import files
 from .parsed import Parsed
 from .reading import parse
 

@@ -13,9 +13,9 @@ import xlsxwriter  # type: ignore[import-untyped,unused-ignore]
 from rich.cells import cell_len
 
 from ..core.errors import BadInput, TooLarge
-from .numbers import is_shortened, read_number
+from .formats.shown import CUT_MARK, VERBATIM_FORMAT, plain_number, text_cell
 from .parsed import Cell
-from .shown import CUT_MARK, VERBATIM_FORMAT, plain_number, text_cell
+from .sheets.numbers import is_shortened, read_number
 
 MAX_TEXT = 32_767
 _MAX_ROWS, _MAX_COLUMNS = 1_048_576, 16_384

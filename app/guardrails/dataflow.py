@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ..packs.faults import did_you_mean
+from ..packs.loading.faults import did_you_mean
 from ..packs.scenes import MAX_PARTS, Scene, schema_of
 
 MAX_STEPS = 12

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 
 from ..core.calls import Call
-from ..packs.openapi import FORM, MULTIPART, Operation
+from ..packs.openapi.spec import FORM, MULTIPART, Operation
+from ..packs.openapi.validation import Complaint, Validation, Validators
 from ..packs.pack import Pack
 from ..packs.routes import Route
-from ..packs.validation import Complaint, Validation, Validators
 
 __all__ = ["Complaint", "SchemaReport", "check_request"]
 

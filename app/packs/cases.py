@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from .documents import Document
-from .faults import Fault, Unreadable, did_you_mean
+from .loading.documents import Document
+from .loading.faults import Fault, Unreadable, did_you_mean
+from .loading.yaml_reader import Place
 from .section import Section
-from .yaml_reader import Place
 
 FOLDER = "evals"
 

@@ -11,10 +11,10 @@ from jmespath.exceptions import JMESPathError
 from pydantic import Field, field_validator, model_validator
 
 from ..core.calls import Record
+from ..core.phrases import Language as Language
 from .section import Section
 
 Severity = Literal["critical", "warning", "info"]
-Language = Literal["en", "ko"]
 Text = str | dict[Language, str]
 # By name: a list of records, or the one record of a `single` resource.
 Resources = Mapping[str, Any]

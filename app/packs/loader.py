@@ -14,13 +14,13 @@ from pydantic import Field
 from ..core.errors import SetupError
 from .checks import Check
 from .config import PackConfig
-from .consistency import check_consistency
-from .documents import Document, read_markdown
-from .faults import Fault, Unreadable
 from .hooks import Hooks
-from .openapi import ApiSpec, read_spec
+from .loading.consistency import check_consistency
+from .loading.documents import Document, read_markdown
+from .loading.faults import Fault, Unreadable
+from .loading.procedures import read_playbooks, read_scenes
+from .openapi.spec import ApiSpec, read_spec
 from .pack import Pack, Skill
-from .procedures import read_playbooks, read_scenes
 from .section import Section
 
 BUILTIN = Path(__file__).parent / "builtin" / "channel"

@@ -10,10 +10,10 @@ from ..core.errors import BadInput
 from .checks import Check
 from .config import PackConfig, Resource
 from .hooks import Hooks
-from .openapi import ApiSpec
+from .openapi.schemas import Schema
+from .openapi.spec import ApiSpec
 from .routes import NOT_VALUES, Route, Template
 from .scenes import Playbook, Scene
-from .schemas import Schema
 
 Kind = Literal["shared", "read", "write"]
 KINDS: tuple[Kind, ...] = ("shared", "read", "write")

@@ -7,9 +7,9 @@ from starlette.responses import Response
 
 from ..core.errors import NotFound
 from ..core.identity import Caller, Role
-from ..runtime.commands import commands_of
+from ..runtime.runs.commands import commands_of
 from .chats import environment_named
-from .endpoint import Api, Ask, Input, Name, download
+from .http.endpoint import Api, Input, Name, UserRequest, download
 
 api = Api("Account")
 
@@ -48,32 +48,36 @@ class Channels(BaseModel):
 
 
 @api.route("GET /v1/me")
-async def get_me(ask: Ask) -> Me:
+async def get_me(request: UserRequest) -> Me:
     """You, and what this server offers."""
-    pack = ask.services.kit.pack
+    pack = request.services.pack
     return Me(
-        user=ask.principal.user,
-        role=ask.principal.role,
-        model=ask.services.model_name,
+        user=request.principal.user,
+        role=request.principal.role,
+        model=request.services.model_name,
         pack=pack.config.name,
         environments=list(pack.config.environments),
         resources=list(pack.config.resources),
         commands=[
-            CommandView(name=each.name, usage=each.usage, description={"en": each.english, "ko": each.korean})
+            CommandView(
+                name=each.name,
+                usage=each.usage,
+                description={"en": each.description, "ko": each.description.ko},
+            )
             for each in commands_of(pack).values()
         ],
-        examples=sorted(_examples(ask)),
+        examples=sorted(_examples(request)),
     )
 
 
 @api.route("GET /v1/channels")
-async def list_channels(ask: Ask, query: WhichChannels) -> Channels:
+async def list_channels(request: UserRequest, query: WhichChannels) -> Channels:
     """The channels that you may reach."""
-    caller = Caller(ask.principal, environment_named(ask, query.environment))
+    caller = Caller(request.principal, environment_named(request, query.environment))
     wanted = (query.q or "").casefold()
     found = [
         each
-        for each in await ask.services.kit.channels.list(caller)
+        for each in await request.services.channels.list(caller)
         if wanted in f"{each.id} {each.name}".casefold()
     ]
     return Channels(
@@ -82,13 +86,13 @@ async def list_channels(ask: Ask, query: WhichChannels) -> Channels:
 
 
 @api.route("GET /v1/examples/{id}", media="application/octet-stream")
-async def download_example(ask: Ask) -> Response:
+async def download_example(request: UserRequest) -> Response:
     """One of the pack's example files, by its name."""
-    path = _examples(ask).get(ask.id)
+    path = _examples(request).get(request.id)
     if path is None:
         raise NotFound("example_not_found", "The pack has no such example.")
     return download(path.read_bytes(), path.name)
 
 
-def _examples(ask: Ask) -> dict[str, Path]:
-    return {path.name: path for path in ask.services.kit.pack.folder.glob("examples/*") if path.is_file()}
+def _examples(request: UserRequest) -> dict[str, Path]:
+    return {path.name: path for path in request.services.pack.folder.glob("examples/*") if path.is_file()}

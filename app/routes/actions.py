@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import RootModel, ValidationError
 
 from ..core.errors import BadInput, NotFound
-from .endpoint import Api, Ask
+from .http.endpoint import Api, UserRequest
 
 api = Api("Pack")
 
@@ -16,9 +16,9 @@ class JsonObject(RootModel[dict[str, Any]]):
 
 
 @api.route("POST /v1/actions/{id}")
-async def run_action(ask: Ask, body: JsonObject) -> JsonObject:
+async def run_action(request: UserRequest, body: JsonObject) -> JsonObject:
     """Run one of the pack's actions: a pure function of the body, which reads and changes nothing."""
-    action = ask.services.kit.pack.hooks.actions.get(ask.id)
+    action = request.services.pack.hooks.actions.get(request.id)
     if action is None:
         raise NotFound("action_not_found", "The pack has no such action.")
     try:

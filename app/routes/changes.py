@@ -7,9 +7,9 @@ from starlette.responses import Response
 
 from ..changes.decisions import Decision, Decisions
 from ..changes.model import Status
-from ..changes.revising import Revision
+from ..changes.plan.revising import Revision
 from ..changes.views import ChangeView, ItemView
-from .endpoint import Api, Ask, Input, Name, Text, download
+from .http.endpoint import Api, Input, Name, Text, UserRequest, download
 
 api = Api("Change sets")
 
@@ -69,81 +69,87 @@ class Started(ChangeView):
 
 
 @api.route("GET /v1/chats/{id}/changes")
-async def list_chat_changes(ask: Ask) -> ChangeList:
+async def list_chat_changes(request: UserRequest) -> ChangeList:
     """A chat's change sets, the newest first."""
-    return ChangeList(items=await _decisions(ask).of_chat(ask.principal, ask.id))
+    return ChangeList(items=await _decisions(request).of_chat(request.principal, request.id))
 
 
 @api.route("GET /v1/changes")
-async def list_changes_to_review(ask: Ask, query: Review) -> ChangeList:
+async def list_changes_to_review(request: UserRequest, query: Review) -> ChangeList:
     """The proposals of others that you can approve, where the pack asks for a second approver."""
-    return ChangeList(items=await _decisions(ask).to_review(ask.principal))
+    return ChangeList(items=await _decisions(request).to_review(request.principal))
 
 
 @api.route("GET /v1/changes/{id}")
-async def get_change(ask: Ask) -> ChangeView:
+async def get_change(request: UserRequest) -> ChangeView:
     """A change set with its counts."""
-    return await _decisions(ask).view(ask.principal, ask.id)
+    return await _decisions(request).view(request.principal, request.id)
 
 
 @api.route("GET /v1/changes/{id}/items")
-async def list_items(ask: Ask, query: ItemSearch) -> ItemPage:
+async def list_items(request: UserRequest, query: ItemSearch) -> ItemPage:
     """A change set's items, in order."""
     after = -1 if query.after is None else query.after
-    found, total = await _decisions(ask).page(
-        ask.principal, ask.id, query.status, after, query.offset, query.limit + 1
+    found, total = await _decisions(request).page(
+        request.principal, request.id, query.status, after, query.offset, query.limit + 1
     )
     page = found[: query.limit]
     return ItemPage(items=page, total=total, next=str(page[-1].index) if found[query.limit :] else None)
 
 
 @api.route("GET /v1/changes/{id}/report.xlsx", media=XLSX)
-async def get_report(ask: Ask) -> Response:
+async def get_report(request: UserRequest) -> Response:
     """Each row's outcome, as a workbook that can be corrected and imported again."""
-    return download(await _decisions(ask).report(ask.principal, ask.id), f"report-{ask.id}.xlsx", XLSX)
+    return download(
+        await _decisions(request).report(request.principal, request.id), f"report-{request.id}.xlsx", XLSX
+    )
 
 
 @api.route("POST /v1/changes/{id}/approve", status=202)
-async def approve_change(ask: Ask, body: Approval) -> Started:
+async def approve_change(request: UserRequest, body: Approval) -> Started:
     """Approve exactly what the digest covers. A run then applies it."""
-    return await _dispatch(ask, *await _decisions(ask).approve(ask.principal, ask.id, body.digest))
+    return await _dispatch(
+        request, *await _decisions(request).approve(request.principal, request.id, body.digest)
+    )
 
 
 @api.route("POST /v1/changes/{id}/reject")
-async def reject_change(ask: Ask) -> ChangeView:
+async def reject_change(request: UserRequest) -> ChangeView:
     """Reject a proposal."""
-    return await _decisions(ask).reject(ask.principal, ask.id)
+    return await _decisions(request).reject(request.principal, request.id)
 
 
 @api.route("POST /v1/changes/{id}/revise")
-async def revise_change(ask: Ask, body: Revise) -> ChangeView:
+async def revise_change(request: UserRequest, body: Revise) -> ChangeView:
     """Leave items out, take them in or correct them. The proposal gets a new digest."""
     revision = Revision(body.skip, body.include, {each.index: each.values for each in body.correct})
-    return await _decisions(ask).revise(ask.principal, ask.id, body.digest, revision)
+    return await _decisions(request).revise(request.principal, request.id, body.digest, revision)
 
 
 @api.route("POST /v1/changes/{id}/decide")
-async def decide_items(ask: Ask, body: Decide) -> ChangeView:
+async def decide_items(request: UserRequest, body: Decide) -> ChangeView:
     """Say what to do about unknown items. Those to resend go with the next resume."""
-    return await _decisions(ask).decide(ask.principal, ask.id, body.items, body.decision)
+    return await _decisions(request).decide(request.principal, request.id, body.items, body.decision)
 
 
 @api.route("POST /v1/changes/{id}/resume", status=202)
-async def resume_change(ask: Ask, body: Resume) -> Started:
+async def resume_change(request: UserRequest, body: Resume) -> Started:
     """Carry on with a partial change set."""
-    return await _dispatch(ask, *await _decisions(ask).resume(ask.principal, ask.id, body.retry_failed))
+    return await _dispatch(
+        request, *await _decisions(request).resume(request.principal, request.id, body.retry_failed)
+    )
 
 
 @api.route("POST /v1/changes/{id}/undo", status=201)
-async def undo_change(ask: Ask) -> ChangeView:
+async def undo_change(request: UserRequest) -> ChangeView:
     """Propose a new change set that takes back what this one wrote."""
-    return (await ask.services.kit.changes.undoing.undo(ask.principal, ask.id)).view
+    return (await request.services.changes.undoing.undo(request.principal, request.id)).view
 
 
-def _decisions(ask: Ask) -> Decisions:
-    return ask.services.kit.changes.decisions
+def _decisions(request: UserRequest) -> Decisions:
+    return request.services.changes.decisions
 
 
-async def _dispatch(ask: Ask, view: ChangeView, run_id: str) -> Started:
-    await ask.services.runs.dispatch(run_id)
+async def _dispatch(request: UserRequest, view: ChangeView, run_id: str) -> Started:
+    await request.services.runs.dispatch(run_id)
     return Started(run=run_id, **dict(view))

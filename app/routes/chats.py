@@ -9,13 +9,14 @@ from pydantic import BaseModel, Field
 
 from ..core.errors import BadInput
 from ..core.identity import Caller
-from ..core.text import Language, storable
+from ..core.phrases import Language
+from ..core.text import storable
 from ..runtime.retention import erase_chat
 from ..sessions import chats, log
 from ..sessions.chats import Chat
 from ..upstream.channels import ChannelInfo
-from . import agui
-from .endpoint import Api, Ask, Input, Name, Title
+from .http.endpoint import Api, Input, Name, Title, UserRequest
+from .protocols import agui
 from .usage import UsageView
 
 api = Api("Chats")
@@ -65,18 +66,18 @@ class ChatPage(BaseModel):
 
 
 @api.route("POST /v1/chats", status=201)
-async def create_chat(ask: Ask, body: NewChat) -> ChatView:
+async def create_chat(request: UserRequest, body: NewChat) -> ChatView:
     """Start a chat."""
-    return ChatView(messages=[], **_summary(ask, await start_chat(ask, body), waiting=False))
+    return ChatView(messages=[], **_summary(request, await start_chat(request, body), waiting=False))
 
 
-async def start_chat(ask: Ask, body: NewChat, thread: str | None = None) -> Chat:
+async def start_chat(request: UserRequest, body: NewChat, thread: str | None = None) -> Chat:
     """Two requests that start the same `thread` at once get one chat."""
-    db, user = ask.services.kit.db, ask.principal.user
-    environment = environment_named(ask, body.environment)
-    channel = await find_channel(ask, environment, body.channel)
+    db, user = request.services.db, request.principal.user
+    environment = environment_named(request, body.environment)
+    channel = await find_channel(request, environment, body.channel)
     language = body.language or (
-        "ko" if ask.request.headers.get("accept-language", "").startswith("ko") else "en"
+        "ko" if request.http.headers.get("accept-language", "").startswith("ko") else "en"
     )
 
     def work(connection: sa.Connection) -> Chat:
@@ -88,7 +89,7 @@ async def start_chat(ask: Ask, body: NewChat, thread: str | None = None) -> Chat
             connection,
             user,
             environment,
-            title=ask.services.intake.clean(body.title or ""),
+            title=request.services.intake.clean(body.title or ""),
             channel=channel.id if channel else None,
             channel_name=channel.name if channel else None,
             language=language,
@@ -99,7 +100,7 @@ async def start_chat(ask: Ask, body: NewChat, thread: str | None = None) -> Chat
 
 
 @api.route("GET /v1/chats")
-async def list_chats(ask: Ask, query: ChatSearch) -> ChatPage:
+async def list_chats(request: UserRequest, query: ChatSearch) -> ChatPage:
     """List your chats, the most recently used first."""
     after = None
     if query.after:
@@ -108,37 +109,39 @@ async def list_chats(ask: Ask, query: ChatSearch) -> ChatPage:
         after = (float(found[1]), found[2])
 
     def work(connection: sa.Connection) -> tuple[list[Chat], set[str]]:
-        page = chats.page(connection, ask.principal.user, query.limit + 1, after, query.q)
-        return page, ask.services.kit.changes.waiting(connection, [chat.id for chat in page])
+        page = chats.page(connection, request.principal.user, query.limit + 1, after, query.q)
+        return page, request.services.changes.waiting(connection, [chat.id for chat in page])
 
-    page, waiting = await ask.services.kit.db.read(work)
-    items = [ChatSummary(**_summary(ask, chat, chat.id in waiting)) for chat in page[: query.limit]]
+    page, waiting = await request.services.db.read(work)
+    items = [ChatSummary(**_summary(request, chat, chat.id in waiting)) for chat in page[: query.limit]]
     last = page[query.limit - 1] if len(page) > query.limit else None
     return ChatPage(items=items, next=f"{last.updated_at!r}:{last.id}" if last else None)
 
 
 @api.route("GET /v1/chats/{id}")
-async def get_chat(ask: Ask) -> ChatView:
+async def get_chat(request: UserRequest) -> ChatView:
     """A chat with its messages."""
 
     def work(connection: sa.Connection) -> ChatView:
-        chat = chats.get(connection, ask.id, ask.principal.user)
-        waiting = bool(ask.services.kit.changes.waiting(connection, [chat.id]))
-        return ChatView(messages=agui.messages(log.read(connection, chat.id)), **_summary(ask, chat, waiting))
+        chat = chats.get(connection, request.id, request.principal.user)
+        waiting = bool(request.services.changes.waiting(connection, [chat.id]))
+        return ChatView(
+            messages=agui.messages(log.read(connection, chat.id)), **_summary(request, chat, waiting)
+        )
 
-    return await ask.services.kit.db.read(work)
+    return await request.services.db.read(work)
 
 
 @api.route("PATCH /v1/chats/{id}")
-async def change_chat(ask: Ask, body: ChatChange) -> ChatView:
+async def change_chat(request: UserRequest, body: ChatChange) -> ChatView:
     """Rename a chat, or choose its channel while it is idle."""
-    db, user = ask.services.kit.db, ask.principal.user
-    environment = (await db.read(lambda connection: chats.get(connection, ask.id, user))).environment
-    channel = await find_channel(ask, environment, body.channel)
+    db, user = request.services.db, request.principal.user
+    environment = (await db.read(lambda connection: chats.get(connection, request.id, user))).environment
+    channel = await find_channel(request, environment, body.channel)
 
     def work(connection: sa.Connection) -> None:
-        chat = chats.get(connection, ask.id, user, lock=True)
-        title = ask.services.intake.clean(body.title or chat.title)
+        chat = chats.get(connection, request.id, user, lock=True)
+        title = request.services.intake.clean(body.title or chat.title)
         chats.update(connection, chat.id, title=title, language=body.language or chat.language)
         if channel and channel.id != chat.channel:
             chats.require_idle(chat)
@@ -152,39 +155,43 @@ async def change_chat(ask: Ask, body: ChatChange) -> ChatView:
             )
 
     await db.write(work)
-    return await get_chat(ask)
+    return await get_chat(request)
 
 
 @api.route("DELETE /v1/chats/{id}")
-async def delete_chat(ask: Ask) -> None:
+async def delete_chat(request: UserRequest) -> None:
     """Delete a chat's messages and files. The audit trail and the ledgers of its change sets stay."""
-    kit = ask.services.kit
+    services = request.services
 
     def work(connection: sa.Connection) -> list[str]:
-        return erase_chat(kit, connection, chats.get(connection, ask.id, ask.principal.user), ask.principal)
+        return erase_chat(
+            services, connection, chats.get(connection, request.id, request.principal.user), request.principal
+        )
 
-    await kit.files.discard(await kit.db.write(work))
+    await services.files.discard(await services.db.write(work))
 
 
-def environment_named(ask: Ask, name: str | None) -> str:
-    pack = ask.services.kit.pack
+def environment_named(request: UserRequest, name: str | None) -> str:
+    pack = request.services.pack
     if name is not None and name not in pack.config.environments:
         known = ", ".join(pack.config.environments)
         raise BadInput("unknown_environment", f"There is no environment {name!r}. There are: {known}.")
     return name or pack.default_environment
 
 
-async def find_channel(ask: Ask, environment: str, query: str | None) -> ChannelInfo | None:
-    return await ask.services.kit.channels.find(Caller(ask.principal, environment), query) if query else None
+async def find_channel(request: UserRequest, environment: str, query: str | None) -> ChannelInfo | None:
+    return (
+        await request.services.channels.find(Caller(request.principal, environment), query) if query else None
+    )
 
 
-def _summary(ask: Ask, chat: Chat, waiting: bool) -> dict[str, Any]:
+def _summary(request: UserRequest, chat: Chat, waiting: bool) -> dict[str, Any]:
     plain = ("id", "title", "channel", "channel_name", "environment", "language")
     return {name: getattr(chat, name) for name in plain} | {
         "status": "running" if chat.run_id else "idle",
         "run": chat.run_id,
         "awaiting_approval": waiting,
-        "usage": UsageView.of(chat.usage, ask.services.prices),
+        "usage": UsageView.of(chat.usage, request.services.prices),
         "created_at": datetime.fromtimestamp(chat.created_at, UTC),
         "updated_at": datetime.fromtimestamp(chat.updated_at, UTC),
     }

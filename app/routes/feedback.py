@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from ..core.errors import BadInput
 from ..sessions import chats, ratings
-from .endpoint import Api, Ask, Input, Name
+from .http.endpoint import Api, Input, Name, UserRequest
 
 api = Api("Feedback")
 
@@ -53,43 +53,45 @@ class RatingPage(BaseModel):
 
 
 @api.route("POST /v1/chats/{id}/feedback")
-async def give_feedback(ask: Ask, body: Feedback) -> None:
+async def give_feedback(request: UserRequest, body: Feedback) -> None:
     """Give an answer a thumb up or down. It replaces any earlier one."""
 
     def work(connection: sa.Connection) -> None:
-        chat = chats.get(connection, ask.id, ask.principal.user, lock=True)
+        chat = chats.get(connection, request.id, request.principal.user, lock=True)
         ratings.rate(connection, chat.id, body.run, thumb=body.thumb)
 
-    await ask.services.kit.db.write(work)
+    await request.services.db.write(work)
 
 
 @api.route("GET /v1/chats/{id}/feedback")
-async def list_feedback(ask: Ask) -> GivenList:
+async def list_feedback(request: UserRequest) -> GivenList:
     """Your thumbs in this chat."""
-    rows = await ask.services.kit.db.read(
-        lambda connection: ratings.thumbs(connection, chats.get(connection, ask.id, ask.principal.user).id)
+    rows = await request.services.db.read(
+        lambda connection: ratings.thumbs(
+            connection, chats.get(connection, request.id, request.principal.user).id
+        )
     )
     return GivenList(items=[Given(run=row.run_id, thumb=row.thumb) for row in rows])
 
 
 @api.route("GET /v1/ratings")
-async def list_ratings(ask: Ask, query: RatingSearch) -> RatingPage:
+async def list_ratings(request: UserRequest, query: RatingSearch) -> RatingPage:
     """Thumbs and judged scores of the answers in your channels, the newest first. For admins."""
-    ask.principal.require_admin()
+    request.principal.require_admin()
     if query.channel:
-        ask.principal.require_channel(query.channel)
-    sealer, before = ask.services.sealer, None
+        request.principal.require_channel(query.channel)
+    cipher, before = request.services.cipher, None
     if query.after:
-        if not (cursor := sealer.open(query.after)) or "rated_before" not in cursor:
+        if not (cursor := cipher.decrypt(query.after)) or "rated_before" not in cursor:
             raise BadInput("bad_cursor", "`after` must be the `next` of an earlier page.")
         before = (cursor["rated_before"], cursor["run"])
     equal = query.model_dump(include={"channel", "thumb"}, exclude_none=True)
-    rows = await ask.services.kit.db.read(
-        lambda connection: ratings.page(connection, ask.principal, equal, before, query.limit + 1)
+    rows = await request.services.db.read(
+        lambda connection: ratings.page(connection, request.principal, equal, before, query.limit + 1)
     )
     shown, following = rows[: query.limit], None
     if len(rows) > query.limit:
-        following = sealer.seal({"rated_before": shown[-1].created_at, "run": shown[-1].run_id})
+        following = cipher.encrypt({"rated_before": shown[-1].created_at, "run": shown[-1].run_id})
     items = [
         Rating(
             at=datetime.fromtimestamp(row.created_at, UTC),

@@ -10,7 +10,7 @@ from ..core.config import UPLOAD_BYTES
 from ..core.errors import BadInput, NotFound, TooLarge
 from ..files.store import File
 from ..sessions import chats
-from .endpoint import Api, Ask, Input, download
+from .http.endpoint import Api, Input, UserRequest, download
 
 api = Api("Files")
 
@@ -66,47 +66,47 @@ class Rows(BaseModel):
 
 
 @api.route("POST /v1/chats/{id}/files", status=201, max_bytes=UPLOAD_BYTES + 64 * 1024, extra=_MULTIPART)
-async def upload_file(ask: Ask) -> FileView:
+async def upload_file(request: UserRequest) -> FileView:
     """Attach a file of up to 50 MB: a spreadsheet, a PDF, a Word document, or text."""
-    kit, user = ask.services.kit, ask.principal.user
-    await kit.db.read(lambda connection: chats.get(connection, ask.id, user))
-    async with ask.request.form(max_files=1, max_fields=10) as form:
+    services, user = request.services, request.principal.user
+    await services.db.read(lambda connection: chats.get(connection, request.id, user))
+    async with request.http.form(max_files=1, max_fields=10) as form:
         upload = form.get("file")
         if not isinstance(upload, UploadFile):
             raise BadInput("no_file", "Send multipart/form-data with the file in a field named `file`.")
         if (upload.size or 0) > UPLOAD_BYTES:
             raise TooLarge("too_large", "The file is larger than 50 MB.")
         name, data = upload.filename or "", await upload.read()
-    return FileView.of(await kit.files.add(ask.id, user, name, data))
+    return FileView.of(await services.files.add(request.id, user, name, data))
 
 
 @api.route("GET /v1/chats/{id}/files")
-async def list_files(ask: Ask) -> FileList:
+async def list_files(request: UserRequest) -> FileList:
     """A chat's files, the newest first."""
-    kit, user = ask.services.kit, ask.principal.user
-    await kit.db.read(lambda connection: chats.get(connection, ask.id, user))
-    return FileList(items=[FileView.of(file) for file in await kit.files.of_chat(ask.id, user)])
+    services, user = request.services, request.principal.user
+    await services.db.read(lambda connection: chats.get(connection, request.id, user))
+    return FileList(items=[FileView.of(file) for file in await services.files.of_chat(request.id, user)])
 
 
 @api.route("GET /v1/files/{id}")
-async def get_file(ask: Ask) -> FileView:
+async def get_file(request: UserRequest) -> FileView:
     """A file's name, size and sheets."""
-    return FileView.of(await ask.services.kit.files.get(ask.id, ask.principal.user))
+    return FileView.of(await request.services.files.get(request.id, request.principal.user))
 
 
 @api.route("GET /v1/files/{id}/content", media="application/octet-stream")
-async def download_file(ask: Ask) -> Response:
+async def download_file(request: UserRequest) -> Response:
     """A file's bytes, as a download."""
-    files = ask.services.kit.files
-    file = await files.get(ask.id, ask.principal.user)
+    files = request.services.files
+    file = await files.get(request.id, request.principal.user)
     return download(await files.content(file), file.name)
 
 
 @api.route("GET /v1/files/{id}/rows")
-async def read_rows(ask: Ask, query: WhichRows) -> Rows:
+async def read_rows(request: UserRequest, query: WhichRows) -> Rows:
     """Rows of a sheet, as a person sees them."""
-    files = ask.services.kit.files
-    parsed = await files.parsed(await files.get(ask.id, ask.principal.user))
+    files = request.services.files
+    parsed = await files.parsed(await files.get(request.id, request.principal.user))
     for sheet in parsed.sheets:
         if sheet.name == query.sheet or (query.sheet is None and not sheet.hidden):
             rows = sheet.rows[query.offset : query.offset + query.limit]

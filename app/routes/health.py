@@ -13,8 +13,8 @@ from starlette.responses import Response
 
 from ..changes.model import Status
 from ..core.errors import Forbidden, Unavailable
-from ..sessions import census
-from .endpoint import Api, Visit
+from ..storage import stats
+from .http.endpoint import Api, PublicRequest
 
 api = Api("Health")
 
@@ -33,20 +33,20 @@ class Probing(BaseModel):
 
 
 @api.route("GET /healthz")
-async def check_alive(visit: Visit) -> Health:
+async def check_alive(request: PublicRequest) -> Health:
     """The process answers."""
     return Health()
 
 
 @api.route("GET /readyz")
-async def check_ready(visit: Visit, query: Probing) -> Health:
+async def check_ready(request: PublicRequest, query: Probing) -> Health:
     """The process takes work and its stores answer. Otherwise 503, naming what fails."""
-    services = visit.services
+    services = request.services
     services.runs.require_open()
     probes: dict[str, Callable[[], Awaitable[object]]] = {
-        "database": lambda: services.kit.db.read(lambda connection: connection.execute(sa.select(1))),
+        "database": lambda: services.db.read(lambda connection: connection.execute(sa.select(1))),
         "redis": services.signals.ping,
-        "files": lambda: asyncio.to_thread(services.kit.files.blobs.ping),
+        "files": lambda: asyncio.to_thread(services.files.blobs.ping),
     }
     names = [name for name in probes if name not in query.skip.split(",")]
     timed = (asyncio.wait_for(probes[name](), _PROBE_SECONDS) for name in names)
@@ -59,25 +59,25 @@ async def check_ready(visit: Visit, query: Probing) -> Health:
 
 
 @api.route("GET /metrics", media="text/plain", extra={"security": [{"key": []}]})
-async def get_metrics(visit: Visit) -> Response:
+async def get_metrics(request: PublicRequest) -> Response:
     """Prometheus metrics, for the bearer of `DESKHAND_METRICS_TOKEN` or an admin of every channel."""
-    await _require_operator(visit)
-    kit = visit.services.kit
+    await _require_operator(request)
+    services = request.services
     queue: dict[str, int] = {}
     items: dict[str, int] = {}
     # The process's own figures matter most when the database is down.
     with suppress(Unavailable, TimeoutError):
         async with asyncio.timeout(_PROBE_SECONDS):
-            queue = await kit.db.read(census.waiting_runs)
-            items = dict.fromkeys(get_args(Status), 0) | await kit.db.read(census.items_by_status)
-    kit.observer.metrics.database_up.set(bool(queue))
-    return Response(kit.observer.metrics.render(queue, items), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+            queue = await services.db.read(stats.waiting_runs)
+            items = dict.fromkeys(get_args(Status), 0) | await services.db.read(stats.items_by_status)
+    services.observer.metrics.database_up.set(bool(queue))
+    return Response(services.observer.metrics.render(queue, items), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
-async def _require_operator(visit: Visit) -> None:
-    token, given = visit.services.metrics_token, visit.request.headers.get("authorization", "")
+async def _require_operator(request: PublicRequest) -> None:
+    token, given = request.services.metrics_token, request.http.headers.get("authorization", "")
     if token and hmac.compare_digest(given.encode(), f"Bearer {token}".encode()):
         return
-    principal = await visit.doorman.identify(visit.request)
+    principal = await request.authenticator.identify(request.http)
     if principal.role != "admin" or principal.channels is not None:
         raise Forbidden("role_forbidden", "Metrics cover every channel, so they need an admin of them all.")

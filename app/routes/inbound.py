@@ -10,7 +10,7 @@ from ..core.config import UPLOAD_BYTES
 from ..core.errors import BadInput, TooLarge
 from ..runtime import inbound
 from .chats import environment_named, find_channel
-from .endpoint import JSON_BYTES, Api, Ask, Input, Name, Text
+from .http.endpoint import JSON_BYTES, Api, Input, Name, Text, UserRequest
 from .messages import require_sendable
 
 api = Api("Inbound events")
@@ -45,24 +45,24 @@ class Received(BaseModel):
 
 # MIME's line breaks, once JSON has escaped them, make Base64 a little over 1.4 times its bytes.
 @api.route("POST /v1/inbound", status=202, max_bytes=UPLOAD_BYTES * 3 // 2 + JSON_BYTES)
-async def receive_event(ask: Ask, body: InboundEvent) -> Received:
+async def receive_event(request: UserRequest, body: InboundEvent) -> Received:
     """Queue an event in its thread's chat. Its run can propose changes, but never approve them."""
-    services = ask.services
+    services = request.services
     require_sendable(body.text, bool(body.attachments))
     attachments = [(each.name, _decoded(each)) for each in body.attachments or ()]
     if sum(len(data) for _, data in attachments) > UPLOAD_BYTES:
         raise TooLarge("too_large", "An event's attachments may be 50 MB in all.")
-    environment = environment_named(ask, body.environment)
+    environment = environment_named(request, body.environment)
     event = inbound.Event(
         id=body.id,
         thread=body.thread,
         source=body.source or "inbound",
         text=services.intake.clean(body.text),
         environment=environment,
-        channel=await find_channel(ask, environment, body.channel),
+        channel=await find_channel(request, environment, body.channel),
         attachments=attachments,
     )
-    receipt = await inbound.receive(services.kit, services.locks, ask.principal, event)
+    receipt = await inbound.receive(services, services.leases, request.principal, event)
     if not receipt.repeated:
         await services.runs.dispatch(receipt.run.id)
     skipped = [Skipped(**each) for each in receipt.skipped]

@@ -8,8 +8,8 @@ from ..core.config import FILES_PER_CHAT, MESSAGE_BYTES
 from ..core.errors import BadInput, NotFound, TooLarge
 from ..core.events import Cursor
 from ..sessions import chats, runs
-from .endpoint import Api, Ask, Input, Name, Text
-from .streams import SSE, stream
+from .http.endpoint import Api, Input, Name, Text, UserRequest
+from .http.streams import SSE, stream
 
 api = Api("Messages")
 
@@ -31,18 +31,22 @@ class WhichRun(Input):
 
 
 @api.route("POST /v1/chats/{id}/messages", media=SSE, extra=_RESUMABLE)
-async def send_message(ask: Ask, body: NewMessage) -> Response:
+async def send_message(request: UserRequest, body: NewMessage) -> Response:
     """Send a message, and stream the run that answers it."""
-    cursor = _cursor(ask)
+    cursor = _cursor(request)
     require_sendable(body.text, bool(body.files))
-    run = await ask.services.intake.send(ask.principal, ask.id, body.text, body.files or [], body.id)
-    return stream(ask.services, run, cursor)
+    run = await request.services.intake.send(
+        request.principal, request.id, body.text, body.files or [], body.id
+    )
+    return stream(request.services, run, cursor)
 
 
 @api.route("POST /v1/chats/{id}/retry", media=SSE)
-async def retry_message(ask: Ask) -> Response:
+async def retry_message(request: UserRequest) -> Response:
     """Handle the newest message again, keeping what is already done."""
-    return stream(ask.services, await ask.services.intake.retry(ask.principal, ask.id), Cursor())
+    return stream(
+        request.services, await request.services.intake.retry(request.principal, request.id), Cursor()
+    )
 
 
 @api.route(
@@ -50,25 +54,25 @@ async def retry_message(ask: Ask) -> Response:
     media=SSE,
     extra=_RESUMABLE | {"responses": {"204": {"description": "No run yet"}}},
 )
-async def follow_events(ask: Ask, query: WhichRun) -> Response:
+async def follow_events(request: UserRequest, query: WhichRun) -> Response:
     """Stream the newest run, from `Last-Event-ID` or its start, to its end."""
-    cursor = _cursor(ask)
+    cursor = _cursor(request)
 
     def find(connection: sa.Connection) -> runs.Run | None:
-        chat = chats.get(connection, ask.id, ask.principal.user)
+        chat = chats.get(connection, request.id, request.principal.user)
         run = runs.get(connection, query.run) if query.run else runs.newest(connection, chat.id)
         if query.run and (run is None or run.chat_id != chat.id):
             raise NotFound("run_not_found", "This chat has no such run.")
         return run
 
-    run = await ask.services.kit.db.read(find)
-    return stream(ask.services, run, cursor) if run else Response(status_code=204)
+    run = await request.services.db.read(find)
+    return stream(request.services, run, cursor) if run else Response(status_code=204)
 
 
 @api.route("POST /v1/chats/{id}/cancel")
-async def cancel_run(ask: Ask) -> None:
+async def cancel_run(request: UserRequest) -> None:
     """Stop the chat's run. It answers once the run has ended and the lock is free."""
-    await ask.services.runs.cancel(ask.id, ask.principal.user)
+    await request.services.runs.cancel(request.id, request.principal.user)
 
 
 def require_sendable(text: str, has_files: bool) -> None:
@@ -78,6 +82,6 @@ def require_sendable(text: str, has_files: bool) -> None:
         raise BadInput("empty_message", "A message needs `text` or `files`.")
 
 
-def _cursor(ask: Ask) -> Cursor:
-    given = ask.request.headers.get("last-event-id")
+def _cursor(request: UserRequest) -> Cursor:
+    given = request.http.headers.get("last-event-id")
     return Cursor.parse(given) if given else Cursor()

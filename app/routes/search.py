@@ -5,10 +5,10 @@ from typing import Any
 from pydantic import BaseModel, Field, Json
 
 from ..core.identity import Caller
-from ..files.search.service import BEST, Filters, Hit
+from ..search.service import BEST, Filters, Hit
 from ..sessions import chats
 from ..tools.search import search
-from .endpoint import Api, Ask, Input, Name, Text
+from .http.endpoint import Api, Input, Name, Text, UserRequest
 
 api = Api("Search")
 
@@ -62,27 +62,31 @@ class Metadata(Input):
 
 
 @api.route("GET /v1/files/{id}/metadata")
-async def get_metadata(ask: Ask) -> Metadata:
+async def get_metadata(request: UserRequest) -> Metadata:
     """The named values that searches can filter this file by."""
-    kit = ask.services.kit
-    file = await kit.files.get(ask.id, ask.principal.user)
-    return Metadata.model_construct(metadata=await kit.search.metadata(file))
+    services = request.services
+    file = await services.files.get(request.id, request.principal.user)
+    return Metadata.model_construct(metadata=await services.search.metadata(file))
 
 
 @api.route("PATCH /v1/files/{id}/metadata")
-async def change_metadata(ask: Ask, body: Metadata) -> Metadata:
+async def change_metadata(request: UserRequest, body: Metadata) -> Metadata:
     """Set named values, such as one that an extraction quarantined. Other names stay as they are."""
-    kit = ask.services.kit
-    await kit.search.annotate(await kit.files.get(ask.id, ask.principal.user), body.metadata)
-    return await get_metadata(ask)
+    services = request.services
+    await services.search.annotate(
+        await services.files.get(request.id, request.principal.user), body.metadata
+    )
+    return await get_metadata(request)
 
 
 @api.route("GET /v1/chats/{id}/search")
-async def search_chat(ask: Ask, query: What) -> Hits:
+async def search_chat(request: UserRequest, query: What) -> Hits:
     """The best passages of a chat's files and its channel's knowledge, the best first."""
-    kit = ask.services.kit
-    chat = await kit.db.read(lambda connection: chats.get(connection, ask.id, ask.principal.user))
-    caller = Caller(ask.principal, chat.environment, chat.channel, chat.id)
+    services = request.services
+    chat = await services.db.read(
+        lambda connection: chats.get(connection, request.id, request.principal.user)
+    )
+    caller = Caller(request.principal, chat.environment, chat.channel, chat.id)
     filters = Filters(query.file_id, query.kind, query.page, query.metadata or {})
-    results = await search(kit, caller, ask.request.query_params.getlist("q"), filters, query.limit)
+    results = await search(services, caller, request.http.query_params.getlist("q"), filters, query.limit)
     return Hits(items=list(map(HitView.of, results.hits)), complete=not results.gaps, gaps=results.gaps)

@@ -8,7 +8,7 @@ from ..core.config import Prices
 from ..core.errors import BadInput
 from ..core.events import Usage
 from ..sessions import runs
-from .endpoint import Api, Ask, Input, Name
+from .http.endpoint import Api, Input, Name, UserRequest
 
 api = Api("Usage")
 
@@ -57,18 +57,18 @@ class UsageFilter(Input):
 
 
 @api.route("GET /v1/usage")
-async def report_usage(ask: Ask, query: UsageFilter) -> UsageReport:
+async def report_usage(request: UserRequest, query: UsageFilter) -> UsageReport:
     """Tokens by day, user and channel: your own, or for an admin, everyone's in the admin's channels."""
-    today, prices = datetime.now(UTC).date(), ask.services.prices
+    today, prices = datetime.now(UTC).date(), request.services.prices
     last = ((query.until or today) - _EPOCH).days
     first = (query.since - _EPOCH).days if query.since else last - 30
     if first > last:
         raise BadInput(
             "invalid_request", "since: It must not be later than `until`, which is today by default."
         )
-    rows = await ask.services.kit.db.read(
+    rows = await request.services.db.read(
         lambda connection: runs.usage_by_day(
-            connection, ask.principal, first, last, query.user, query.channel
+            connection, request.principal, first, last, query.user, query.channel
         )
     )
     items = [

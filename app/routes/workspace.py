@@ -12,7 +12,7 @@ from ..files import quotes
 from ..runtime.plans import transfer, views
 from ..sessions import chats
 from ..sessions.workspace import Claim, Result, Workspace
-from .endpoint import Api, Ask, Input, download
+from .http.endpoint import Api, Input, UserRequest, download
 
 api = Api("Workspace")
 
@@ -45,9 +45,9 @@ class Passage(BaseModel):
 
 
 @api.route("GET /v1/chats/{id}/workspace")
-async def get_workspace(ask: Ask) -> WorkspaceView:
-    """The newest plan, the results and the claim ledger."""
-    workspace, busy = await _load(ask)
+async def get_workspace(request: UserRequest) -> WorkspaceView:
+    """The newest plan, the results and the claims."""
+    workspace, busy = await _load(request)
     plan = views.plan_view(workspace, workspace.plan) if workspace.plan else None
     if plan and busy and plan.status == "stopped":
         plan.status = "running"
@@ -57,18 +57,18 @@ async def get_workspace(ask: Ask) -> WorkspaceView:
 
 
 @api.route("GET /v1/chats/{id}/workspace.zip", media="application/zip")
-async def export_workspace(ask: Ask) -> Response:
+async def export_workspace(request: UserRequest) -> Response:
     """The workspace as a folder of Markdown and YAML."""
-    workspace, _ = await _load(ask)
-    data = await transfer.export(ask.services.kit.files, ask.principal.user, workspace)
+    workspace, _ = await _load(request)
+    data = await transfer.export(request.services.files, request.principal.user, workspace)
     return download(data, f"workspace-{workspace.chat_id}.zip", "application/zip")
 
 
 @api.route("GET /v1/files/{id}/passage")
-async def read_passage(ask: Ask, query: Where) -> Passage:
+async def read_passage(request: UserRequest, query: Where) -> Passage:
     """The text around a `line`, or around a `row` of a `sheet`."""
-    files = ask.services.kit.files
-    file = await files.get(ask.id, ask.principal.user)
+    files = request.services.files
+    file = await files.get(request.id, request.principal.user)
     place = quotes.Place(line=query.line, sheet=query.sheet, row=query.row)
     near = await asyncio.to_thread(quotes.around, await files.parsed(file), place, _REACH)
     if not near:
@@ -80,9 +80,9 @@ async def read_passage(ask: Ask, query: Where) -> Passage:
     return Passage(name=file.name, items=list(lines))
 
 
-async def _load(ask: Ask) -> tuple[Workspace, bool]:
+async def _load(request: UserRequest) -> tuple[Workspace, bool]:
     def work(connection: sa.Connection) -> tuple[Workspace, bool]:
-        chat = chats.get(connection, ask.id, ask.principal.user)
+        chat = chats.get(connection, request.id, request.principal.user)
         return Workspace.load(connection, chat.id), chat.run_id is not None
 
-    return await ask.services.kit.db.read(work)
+    return await request.services.db.read(work)

@@ -8,12 +8,13 @@ from ..core.errors import Conflict, OverLimit, Problem, Unavailable
 from ..core.events import Draft
 from ..core.identity import Principal
 from ..core.text import compact_json
-from ..sessions import chats, runs, tables
+from ..features.channels import switch_to
+from ..features.context import RunContext, RunServices
+from ..sessions import chats, runs
 from ..sessions.chats import Chat
-from ..sessions.lock import Locks
+from ..sessions.lease import Leases
 from ..sessions.runs import Run
-from ..tools.channels import switch_to
-from ..tools.context import RunContext, Toolkit
+from ..storage import tables
 from ..upstream.channels import ChannelInfo
 from .intake import attached_to, open_turn
 
@@ -38,12 +39,12 @@ class Receipt:
     skipped: list[dict[str, str]] = field(default_factory=list)
 
 
-async def receive(kit: Toolkit, locks: Locks, principal: Principal, event: Event) -> Receipt:
+async def receive(services: RunServices, leases: Leases, principal: Principal, event: Event) -> Receipt:
     """Once this returns, the event is in SQL. An unreadable attachment is named, and does not lose it."""
     thread = f"inbound:{compact_json([event.source, event.thread])}"
 
     def find(connection: sa.Connection) -> tuple[Chat, Run | None]:
-        kit.db.serialize_on(connection, f"thread:{principal.user}:{thread}")
+        services.db.serialize_on(connection, f"thread:{principal.user}:{thread}")
         chat = chats.by_thread(connection, principal.user, thread) or chats.create(
             connection,
             principal.user,
@@ -54,7 +55,7 @@ async def receive(kit: Toolkit, locks: Locks, principal: Principal, event: Event
         )
         return chat, runs.by_message(connection, chat.id, event.id)
 
-    chat, earlier = await kit.db.write(find)
+    chat, earlier = await services.db.write(find)
     if earlier:
         return Receipt(earlier, True, earlier.input.get("skipped", []))
     _require_fitting(principal, chat, event)
@@ -73,37 +74,39 @@ async def receive(kit: Toolkit, locks: Locks, principal: Principal, event: Event
         queued = (tables.runs.c.chat_id == chat.id, tables.runs.c.status == "queued")
         if (connection.scalar(sa.select(sa.func.count()).where(*queued)) or 0) >= QUEUED_PER_CHAT:
             raise OverLimit("thread_full", f"{QUEUED_PER_CHAT} events wait in this thread. Send it later.")
-        locks.enqueue(connection, run)
+        leases.enqueue(connection, run)
         return run
 
     try:
         for name, data in event.attachments:
             try:
-                files.append((await kit.files.add(chat.id, chat.owner, name, data)).id)
+                files.append((await services.files.add(chat.id, chat.owner, name, data)).id)
             except Unavailable:
                 raise
             except Problem as problem:
                 skipped.append({"name": name, "reason": problem.detail})
-        accepted = await kit.db.write(enqueue, durable=True)
+        accepted = await services.db.write(enqueue, durable=True)
     except Problem as problem:
         # After a lost connection the commit may stand, and then its files are needed.
         if problem.code != "database_unavailable":
-            await kit.files.remove(chat.id, files)
+            await services.files.remove(chat.id, files)
         raise
     if accepted is not run:
-        await kit.files.remove(chat.id, files)
+        await services.files.remove(chat.id, files)
     return Receipt(accepted, accepted is not run, accepted.input.get("skipped", []))
 
 
 async def open_event(context: RunContext) -> None:
     """An event enters the log when its turn comes, so that the log keeps the order of the runs."""
-    journal, kit = context.journal, context.kit
+    journal, services = context.journal, context.services
     chat, run = journal.chat, journal.run
     if chat.channel is None and "channel" in run.input:
         await switch_to(context, ChannelInfo(run.input["channel"], run.input["channel_name"]))
     opened = any(entry.kind == "user" and not entry.step for entry in journal.entries)
     if not opened and "retry_of" not in run.input:
-        attached = await kit.db.read(lambda connection: attached_to(connection, chat, run.input["files"]))
+        attached = await services.db.read(
+            lambda connection: attached_to(connection, chat, run.input["files"])
+        )
         drafts, record = open_turn(chat, run, attached)
         drafts += [
             Draft("note", {"text": f"An attachment could not be read: {compact_json(each)}"})

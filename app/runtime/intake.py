@@ -11,26 +11,29 @@ from ..core.errors import Conflict, NotFound, OverLimit
 from ..core.events import Draft
 from ..core.identity import Caller, Principal
 from ..core.text import compact_json, language_of, new_id, storable
+from ..features.context import RunServices
 from ..guardrails.redaction import redact
-from ..sessions import audit, chats, log, runs, tables
+from ..sessions import chats, log, runs
 from ..sessions.chats import Chat
-from ..sessions.database import Work
-from ..sessions.lock import Hold, Locks
+from ..sessions.lease import Lease, Leases
 from ..sessions.runs import Run
-from ..tools.context import Toolkit
-from ..upstream.tokens import known_secrets
-from .runs import Runs
+from ..storage import audit, tables
+from ..storage.database import Work
+from ..upstream.auth.tokens import known_secrets
+from .runs.manager import Runs
 
 _TITLE_LENGTH = 60
 _UPDATE_CHAT = sa.update(tables.chats).where(tables.chats.c.id == sa.bindparam("chat"))
 
 
 class Intake:
-    def __init__(self, kit: Toolkit, locks: Locks, owner_of_runs: Runs, secrets: list[str]) -> None:
-        self._kit = kit
-        self._locks = locks
+    def __init__(
+        self, services: RunServices, leases: Leases, owner_of_runs: Runs, secrets: list[str]
+    ) -> None:
+        self._services = services
+        self._leases = leases
         self._runs = owner_of_runs
-        self._secrets = [*known_secrets(kit.pack), *secrets]
+        self._secrets = [*known_secrets(services.pack), *secrets]
 
     def clean(self, text: str) -> str:
         """A credential that is pasted into a chat is never stored."""
@@ -67,7 +70,7 @@ class Intake:
         choose: Callable[[sa.Connection, Chat], Run],
         message_id: str | None = None,
     ) -> Run:
-        def work(connection: sa.Connection) -> Hold | Run:
+        def work(connection: sa.Connection) -> Lease | Run:
             chat = chats.get(connection, chat_id, principal.user, lock=True)
             if message_id and (earlier := runs.by_message(connection, chat.id, message_id)):
                 return earlier
@@ -75,17 +78,17 @@ class Intake:
             chats.require_idle(chat)
             run = choose(connection, chat)
             self._admit(connection, chat, run)
-            hold = self._locks.take(connection, chat, run)
+            lease = self._leases.take(connection, chat, run)
             opening, record = open_turn(chat, run, attached_to(connection, chat, run.input["files"]))
             record(connection)
             drafts = [Draft("started", {"kind": run.kind}), *opening]
-            hold.entries = log.place(drafts, run.id, hold.last_seq)
-            hold.last_seq += len(drafts)
-            log.store(connection, chat.id, hold.entries)
-            return hold
+            lease.entries = log.place(drafts, run.id, lease.last_seq)
+            lease.last_seq += len(drafts)
+            log.store(connection, chat.id, lease.entries)
+            return lease
 
         async def accept() -> Run:
-            accepted = await self._kit.db.write(work)
+            accepted = await self._services.db.write(work)
             if isinstance(accepted, Run):
                 return accepted
             self._runs.start(accepted)
@@ -97,8 +100,8 @@ class Intake:
     def _admit(self, connection: sa.Connection, chat: Chat, run: Run) -> None:
         if chat.channel:
             run.principal.require_channel(chat.channel)
-        limit = self._kit.limits.running_chats
-        if self._locks.count_running(connection, chat.owner) >= limit:
+        limit = self._services.limits.running_chats
+        if self._leases.count_running(connection, chat.owner) >= limit:
             raise OverLimit(
                 "too_many_running", f"You have {limit} chats working already. Wait for one, or stop it."
             )

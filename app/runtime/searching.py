@@ -9,14 +9,14 @@ from typing import Any
 import httpx2
 
 from ..core.errors import SetupError, UpstreamError
-from ..files.search.config import SearchConfig, Served
-from ..files.search.local import LocalEmbedder, LocalReranker
-from ..files.search.models import Embedder, Models, Reranker
-from ..files.search.remote import Post, RemoteEmbedder, RemoteReranker
-from ..files.search.service import Search
 from ..files.store import FileStore
 from ..guardrails.redaction import redact
-from ..sessions.database import Database
+from ..search.config import SearchConfig, Served
+from ..search.local import LocalEmbedder, LocalReranker
+from ..search.models import Embedder, Models, Reranker
+from ..search.remote import Post, RemoteEmbedder, RemoteReranker
+from ..search.service import Search
+from ..storage.database import Database
 
 _TIMEOUT_SECONDS = 60
 

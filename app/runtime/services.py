@@ -3,30 +3,29 @@
 from dataclasses import dataclass, field
 
 from ..core.config import Prices
-from ..core.sealing import Sealer
-from ..sessions.audit import ReadTrail
-from ..sessions.credentials import Credentials
-from ..sessions.live import Live
-from ..sessions.lock import Locks
+from ..core.encryption import Cipher
+from ..features.context import RunServices
+from ..sessions.follower import RunFollower
+from ..sessions.lease import Leases
 from ..sessions.signals import Signals
-from ..tools.context import Toolkit
-from ..upstream.tokens import TokenProvider
+from ..storage.audit import AuditBuffer
+from ..storage.credentials import Credentials
+from ..upstream.auth.tokens import TokenProvider
 from .intake import Intake
-from .runs import Runs
+from .runs.manager import Runs
 
 
 @dataclass(frozen=True)
-class Services:
-    kit: Toolkit
-    locks: Locks
-    live: Live
+class AppServices(RunServices):
+    leases: Leases
+    follower: RunFollower
     signals: Signals
     runs: Runs
     intake: Intake
     credentials: Credentials
     tokens: TokenProvider
-    trail: ReadTrail
-    sealer: Sealer
+    audit_buffer: AuditBuffer
+    cipher: Cipher
     model_name: str | None
     prices: Prices | None
     metrics_token: str | None = field(default=None, repr=False, kw_only=True)

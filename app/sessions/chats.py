@@ -8,8 +8,9 @@ import sqlalchemy as sa
 
 from ..core.errors import Conflict, NotFound
 from ..core.events import Usage
-from ..core.text import Language, new_id, storable
-from .tables import USAGE_COLUMNS, chats, events, files, ratings, runs, workspace
+from ..core.phrases import Language
+from ..core.text import new_id, storable
+from ..storage.tables import USAGE_COLUMNS, chats, events, files, ratings, runs, workspace
 
 
 @dataclass(slots=True)

@@ -10,10 +10,12 @@ import sqlalchemy as sa
 
 from ..core.errors import Problem, Unavailable
 from ..core.events import MAIN, Draft, Entry
+from ..core.phrases import localize
 from ..core.text import new_id, storable
-from . import log, tables
-from .database import Work
-from .lock import Hold, LeaseLost, Locks
+from ..storage import tables
+from ..storage.database import Work
+from . import log
+from .lease import Lease, LeaseLost, Leases
 from .runs import Ending
 
 T = TypeVar("T")
@@ -25,12 +27,12 @@ class Journal:
     """An entry is stored before any reader sees it. Streaming text alone is seen first and stored after."""
 
     def __init__(
-        self, locks: Locks, hold: Hold, on_change: Callable[["Journal"], None] = lambda _: None
+        self, leases: Leases, lease: Lease, on_change: Callable[["Journal"], None] = lambda _: None
     ) -> None:
-        self.hold = hold
-        self.chat = hold.chat
-        self.run = hold.run
-        self.entries = hold.entries
+        self.lease = lease
+        self.chat = lease.chat
+        self.run = lease.run
+        self.entries = lease.entries
         self.stop = asyncio.Event()
         """Set when the run should wind up: by a cancel, a lost lease, or a server that is stopping."""
         self.failure: Problem | None = None
@@ -41,18 +43,18 @@ class Journal:
         """The newest text entry, until a later entry seals it."""
         self.saved_length = 0
         """How many of its characters SQL has."""
-        self._locks = locks
+        self._leases = leases
         self._on_change = on_change
         self._growing = False
         self._deferred: list[Draft] = []
         self._in_doubt: int | None = None
         """After a write whose commit may or may not have happened: how many deferred drafts it carried."""
         self._begun: set[str] = set()
-        self._usage_at_claim = replace(hold.run.usage)
-        self._saved_usage = replace(hold.run.usage)
+        self._usage_at_claim = replace(lease.run.usage)
+        self._saved_usage = replace(lease.run.usage)
         self._writing = asyncio.Lock()
         self._waiters: list[asyncio.Future[None]] = []
-        if hold.run.cancel:
+        if lease.run.cancel:
             self.stop.set()
 
     async def append(self, *drafts: Draft) -> list[Entry]:
@@ -67,8 +69,8 @@ class Journal:
         self._deferred += drafts
 
     async def say(self, text: str, *, covers: str | None = None, step: str = MAIN) -> None:
-        """A whole message. `covers` names an activity that shows the same, for clients that draw it."""
-        message = new_id("msg")
+        """Adds a whole message, in the chat's language. `covers` names an activity that shows the same."""
+        message, text = new_id("msg"), localize(text, self.chat.language)
         data = {"id": message, "text": storable(text), "first": True} | ({"covers": covers} if covers else {})
         await self.append(Draft("text", data, step), Draft("text_end", {"id": message}, step))
 
@@ -89,8 +91,8 @@ class Journal:
                 await self.append()
             data = {"id": message_id, "text": storable(delta), "first": message_id not in self._begun}
             self._begun.add(message_id)
-            self.hold.last_seq += 1
-            self.unsaved = Entry(self.hold.last_seq, self.run.id, step, "text", data)
+            self.lease.last_seq += 1
+            self.unsaved = Entry(self.lease.last_seq, self.run.id, step, "text", data)
             self.saved_length, self._growing = 0, True
             self.entries.append(self.unsaved)
         self._notify()
@@ -99,14 +101,14 @@ class Journal:
         """Logs the outcome and frees the lock in one transaction. Returns the chat's next queued run."""
         outcome: dict[str, Any] = {"status": status, "usage": self.run.usage.as_dict()}
         if error:
-            outcome |= {"code": error[0], "message": error[1]}
+            outcome |= {"code": error[0], "message": localize(error[1], self.chat.language)}
         elif self.refusal:
             outcome["code"] = self.refusal
 
         def work(connection: sa.Connection) -> str | None:
             ended = {"status": status, "ended_at": time.time(), "channel": self.chat.channel}
             connection.execute(_UPDATE_RUN, {"run": self.run.id, **ended, **outcome["usage"]})
-            return self._locks.release(connection, self.hold)
+            return self._leases.release(connection, self.lease)
 
         async with self._writing:
             await self._settle()
@@ -116,7 +118,7 @@ class Journal:
         return following
 
     async def hand_over(self) -> None:
-        await self.transact(lambda connection: self._locks.hand_over(connection, self.hold))
+        await self.transact(lambda connection: self._leases.hand_over(connection, self.lease))
 
     async def close_loose_ends(self) -> None:
         """Ends the messages and calls that a dead process left open, before its run is carried on."""
@@ -171,13 +173,13 @@ class Journal:
     ) -> tuple[T, list[Entry]]:
         self._growing = False
         deferred = len(self._deferred)
-        placed = log.place([*self._deferred, *drafts], self.run.id, self.hold.last_seq)
+        placed = log.place([*self._deferred, *drafts], self.run.id, self.lease.last_seq)
         rows = [self.unsaved, *placed] if self.unsaved else placed
         usage = replace(self.run.usage)
         spent = usage != self._saved_usage
 
         def fenced(connection: sa.Connection) -> T:
-            self._locks.renew(connection, self.hold, **(self._chat_usage(usage.as_dict()) if spent else {}))
+            self._leases.renew(connection, self.lease, **(self._chat_usage(usage.as_dict()) if spent else {}))
             log.store(connection, self.chat.id, rows)
             if spent and not last:
                 connection.execute(_UPDATE_RUN, {"run": self.run.id, **usage.as_dict()})
@@ -186,15 +188,15 @@ class Journal:
         began = time.monotonic()
         try:
             result = await self._commit(fenced, durable)
-            if durable and not last and time.monotonic() - began > self._locks.lease_seconds / 2:
+            if durable and not last and time.monotonic() - began > self._leases.lease_seconds / 2:
                 # A write upstream follows a durable commit, and this process may have been frozen since.
-                await self._commit(lambda connection: self._locks.renew(connection, self.hold))
+                await self._commit(lambda connection: self._leases.renew(connection, self.lease))
         except Unavailable:
             self._in_doubt = deferred
             raise
         del self._deferred[:deferred]
         self.unsaved, self._saved_usage = None, usage
-        self.hold.last_seq += len(placed)
+        self.lease.last_seq += len(placed)
         self.entries += placed
         if placed:
             self._notify()
@@ -202,7 +204,7 @@ class Journal:
 
     async def _commit(self, work: Work[T], durable: bool = False) -> T:
         try:
-            return await self._locks.db.write(work, durable=durable)
+            return await self._leases.db.write(work, durable=durable)
         except LeaseLost:
             self.lose()
             raise
@@ -213,12 +215,12 @@ class Journal:
             return
 
         def work(connection: sa.Connection) -> list[Entry]:
-            self._locks.renew(connection, self.hold)
-            return log.read_run(connection, self.chat.id, self.run.id, self.hold.last_seq + 1)
+            self._leases.renew(connection, self.lease)
+            return log.read_run(connection, self.chat.id, self.run.id, self.lease.last_seq + 1)
 
         if stored := await self._commit(work):
             del self._deferred[: self._in_doubt]
-            self.unsaved, self.hold.last_seq = None, stored[-1].seq
+            self.unsaved, self.lease.last_seq = None, stored[-1].seq
             self.entries += stored
             self._notify()
         self._in_doubt = None

@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from ..core.events import Draft, Entry
-from .tables import events
+from ..storage.tables import events
 
 _SINCE = (
     sa.select(events.c.seq, events.c.run_id, events.c.step, events.c.kind, events.c.data)

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from ..core.errors import NotFound
 from ..core.identity import Principal
-from .tables import chats, judged_days, ratings, runs
+from ..storage.tables import chats, judged_days, ratings, runs
 
 DAY = 86400
 

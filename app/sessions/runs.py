@@ -9,8 +9,8 @@ import sqlalchemy as sa
 from ..core.events import Usage
 from ..core.identity import Principal
 from ..core.text import new_id
+from ..storage.tables import USAGE_COLUMNS, runs
 from .chats import Chat
-from .tables import USAGE_COLUMNS, runs
 
 Ending = Literal["finished", "cancelled", "failed"]
 Status = Literal["queued", "running"] | Ending

@@ -1,4 +1,4 @@
-"""A chat's workspace: its plans, their done markers, the results and the claim ledger.
+"""A chat's workspace: its plans, their done markers, the results and the claims.
 
 A result's body is a File. Everything here is a small record, and none of it belongs to any one model.
 """
@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Literal, TypeVar
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
-from .tables import workspace
+from ..storage.tables import workspace
 
 UNKNOWN = "UNKNOWN"
 

@@ -13,8 +13,8 @@ from platformdirs import user_data_path
 
 from ..core.config import Limits, ModelConfig, Prices
 from ..core.errors import SetupError
-from ..files.search.config import SearchConfig
-from ..routes.claims import OidcConfig
+from ..routes.auth.claims import OidcConfig
+from ..search.config import SearchConfig
 from ..telemetry.logs import LogConfig
 from ..telemetry.tracing import TraceConfig
 from .models import read_judge, read_models, read_prices, read_search

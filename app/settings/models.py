@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from ..core.config import ModelConfig, Prices
 from ..core.errors import SetupError
-from ..files.search.config import SEMANTIC_WEIGHT, SearchConfig, Served
+from ..search.config import SEMANTIC_WEIGHT, SearchConfig, Served
 from .values import LOOPBACK, Env, listed, url_of
 
 

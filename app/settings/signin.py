@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import TypeAdapter, ValidationError
 
 from ..core.errors import SetupError
-from ..routes.claims import SESSION_SECONDS, Grant, OidcConfig
+from ..routes.auth.claims import SESSION_SECONDS, Grant, OidcConfig
 from .values import LOOPBACK, Env, listed, url_of
 
 _OIDC = "DESKHAND_OIDC_"

@@ -8,9 +8,9 @@ from pydantic import Field, WithJsonSchema
 from ..core.calls import Call
 from ..core.errors import NotFound
 from ..core.text import compact_json
+from ..features.context import RunContext
 from ..guardrails.redaction import hide_fields
-from ..packs import operations
-from .context import RunContext
+from ..packs.openapi import operations
 from .tool import OUTPUT_BYTES, Arguments, JsonObject, tool
 
 
@@ -33,15 +33,15 @@ class Name(Arguments):
 async def call_api(context: RunContext, arguments: CallApi) -> str:
     """Call the product's API in this chat's channel. A read runs now. A write is only added to a
     change set, which the user must approve."""
-    kit, caller = context.kit, context.caller
+    services, caller = context.services, context.caller
     call = Call(arguments.method.strip().upper(), arguments.path, arguments.query or {}, arguments.body)
     # The change set checks a write's body itself, since it may hold stand-ins for IDs that are yet to come.
-    if kit.gateway.check(caller, call, validate=False).kind == "write":
-        return await kit.changes.add_call(context.journal, caller, call)
-    permit = kit.gateway.check(caller, call)
-    reply = await kit.gateway.read(caller, call)
+    if services.gateway.check(caller, call, validate=False).kind == "write":
+        return await services.changes.add_call(context.journal, caller, call)
+    permit = services.gateway.check(caller, call)
+    reply = await services.gateway.read(caller, call)
     warnings = "".join(f"Warning: {warning}\n" for warning in permit.warnings)
-    data = hide_fields(reply.data, kit.pack.config.hide)
+    data = hide_fields(reply.data, services.pack.config.hide)
     body = reply.text if data is None else compact_json(data)
     if data is not None and len(body.encode()) > OUTPUT_BYTES:
         body = _in_lines(data)
@@ -51,13 +51,13 @@ async def call_api(context: RunContext, arguments: CallApi) -> str:
 @tool
 async def find_operations(context: RunContext, arguments: Query) -> str:
     """Search the allowed API operations. Gives each one's method, path and fields."""
-    return operations.find_operations(context.kit.pack, arguments.query)
+    return operations.find_operations(context.services.pack, arguments.query)
 
 
 @tool
 async def load_skill(context: RunContext, arguments: Name) -> str:
     """Read the guidance of a listed skill or playbook."""
-    pack = context.kit.pack
+    pack = context.services.pack
     skills = pack.skills
     if playbook := pack.playbooks.get(arguments.name):
         scenes = (pack.scenes[name].summary() for name in playbook.scenes)

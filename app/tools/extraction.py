@@ -8,15 +8,14 @@ from typing import Annotated, Any
 from pydantic import Field, StringConstraints
 
 from ..changes import wording
-from ..changes.model import SURE_ENOUGH, Source, Wanted
+from ..changes.model import SURE_ENOUGH, DesiredRecord, Source
 from ..core.errors import BadInput, Problem, TooLarge, Unavailable
-from ..core.text import compact_json, new_id
+from ..core.text import compact_json, fold, new_id
+from ..features.context import RunContext
 from ..files.parsed import Parsed
 from ..files.quotes import Place, locate
-from ..files.search.sources import fold
 from ..files.store import File
 from ..packs.scenes import Scene
-from .context import RunContext
 from .tool import Arguments, tool
 
 MAX_CHARACTERS = 200_000
@@ -72,7 +71,7 @@ async def extract_metadata(context: RunContext, arguments: ExtractMetadata) -> s
         value["status"] = "done" if value["confidence"] >= SURE_ENOUGH else "quarantined"
         if value["status"] == "done":
             sure.setdefault(value["field"], []).append(value["value"])
-    await context.kit.search.annotate(found.file, sure)
+    await context.services.search.annotate(found.file, sure)
     file = {"id": found.file.id, "name": found.file.name}
     await context.journal.show(
         new_id("extraction"), "extraction", {"file": file, "values": ordered, "gaps": found.gaps}
@@ -93,19 +92,19 @@ async def extract_records(context: RunContext, arguments: ExtractRecords) -> str
     """Propose the records of a resource that a document holds. Unsure ones wait for a person's review."""
     context.require_channel()
     context.caller.principal.require_editor()
-    shape = context.kit.changes.sheets.shape(arguments.resource)
+    shape = context.services.changes.sheets.shape(arguments.resource)
     wanted = (
         f'Give an item for each record of "{shape.name}". Leave out a field that the text does not give. '
         f"The fields of `values`: {compact_json(shape.fields)}\n{arguments.guidance or ''}"
     )
     values = {"type": "object", "propertyNames": {"enum": list(shape.fields)}}
     found = await _extract(context, arguments.file_id, wanted.strip(), {"values": values})
-    records: dict[str, Wanted] = {}
+    records: dict[str, DesiredRecord] = {}
     for item, place in found.items:
         given = {name: value for name, value in item["values"].items() if value not in (None, "")}
         where = found.file.name + (f", p. {place.page}" if place.page else "")
         source = [Source(where, place.line or 1)]
-        record = Wanted(
+        record = DesiredRecord(
             shape.name, given, source=source, confidence=item["confidence"], file_id=found.file.id
         )
         records.setdefault(compact_json(sorted(given.items())), record)
@@ -115,7 +114,7 @@ async def extract_records(context: RunContext, arguments: ExtractRecords) -> str
         "A model extracted these records, and may have missed some. Rows are lines of the document.",
         "모델이 추출한 결과이므로 빠진 항목이 있을 수 있습니다. 행 번호는 문서의 줄 번호입니다.",
     )
-    proposal = await context.kit.changes.propose(
+    proposal = await context.services.changes.propose(
         context.journal,
         context.caller,
         kind="import",
@@ -127,11 +126,11 @@ async def extract_records(context: RunContext, arguments: ExtractRecords) -> str
 
 
 async def _extract(context: RunContext, file_id: str, wanted: str, shape: dict[str, Any]) -> _Extraction:
-    chat, stage = context.journal.chat, context.kit.stage
-    if stage is None:
+    chat, scene_runner = context.journal.chat, context.services.scene_runner
+    if scene_runner is None:
         raise Unavailable("no_model", "Extraction needs a language model.")
-    file = await context.kit.files.get(file_id, chat.owner, chat.id)
-    parsed = await context.kit.files.parsed(file)
+    file = await context.services.files.get(file_id, chat.owner, chat.id)
+    parsed = await context.services.files.parsed(file)
     if parsed.kind == "sheet":
         raise BadInput("not_a_document", f"{file.name} is a spreadsheet. Import it, or query it with SQL.")
     if (size := sum(map(len, parsed.lines))) > MAX_CHARACTERS:
@@ -164,7 +163,7 @@ async def _extract(context: RunContext, file_id: str, wanted: str, shape: dict[s
 
         try:
             async with room:
-                answer = await stage.perform(context, scene, "\n".join(part.lines), check)
+                answer = await scene_runner.run_step(context, scene, "\n".join(part.lines), check)
         except Problem as problem:
             if problem.code not in _UNUSABLE:
                 raise

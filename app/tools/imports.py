@@ -1,15 +1,11 @@
 """The tools that turn a sheet into a change set."""
 
-from collections.abc import Mapping
-
 from pydantic import Field
 
 from ..changes import wording
-from ..changes.importing import Reading
-from ..changes.proposing import Proposal
 from ..core.errors import BadInput
-from ..files.store import File
-from .context import RunContext
+from ..features.context import RunContext
+from ..features.imports.commands import begin, import_file, propose
 from .prose import interpret
 from .reading import file_of
 from .tool import Arguments, JsonObject, tool
@@ -31,18 +27,6 @@ class InterpretRows(Arguments):
     guidance: str | None = Field(None, max_length=2000, description="How the user wants rows read")
 
 
-async def import_file(
-    context: RunContext,
-    file: File,
-    resource: str | None,
-    mapping: Mapping[str, str | None] | None = None,
-    sheet: str | None = None,
-) -> Proposal:
-    reading = _begin(context, file)
-    await context.kit.changes.sheets.read(context.caller, reading, resource, mapping, sheet)
-    return await _propose(context, reading)
-
-
 @tool
 async def propose_import(context: RunContext, arguments: ProposeImport) -> str:
     """Propose importing every row of a sheet into a resource. Code converts and checks the rows."""
@@ -58,29 +42,12 @@ async def propose_import(context: RunContext, arguments: ProposeImport) -> str:
 @tool
 async def interpret_rows(context: RunContext, arguments: InterpretRows) -> str:
     """Like propose_import, for a sheet whose cells are prose that no column mapping fits."""
-    reading = _begin(context, await file_of(context, arguments.file_id))
-    shape = context.kit.changes.sheets.shape(arguments.resource)
-    sheets = await context.kit.changes.sheets.choose(reading, arguments.sheet or None)
+    reading = begin(context, await file_of(context, arguments.file_id))
+    shape = context.services.changes.sheets.shape(arguments.resource)
+    sheets = await context.services.changes.sheets.choose(reading, arguments.sheet or None)
     await interpret(context, reading, shape, sheets, arguments.guidance)
-    proposal = await _propose(context, reading)
+    proposal = await propose(context, reading)
     return wording.for_model(proposal.view, proposal.items)
-
-
-def _begin(context: RunContext, file: File) -> Reading:
-    context.require_channel()
-    context.caller.principal.require_editor()
-    return Reading(file, context.journal.chat.language)
-
-
-async def _propose(context: RunContext, reading: Reading) -> Proposal:
-    return await context.kit.changes.propose(
-        context.journal,
-        context.caller,
-        kind="import",
-        title=reading.title,
-        records=reading.records,
-        warnings=reading.warnings,
-    )
 
 
 TOOLS = [propose_import, interpret_rows]

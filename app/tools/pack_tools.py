@@ -5,9 +5,9 @@ from typing import Any
 
 from ..core.errors import BadInput
 from ..core.events import Entry
+from ..features.context import RunContext
+from ..features.pack_context import PackContext
 from ..packs.hooks import PackTool
-from .context import RunContext
-from .pack_context import PackContext
 from .tool import Tool
 
 _OUTPUT_BYTES = 32 * 1024

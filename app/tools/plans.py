@@ -6,9 +6,9 @@ from pydantic import BeforeValidator, Field, StringConstraints
 
 from ..core.errors import BadInput, Conflict
 from ..core.text import storable
+from ..features.context import RunContext
 from ..guardrails.dataflow import Step, incoherences
 from ..sessions.workspace import Claim, Result, Workspace
-from .context import RunContext
 from .tool import Arguments, tool, unquoted
 
 Part = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
@@ -48,12 +48,14 @@ async def submit_plan(context: RunContext, arguments: SubmitPlan) -> str:
 
 
 async def load_workspace(context: RunContext) -> Workspace:
-    return await context.kit.db.read(lambda connection: Workspace.load(connection, context.journal.chat.id))
+    return await context.services.db.read(
+        lambda connection: Workspace.load(connection, context.journal.chat.id)
+    )
 
 
 async def require_coherent(context: RunContext, workspace: Workspace, steps: list[Step]) -> None:
     chat = context.journal.chat
-    uploads = await context.kit.files.of_chat(chat.id, chat.owner, "upload")
+    uploads = await context.services.files.of_chat(chat.id, chat.owner, "upload")
     builtin: dict[str, Any] = {
         "channel": chat.channel,
         "files": uploads,
@@ -62,7 +64,7 @@ async def require_coherent(context: RunContext, workspace: Workspace, steps: lis
     }
     present = {"message", "thread", "channels", *(name for name, found in builtin.items() if found)}
     present |= {result.name for result in workspace.all(Result)}
-    if faults := incoherences(steps, context.kit.pack.scenes, present):
+    if faults := incoherences(steps, context.services.pack.scenes, present):
         raise BadInput("bad_plan", "Nothing was run. " + " ".join(faults))
 
 

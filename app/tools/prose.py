@@ -6,13 +6,13 @@ from itertools import groupby
 from typing import Any
 
 from ..changes.importing import HIDDEN_ROW, Reading
-from ..changes.model import Flaw, Source, Wanted
-from ..changes.shape import Shape
+from ..changes.model import DesiredRecord, Flaw, Source
 from ..core.errors import Problem, TooLarge, Unavailable
 from ..core.text import compact_json
+from ..features.context import RunContext
 from ..files.parsed import Row, Sheet
 from ..packs.scenes import Scene
-from .context import RunContext
+from ..records.shape import Shape
 
 MAX_ROWS = 300
 _BATCH_ROWS = 8
@@ -49,11 +49,11 @@ async def interpret(
     )
     room = asyncio.Semaphore(_AT_ONCE)
 
-    async def read(sheet: Sheet, rows: list[Row]) -> list[Wanted]:
+    async def read(sheet: Sheet, rows: list[Row]) -> list[DesiredRecord]:
         async with room:
             return await _read_batch(context, scene, shape, sheet, rows)
 
-    records: list[Wanted] = []
+    records: list[DesiredRecord] = []
     batches = []
     for sheet in sheets:
         reading.note_what_is_left_out(sheet)
@@ -79,7 +79,7 @@ async def interpret(
 
 async def _read_batch(
     context: RunContext, scene: Scene, shape: Shape, sheet: Sheet, rows: list[Row]
-) -> list[Wanted]:
+) -> list[DesiredRecord]:
     numbers = {row.number for row in rows}
 
     async def check(answer: Any) -> list[str]:
@@ -90,12 +90,12 @@ async def _read_batch(
             *(f"Row {number} is in no record and not under `unused`." for number in sorted(numbers - cited)),
         ]
 
-    if context.kit.stage is None:
+    if context.services.scene_runner is None:
         raise Unavailable("no_model", "Interpreting rows needs a language model.")
     lines = [compact_json({"row": row.number, "cells": [cell.text for cell in row.cells]}) for row in rows]
     task = "\n".join([f"Columns: {compact_json(sheet.columns)}", *lines])
     try:
-        answer = await context.kit.stage.perform(context, scene, task, check)
+        answer = await context.services.scene_runner.run_step(context, scene, task, check)
     except Problem as problem:
         if problem.code != "scene_failed":
             raise
@@ -103,7 +103,7 @@ async def _read_batch(
             _set_aside(shape, sheet, row.number, Flaw("the model gave no usable reading")) for row in rows
         ]
     records = [
-        Wanted(
+        DesiredRecord(
             shape.name,
             {name: value for name, value in record["values"].items() if value not in (None, "")},
             source=[Source(sheet.name, int(number)) for number in sorted(set(record["rows"]))],
@@ -119,9 +119,9 @@ async def _read_batch(
     ]
 
 
-def _unreadable(shape: Shape, sheet: Sheet, row: Row) -> Wanted | None:
+def _unreadable(shape: Shape, sheet: Sheet, row: Row) -> DesiredRecord | None:
     if row.hidden:
-        return Wanted(shape.name, source=[Source(sheet.name, row.number)], left_out=HIDDEN_ROW)
+        return DesiredRecord(shape.name, source=[Source(sheet.name, row.number)], left_out=HIDDEN_ROW)
     for at, cell in enumerate(row.cells):
         if cell.error:
             flaw = Flaw(cell.error, None, sheet.columns[at], sheet.cell_name(at, row.number))
@@ -131,10 +131,10 @@ def _unreadable(shape: Shape, sheet: Sheet, row: Row) -> Wanted | None:
     return None
 
 
-def _set_aside(shape: Shape, sheet: Sheet, number: int, flaw: Flaw) -> Wanted:
+def _set_aside(shape: Shape, sheet: Sheet, number: int, flaw: Flaw) -> DesiredRecord:
     """With empty fields, for a person to fill in."""
     blanks = dict.fromkeys([*shape.resource.key, *shape.required], "")
-    return Wanted(shape.name, source=[Source(sheet.name, number)], flaws=[flaw], texts=blanks)
+    return DesiredRecord(shape.name, source=[Source(sheet.name, number)], flaws=[flaw], texts=blanks)
 
 
 def _batches(rows: Sequence[Row]) -> Iterator[list[Row]]:

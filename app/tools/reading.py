@@ -8,12 +8,12 @@ from pydantic import Field
 
 from ..core.errors import NotFound
 from ..core.events import Entry
+from ..features.context import RunContext
 from ..files import view
 from ..files.parsed import Parsed
 from ..files.reading import parse
 from ..files.store import File
 from ..sessions import log
-from .context import RunContext
 from .tool import Arguments, tool
 
 _LOG_ID = re.compile(r"log_(\d{1,9})(?:-(\d{1,9}))?", re.ASCII)
@@ -54,22 +54,22 @@ async def _open(context: RunContext, file_id: str) -> Parsed:
     chat = context.journal.chat
     if found := _LOG_ID.fullmatch(file_id):
         first, last = int(found[1]), int(found[2] or found[1])
-        entries = await context.kit.db.read(
+        entries = await context.services.db.read(
             lambda connection: log.read_range(connection, chat.id, first, last)
         )
         if text := transcript([entry for entry in entries if entry.step == context.step]).strip():
             return await asyncio.to_thread(parse, "log.md", text.encode())
         raise NotFound("file_not_found", f"There is nothing at {file_id} in this chat.")
-    return await context.kit.files.parsed(await file_of(context, file_id))
+    return await context.services.files.parsed(await file_of(context, file_id))
 
 
 async def file_of(context: RunContext, file_id: str) -> File:
     """A wrong ID is answered with the right ones."""
     chat = context.journal.chat
     try:
-        return await context.kit.files.get(file_id, chat.owner, chat.id)
+        return await context.services.files.get(file_id, chat.owner, chat.id)
     except NotFound as error:
-        attached = await context.kit.files.of_chat(chat.id, chat.owner, "upload")
+        attached = await context.services.files.of_chat(chat.id, chat.owner, "upload")
         hint = (
             f"Attached: {', '.join(each.describe() for each in attached[:10])}."
             if attached

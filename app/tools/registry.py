@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import cache
 
-from ..packs.faults import Fault, did_you_mean
+from ..packs.loading.faults import Fault, did_you_mean
+from ..packs.loading.procedures import fault_at
 from ..packs.pack import Pack
-from ..packs.procedures import fault_at
 from . import api, channels, extraction, imports, plans, reading, search, tables
 from .pack_tools import from_pack
 from .tool import Tool

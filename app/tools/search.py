@@ -10,12 +10,12 @@ from pydantic import BeforeValidator, Field
 from ..core.errors import BadInput, Problem
 from ..core.identity import Caller
 from ..core.text import clip, compact_json
-from ..files.search.service import BEST, Filters, Hit, Results, checked
-from ..files.search.sources import Article, Knowledge, articles_of
+from ..features.context import RunContext, RunServices
 from ..guardrails.redaction import hide_fields
-from ..upstream.resources import list_records
-from ..upstream.tokens import ReconnectNeeded
-from .context import RunContext, Toolkit
+from ..records.listing import list_records
+from ..search.service import BEST, Filters, Hit, Results, checked
+from ..search.sources import Article, Knowledge, articles_of
+from ..upstream.auth.tokens import ReconnectNeeded
 from .tool import Arguments, JsonObject, tool
 
 _FILE_KINDS = ("sheet", "text", "pdf", "docx")
@@ -40,7 +40,7 @@ class Find(Arguments):
 async def search_knowledge(context: RunContext, arguments: Find) -> str:
     """Find the best passages in the attached files and the channel's knowledge. Cite their places."""
     filters = Filters(arguments.file_id or None, arguments.kind or None, None, arguments.metadata or {})
-    results = await search(context.kit, context.caller, arguments.queries, filters)
+    results = await search(context.services, context.caller, arguments.queries, filters)
     blocks, room = [], _PASSAGES_BYTES
     for place, hit in enumerate(results.hits, 1):
         # The best passages are whole, and each later one is left enough to be recognised by.
@@ -52,31 +52,33 @@ async def search_knowledge(context: RunContext, arguments: Find) -> str:
 
 
 async def search(
-    kit: Toolkit, caller: Caller, queries: Sequence[str], filters: Filters, limit: int = BEST
+    services: RunServices, caller: Caller, queries: Sequence[str], filters: Filters, limit: int = BEST
 ) -> Results:
     """`caller` is in a chat of their own. Records are read as them, so their grants hold on every search."""
     assert caller.chat_id
     queries = checked(queries)
-    resources = [name for name, resource in kit.pack.config.resources.items() if resource.search]
+    resources = [name for name, resource in services.pack.config.resources.items() if resource.search]
     if filters.kind not in (None, *_FILE_KINDS, *resources):
         raise BadInput("bad_kind", f"`kind` is one of: {', '.join([*_FILE_KINDS, *resources])}.")
     wanted = [name for name in resources if filters.kind in (None, name)]
     knowledge = None
     if caller.channel and wanted and not filters.file_id and not filters.page:
-        knowledge = await _knowledge(kit, caller, wanted)
-    return await kit.search.find(caller.chat_id, caller.principal.user, queries, filters, knowledge, limit)
+        knowledge = await _knowledge(services, caller, wanted)
+    return await services.search.find(
+        caller.chat_id, caller.principal.user, queries, filters, knowledge, limit
+    )
 
 
-async def _knowledge(kit: Toolkit, caller: Caller, resources: Sequence[str]) -> Knowledge:
+async def _knowledge(services: RunServices, caller: Caller, resources: Sequence[str]) -> Knowledge:
     # Nothing that a run proposes is applied before it ends, so its searches can share one reading.
     key = (caller.run_id, caller.channel, *resources)
-    if known := kit.search.recent.get(key):
+    if known := services.search.recent.get(key):
         return known
-    config, gaps = kit.pack.config, []
+    config, gaps = services.pack.config, []
 
     async def read(name: str) -> list[Article]:
         try:
-            listing = await list_records(kit.gateway, caller, name)
+            listing = await list_records(services.gateway, caller, name)
         except Problem as problem:
             if isinstance(problem, ReconnectNeeded) and caller.run_id:
                 raise
@@ -92,7 +94,7 @@ async def _knowledge(kit: Toolkit, caller: Caller, resources: Sequence[str]) -> 
     articles = [article for some in await asyncio.gather(*map(read, resources)) for article in some]
     knowledge = Knowledge(f"{caller.environment}/{caller.channel}", articles, gaps)
     if caller.run_id and not gaps:
-        kit.search.recent[key] = knowledge
+        services.search.recent[key] = knowledge
     return knowledge
 
 

@@ -8,8 +8,8 @@ from pydantic import Field
 from ..core.errors import BadInput
 from ..core.events import Entry
 from ..core.text import compact_json, new_id, storable
-from ..files.sql.service import MAX_SQL, Answer
-from .context import RunContext
+from ..features.context import RunContext
+from ..tables.service import MAX_SQL, Answer
 from .tool import Arguments, tool
 
 CORRECTIONS = 3
@@ -28,7 +28,7 @@ class Query(Arguments):
 async def describe_tables(context: RunContext, arguments: Describe) -> str:
     """The schemas of the attached sheets that fit a question, with example queries."""
     chat = context.journal.chat
-    return await context.kit.tables.describe(chat.id, chat.owner, arguments.question)
+    return await context.services.tables.describe(chat.id, chat.owner, arguments.question)
 
 
 @tool
@@ -41,7 +41,7 @@ async def query_tables(context: RunContext, arguments: Query) -> str:
         raise BadInput("too_many_corrections", "No more queries can run. Tell the user what went wrong.")
     shown = {"sql": storable(arguments.sql[:MAX_SQL])}
     try:
-        answer = await context.kit.tables.query(chat.id, chat.owner, arguments.sql)
+        answer = await context.services.tables.query(chat.id, chat.owner, arguments.sql)
     except BadInput as error:
         await journal.show(new_id("sql"), "sql", shown | {"error": storable(error.detail)})
         left = CORRECTIONS - failures

@@ -13,10 +13,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from ..core.errors import BadInput, Problem
 from ..core.events import Draft
 from ..core.text import clip, storable
+from ..features.context import RunContext
 from ..guardrails.redaction import redact
-from ..sessions.lock import LeaseLost
-from ..upstream.tokens import ReconnectNeeded
-from .context import RunContext
+from ..sessions.lease import LeaseLost
+from ..upstream.auth.tokens import ReconnectNeeded
 
 logger = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ def tool(function: Callable[[RunContext, Any], Awaitable[str]]) -> Tool:
 
 async def invoke(context: RunContext, called: Tool, call_id: str, arguments: str) -> str:
     """Runs a logged call and logs its result at once, so that a Stop cannot lose it."""
-    with context.kit.observer.tool_call(called.name, call_id) as report:
+    with context.services.observer.tool_call(called.name, call_id) as report:
         result = await _result_of(context, called, call_id, arguments)
         report.error = result.get("error")
         report.span.content("input", arguments)
@@ -114,7 +114,7 @@ async def _capped(context: RunContext, called: Tool, output: str) -> str:
     if len(data) <= called.output_bytes:
         return output
     chat = context.journal.chat
-    file = await context.kit.files.add(chat.id, chat.owner, f"{called.name}-output.log", data, "output")
+    file = await context.services.files.add(chat.id, chat.owner, f"{called.name}-output.log", data, "output")
     notice = (
         f"[Cut: this is the start of {len(data)} bytes. Use grep_file or read_file on file_id {file.id}.]"
     )

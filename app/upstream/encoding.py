@@ -11,7 +11,7 @@ from yarl import URL
 from ..core.calls import Call
 from ..core.errors import BadInput, Blocked
 from ..guardrails.allowlist import Permit
-from ..packs.openapi import FORM, JSON, MULTIPART, Operation, Parameter
+from ..packs.openapi.spec import FORM, JSON, MULTIPART, Operation, Parameter
 from .wire import Request
 
 _DELIMITERS = {"spaceDelimited": "%20", "pipeDelimited": "%7C", "tabDelimited": "%09"}

@@ -18,10 +18,10 @@ from ..guardrails.allowlist import Permit, authorize, authorize_channel_list
 from ..guardrails.redaction import redact
 from ..guardrails.schema import check_request
 from ..packs.pack import Pack
+from .auth.tokens import TokenProvider, known_secrets
 from .encoding import build_request
 from .pacing import Pacer, seconds_until
 from .replies import Reply, WriteResult, read_reply
-from .tokens import TokenProvider, known_secrets
 from .wire import NoAnswer, NotSent, Request, TimedOut, Wire
 
 _PASSING = (408, 429, 500, 502, 503, 504)

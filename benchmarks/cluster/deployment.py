@@ -13,8 +13,8 @@ from pathlib import Path
 import aiohttp
 
 from deskhand.core.identity import Principal
-from deskhand.sessions.credentials import Credentials
-from deskhand.sessions.database import Database
+from deskhand.storage.credentials import Credentials
+from deskhand.storage.database import Database
 
 from .programs import ROOT, Program, find, free_port
 from .stores import Stores

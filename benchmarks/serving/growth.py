@@ -5,8 +5,8 @@ from statistics import mean
 
 import sqlalchemy as sa
 
-from deskhand.sessions import tables
-from deskhand.sessions.database import Database
+from deskhand.storage import tables
+from deskhand.storage.database import Database
 
 from .load import cpu_ms, new_chats
 from .servers import Deskhand

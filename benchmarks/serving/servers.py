@@ -18,8 +18,8 @@ from typing import Any
 import aiohttp
 
 from deskhand.core.identity import Principal
-from deskhand.sessions.credentials import Credentials
-from deskhand.sessions.database import Database
+from deskhand.storage.credentials import Credentials
+from deskhand.storage.database import Database
 
 PEERS = Path(__file__).parents[1] / "peers"
 # Nothing is inherited, so no real key, proxy or tracing address can reach a server.

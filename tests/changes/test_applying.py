@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import sqlalchemy as sa
 
-from deskhand.sessions import tables
-from deskhand.sessions.database import Database
+from deskhand.storage import tables
+from deskhand.storage.database import Database
 from tests.changes.job import counts, refusal, rules, table, titles
 from tests.support.client import eventually
 

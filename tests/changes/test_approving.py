@@ -5,8 +5,8 @@ import time
 import pytest
 import sqlalchemy as sa
 
-from deskhand.sessions.database import Database
-from deskhand.sessions.ledger_tables import change_sets
+from deskhand.storage.database import Database
+from deskhand.storage.ledger_tables import change_sets
 from tests.changes.job import Job, counts, refusal, rules, table, titles
 
 ACTIONS = {

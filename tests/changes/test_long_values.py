@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from deskhand.changes.wording import _gist
-from deskhand.cli.preview import _show_item
-from deskhand.cli.terminal import Screen
+from deskhand.cli.terminal.preview import _show_item
+from deskhand.cli.terminal.screen import Screen
 from deskhand.core.excerpts import from_difference
 
 START = "주문 내역에서 무료 회수를 신청하실 수 있습니다. " * 12

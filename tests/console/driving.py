@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from playwright.sync_api import expect
 
 from deskhand.core.identity import Principal
-from deskhand.sessions.credentials import Credentials
-from deskhand.sessions.database import Database
+from deskhand.storage.credentials import Credentials
+from deskhand.storage.database import Database
 from tests.support.needs import ROOT, missing
 
 PATIENCE = 45_000

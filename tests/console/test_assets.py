@@ -5,7 +5,8 @@ import re
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
-from deskhand.routes import console, problems
+from deskhand.routes import console
+from deskhand.routes.http import problems
 
 client = TestClient(Starlette(routes=console.routes(), exception_handlers=problems.HANDLERS))
 

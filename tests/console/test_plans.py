@@ -5,7 +5,7 @@ import threading
 
 from playwright.sync_api import expect
 
-from tests.plans.playing import Cast, answers, file_of, part_of, plan, writes
+from tests.runtime.plans.playing import Cast, answers, file_of, part_of, plan, writes
 from tests.support.model import calls, fails, says
 
 
@@ -18,7 +18,7 @@ def test_a_plan_is_followed_live_resumed_and_its_sources_opened(console, model):
 
     cast, gate = Cast(model), threading.Event()
     steps = {"scene": "audit-channel", "task": "Check the hand-offs", "each": ["1001", "1002"]}
-    cast["triage"], cast["one channel's diagnosis"] = plan(steps, "audit-report"), audit
+    cast["default"], cast["one channel's diagnosis"] = plan(steps, "audit-report"), audit
     cast["Write `report`"] = [fails(400), writes(report="1001 is healthy [C1]. 1002 is not [C2].")]
     with console.api.sending(chat := console.api.chat(), "Audit two channels"):
         console.open(chat)

@@ -5,9 +5,9 @@ from itertools import combinations
 from playwright.sync_api import expect
 
 from tests.console.driving import PHONE
+from tests.packs.channel.tasks.scripts import fourteen_days, in_scene, returns
 from tests.support.model import calls
 from tests.support.sandbox import CHANNEL_PACK
-from tests.tasks.scripts import fourteen_days, in_scene, returns
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

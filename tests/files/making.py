@@ -10,8 +10,8 @@ import pytest
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
 from deskhand.core.errors import Problem
-from deskhand.files.cells import column_converter
 from deskhand.files.reading import parse
+from deskhand.files.sheets.cells import column_converter
 
 
 def xlsx(rows, edit=None, **more_sheets):

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deskhand.core.errors import BadInput
-from deskhand.files.cells import cell_name, column_converter, header_key
 from deskhand.files.parsed import Cell
+from deskhand.files.sheets.cells import cell_name, column_converter, header_key
 
 TEXT, NUMBER, INTEGER, FLAG = ({"type": name} for name in ("string", "number", "integer", "boolean"))
 DATE, MOMENT = ({"type": "string", "format": name} for name in ("date", "date-time"))

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deskhand.core.errors import BadInput, TooLarge
-from deskhand.files import limits, view
+from deskhand.files import view
+from deskhand.files.formats import limits
 from deskhand.files.reading import parse
 from tests.files.making import ods, pdf, raw_xlsx, refusal, unzipped, xlsx, zipped
 from tests.support.needs import public_data

@@ -3,7 +3,7 @@ import pytest
 from deskhand.cli.pack import check
 from deskhand.packs.config import Channel, PackConfig, Resource
 from deskhand.packs.loader import BUILTIN
-from deskhand.packs.review import review_pack
+from deskhand.packs.loading.review import review_pack
 from tests.packs.making import RULES, content, make, openapi, posting, record, write
 from tests.support.needs import ROOT
 

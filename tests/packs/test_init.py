@@ -4,7 +4,7 @@ import pytest
 
 from deskhand.cli.pack import check, init
 from deskhand.packs.loader import load_pack
-from deskhand.packs.operations import find_operations
+from deskhand.packs.openapi.operations import find_operations
 from tests.packs.making import RULES, content, openapi, record, switch_everything_on, write
 from tests.support.needs import public_data
 

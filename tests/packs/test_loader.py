@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from deskhand.core.errors import BadInput, Blocked, SetupError
 from deskhand.packs.loader import BUILTIN, load_pack, read_pack
-from deskhand.packs.yaml_reader import parse_yaml
+from deskhand.packs.loading.yaml_reader import parse_yaml
 from tests.packs.making import HEAD, RULES, content, load, make, openapi, record, ref, write
 
 HELPDESK = """\

@@ -2,9 +2,9 @@ import pytest
 import yaml
 
 from deskhand.core.errors import SetupError
-from deskhand.packs.openapi import FORM, ApiSpec, read_spec
+from deskhand.packs.loading.yaml_reader import parse_yaml
+from deskhand.packs.openapi.spec import FORM, ApiSpec, read_spec
 from deskhand.packs.routes import Route
-from deskhand.packs.yaml_reader import parse_yaml
 from tests.packs.making import content, openapi, record, write
 from tests.support.needs import public_data
 

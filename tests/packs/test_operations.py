@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 
-from deskhand.packs.operations import MAX_BYTES, find_operations
+from deskhand.packs.openapi.operations import MAX_BYTES, find_operations
 from tests.packs.making import RULES, content, load, openapi, posting, record, ref
 
 TEAMS, CANNED = "/channels/{channel_id}/teams", "/channels/{channel_id}/cannedResponses"

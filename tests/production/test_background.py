@@ -8,10 +8,10 @@ import pytest
 from deskhand.core.config import Limits
 from deskhand.core.errors import Unavailable
 from deskhand.core.identity import Principal
-from deskhand.runtime import runs as runtime
+from deskhand.runtime.runs import manager as runtime
 from deskhand.sessions import chats, log
-from deskhand.sessions.live import Live
-from deskhand.sessions.lock import Locks
+from deskhand.sessions.follower import RunFollower
+from deskhand.sessions.lease import Leases
 from deskhand.sessions.runs import Run
 from deskhand.sessions.signals import Signals
 from deskhand.telemetry.observer import Observer
@@ -21,9 +21,9 @@ pytestmark = pytest.mark.parametrize("store_settings", ["one-process"], indirect
 
 class Process:
     def __init__(self, db, handle):
-        self.queue, self.locks, self.live = [], Locks(db, 15), Live(db, Signals())
-        kit = SimpleNamespace(db=db, limits=Limits(), observer=Observer())
-        self.runs = runtime.Runs(kit, self.locks, self.live, self, {"job": runtime.RunKind(handle)})
+        self.queue, self.leases, self.follower = [], Leases(db, 15), RunFollower(db, Signals())
+        services = SimpleNamespace(db=db, limits=Limits(), observer=Observer())
+        self.runs = runtime.Runs(services, self.leases, self.follower, self, {"job": runtime.RunKind(handle)})
 
     async def enqueue(self, run_id):
         self.queue.append(run_id)
@@ -33,10 +33,10 @@ class Process:
             run = Run(
                 chats.create(connection, "anna", "test").id, Principal(user="anna", channels=None), "job", {}
             )
-            self.locks.enqueue(connection, run)
+            self.leases.enqueue(connection, run)
             return run
 
-        return await self.locks.db.write(work)
+        return await self.leases.db.write(work)
 
 
 async def test_a_worker_that_is_full_or_draining_gives_a_run_back_to_the_queue(db, monkeypatch):
@@ -47,9 +47,9 @@ async def test_a_worker_that_is_full_or_draining_gives_a_run_back_to_the_queue(d
     # Each returns although the first run goes on, or Docket could not reconnect meanwhile.
     await process.runs.execute(first.id)
     await process.runs.execute(second.id)
-    assert (list(process.live.journals), process.queue) == ([first.id], [second.id])
+    assert (list(process.follower.journals), process.queue) == ([first.id], [second.id])
     gate.set()
-    await process.live.wait(first)
+    await process.follower.wait(first)
     while second.id in process.queue:
         await process.runs.execute(process.queue.pop())
     await process.runs.drain()
@@ -65,5 +65,5 @@ async def test_an_outage_that_the_sdk_has_wrapped_keeps_its_code(db):
     process = Process(db, handle)
     run = await process.queued()
     await process.runs.execute(run.id)
-    await process.live.wait(run)
+    await process.follower.wait(run)
     assert (await db.read(lambda c: log.read(c, run.chat_id)))[-1].data["code"] == "database_unavailable"

@@ -7,15 +7,15 @@ import zipfile
 import pytest
 import sqlalchemy as sa
 
-from deskhand.backup import archive
-from deskhand.backup.loading import load
-from deskhand.backup.source import snapshot
 from deskhand.cli import main
+from deskhand.cli.backup import archive
+from deskhand.cli.backup.loading import load
+from deskhand.cli.backup.source import snapshot
 from deskhand.core.errors import SetupError
-from deskhand.sessions import tables
-from deskhand.sessions.blobs import FolderBlobs
-from deskhand.sessions.database import Database
-from deskhand.sessions.migrations import metadata
+from deskhand.storage import tables
+from deskhand.storage.blobs import FolderBlobs
+from deskhand.storage.database import Database
+from deskhand.storage.migrations import metadata
 from tests.support.server import Server, serving
 from tests.support.sizes import SIZES, stores
 

@@ -139,7 +139,7 @@ from deskhand.server import open_services
 from deskhand.settings import load_settings
 async def main():
     async with open_services(load_settings({"DESKHAND_DATA_DIR": sys.argv[1]})) as services:
-        with services.kit.observer.run("message", "run", "chat"):
+        with services.observer.run("message", "run", "chat"):
             print(sorted(sys.modules.keys() & {"opentelemetry.sdk.trace", "google.protobuf"}))
 asyncio.run(main())
 """

@@ -11,9 +11,9 @@ import pytest
 
 from deskhand.core.errors import SetupError
 from deskhand.packs.access import RateLimit
-from deskhand.sessions.roster import Roster
 from deskhand.sessions.signals import RedisSignals
 from deskhand.settings import load_settings
+from deskhand.storage.replicas import Replicas
 from deskhand.stores import member_of, open_database
 from deskhand.upstream.pacing import Pacer
 from tests.support.client import eventually
@@ -143,7 +143,7 @@ async def test_a_replica_that_disagrees_is_refused_until_the_others_are_gone(
     first = load_settings(shared | mine | {"DESKHAND_DATA_DIR": str(tmp_path / "a")})
     second = load_settings(shared | theirs | {"DESKHAND_DATA_DIR": str(tmp_path / "b")})
     async with open_database(first) as db:
-        running, twin, newcomer = (Roster(db, member_of(each), 60) for each in (first, first, second))
+        running, twin, newcomer = (Replicas(db, member_of(each), 60) for each in (first, first, second))
         await running.join()
         await twin.join()
         with pytest.raises(SetupError, match=named):

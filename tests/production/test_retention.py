@@ -10,10 +10,11 @@ from deskhand.core.errors import NotFound
 from deskhand.core.identity import Principal
 from deskhand.runtime.retention import Retention
 from deskhand.server import open_services
-from deskhand.sessions import chats, tables
-from deskhand.sessions.ledger_tables import change_items, change_sets
+from deskhand.sessions import chats
 from deskhand.sessions.runs import Run
 from deskhand.settings import load_settings
+from deskhand.storage import tables
+from deskhand.storage.ledger_tables import change_items, change_sets
 
 ANNA = Principal(user="anna", channels=None)
 DAY = 86400
@@ -28,13 +29,13 @@ def settings(store_settings, box, tmp_path, monkeypatch):
 
 async def imported(services, days_ago):
     """A chat with a file and a proposal, all of that age."""
-    kit = services.kit
-    chat = await kit.db.write(
+    services = services
+    chat = await services.db.write(
         lambda c: chats.create(c, "anna", "sandbox", channel="1003", channel_name="Empty")
     )
-    file = await kit.files.add(chat.id, "anna", "rules.csv", b"Inquiry type,Reply\nRefunds,Yes\n")
-    await services.live.wait(await services.intake.send(ANNA, chat.id, "/import rules", [], None))
-    await services.trail.flush()
+    file = await services.files.add(chat.id, "anna", "rules.csv", b"Inquiry type,Reply\nRefunds,Yes\n")
+    await services.follower.wait(await services.intake.send(ANNA, chat.id, "/import rules", [], None))
+    await services.audit_buffer.flush()
 
     def age(connection):
         then = time.time() - days_ago * DAY
@@ -49,7 +50,7 @@ async def imported(services, days_ago):
                 sa.update(column.table).where(column.table.c.chat_id == chat.id).values({column: then})
             )
 
-    await kit.db.write(age)
+    await services.db.write(age)
     return chat.id, file.id
 
 
@@ -60,14 +61,14 @@ async def chats_in(db, column):
 async def test_only_what_is_old_and_idle_goes(settings):
     own = {"DESKHAND_RETENTION_DAYS": "30", "DESKHAND_AUDIT_RETENTION_DAYS": "365"}
     async with open_services(load_settings(settings | own), work=False, sweep=False) as services:
-        kit, db = services.kit, services.kit.db
+        services, db = services, services.db
         (fresh, _), (old, body), (ancient, _), (busy, _), (attached, _) = [
             await imported(services, days) for days in (29, 31, 400, 31, 31)
         ]
-        await db.write(lambda c: services.locks.enqueue(c, Run(busy, ANNA, "message", {})))
+        await db.write(lambda c: services.leases.enqueue(c, Run(busy, ANNA, "message", {})))
         await db.write(lambda c: chats.update(c, busy, updated_at=0))
-        await kit.files.add(attached, "anna", "new.txt", b"Just attached.")
-        await asyncio.gather(Retention(kit).enforce(), Retention(kit).enforce())
+        await services.files.add(attached, "anna", "new.txt", b"Just attached.")
+        await asyncio.gather(Retention(services).enforce(), Retention(services).enforce())
         kept = {fresh, busy, attached}
         for column in (
             tables.chats.c.id,
@@ -81,13 +82,13 @@ async def test_only_what_is_old_and_idle_goes(settings):
         asked = sa.select(tables.audit.c.chat_id).where(tables.audit.c.action == "asked")
         assert ancient not in await db.read(lambda connection: connection.scalars(asked).all())
         with pytest.raises(NotFound):
-            kit.files.blobs.get(body)
+            services.files.blobs.get(body)
 
 
 async def test_the_rows_of_a_proposal_that_a_crash_cut_short_go_at_the_second_pass(settings):
     own = {"DESKHAND_RETENTION_DAYS": "30"}
     async with open_services(load_settings(settings | own), work=False, sweep=False) as services:
-        db, retention = services.kit.db, Retention(services.kit)
+        db, retention = services.db, Retention(services)
         await imported(services, 0)
         cut, _ = await imported(services, 0)
         await db.write(lambda c: c.execute(sa.delete(change_sets).where(change_sets.c.chat_id == cut)))
@@ -102,9 +103,9 @@ async def test_the_rows_of_a_proposal_that_a_crash_cut_short_go_at_the_second_pa
 async def test_nothing_goes_until_a_period_is_set_and_then_a_server_sees_to_it(settings):
     async with open_services(load_settings(settings)) as services:
         chat, _ = await imported(services, 4000)
-        await Retention(services.kit).enforce()
-        assert await chats_in(services.kit.db, tables.chats.c.id) == {chat}
+        await Retention(services).enforce()
+        assert await chats_in(services.db, tables.chats.c.id) == {chat}
     async with open_services(load_settings(settings | {"DESKHAND_RETENTION_DAYS": "30"})) as services:
         async with asyncio.timeout(30):
-            while await chats_in(services.kit.db, tables.chats.c.id):  # noqa: ASYNC110
+            while await chats_in(services.db, tables.chats.c.id):  # noqa: ASYNC110
                 await asyncio.sleep(0.05)

@@ -6,7 +6,7 @@ import json
 import re
 from pathlib import Path
 
-from tests.plans.playing import Cast, plan, writes
+from tests.runtime.plans.playing import Cast, plan, writes
 from tests.support import forked
 from tests.support.model import calls, fails, says
 
@@ -150,7 +150,7 @@ def events(user, model):
     """Each field, with its type, of the events that a tour of the built-in pack brings."""
     model.reset()
     chat, cast, read = user.chat("1002"), Cast(model), calls("call_api", method="GET", path="/channels/1002")
-    cast["triage"] = [read, calls("read_file", file_id="none"), says("Done."), fails(400), plan("errand")]
+    cast["default"] = [read, calls("read_file", file_id="none"), says("Done."), fails(400), plan("errand")]
     cast["Read only what"] = [read, writes(answer="Read.")]
     texts = (
         "Look",
@@ -170,11 +170,11 @@ def events(user, model):
                 continue
             name = f"{name} {activity}"
         found.update(_fields(event, name))
-    cast["triage"] = [read, says("Done.")]
+    cast["default"] = [read, says("Done.")]
     message = {"id": "1", "role": "user"}
     for path, turn in (("/v1/agui", "threadId"), ("/v1/ai-sdk", "id")):
         for text in ("Look", "/fix"):
-            cast["triage"] = [read, says("Done.")]
+            cast["default"] = [read, says("Done.")]
             body = (
                 {
                     "runId": "1",

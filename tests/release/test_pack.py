@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from tests.plans.playing import Cast, told, writes
 from tests.release import surface
 from tests.release.comparing import breaks
+from tests.runtime.plans.playing import Cast, told, writes
 from tests.support import forked
 from tests.support.model import calls, says
 
@@ -125,7 +125,7 @@ def test_a_scene_runs_with_its_tools_and_checks(user, model, message):
         writes(review="x" * 41),
         writes(review="Kind."),
     ]
-    assert (user.say(user.chat("1004"), message).text, cast.count("triage")) == ("Kind.", 0)
+    assert (user.say(user.chat("1004"), message).text, cast.count("default")) == ("Kind.", 0)
     last = cast.requests["Review the tone."][-1]
     assert "0 mention it." in told(last) and "Too long for: " in told(last) and last["temperature"] == 0
 

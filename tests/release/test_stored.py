@@ -14,8 +14,8 @@ import boto3
 import psycopg
 import pytest
 
-from tests.plans.playing import Cast, answers, part_of, statuses, told, writes
 from tests.release.comparing import losses
+from tests.runtime.plans.playing import Cast, answers, part_of, statuses, told, writes
 from tests.support.client import Client
 from tests.support.model import says
 from tests.support.sandbox import Sandbox, sandbox

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from deskhand.files import view
 from deskhand.files.parsed import Parsed
 from deskhand.files.reading import parse
-from deskhand.files.search.passages import MAX_CHARACTERS, passages_of
-from deskhand.files.search.sources import articles_of
+from deskhand.search.passages import MAX_CHARACTERS, passages_of
+from deskhand.search.sources import articles_of
 
 
 @settings(deadline=None, max_examples=60)

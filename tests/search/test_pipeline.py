@@ -7,15 +7,15 @@ import sqlalchemy as sa
 
 from deskhand.core.errors import BadInput, NotFound
 from deskhand.files.reading import DEFAULT_ENCODINGS
-from deskhand.files.search import models, shelf
-from deskhand.files.search.service import Filters
-from deskhand.files.search.stored import Stored
 from deskhand.files.store import FileStore
 from deskhand.runtime.searching import open_search
+from deskhand.search import chat_index, models
+from deskhand.search.service import Filters
+from deskhand.search.stored import Stored
 from deskhand.sessions import chats
-from deskhand.sessions.blobs import FolderBlobs
-from deskhand.sessions.search_tables import file_metadata, search_parts, search_vectors
 from deskhand.settings import load_settings
+from deskhand.storage.blobs import FolderBlobs
+from deskhand.storage.search_tables import file_metadata, search_parts, search_vectors
 from tests.search.endpoint import scripted_endpoint
 
 one_size = pytest.mark.parametrize("store_settings", ["one-process"], indirect=True)
@@ -131,7 +131,7 @@ async def test_a_search_says_what_is_not_indexed_yet(replica, endpoint):
 
 @one_size
 async def test_a_full_index_says_so(replica, monkeypatch):
-    monkeypatch.setattr(shelf, "MAX_PASSAGES", 100)
+    monkeypatch.setattr(chat_index, "MAX_PASSAGES", 100)
     async with replica({}) as it:
         await it.add(big="".join(f"paragraph {n} {'word ' * 70}\n\n" for n in range(250)))
         assert await it.find("42") == ["big"] and "A chat's index holds" in it.gaps

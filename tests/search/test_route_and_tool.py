@@ -6,8 +6,8 @@ import unicodedata
 import pytest
 import sqlalchemy as sa
 
-from deskhand.sessions.database import Database
-from deskhand.sessions.search_tables import search_parts
+from deskhand.storage.database import Database
+from deskhand.storage.search_tables import search_parts
 from tests.files.making import pdf, xlsx
 from tests.support.model import Turn, calls, last_output
 from tests.support.sandbox import sandbox

@@ -1,7 +1,7 @@
 import pytest
 
 from deskhand.core.errors import SetupError
-from deskhand.files.search.config import Served
+from deskhand.search.config import Served
 from deskhand.settings import load_settings
 
 CHAT = {"OPENAI_API_KEY": "chat-key"}

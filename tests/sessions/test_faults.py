@@ -9,23 +9,23 @@ from deskhand.core.events import Draft
 from deskhand.core.identity import Principal
 from deskhand.sessions import chats, log
 from deskhand.sessions.journal import Journal
-from deskhand.sessions.lock import LeaseLost, Locks
+from deskhand.sessions.lease import LeaseLost, Leases
 from deskhand.sessions.runs import Run
 
 
-async def begin(locks):
+async def begin(leases):
     def work(connection):
         chat = chats.create(connection, "anna", "test")
-        return locks.take(
+        return leases.take(
             connection, chat, Run(chat.id, Principal(user="anna", channels=None), "message", {})
         )
 
-    return Journal(locks, await locks.db.write(work))
+    return Journal(leases, await leases.db.write(work))
 
 
 @pytest.mark.parametrize("committed", [True, False])
 async def test_a_connection_that_breaks_at_the_commit_leaves_the_log_whole(db, monkeypatch, committed):
-    journal, write = await begin(Locks(db, 15)), db.write
+    journal, write = await begin(Leases(db, 15)), db.write
     await journal.stream("m", "so far")
     journal.defer(Draft("text_end", {"id": "m"}))
 
@@ -50,13 +50,13 @@ async def test_a_connection_that_breaks_at_the_commit_leaves_the_log_whole(db, m
 
 
 async def test_a_replica_that_froze_after_claiming_a_write_does_not_go_on_to_send_it(db, monkeypatch):
-    locks, write = Locks(db, 0.2), db.write
-    journal = await begin(locks)
+    leases, write = Leases(db, 0.2), db.write
+    journal = await begin(leases)
 
     async def freezing(work, **options):
         monkeypatch.undo()
         result = await write(work, **options)
-        while not await write(locks.expire):  # noqa: ASYNC110
+        while not await write(leases.expire):  # noqa: ASYNC110
             await asyncio.sleep(0.05)
         return result
 
@@ -67,9 +67,9 @@ async def test_a_replica_that_froze_after_claiming_a_write_does_not_go_on_to_sen
 
 @pytest.mark.parametrize("store_settings", ["replicas"], indirect=True)
 async def test_a_row_that_a_frozen_replica_holds_delays_no_other_lease(db):
-    locks = Locks(db, 15)
-    blocked, free, gone = [(await begin(locks)).hold for _ in range(3)]
-    await db.write(lambda connection: locks.release(connection, gone))
+    leases = Leases(db, 15)
+    blocked, free, gone = [(await begin(leases)).lease for _ in range(3)]
+    await db.write(lambda connection: leases.release(connection, gone))
     with db.engine.begin() as frozen:
         chats.get(frozen, blocked.chat.id, None, lock=True)
         # Enough waiters to take every ordinary connection.
@@ -78,7 +78,7 @@ async def test_a_row_that_a_frozen_replica_holds_delays_no_other_lease(db):
             for _ in range(12)
         ]
         await asyncio.sleep(0)
-        renewal = await db.write(lambda c: locks.renew_all(c, [blocked, free, gone]), urgent=True)
-        assert renewal == ({free.lease}, {gone.lease})
+        renewal = await db.write(lambda c: leases.renew_all(c, [blocked, free, gone]), urgent=True)
+        assert renewal == ({free.token}, {gone.token})
         assert not any(waiter.done() for waiter in waiters)
     await asyncio.gather(*waiters)

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deskhand.core.events import Cursor, Draft
-from deskhand.routes.agui import events_after
-from deskhand.runtime import history
+from deskhand.routes.protocols.agui import events_after
+from deskhand.runtime.model import history
 from deskhand.sessions.log import place
 
 words = st.text(min_size=1, max_size=8)

@@ -10,11 +10,11 @@ from alembic.migration import MigrationContext
 
 from deskhand.core.errors import NotFound, SetupError, Unavailable
 from deskhand.core.identity import Principal
-from deskhand.sessions import tables
-from deskhand.sessions.blobs import FolderBlobs, S3Blobs
-from deskhand.sessions.credentials import Credentials
-from deskhand.sessions.database import Database
-from deskhand.sessions.migrations import metadata, migrate
+from deskhand.storage import tables
+from deskhand.storage.blobs import FolderBlobs, S3Blobs
+from deskhand.storage.credentials import Credentials
+from deskhand.storage.database import Database
+from deskhand.storage.migrations import metadata, migrate
 
 
 @pytest.fixture

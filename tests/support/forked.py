@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(
-    [f"deskhand.{name}" for name in ("cli.serve", "cli.jobs", "runtime.model.stage")]
+    [f"deskhand.{name}" for name in ("cli.serve", "cli.terminal.jobs", "runtime.model.scene_runner")]
     + ["alembic.command", "boto3", "docket", "psycopg"]
 )
 

@@ -7,14 +7,14 @@ from pathlib import Path
 import httpx2
 
 import deskhand
+from deskhand.core.encryption import Cipher
 from deskhand.core.identity import Caller, Principal
-from deskhand.core.sealing import Sealer
 from deskhand.packs.loader import load_pack
 from deskhand.sandbox.serving import running
-from deskhand.sessions.database import Database
-from deskhand.sessions.migrations import migrate
+from deskhand.storage.database import Database
+from deskhand.storage.migrations import migrate
+from deskhand.upstream.auth.tokens import TokenProvider
 from deskhand.upstream.gateway import Gateway
-from deskhand.upstream.tokens import TokenProvider
 
 SECRET = "sandbox-secret-for-tests"
 CHANNEL_PACK = Path(deskhand.__file__).parent / "packs" / "builtin" / "channel"
@@ -63,7 +63,7 @@ async def gateway_to(box, folder, pack_folder=CHANNEL_PACK):
     pack = load_pack(pack_folder, box.env)
     db = Database(f"sqlite:///{folder}/tokens.db")
     await migrate(db)
-    tokens = TokenProvider(pack, db, Sealer(SECRET * 2))
+    tokens = TokenProvider(pack, db, Cipher(SECRET * 2))
     gateway = Gateway(pack, tokens, lambda caller, outcome: None)
     try:
         yield gateway

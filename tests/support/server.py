@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from deskhand.core.identity import Principal
-from deskhand.sessions.credentials import Credentials
-from deskhand.sessions.database import Database
+from deskhand.storage.credentials import Credentials
+from deskhand.storage.database import Database
 from tests.support import forked
 from tests.support.client import Client, eventually
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import psycopg
 import pytest
 
-from deskhand.sessions.database import Database
-from deskhand.sessions.migrations import migrate
+from deskhand.storage.database import Database
+from deskhand.storage.migrations import migrate
 from tests.support.needs import SERVICES, missing
 
 SIZES = ["one-process", "replicas"]

@@ -3,10 +3,10 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from deskhand.core.sealing import Sealer
-from deskhand.sessions.database import Database
+from deskhand.core.encryption import Cipher
+from deskhand.storage.database import Database
+from deskhand.upstream.auth.tokens import TokenProvider
 from deskhand.upstream.gateway import Gateway, Limits
-from deskhand.upstream.tokens import TokenProvider
 from tests.upstream.mocks import Api, make_pack
 
 
@@ -44,7 +44,7 @@ async def replica(api, audit, token_db, tmp_path):
 
         def make(url=None, limits=None, pack=None, secret="s" * 32, **keys):
             pack = pack or make_pack(tmp_path, url or api.url, **keys)
-            tokens = TokenProvider(pack, token_db, Sealer(secret))
+            tokens = TokenProvider(pack, token_db, Cipher(secret))
             bounds = Limits(**{"backoff": 0.001} | (limits or {}))
             gateway = Gateway(pack, tokens, lambda _, outcome: audit.append(outcome), bounds)
             stack.push_async_callback(tokens.aclose)

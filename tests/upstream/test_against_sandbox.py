@@ -3,8 +3,8 @@ import pytest
 from deskhand.core.calls import Call
 from deskhand.core.errors import Blocked
 from deskhand.packs.loader import load_pack
+from deskhand.records.listing import list_records
 from deskhand.upstream.channels import ChannelDirectory
-from deskhand.upstream.resources import list_records
 from tests.support.sandbox import CHANNEL_PACK, sandbox
 from tests.upstream.mocks import user
 

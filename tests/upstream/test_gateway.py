@@ -8,7 +8,7 @@ from aiohttp import web
 
 from deskhand.core.calls import Call, CallOutcome
 from deskhand.core.errors import BadInput, Blocked, UpstreamError
-from deskhand.upstream.tokens import known_secrets
+from deskhand.upstream.auth.tokens import known_secrets
 from tests.upstream.mocks import READ, RULES, WRITE, Api, hang_up, reply, user
 
 KEY = "k3y/with+odd=chars"

@@ -2,7 +2,7 @@ import pytest
 from aiohttp import web
 
 from deskhand.core.errors import Blocked, SetupError, UpstreamError
-from deskhand.upstream.resources import get_record, list_records
+from deskhand.records.listing import get_record, list_records
 from tests.upstream.mocks import RULES, reply, user
 
 ALL = [{"id": n, "title": f"규칙 {n}"} for n in range(7)]

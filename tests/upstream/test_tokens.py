@@ -9,8 +9,8 @@ import sqlalchemy as sa
 from yarl import URL
 
 from deskhand.core.errors import BadInput, UpstreamError
-from deskhand.sessions.tables import upstream_tokens
-from deskhand.upstream.tokens import ReconnectNeeded
+from deskhand.storage.tables import upstream_tokens
+from deskhand.upstream.auth.tokens import ReconnectNeeded
 from tests.upstream.mocks import READ, WRITE, Api, reply, user
 
 CALLBACK = "https://deskhand.invalid/callback"

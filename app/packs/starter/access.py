@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ..openapi import ApiSpec, Operation, mapping
-from ..schemas import Schema, Schemas, types_of
-from ..shapes import step
+from ..openapi.schemas import Schema, Schemas, types_of
+from ..openapi.shapes import step
+from ..openapi.spec import ApiSpec, Operation, mapping
 
 _CURSORS = (
     "cursor",

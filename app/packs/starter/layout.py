@@ -5,11 +5,11 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from ..matching import literals
-from ..openapi import ApiSpec, Operation
+from ..openapi.matching import literals
+from ..openapi.schemas import Schema
+from ..openapi.shapes import list_in, snake, step
+from ..openapi.spec import ApiSpec, Operation
 from ..routes import Route
-from ..schemas import Schema
-from ..shapes import list_in, snake, step
 from .access import guess_paging, plain
 
 WORKSPACE = "workspace"

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
-from ..compact import sentence
-from ..openapi import ApiSpec, mapping
+from ..openapi.compact import sentence
+from ..openapi.shapes import is_batch, snake
+from ..openapi.spec import ApiSpec, mapping
 from ..routes import Route
-from ..shapes import is_batch, snake
 from .access import guess_secrets, guess_sign_in
 from .layout import Draft, Layout
 

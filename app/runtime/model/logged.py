@@ -17,15 +17,15 @@ from openai.types.responses import Response, ResponseCompletedEvent, ResponseFun
 from ...core.errors import Problem, UpstreamError
 from ...core.events import Draft, Usage
 from ...core.text import new_id, storable
+from ...features.context import RunContext
 from ...packs.scenes import Scene
-from ...sessions.lock import LeaseLost
+from ...sessions.lease import LeaseLost
 from ...telemetry.observer import Report
-from ...tools.context import RunContext
-from .. import history
-from ..budgets import require_budget
-from ..memory import Memory
+from . import history
+from .budgets import require_budget
+from .memory import Memory
 from .provider import OVERFLOW, Provider, cannot_decrypt
-from .slips import Repeats, Sieve
+from .repairs import Repeats, TagFilter
 from .transport import TAP, Tap
 
 logger = logging.getLogger(__name__)
@@ -57,7 +57,7 @@ class LoggedModel(Model):
         self._memory = Memory(context)
         self._message = ""
         self._stall: asyncio.Timeout | None = None
-        self._sieve = Sieve(scene.tools)
+        self._tags = TagFilter(scene.tools)
         self._heard = False
         self._repeats = Repeats()
         self._reply_at = len(self._journal.entries)
@@ -65,7 +65,7 @@ class LoggedModel(Model):
     @property
     def text(self) -> str:
         """Of the newest call."""
-        return self._sieve.text
+        return self._tags.text
 
     async def get_response(self, *_: Any, **__: Any) -> ModelResponse:
         raise NotImplementedError("Scenes always stream.")
@@ -123,7 +123,7 @@ class LoggedModel(Model):
         while True:
             settings = provider.settings(self._scene.temperature, self._journal.chat.id)
             try:
-                with self._context.kit.observer.model_call(provider.name) as self._report:
+                with self._context.services.observer.model_call(provider.name) as self._report:
                     return provider, await self._call(provider, settings, instructions, items, tools)
             except LeaseLost:
                 raise
@@ -151,7 +151,7 @@ class LoggedModel(Model):
         items: list[history.Item],
         tools: list[Tool],
     ) -> ResponseCompletedEvent:
-        self._sieve, self._heard, self._message = Sieve(self._scene.tools), False, new_id("msg")
+        self._tags, self._heard, self._message = TagFilter(self._scene.tools), False, new_id("msg")
         usage, end = self._journal.run.usage, Tap(self._hear)
         TAP.set(end)
         sent = cast(Any, provider.accepted(items))
@@ -187,7 +187,7 @@ class LoggedModel(Model):
 
     async def _read(self, stream: AsyncGenerator[Any]) -> Any:
         """Returns the event that ends the response, if one came. The text comes sooner, by the tap."""
-        seconds, last = self._context.kit.limits.model_timeout, None
+        seconds, last = self._context.services.limits.model_timeout, None
         try:
             async with asyncio.timeout(seconds) as self._stall, aclosing(stream):
                 async for event in stream:
@@ -202,7 +202,7 @@ class LoggedModel(Model):
         return last
 
     async def _hear(self, delta: str) -> None:
-        seconds, now = self._context.kit.limits.model_timeout, asyncio.get_running_loop().time()
+        seconds, now = self._context.services.limits.model_timeout, asyncio.get_running_loop().time()
         # Moving a timer costs more than a delta does, so it moves only once it has slipped.
         if self._stall and not self._stall.expired() and (self._stall.when() or 0) < now + seconds * 0.9:
             self._stall.reschedule(now + seconds)
@@ -211,7 +211,7 @@ class LoggedModel(Model):
         if not self._heard:
             self._heard = True
             self._report.heard_text()
-        if (shown := self._sieve.feed(delta)) and not self._context.step:
+        if (shown := self._tags.feed(delta)) and not self._context.step:
             await self._journal.stream(self._message, shown)
 
     async def _log(self, provider: Provider, response: Response) -> bool:
@@ -219,10 +219,10 @@ class LoggedModel(Model):
         step = self._context.step
         if not self._heard:
             await self._hear(response.output_text)
-        if (held := self._sieve.flush()) and not step:
+        if (held := self._tags.flush()) and not step:
             await self._journal.stream(self._message, held)
         calls = [item for item in response.output if item.type == "function_call"]
-        miswritten = not calls and self._sieve.wrote_a_call
+        miswritten = not calls and self._tags.wrote_a_call
         if not (calls or self.text or miswritten):
             raise UpstreamError("model_empty", "The model gave an empty answer.")
         drafts = []

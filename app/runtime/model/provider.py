@@ -11,8 +11,8 @@ from agents.models.default_models import get_default_model, get_default_model_se
 from ...core.config import ModelConfig
 from ...core.errors import Problem, UpstreamError
 from ...guardrails.redaction import redact
-from ..history import Item
 from .client import Client
+from .history import Item
 from .transport import MergingTransport
 
 OVERFLOW = "context_overflow"

@@ -63,7 +63,7 @@ def omissions(scene: Scene, answer: dict[str, Any], entries: list[Entry]) -> Ite
 def named_checks(job: Job, scene: Scene, writes: dict[str, Any], inputs: list[Input]) -> Iterator[str]:
     written = "\n".join(each if isinstance(each, str) else compact_json(each) for each in writes.values())
     for name in scene.checks:
-        if check := job.context.kit.pack.hooks.scene_checks.get(name):
+        if check := job.context.services.pack.hooks.scene_checks.get(name):
             yield from check(writes, {each.name: each.text for each in inputs})
         elif name == "cited":
             yield from _unknown_citations(job, written)
@@ -96,7 +96,7 @@ async def verify_claims(job: Job, given: list[dict[str, str]]) -> tuple[list[Cla
             complaints.append(f"claims[{mine[0]}].source: a model wrote {file.name}. Quote what it drew on.")
             continue
         quotes = [given[at].get("quote", "") for at in mine]
-        places = await asyncio.to_thread(locate, await job.context.kit.files.parsed(file), quotes)
+        places = await asyncio.to_thread(locate, await job.context.services.files.parsed(file), quotes)
         for at, quote, place in zip(mine, quotes, places, strict=True):
             if place:
                 claims[at] = claims[at].model_copy(
@@ -116,10 +116,10 @@ def _embedded(name: str, schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def _unknown_citations(job: Job, written: str) -> Iterator[str]:
-    ledger = {claim.key for claim in job.workspace.all(Claim)}
+    claims = {claim.key for claim in job.workspace.all(Claim)}
     for key in citations(written):
-        if key not in ledger:
-            yield f"[{key}] is not in the ledger. Cite only the claims that you were given."
+        if key not in claims:
+            yield f"[{key}] is not a known claim. Cite only the claims that you were given."
 
 
 def _statements(markdown: str) -> Iterator[str]:

@@ -4,13 +4,14 @@ from functools import partial
 
 from ...core.errors import Conflict
 from ...core.events import Draft
+from ...core.phrases import Phrase
+from ...features.command import Command
+from ...features.context import RunContext
 from ...guardrails.dataflow import Step
 from ...packs.pack import Pack
 from ...packs.scenes import Scene
 from ...sessions.workspace import Workspace
-from ...tools.context import RunContext
 from ...tools.plans import load_workspace, require_coherent
-from ..command import Command
 from .transfer import take_over
 from .views import index, plan_view
 
@@ -21,8 +22,7 @@ def commands_of(pack: Pack) -> list[Command]:
             Command(
                 scene.command,
                 "[TEXT]",
-                scene.description,
-                scene.description,
+                Phrase(scene.description, scene.description),
                 partial(route_to, scene),
                 verbatim=True,
             )
@@ -30,18 +30,29 @@ def commands_of(pack: Pack) -> list[Command]:
             if scene.command
         ),
         Command(
-            "resume", "", "Go on with an unfinished plan", "끝나지 않은 계획을 이어서 실행합니다", _resume
+            "resume",
+            "",
+            Phrase("Go on with an unfinished plan", "끝나지 않은 계획을 이어서 실행합니다"),
+            _resume,
         ),
-        Command("workspace", "", "Show where a long job stands", "긴 작업의 진행 상태를 봅니다", _workspace),
         Command(
-            "continue", "CHAT", "Take over another chat's job", "다른 대화의 작업을 이어받습니다", _continue
+            "workspace",
+            "",
+            Phrase("Show where a long job stands", "긴 작업의 진행 상태를 봅니다"),
+            _workspace,
+        ),
+        Command(
+            "continue",
+            "CHAT",
+            Phrase("Take over another chat's job", "다른 대화의 작업을 이어받습니다"),
+            _continue,
         ),
     ]
 
 
 async def route_to(scene: Scene, context: RunContext, task: str) -> None:
-    """A plan of one step, with no triage."""
-    if scene.model and context.kit.stage is None:
+    """A plan of one step, with no call to the default scene."""
+    if scene.model and context.services.scene_runner is None:
         raise Conflict("no_model", context.words("This needs a language model.", "언어 모델이 필요합니다."))
     if "channel" in scene.needs:
         context.require_channel()

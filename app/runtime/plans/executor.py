@@ -15,7 +15,7 @@ _BLOCKERS = 10
 
 async def execute(job: Job, *, again: bool) -> None:
     """With `again`, steps that failed or were blocked get another try. Finished ones never run twice."""
-    plan, scenes = job.plan, job.context.kit.pack.scenes
+    plan, scenes = job.plan, job.context.services.pack.scenes
     if gone := [step.scene for step in plan.steps if step.scene not in scenes]:
         raise Conflict("scene_missing", f"This plan uses the scene {gone[0]}, which the pack no longer has.")
     waits = waits_for([Step(step.scene, step.task, step.each) for step in plan.steps], scenes)

@@ -10,15 +10,15 @@ import yaml
 from ...core.errors import BadInput, Problem
 from ...core.events import MAIN, Draft, Entry
 from ...core.text import clip, compact_json, new_id
+from ...features.context import RunContext
 from ...files import view
 from ...files.quotes import Place
 from ...packs.scenes import MAX_PARTS, Before, Scene
 from ...sessions import log
 from ...sessions.workspace import UNKNOWN, Claim, Plan
-from ...tools.context import RunContext
 from ...tools.registry import tools_of
 from ...tools.tool import invoke
-from ..prompts import NOTE_MARK, as_data
+from ..model.prompts import NOTE_MARK, as_data
 from .job import Job
 
 INPUT_BYTES = 28 * 1024
@@ -65,7 +65,7 @@ async def parts_of(job: Job, each: list[str] | str) -> list[str]:
     if isinstance(each, list):
         return each
     if each == "channels":
-        parts = [channel.id for channel in await job.context.kit.channels.list(job.context.caller)]
+        parts = [channel.id for channel in await job.context.services.channels.list(job.context.caller)]
     else:
         lists = [yaml.safe_load(await job.text(result.file_id)) for result in job.workspace.results(each)]
         parts = list(dict.fromkeys(part[:200] for found in lists for part in found))
@@ -108,7 +108,7 @@ async def _read(job: Job, name: str, part: str | None) -> list[Input]:
 def _missing_parts(job: Job, name: str) -> list[Input]:
     """A part that gave no result must not pass for one that had nothing to report."""
     for plan in reversed(job.workspace.all(Plan)):
-        scenes = job.context.kit.pack.scenes
+        scenes = job.context.services.pack.scenes
         for number in range(len(plan.steps), 0, -1):
             scene = scenes.get(plan.steps[number - 1].scene)
             workers = job.workspace.workers(plan, number)
@@ -125,30 +125,30 @@ def _missing_parts(job: Job, name: str) -> list[Input]:
 
 
 async def _builtin(job: Job, name: str) -> str | None:
-    kit, chat = job.context.kit, job.context.journal.chat
+    services, chat = job.context.services, job.context.journal.chat
     match name:
         case "message":
             return job.plan.message
         case "thread":
-            said = thread_text(await kit.db.read(lambda c: log.read_step(c, chat.id, MAIN, 0)))
+            said = thread_text(await services.db.read(lambda c: log.read_step(c, chat.id, MAIN, 0)))
             earlier = [await job.text(each.file_id) for each in job.workspace.results(name)]
             return "\n\n".join(filter(None, [said, *earlier]))
         case "channel":
             return f"{chat.channel}, {compact_json(chat.channel_name)}" if chat.channel else ""
         case "channels":
             return "\n".join(
-                f"{each.id}: {each.name}" for each in await kit.channels.list(job.context.caller)
+                f"{each.id}: {each.name}" for each in await services.channels.list(job.context.caller)
             )
         case "claims":
             return "\n".join(map(ledger_line, reversed(job.workspace.all(Claim))))
         case "files":
-            uploads = await kit.files.of_chat(chat.id, chat.owner, "upload")
+            uploads = await services.files.of_chat(chat.id, chat.owner, "upload")
             more = [f"And {len(uploads) - _FILES_NAMED} older ones."] if uploads[_FILES_NAMED:] else []
             return "\n".join([*(file.describe() for file in uploads[:_FILES_NAMED]), *more])
         case "sheet":
-            for file in await kit.files.of_chat(chat.id, chat.owner, "upload"):
+            for file in await services.files.of_chat(chat.id, chat.owner, "upload"):
                 if file.kind == "sheet":
-                    head = await asyncio.to_thread(view.read, await kit.files.parsed(file), 1, 8)
+                    head = await asyncio.to_thread(view.read, await services.files.parsed(file), 1, 8)
                     return f"{file.describe()}\n{head}"
             return ""
     return None
@@ -160,7 +160,7 @@ async def _call(context: RunContext, scene: Scene, before: Before, values: dict[
     call = {"id": new_id("call"), "name": before.tool}
     call["arguments"] = compact_json({name: value for name, value in filled.items() if value != ""})
     await context.journal.append(Draft("call", call, context.step))
-    tool = tools_of(context.kit.pack)[before.tool]
+    tool = tools_of(context.services.pack)[before.tool]
     # A tool's cap spares a model's context. With no model, the output is the step's result.
     tool = tool if scene.model else replace(tool, output_bytes=_UNREAD_BYTES)
     text = await invoke(context, tool, call["id"], call["arguments"])

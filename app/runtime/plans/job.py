@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ...core.events import Draft
+from ...features.context import RunContext
 from ...files.store import File, Origin
 from ...packs.scenes import Scene
 from ...sessions.workspace import Claim, Plan, Record, Workspace
-from ...tools.context import RunContext
 from .views import plan_view
 
 WORKERS_AT_ONCE = 6
@@ -25,7 +25,7 @@ class Job:
     _turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def scene(self, step: int) -> Scene:
-        return self.context.kit.pack.scenes[self.plan.steps[step - 1].scene]
+        return self.context.services.pack.scenes[self.plan.steps[step - 1].scene]
 
     async def commit(
         self, put: Sequence[Record] = (), drop: Sequence[Record] = (), claims: Sequence[Claim] = ()
@@ -53,18 +53,20 @@ class Job:
 
     async def save(self, name: str, text: str, origin: Origin) -> File:
         chat = self.context.journal.chat
-        return await self.context.kit.files.add(chat.id, chat.owner, name, text.encode(), origin)
+        return await self.context.services.files.add(chat.id, chat.owner, name, text.encode(), origin)
 
     async def file(self, file_id: str) -> File:
         chat = self.context.journal.chat
-        return await self.context.kit.files.get(file_id, chat.owner, chat.id)
+        return await self.context.services.files.get(file_id, chat.owner, chat.id)
 
     async def text(self, file_id: str) -> str:
-        return (await self.context.kit.files.content(await self.file(file_id))).decode()
+        return (await self.context.services.files.content(await self.file(file_id))).decode()
 
     def _numbered(self, claims: Sequence[Claim]) -> list[Claim]:
-        """The ledger only grows, so a number that was cited once means the same for good."""
-        ledger = self.workspace.all(Claim)
-        known = {(each.claim, each.source, each.quote) for each in ledger}
+        """Claims are only added, so a number that was cited once means the same for good."""
+        earlier = self.workspace.all(Claim)
+        known = {(each.claim, each.source, each.quote) for each in earlier}
         new = {key: each for each in claims if (key := (each.claim, each.source, each.quote)) not in known}
-        return [each.model_copy(update={"number": n}) for n, each in enumerate(new.values(), len(ledger) + 1)]
+        return [
+            each.model_copy(update={"number": n}) for n, each in enumerate(new.values(), len(earlier) + 1)
+        ]

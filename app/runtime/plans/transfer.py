@@ -10,12 +10,12 @@ import yaml
 
 from ...core.errors import Conflict
 from ...core.events import MAIN
+from ...features.channels import note_read, switch_to
+from ...features.context import RunContext
 from ...files.store import FileStore
 from ...sessions import chats, log
 from ...sessions.chats import Chat
 from ...sessions.workspace import Claim, Marker, Plan, Record, Result, Workspace
-from ...tools.channels import note_read, switch_to
-from ...tools.context import RunContext
 from ...tools.plans import load_workspace
 from .inputs import thread_text
 from .views import index
@@ -25,14 +25,14 @@ _FILE_ID = re.compile(r"file_[0-9a-f]{16}")
 
 async def take_over(context: RunContext, chat_id: str) -> Workspace:
     """Copies another of the user's chats' workspace, files and channel. That chat stays as it is."""
-    kit, chat = context.kit, context.journal.chat
+    services, chat = context.services, context.journal.chat
 
     def read(connection: sa.Connection) -> tuple[Chat, Workspace, str]:
         other = chats.get(connection, chat_id, chat.owner)
         said = thread_text(log.read_step(connection, other.id, MAIN, 0))
         return other, Workspace.load(connection, other.id), said
 
-    other, theirs, said = await kit.db.read(read)
+    other, theirs, said = await services.db.read(read)
     if other.id == chat.id or (await load_workspace(context)).records:
         raise Conflict("workspace_in_use", "This chat has a workspace of its own. Continue in a new chat.")
     chats.require_idle(other)
@@ -41,7 +41,7 @@ async def take_over(context: RunContext, chat_id: str) -> Workspace:
     if other.environment != chat.environment:
         raise Conflict("other_environment", f"That chat works in the environment {other.environment}.")
     if other.channel:
-        await switch_to(context, await kit.channels.find(context.caller, other.channel))
+        await switch_to(context, await services.channels.find(context.caller, other.channel))
     await note_read(context, other.also_read)
 
     used = {each.file_id for each in theirs.all(Result)} | {each.source for each in theirs.all(Claim)}
@@ -51,17 +51,17 @@ async def take_over(context: RunContext, chat_id: str) -> Workspace:
         return _FILE_ID.sub(lambda found: copies.get(found[0], found[0]), text)
 
     # The oldest first, so that a result can name the copies of the files that it came from.
-    for file in reversed(await kit.files.of_chat(other.id, chat.owner)):
+    for file in reversed(await services.files.of_chat(other.id, chat.owner)):
         if file.origin == "upload" or file.id in used:
-            data = await kit.files.content(file)
+            data = await services.files.content(file)
             data = renamed(data.decode()).encode() if file.origin == "workspace" else data
-            copy = await kit.files.add(chat.id, chat.owner, file.name, data, file.origin)
+            copy = await services.files.add(chat.id, chat.owner, file.name, data, file.origin)
             copies[file.id] = copy.id
-            if file.origin == "upload" and (metadata := await kit.search.metadata(file)):
-                await kit.search.annotate(copy, metadata)
+            if file.origin == "upload" and (metadata := await services.search.metadata(file)):
+                await services.search.annotate(copy, metadata)
     records = [each.model_validate_json(renamed(each.model_dump_json())) for each in theirs.records.values()]
     if said:
-        thread = await kit.files.add(chat.id, chat.owner, "thread.md", said.encode(), "output")
+        thread = await services.files.add(chat.id, chat.owner, "thread.md", said.encode(), "output")
         records.append(Result(name="thread", part=other.id, file_id=thread.id, file_name=thread.name))
     ours = Workspace(chat.id, records)
     await context.journal.transact(lambda connection: ours.store(connection, records, []))

@@ -9,12 +9,12 @@ import yaml
 
 from ...core.errors import Problem, Unavailable
 from ...core.text import clip, storable
+from ...features.context import RunContext
 from ...packs.scenes import Scene
-from ...sessions.lock import LeaseLost
+from ...sessions.lease import LeaseLost
 from ...sessions.workspace import UNKNOWN, Claim, Marker, Result
-from ...tools.context import RunContext
-from ...upstream.tokens import ReconnectNeeded
-from ..prompts import NOTE_MARK, as_data
+from ...upstream.auth.tokens import ReconnectNeeded
+from ..model.prompts import NOTE_MARK, as_data
 from . import checking, inputs
 from .job import Job
 
@@ -84,7 +84,7 @@ async def _answer(job: Job, step: int, part: str | None) -> tuple[dict[str, Any]
     if not scene.model:
         output = "\n\n".join(each.text for each in given[-len(scene.before) :])
         return {"status": "done", "note": "", "writes": dict.fromkeys(scene.writes, output)}, []
-    if context.kit.stage is None:
+    if context.services.scene_runner is None:
         raise Unavailable("no_model", f"The scene {scene.name} needs a language model, and none is set.")
     language = context.words("English", "Korean")
     task = [
@@ -108,7 +108,9 @@ async def _answer(job: Job, step: int, part: str | None) -> tuple[dict[str, Any]
         return complaints + unproven
 
     staged = _staged(context, scene, may_send_back=bool(scene.sends_back) and planned.sent_back < SEND_BACKS)
-    answer = await context.kit.stage.perform(context, staged, "\n\n".join(filter(None, task)), check)
+    answer = await context.services.scene_runner.run_step(
+        context, staged, "\n\n".join(filter(None, task)), check
+    )
     return answer | ({} if scene.writes else {"writes": {}}), claims
 
 
@@ -117,7 +119,7 @@ def _staged(context: RunContext, scene: Scene, may_send_back: bool) -> Scene:
         _ROLE,
         _CLAIMS * scene.claims,
         _REDO * may_send_back,
-        context.kit.pack.config.instructions.strip(),
+        context.services.pack.config.instructions.strip(),
     ]
     instructions = "\n\n".join([*filter(None, parts), f"# Procedure\n{scene.instructions}"])
     output = checking.answer_schema(scene, may_send_back)

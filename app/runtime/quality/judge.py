@@ -12,7 +12,7 @@ from agents import ModelSettings, ModelTracing
 from ...core.config import ModelConfig
 from ...core.errors import Problem
 from ...core.text import clip, compact_json, storable
-from ...files.search.models import Embedder
+from ...search.models import Embedder
 from ..model.provider import Provider
 from ..model.transport import TAP, Tap
 from . import metrics

@@ -8,9 +8,9 @@ import sqlalchemy as sa
 
 from ...core.config import ModelConfig
 from ...core.errors import NotFound
+from ...features.context import RunServices
 from ...sessions import chats, log, ratings
 from ...telemetry.logs import fields
-from ...tools.context import Toolkit
 from .exchange import exchange_of
 from .judge import Judge
 
@@ -20,9 +20,9 @@ logger = logging.getLogger(__name__)
 class Sampler:
     """Every replica asks, and SQL gives the day to one. If that one dies, the day's sample stays short."""
 
-    def __init__(self, kit: Toolkit, model: ModelConfig, size: int) -> None:
-        self._db, self._model, self._size = kit.db, model, size
-        self._seconds = kit.limits.model_timeout
+    def __init__(self, services: RunServices, model: ModelConfig, size: int) -> None:
+        self._db, self._model, self._size = services.db, model, size
+        self._seconds = services.limits.model_timeout
 
     async def score_yesterday(self) -> None:
         day = int(time.time() // ratings.DAY) - 1

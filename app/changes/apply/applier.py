@@ -1,0 +1,198 @@
+"""One attempt at applying a change set: take the turn, settle what is in doubt, send, and report.
+
+It may be any attempt: after a crash it starts from the top, and the ledger says what is left.
+"""
+
+import asyncio
+from collections.abc import Awaitable
+from contextlib import suppress
+from dataclasses import replace
+
+import sqlalchemy as sa
+
+from ...core.calls import CallOutcome
+from ...core.errors import Problem, UpstreamError
+from ...core.events import Draft
+from ...records.snapshot import Reader
+from ...sessions import chats
+from ...sessions.journal import Journal
+from ...sessions.lease import LeaseLost
+from ...storage import audit
+from ...storage.database import Database
+from ...storage.ledger_tables import change_items as items
+from ...upstream.auth.tokens import ReconnectNeeded
+from ...upstream.gateway import Gateway
+from .. import ledger, wording
+from ..model import ChangeSet, Item, Tally
+from ..views import change_view
+from . import channel_queue, reconcile
+from .recorder import Recorder
+from .sender import Sender
+
+_STOPPED = Problem("stopped", "The user stopped it.")
+_BROKEN = Problem("internal", "Something went wrong in the server. Resume to carry on.")
+
+
+class Applier:
+    _change: ChangeSet
+
+    def __init__(self, db: Database, gateway: Gateway, journal: Journal) -> None:
+        self._db = db
+        self._gateway = gateway
+        self._journal = journal
+
+    async def run(self) -> None:
+        journal = self._journal
+        change = await self._db.read(lambda connection: ledger.get(connection, journal.run.input["change"]))
+        if change is None or change.apply_run != journal.run.id:
+            return
+        self._change = change
+        self._caller = replace(change.caller(journal.run.principal), run_id=journal.run.id)
+        change.language = journal.chat.language
+        if change.status != "applying":
+            if not any(entry.kind == "text" for entry in journal.entries):
+                await self._announce(*await self._db.read(self._standing))
+            return
+        try:
+            await self._apply()
+        except LeaseLost:
+            raise
+        except Problem as problem:
+            if problem.code == "database_unavailable":
+                raise
+            await self._close(problem)
+            if isinstance(problem, ReconnectNeeded):
+                raise
+        except Exception:
+            await self._close(_BROKEN)
+            raise
+        else:
+            # A server that is stopping leaves the set, and its turn, to the next attempt.
+            if journal.run.cancel or not journal.stop.is_set():
+                await self._close(_STOPPED if journal.run.cancel else None)
+
+    async def _apply(self) -> None:
+        def begin(connection: sa.Connection) -> Tally:
+            channel_queue.join(self._db, connection, self._caller, self._change)
+            self._give_up_on_sending(connection)
+            return ledger.tally(connection, self._change)
+
+        tally = await self._journal.transact(begin)
+        await self._journal.append(self._card(tally))
+        await self._until_stopped(channel_queue.wait(self._db, self._caller, self._change))
+        await self._until_stopped(self._settle())
+        if self._gateway.pack.config.writes.idempotency_header and not self._journal.stop.is_set():
+            unknown = items.c.status == "unknown"
+            await self._journal.transact(lambda c: ledger.move(c, self._change, unknown, status="pending"))
+        while not self._journal.stop.is_set():
+            trouble = await self._send()
+            settled: list[Item] = []
+            if trouble is None or isinstance(trouble, UpstreamError):
+                # The writes stand whether or not the channel can be read now.
+                with suppress(UpstreamError):
+                    await self._until_stopped(self._settle(settled))
+            if trouble:
+                raise trouble
+            # Only items that waited for an unknown one can be left to send.
+            if not (settled and self._change.ordered):
+                return
+
+    async def _send(self) -> Exception | None:
+        tally = await self._db.read(lambda connection: ledger.tally(connection, self._change))
+        recorder = Recorder(self._journal, self._caller, self._change, tally, self._card)
+        sender = Sender(self._journal, self._change, Reader(self._db, self._gateway, self._caller), recorder)
+        try:
+            async with asyncio.TaskGroup() as group:
+                committing = group.create_task(recorder.serve())
+                await sender.run()
+                await recorder.flush()
+                committing.cancel()
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+        return sender.trouble
+
+    async def _settle(self, settled: list[Item] | None = None) -> None:
+        """Looks up unknown writes, and the records of those that were answered without one."""
+        bare = sa.and_(
+            items.c.status == "done", items.c.result.is_(None), items.c.action.in_(("create", "update"))
+        )
+        doubtful = await self._db.read(
+            lambda c: ledger.read(c, self._change, sa.or_(items.c.status == "unknown", bare))
+        )
+        seen = await reconcile.look_up(Reader(self._db, self._gateway, self._caller), doubtful)
+        rows = []
+        for item in (each for each in seen if each.status == "unknown"):
+            item.status, item.inferred, item.code = "done", True, None
+            item.reason = "No answer came, but the channel shows this write."
+            rows.append(
+                audit.row(
+                    self._caller,
+                    "inferred",
+                    CallOutcome(item.call.method, item.call.path, "ok"),
+                    self._change.id,
+                )
+            )
+            if settled is not None:
+                settled.append(item)
+
+        def work(connection: sa.Connection) -> None:
+            ledger.store(connection, [ledger.state_of(self._change.id, item) for item in seen])
+            audit.record(connection, *rows)
+
+        if seen:
+            await self._journal.transact(work)
+
+    async def _until_stopped(self, waiting: Awaitable[None]) -> None:
+        work, stop = asyncio.ensure_future(waiting), asyncio.ensure_future(self._journal.stop.wait())
+        try:
+            await asyncio.wait([work, stop], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            stop.cancel()
+            work.cancel()
+        await asyncio.wait([work])
+        if not work.cancelled():
+            work.result()
+
+    async def _close(self, cause: Problem | None) -> None:
+        change = self._change
+
+        def work(connection: sa.Connection) -> tuple[Tally, list[Item]]:
+            self._give_up_on_sending(connection)
+            # An unknown item that was queued to go again under its idempotency key is still unknown.
+            ledger.move(
+                connection, change, items.c.status == "pending", items.c.code == "no_answer", status="unknown"
+            )
+            tally, troubled = self._standing(connection)
+            change.status, change.turn = "partial" if tally.unfinished else "applied", None
+            if cause and (tally.counts["pending"] or tally.counts["unknown"]):
+                change.pause = {"code": cause.code, "detail": cause.detail}
+            ledger.save(connection, change)
+            chats.add_notice(connection, change.chat_id, wording.fact(change, tally, troubled))
+            audit.record(connection, audit.row(self._caller, change.status, change_id=change.id))
+            return tally, troubled
+
+        await self._announce(*await self._journal.transact(work, durable=True))
+
+    def _give_up_on_sending(self, connection: sa.Connection) -> None:
+        lost = ledger.give_up_on_sending(connection, self._change)
+        calls = (
+            CallOutcome(item.call.method, item.call.path, "unknown", reason="No answer was recorded.")
+            for item in lost
+        )
+        audit.record(connection, *(audit.row(self._caller, "call", call, self._change.id) for call in calls))
+
+    def _standing(self, connection: sa.Connection) -> tuple[Tally, list[Item]]:
+        troubled = ledger.read(
+            connection, self._change, items.c.status.in_(("failed", "unknown")), limit=wording.EXAMPLES
+        )
+        return ledger.tally(connection, self._change), troubled
+
+    async def _announce(self, tally: Tally, troubled: list[Item]) -> None:
+        self._journal.defer(self._card(tally))
+        await self._journal.say(wording.outcome(self._change, tally, troubled), covers=self._change.id)
+
+    def _card(self, tally: Tally) -> Draft:
+        view = change_view(self._gateway.pack, self._change, tally, self._caller.principal)
+        return Draft(
+            "activity", {"id": view.id, "type": "change_set", "content": view.model_dump(mode="json")}
+        )

@@ -1,0 +1,119 @@
+"""Commits what the senders of one change set claim and learn, many at a time."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import sqlalchemy as sa
+
+from ...core.calls import CallOutcome, Record
+from ...core.events import Draft
+from ...core.identity import Caller
+from ...core.text import storable
+from ...sessions.journal import Journal
+from ...storage import audit, tables
+from .. import ledger
+from ..model import ChangeSet, Item, Status, Tally
+
+_PROGRESS_SECONDS = 0.5
+_CANCELLED = sa.select(tables.runs.c.cancel).where(tables.runs.c.id == sa.bindparam("run"))
+
+
+class Recorder:
+    """A sender's result and its next claim share a commit, with those of any sender that is ready too."""
+
+    def __init__(
+        self,
+        journal: Journal,
+        caller: Caller,
+        change: ChangeSet,
+        tally: Tally,
+        card: Callable[[Tally], Draft],
+    ) -> None:
+        self._journal = journal
+        self._caller = caller
+        self._change = change
+        self._tally = tally
+        self._card = card
+        self._states: dict[int, Record] = {}
+        self._audit: list[audit.Row] = []
+        self._claims: list[tuple[Item, asyncio.Future[bool]]] = []
+        self._barriers: list[asyncio.Future[bool]] = []
+        self._wake = asyncio.Event()
+        self._shown_at = time.monotonic()
+        self._unshown = False
+
+    def record(
+        self,
+        item: Item,
+        status: Status,
+        code: str | None = None,
+        reason: str | None = None,
+        call: CallOutcome | None = None,
+    ) -> None:
+        item.code, item.reason = code, reason and storable(reason)
+        self._move(item, status)
+        self._states[item.index] = ledger.state_of(self._change.id, item, replan=bool(item.needs))
+        if call:
+            self._audit.append(audit.row(self._caller, "call", call, self._change.id))
+        self._wake.set()
+
+    async def claim(self, item: Item) -> bool:
+        """True once `sending` is on disk. False, with nothing changed, when a cancel is stored."""
+        granted = asyncio.get_running_loop().create_future()
+        self._claims.append((item, granted))
+        self._wake.set()
+        return bool(await granted)
+
+    async def flush(self) -> None:
+        barrier = asyncio.get_running_loop().create_future()
+        self._barriers.append(barrier)
+        self._wake.set()
+        await barrier
+
+    async def serve(self) -> None:
+        """Runs until it is cancelled or a commit fails, which must end the senders too."""
+        while True:
+            # Progress that came too soon to be shown must not wait for a write that hangs.
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_PROGRESS_SECONDS if self._unshown else None):
+                    await self._wake.wait()
+            self._wake.clear()
+            await self._commit()
+
+    async def _commit(self) -> None:
+        states, rows, claims, barriers = self._states, self._audit, self._claims, self._barriers
+        self._states, self._audit, self._claims, self._barriers = {}, [], [], []
+        sending = {
+            item.index: ledger.state_of(self._change.id, item, replan=bool(item.needs))
+            | {"status": "sending"}
+            for item, _ in claims
+        }
+
+        def work(connection: sa.Connection) -> bool:
+            # The lease's renewal has locked the chat's row, which a cancel needs as well.
+            granted = bool(claims) and not connection.scalar(_CANCELLED, {"run": self._journal.run.id})
+            ledger.store(connection, list((states | sending if granted else states).values()))
+            audit.record(connection, *rows)
+            return granted
+
+        progress = []
+        self._unshown = time.monotonic() - self._shown_at < _PROGRESS_SECONDS
+        if not self._unshown:
+            self._shown_at = time.monotonic()
+            progress.append(self._card(self._tally))
+        granted = await self._journal.transact(work, *progress, durable=bool(claims))
+        if claims and not granted:
+            self._journal.run.cancel = True
+            self._journal.stop.set()
+        for item, _ in claims if granted else ():
+            self._move(item, "sending")
+        for waiter in (*(future for _, future in claims), *barriers):
+            if not waiter.done():
+                waiter.set_result(granted)
+
+    def _move(self, item: Item, status: Status) -> None:
+        self._tally.add(item.status, item.action, -1)
+        self._tally.add(status, item.action)
+        item.status = status

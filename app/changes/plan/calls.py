@@ -1,0 +1,91 @@
+"""Plans a write that the model spelled out as a request."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from ...core.calls import Call
+from ...core.errors import BadInput, Blocked
+from ...guardrails.allowlist import Permit, authorize
+from ...packs.pack import Pack
+from ...records.shape import SINGLE
+from ...records.snapshot import Reader
+from ..model import ChangeSet, DesiredRecord, Item
+from . import new_ids, validation
+from .planner import Planner, read_for
+
+
+async def plan_call(
+    reader: Reader, change: ChangeSet, earlier: Sequence[Item], call: Call, chat_sets: Collection[str]
+) -> Item:
+    """Gives a new item, an unchanged one, or the earlier item that the call repeats. Raises BadInput."""
+    pack = reader.gateway.pack
+    try:
+        permit = authorize(pack, reader.caller, call)
+    except Blocked:
+        reader.gateway.check(reader.caller, call)  # refuses it too, and audits that
+        raise
+    if permit.kind != "write":
+        raise Blocked("not_a_write", f"{permit.route} is not listed as a write.")
+    call = replace(call, method=permit.route.method, path=permit.path)
+    for item in earlier:
+        if item.status == "pending" and item.action in ("create", "call") and item.call == call:
+            return item
+    refers_to = _references(change, earlier, call, chat_sets)
+    wanted = _as_wanted(pack, permit, call)
+    if wanted is None:
+        item = Item(
+            len(earlier), DesiredRecord(None, query=call.query or None), action="call", body=call.body
+        )
+        item.method, item.path, item.label = call.method, call.path, f"{call.method} {call.path}"
+        item.needs = item.references = refers_to
+        item.flaws = validation.request_flaws(reader, change.id, item)
+    else:
+        is_new = wanted.record_id in {new_ids.token(change.id, index) for index in refers_to}
+        await read_for(reader, [DesiredRecord(wanted.resource) if is_new else wanted])
+        item = await asyncio.to_thread(
+            lambda: Planner(reader, change.id, earlier).plan(len(earlier), wanted, refers_to)
+        )
+    if item.flaws:
+        code = {"unsound": "unsound_record", "exists": "record_exists", "duplicate": "record_exists"}
+        code |= {"not_found": "record_not_found"}
+        reasons = "; ".join(map(str, item.flaws))
+        raise BadInput(code.get(item.code or "", "invalid_request"), f"Not proposed: {reasons}.")
+    return item
+
+
+def _references(
+    change: ChangeSet, earlier: Sequence[Item], call: Call, chat_sets: Collection[str]
+) -> list[int]:
+    indexes = []
+    for change_id, index in sorted(new_ids.found_in(call)):
+        makes_one = index < len(earlier) and earlier[index].action in ("create", "call")
+        if change_id == change.id and makes_one:
+            indexes.append(index)
+        elif change_id in chat_sets:
+            raise BadInput(
+                "bad_reference",
+                f"{new_ids.token(change_id, index)} is not a record that this run's change set creates. "
+                "If it has been created, read its real ID.",
+            )
+    return indexes
+
+
+def _as_wanted(pack: Pack, permit: Permit, call: Call) -> DesiredRecord | None:
+    """None for a route that is no resource's, of which nothing is known but the request."""
+    own = [value for name, value in permit.values.items() if name not in pack.channel_parameters]
+    for name, resource in pack.config.resources.items():
+        routes = {"create": resource.create, "update": resource.update, "delete": resource.delete}
+        for action, text in routes.items():
+            if text is None or pack.route(text).shape() != permit.route.shape():
+                continue
+            if action == "delete" and call.body:
+                return None
+            if not isinstance(call.body, dict | None):
+                raise BadInput("invalid_request", f"The body of {permit.route} must be one object.")
+            record_id = None if action == "create" else own[0] if own else SINGLE
+            values, query = call.body or {}, call.query or None
+            return DesiredRecord(
+                name, values, record_id, action == "delete", create_only=action == "create", query=query
+            )
+    return None

@@ -1,0 +1,234 @@
+"""Turns wanted records into items, by comparing each with the channel as earlier items will leave it."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+
+from ...core.calls import Record
+from ...core.text import storable
+from ...records.shape import SINGLE, Key, Shape, Write
+from ...records.snapshot import Reader, Snapshot
+from ...records.values import as_text
+from ..model import SURE_ENOUGH, DesiredRecord, Flaw, Item
+from . import new_ids, validation
+
+
+class _Unfit(Exception):
+    def __init__(self, code: str, *flaws: Flaw) -> None:
+        self.code = code
+        self.flaws = flaws
+
+
+async def read_for(reader: Reader, records: Sequence[DesiredRecord]) -> None:
+    """Reads all that a `Planner` will look at, so that planning itself does no I/O."""
+    for name in dict.fromkeys(wanted.resource for wanted in records if wanted.resource):
+        for validator in reader.gateway.pack.hooks.validators.get(name, ()):
+            for needed in validator.needs:
+                (await reader.snapshot(needed)).require_complete()
+        snapshot = await reader.snapshot(name)
+        if snapshot.shape.resource.get and not snapshot.shape.resource.single:
+            await reader.fill_in(name, await asyncio.to_thread(_too_little_known, snapshot, records))
+
+
+def _too_little_known(snapshot: Snapshot, records: Sequence[DesiredRecord]) -> set[str]:
+    """The records that the list leaves out, or may give only in part."""
+    shape, found = snapshot.shape, set()
+    for wanted in (each for each in records if each.resource == shape.name):
+        for record_id in [wanted.record_id] if wanted.record_id else snapshot.matching(wanted.values):
+            listed = snapshot.records.get(record_id)
+            if listed is None:
+                found.add(record_id)
+            elif shape.id_of(listed) is not None:
+                whole = wanted.delete or (shape.replaces and snapshot.differences(wanted.values, record_id))
+                needed = [*wanted.values, *(wanted.expected or ()), *(shape.fields if whole else ())]
+                if any(name not in listed for name in needed) or (whole and not shape.described):
+                    found.add(record_id)
+    return found
+
+
+class Planner:
+    """It blocks: run it off the event loop."""
+
+    def __init__(self, reader: Reader, change_id: str, earlier: Iterable[Item]) -> None:
+        self._reader = reader
+        self._change_id = change_id
+        self._snapshots = {name: snapshot.copy() for name, snapshot in reader.snapshots.items()}
+        self._claims: dict[tuple[str, str], Item] = {}
+        self._incomplete: dict[tuple[str, Key | None], Item] = {}
+        self._freed: dict[tuple[str, Key | None], int] = {}
+        for item in earlier:
+            self._adopt(item)
+
+    def plan(self, index: int, wanted: DesiredRecord, refers_to: Sequence[int] = ()) -> Item:
+        assert wanted.resource
+        snapshot = self._snapshots[wanted.resource]
+        item = Item(
+            index, wanted, label=snapshot.shape.label(wanted.values), needs=refers_to, references=refers_to
+        )
+        if wanted.left_out:
+            item.status, item.code, item.reason = "skipped", "left_out", wanted.left_out
+            return item
+        try:
+            if wanted.flaws:
+                raise _Unfit("invalid", *wanted.flaws)
+            if wanted.confidence is not None and wanted.confidence < SURE_ENOUGH:
+                raise _Unfit(
+                    "unsure", Flaw(f"the model is only {wanted.confidence:.0%} sure of this reading")
+                )
+            self._decide(item, snapshot)
+        except _Unfit as unfit:
+            flaws = [_pointing_at_cell(flaw, wanted) for flaw in unfit.flaws]
+            reason = storable("; ".join(map(str, flaws)))
+            item = Item(
+                index, wanted, "quarantined", label=item.label, flaws=flaws, code=unfit.code, reason=reason
+            )
+        self._adopt(item)
+        return item
+
+    def _decide(self, item: Item, snapshot: Snapshot) -> None:
+        wanted, shape = item.wanted, snapshot.shape
+        record_id = self._find(wanted, snapshot)
+        if record_id is None:
+            if wanted.delete:
+                item.status = "unchanged"
+                return
+            if wanted.source and (first := self._incomplete.get((shape.name, shape.key_of(wanted.values)))):
+                raise _duplicate(shape, first)
+            self._write(item, snapshot, "create", wanted.values)
+            return
+        item.before = before = snapshot.records[record_id]
+        item.record_id, item.label = shape.id_of(before), shape.label(before)
+        if (earlier := self._claims.get((shape.name, record_id))) and earlier.status == "pending":
+            item.needs = sorted({*item.needs, earlier.index})
+        by_key = wanted.record_id is None
+        item.changed = [] if wanted.delete else snapshot.differences(wanted.values, record_id, by_key=by_key)
+        if not by_key and not wanted.delete:
+            item.changed = [
+                *item.changed,
+                *(n for n in wanted.values if shape.fields.get(n, {}).get("writeOnly")),
+            ]
+        if not (wanted.delete or item.changed):
+            item.status, item.needs = "unchanged", ()
+            return
+        if wanted.expected and (drift := shape.drift(wanted.expected, before)):
+            raise _Unfit("conflict", Flaw(f"the record has been changed since: {', '.join(drift)}"))
+        if wanted.create_only:
+            taken = f"{shape.name} already has a record with this key, whose ID is {record_id}"
+            raise _Unfit("exists", Flaw(taken))
+        item.twins = snapshot.matching(before, but=[record_id])
+        if wanted.delete:
+            self._write(item, snapshot, "delete", None)
+            return
+        kept = shape.writable(before, "update")
+        if not shape.replaces:
+            given = kept | wanted.values
+            kept = {name: given[name] for name in shape.always_sent if name in given}
+        self._write(item, snapshot, "update", kept | {name: wanted.values[name] for name in item.changed})
+
+    def _find(self, wanted: DesiredRecord, snapshot: Snapshot) -> str | None:
+        shape = snapshot.shape
+        if wanted.record_id is not None:
+            record_id = SINGLE if shape.resource.single else wanted.record_id
+            if record_id in snapshot.records:
+                return record_id
+            if not shape.resource.get:
+                snapshot.require_complete()
+            if wanted.delete and (wanted.expected or (shape.name, record_id) in self._claims):
+                return None
+            raise _Unfit("not_found", Flaw(f"{shape.name} has no record with the ID {record_id[:80]}"))
+        if shape.resource.single:
+            found = [SINGLE]
+        elif shape.key_of(wanted.values):
+            snapshot.require_complete()
+            found = snapshot.matching(wanted.values, but=wanted.beside)
+        elif wanted.create_only:
+            return None
+        else:
+            first = next(iter(shape.resource.key), None)
+            raise _Unfit(
+                "invalid", Flaw(f"{first or 'the ID'} is empty, so the record cannot be told apart", first)
+            )
+        if not found or (shape.resource.single and not wanted.source):
+            return found[0] if found else None
+        free = [each for each in found if (shape.name, each) not in self._claims]
+        if not free:
+            raise _duplicate(shape, self._claims[shape.name, found[0]])
+        if len(found) == 1:
+            return found[0]
+        for each in () if wanted.delete else free:
+            if not snapshot.differences(wanted.values, each, by_key=True):
+                return each
+        raise _Unfit("ambiguous", Flaw(f"{len(found)} records already have this key: {', '.join(found[:5])}"))
+
+    def _write(self, item: Item, snapshot: Snapshot, action: Write, body: Record | None) -> None:
+        shape, reader = snapshot.shape, self._reader
+        if action not in shape.allowed:
+            raise _Unfit(
+                "not_allowed", Flaw(f"it needs a {action} of {shape.name}, which the pack does not allow")
+            )
+        if action != "create" and item.record_id is None:
+            raise _Unfit("not_allowed", Flaw(f"the API lists the record without its `{shape.resource.id}`"))
+        if item.record_id in (".", ".."):
+            raise _Unfit("not_allowed", Flaw(f"the record's ID, {item.record_id}, cannot stand in a path"))
+        assert reader.caller.channel
+        item.action, item.body = action, body
+        item.method, item.path = reader.gateway.pack.path_for(
+            shape.routes[action], reader.caller.channel, item.record_id
+        )
+        inverse: Write = "delete" if action == "create" else "create" if action == "delete" else "update"
+        item.reversible = inverse in shape.allowed and not shape.lost(item.changed, item.before or {})
+        if flaws := validation.request_flaws(reader, self._change_id, item):
+            raise _Unfit("invalid", *flaws)
+        if (after := item.after) is None:
+            return
+        key = shape.key_of(after)
+        renamed = item.before and key != shape.key_of(item.before)
+        if renamed and (taken := snapshot.matching(after, but=[item.record_id, *item.wanted.beside])):
+            raise _Unfit("exists", Flaw(f"the record {taken[0]} already has that key"))
+        if key and (freed_by := self._freed.get((shape.name, key))) is not None:
+            item.needs = sorted({*item.needs, freed_by})
+        whole = shape.defaults | after if action == "create" else after
+        if flaws := validation.record_flaws(reader, shape.name, whole, self._snapshots):
+            raise _Unfit("unsound", *flaws)
+
+    def _adopt(self, item: Item) -> None:
+        snapshot = self._snapshots.get(item.resource or "")
+        if snapshot is None or item.status == "skipped":
+            return
+        shape, after, values = snapshot.shape, item.after, item.wanted.values
+        if item.status == "quarantined":
+            # If a later row created the record, the next import would take this one for an update of it.
+            if not item.wanted.flaws and any(name not in values for name in shape.required):
+                self._incomplete.setdefault((shape.name, shape.key_of(values)), item)
+            return
+        record_id = item.record_id
+        if item.action == "create" and after is not None:
+            record_id = new_ids.token(self._change_id, item.index)
+            after = shape.defaults | after | {shape.resource.id: record_id}
+        elif record_id is None and item.before:
+            record_id = next(
+                (i for i in snapshot.matching(item.before) if (shape.name, i) not in self._claims), None
+            )
+        if record_id is None:
+            return
+        if item.status == "unchanged":
+            self._claims.setdefault((shape.name, record_id), item)
+            return
+        self._claims[shape.name, record_id] = item
+        if item.before and shape.key_of(item.before) != shape.key_of(after or {}):
+            self._freed[shape.name, shape.key_of(item.before)] = item.index
+        if after is None:
+            snapshot.remove(record_id)
+        else:
+            snapshot.put(record_id, after)
+
+
+def _duplicate(shape: Shape, first: Item) -> _Unfit:
+    field = next(iter(shape.resource.key), None)
+    return _Unfit("duplicate", Flaw(f"it has the same key as {first.place}", field))
+
+
+def _pointing_at_cell(flaw: Flaw, wanted: DesiredRecord) -> Flaw:
+    column = (wanted.columns or {}).get(as_text(flaw.field))
+    if column is None or not wanted.source:
+        return flaw
+    return flaw._replace(column=column[0], cell=f"{column[1]}{wanted.source[0].row}")

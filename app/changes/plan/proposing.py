@@ -1,0 +1,116 @@
+"""Stores proposals: a new change set, or more items for the one that a run has open."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import sqlalchemy as sa
+
+from ...core.errors import BadInput, TooLarge
+from ...core.identity import Caller
+from ...core.text import new_id, storable
+from ...sessions.chats import Chat
+from ...storage import audit
+from ...storage.database import Work
+from .. import ledger
+from ..model import LIFETIME, ChangeSet, Item, Kind, Tally
+from ..views import ChangeView
+from . import digest
+
+Transact = Callable[[Work[Any]], Awaitable[Any]]
+MAX_ITEMS = 250_000
+_ITEMS_PER_COMMIT = 1000
+
+
+class Overtaken(Exception):
+    """The set was decided or revised while items were being planned for it."""
+
+
+@dataclass(frozen=True)
+class Proposal:
+    change: ChangeSet
+    view: ChangeView
+    items: Sequence[Item] = field(repr=False)
+    """Every item of the set."""
+
+
+def blank(chat: Chat, caller: Caller, kind: Kind, title: str) -> ChangeSet:
+    if caller.channel is None:
+        raise BadInput("no_channel", "This chat has no channel yet. Select one first.")
+    caller.principal.require_editor()
+    caller.principal.require_channel(caller.channel)
+    name = chat.channel_name if caller.channel == chat.channel else None
+    now = time.time()
+    return ChangeSet(
+        id=new_id("chg"),
+        chat_id=chat.id,
+        run_id=caller.run_id,
+        kind=kind,
+        title=storable(title[:200]),
+        principal=caller.principal,
+        environment=caller.environment,
+        channel=caller.channel,
+        channel_name=name or caller.channel,
+        language=chat.language,
+        created_at=now,
+        expires_at=now + LIFETIME,
+    )
+
+
+async def store(
+    transact: Transact,
+    chat: Chat,
+    caller: Caller,
+    change: ChangeSet,
+    items: Sequence[Item],
+    also: Work[None] | None = None,
+) -> ChangeSet:
+    """`items` are those that the set has, then the new ones. `also` joins the last commit.
+
+    A large import is stored in many commits, so that other chats' writes get their turn. Only the last
+    one makes the new items part of the set.
+    """
+    if len(items) > MAX_ITEMS:
+        raise TooLarge("too_many_items", f"A change set holds up to {MAX_ITEMS:,} items.")
+    read = [each for each in (*chat.also_read, chat.channel) if each and each != change.channel]
+    sealed = replace(change, also_read=list(dict.fromkeys(read)))
+    planned = list(zip(items, await asyncio.to_thread(digest.seal, sealed, items), strict=True))
+    starts = range(change.size, len(items), _ITEMS_PER_COMMIT)
+
+    def commit(start: int, connection: sa.Connection) -> None:
+        last = start == starts[-1]
+        if last and change.size:
+            stored = ledger.get(connection, change.id, lock=True)
+            if stored is None or (stored.status, stored.digest) != ("proposed", change.digest):
+                raise Overtaken
+        if start == change.size:
+            ledger.drop_from(connection, change.id, start)
+        ledger.add(connection, change.id, planned[start : start + _ITEMS_PER_COMMIT])
+        if last:
+            if also:
+                also(connection)
+            ledger.save(connection, sealed, new=not change.size)
+            audit.record(connection, audit.row(caller, "proposed", change_id=change.id))
+
+    def clear(connection: sa.Connection) -> None:
+        stored = ledger.get(connection, change.id)
+        ledger.drop_from(connection, change.id, stored.size if stored else 0)
+
+    try:
+        for start in starts:
+            await transact(partial(commit, start))
+    except BaseException:
+        if len(starts) > 1:
+            await asyncio.gather(transact(clear), return_exceptions=True)
+        raise
+    return sealed
+
+
+def tally_of(items: Sequence[Item]) -> Tally:
+    tally = Tally()
+    for item in items:
+        tally.add(item.status, item.action)
+    return tally

@@ -1,0 +1,90 @@
+"""Leaves items out of a proposal, takes them in again, or corrects them."""
+
+import asyncio
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+
+from ...core.calls import Record
+from ...core.errors import BadInput
+from ...files.parsed import Cell
+from ...files.sheets.cells import column_converter
+from ...records.snapshot import Reader
+from .. import ledger
+from ..model import ChangeSet, DesiredRecord, Flaw, Item
+from . import digest
+from .planner import Planner, read_for
+
+
+@dataclass(frozen=True)
+class Revision:
+    skip: Collection[int]
+    include: Collection[int]
+    correct: Mapping[int, Mapping[str, str]]
+
+
+async def revise(reader: Reader, change: ChangeSet, items: list[Item], revision: Revision) -> list[Record]:
+    """Seals `change` anew, and returns the states of the items that changed."""
+    skip, again = set(revision.skip), {*revision.include, *revision.correct}
+    if outside := sorted(index for index in skip | again if index >= len(items)):
+        raise BadInput("no_such_item", f"There is no item {outside[0]}: the last is {len(items) - 1}.")
+    if both := skip & again:
+        raise BadInput("invalid_request", f"Item {min(both)} cannot be both left out and taken in.")
+    if lost := sorted(i for i in again if items[i].resource is None and items[i].action != "call"):
+        raise BadInput("not_correctable", f"Item {lost[0]} stands for a request that cannot be undone.")
+    needed = {index for item in items for index in item.needs}
+    # These were planned against each other, so they can be taken in again only as they were.
+    tied = {i for i in again if items[i].needs or i in needed or items[i].action == "call"}
+    if fixed := tied & set(revision.correct):
+        raise BadInput(
+            "not_correctable", f"Item {min(fixed)} is not a record on its own. Ask for a new proposal."
+        )
+    wanted = {i: _corrected(reader, items[i], revision.correct.get(i, {})) for i in sorted(again - tied)}
+    await read_for(reader, list(wanted.values()))
+
+    def work() -> list[Record]:
+        touched = skip | again
+        for item in items:
+            if item.index in skip:
+                item.status, item.code, item.reason = "skipped", "left_out", "It was left out."
+            elif item.index in tied or (item.code == "dependency" and item.index not in again):
+                item.status, item.code, item.reason = "pending", None, None
+                touched.add(item.index)
+            missing = [index for index in item.needs if items[index].status == "skipped"]
+            if missing and item.status == "pending":
+                item.status, item.code = "skipped", "dependency"
+                item.reason = f"It needs item {missing[0]}, which was left out."
+                touched.add(item.index)
+        planner = Planner(reader, change.id, (item for item in items if item.index not in wanted))
+        for index, each in wanted.items():
+            items[index] = planner.plan(index, each)
+            if any(other > index for other in items[index].needs):
+                raise BadInput("not_correctable", f"A later item changes the record of item {index} too.")
+        digest.seal(change, items)
+        return [ledger.state_of(change.id, items[index], replan=True) for index in touched]
+
+    return await asyncio.to_thread(work)
+
+
+def _corrected(reader: Reader, item: Item, typed: Mapping[str, str]) -> DesiredRecord:
+    """A person who includes or corrects a record vouches for it, so the model's doubt no longer counts."""
+    wanted = item.wanted
+    assert wanted.resource
+    fields = reader.shape(wanted.resource).fields
+    values, texts = dict(wanted.values), dict(wanted.texts or {})
+    flaws = [flaw for flaw in wanted.flaws if not typed or (flaw.field and flaw.field not in typed)]
+    for name, text in typed.items():
+        if name not in fields and name not in values:
+            raise BadInput(
+                "unknown_field", f"{wanted.resource} has no field {name[:80]!r}. It has: {', '.join(fields)}."
+            )
+        if values.get(name) == text:
+            continue
+        values.pop(name, None)
+        texts[name] = text.strip()
+        try:
+            if (value := column_converter([Cell(text)], fields.get(name, {}))(Cell(text))) is not None:
+                values[name] = value
+                del texts[name]
+        except BadInput as error:
+            flaws.append(Flaw(error.detail, name))
+    return replace(wanted, values=values, texts=texts or None, flaws=flaws, confidence=None, left_out=None)

@@ -1,0 +1,179 @@
+"""Proposes the change set that takes back what another one wrote."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+import sqlalchemy as sa
+
+from ...core.errors import Conflict
+from ...core.identity import Caller, Principal
+from ...records.snapshot import Reader
+from ...sessions import chats
+from ...sessions.chats import Chat
+from ...storage.database import Database
+from ...storage.ledger_tables import change_sets as sets
+from ...upstream.gateway import Gateway
+from .. import ledger, wording
+from ..decisions import Decisions
+from ..model import ChangeSet, DesiredRecord, Flaw, Item, SetStatus
+from ..views import change_view
+from . import proposing
+from .planner import Planner, read_for
+from .proposing import Proposal, Transact
+
+_UNDOABLE: tuple[SetStatus, ...] = ("applied", "partial")
+
+
+class Undoing:
+    def __init__(self, decisions: Decisions, db: Database, gateway: Gateway) -> None:
+        self._decisions = decisions
+        self._db = db
+        self._gateway = gateway
+
+    async def undo(self, principal: Principal, change_id: str) -> Proposal:
+        def load(connection: sa.Connection) -> tuple[Chat, ChangeSet, list[Item]]:
+            original = self._decisions.actionable(connection, principal, change_id, _UNDOABLE)
+            return chats.get(connection, original.chat_id, None), original, _standing(connection, original)
+
+        chat, original, written = await self._db.read(load)
+        return await self._propose(self._db.write, chat, original.caller(principal), original, written)
+
+    async def newest(self, transact: Transact, chat: Chat, caller: Caller) -> Proposal:
+        """Each time goes one change set further back, in the chat's channel."""
+
+        def load(connection: sa.Connection) -> tuple[ChangeSet, list[Item]]:
+            ours = (sets.c.chat_id == chat.id, sets.c.kind != "undo", ledger.in_channel(caller))
+            for change in ledger.find(connection, *ours):
+                if change.status in _UNDOABLE and (written := _standing(connection, change)):
+                    refused = _refused(connection, change)
+                    if any(item.index not in refused for item in written):
+                        return change, written
+            nothing = "되돌릴 변경이 없습니다." if chat.language == "ko" else "This chat has nothing to undo."
+            raise Conflict("nothing_to_undo", nothing)
+
+        return await self._propose(transact, chat, caller, *await self._db.read(load))
+
+    async def _propose(
+        self, transact: Transact, chat: Chat, caller: Caller, original: ChangeSet, written: list[Item]
+    ) -> Proposal:
+        if not written:
+            raise Conflict(
+                "nothing_to_undo", "This change set wrote nothing, or an undo has already taken it up."
+            )
+        change = proposing.blank(chat, caller, "undo", "")
+        change.title = change.words(f"Undo: {original.title}", f"되돌리기: {original.title}")[:200]
+        change.run_id, change.undo_of, change.ordered = None, original.id, original.ordered
+        change.channel_name = original.channel_name
+        outcome = await self._db.read(lambda connection: ledger.tally(connection, original))
+        change.notes = _notes(change, written, outcome.counts["unknown"])
+        reader = Reader(self._db, self._gateway, caller)
+        records = await asyncio.to_thread(_inverses, reader, written)
+        await read_for(reader, records)
+
+        def plan() -> list[Item]:
+            planner, items = Planner(reader, change.id, ()), []
+            for index, (item, wanted) in enumerate(zip(reversed(written), records, strict=True)):
+                items.append(planner.plan(index, wanted) if wanted.resource else _irreversible(index, wanted))
+                items[-1].label = items[-1].label or item.label
+            return items
+
+        items = await asyncio.to_thread(plan)
+        tally = proposing.tally_of(items)
+
+        def take_over(connection: sa.Connection) -> None:
+            """One undo of a set is open at a time, or two approvals could restore a record twice."""
+            self._decisions.actionable(connection, caller.principal, original.id, _UNDOABLE, lock=True)
+            if _taken_up(connection, original) & {item.index for item in written}:
+                raise Conflict("undo_under_way", "Another undo of this change set was approved meanwhile.")
+            others = sa.update(sets).where(sets.c.chat_id == chat.id, sets.c.undo_of == original.id)
+            connection.execute(others.where(ledger.is_open()).values(status="rejected"))
+            chats.add_notice(connection, chat.id, wording.fact(change, tally))
+
+        stored = await proposing.store(transact, chat, caller, change, items, take_over)
+        return Proposal(stored, change_view(self._gateway.pack, stored, tally, caller.principal), items)
+
+
+def _standing(connection: sa.Connection, change: ChangeSet) -> list[Item]:
+    taken = _taken_up(connection, change)
+    return [item for item in ledger.read(connection, change, status="done") if item.index not in taken]
+
+
+def _taken_up(connection: sa.Connection, change: ChangeSet) -> set[int | None]:
+    """The items that an approved undo has taken back, or still may."""
+    return {
+        item.wanted.reverses
+        for undo in _undos(connection, change)
+        if undo.status in ("applying", *_UNDOABLE)
+        for item in ledger.read(connection, undo)
+        if item.status not in ("failed", "skipped", "quarantined")
+    }
+
+
+def _refused(connection: sa.Connection, change: ChangeSet) -> set[int | None]:
+    """The items that a finished undo could not take back. They must not bar the way to older sets."""
+    return {
+        item.wanted.reverses
+        for undo in _undos(connection, change)
+        if undo.status == "applied" or not any(ledger.tally(connection, undo).actions.values())
+        for item in ledger.read(connection, undo, status="quarantined")
+    }
+
+
+def _undos(connection: sa.Connection, change: ChangeSet) -> list[ChangeSet]:
+    return ledger.find(connection, sets.c.chat_id == change.chat_id, sets.c.undo_of == change.id)
+
+
+def _inverses(reader: Reader, written: Sequence[Item]) -> list[DesiredRecord]:
+    made = {(item.resource, item.record_id) for item in written if item.action == "create"}
+    return [_inverse(reader, item, (item.resource, item.record_id) in made) for item in reversed(written)]
+
+
+def _inverse(reader: Reader, item: Item, is_new: bool) -> DesiredRecord:
+    """A record that the set itself created is deleted, whatever else the set did to it."""
+    wanted = DesiredRecord(item.resource, source=item.wanted.source, reverses=item.index, beside=item.twins)
+    if item.resource is None:
+        return wanted
+    shape, before, after = reader.shape(item.resource), item.before or {}, item.after
+    if after is None and not is_new:
+        return replace(wanted, values=shape.writable(before, "create"), create_only=True)
+    wanted.record_id, wanted.expected = item.record_id, (after or before) | (item.result or {})
+    if item.action == "create" and item.result and not item.inferred and set(item.body) <= set(item.result):
+        # The API answered with the whole record, so a field that it lacks had no value.
+        wanted.expected = {
+            name: None for name in shape.fields if name not in shape.defaults
+        } | wanted.expected
+    if is_new:
+        key = {name: value for name, value in (after or before).items() if name in shape.resource.key}
+        return replace(wanted, values=key, delete=True, beside=item.wanted.beside)
+    values = {
+        name: shape.emptied(name) if before.get(name) is None else before[name] for name in item.changed
+    }
+    lost = [Flaw(f"{name} cannot be put back as it was", name) for name in shape.lost(item.changed, before)]
+    return replace(wanted, values=values, flaws=lost)
+
+
+def _irreversible(index: int, wanted: DesiredRecord) -> Item:
+    reason = "This request has no known opposite, so it cannot be undone."
+    return Item(index, wanted, "quarantined", flaws=[Flaw(reason)], code="irreversible", reason=reason)
+
+
+def _notes(change: ChangeSet, written: Sequence[Item], unknown: int) -> list[str]:
+    notes = []
+    if count := sum(item.inferred for item in written):
+        labels = ", ".join([item.label[:40] for item in written if item.inferred][: wording.EXAMPLES])
+        notes.append(
+            change.words(
+                f"Writes that were inferred, not confirmed by the API: {count} ({labels}). "
+                "Someone else may have made them.",
+                f"API 응답 없이 추정한 변경: {count}건 ({labels}). 다른 사람이 만든 것일 수 있습니다.",
+            )
+        )
+    if unknown:
+        notes.append(
+            change.words(
+                f"Writes whose outcome is unknown are not undone: {unknown}.",
+                f"결과 불명인 {unknown}건은 되돌리지 않습니다.",
+            )
+        )
+    return notes

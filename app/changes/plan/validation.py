@@ -1,0 +1,56 @@
+"""Checks a planned write against the guardrails, the API's schema and the pack's validators."""
+
+import logging
+import re
+from collections.abc import Mapping
+
+from ...core.calls import Record
+from ...core.errors import BadInput, Blocked
+from ...guardrails.allowlist import authorize
+from ...guardrails.schema import check_request
+from ...records.shape import SINGLE
+from ...records.snapshot import Reader, Snapshot
+from ..model import Flaw, Item
+from . import new_ids
+
+logger = logging.getLogger(__name__)
+
+
+def request_flaws(reader: Reader, change_id: str, item: Item) -> list[Flaw]:
+    gateway, caller, call = reader.gateway, reader.caller, item.call
+    attempts = [call]
+    if item.references:
+        # The ID to come may be a number, which its stand-in is not.
+        numbers = {new_ids.token(change_id, index): 1 for index in item.references}
+        attempts.insert(0, new_ids.resolved(call, numbers))
+    refusal = ""
+    for attempt in attempts:
+        try:
+            gateway.check(caller, attempt)
+        except Blocked as blocked:
+            return [Flaw(blocked.detail)]
+        except BadInput as invalid:
+            refusal = invalid.detail
+        else:
+            return []
+    errors = check_request(gateway.pack, authorize(gateway.pack, caller, call).route, call).errors
+    return [Flaw(str(error), re.split(r"[.\[]", error.field)[0]) for error in errors] or [Flaw(refusal)]
+
+
+def record_flaws(reader: Reader, name: str, record: Record, snapshots: Mapping[str, Snapshot]) -> list[Flaw]:
+    """`snapshots` show the channel as the earlier items will have left it."""
+    flaws: list[Flaw] = []
+    for validator in reader.gateway.pack.hooks.validators.get(name, ()):
+        resources = {}
+        for needed in validator.needs:
+            snapshot = snapshots[needed]
+            single = snapshot.shape.resource.single
+            resources[needed] = snapshot.records[SINGLE] if single else list(snapshot.records.values())
+        try:
+            flaws += map(Flaw, validator.run(record, resources))
+        except Exception as error:
+            logger.exception("The validator %s failed", validator.id)
+            flaws.append(
+                Flaw(f"the pack's validator {validator.id} failed on it with {type(error).__name__}")
+            )
+    return flaws

@@ -1,0 +1,1 @@
+"""The terminal client: chat, diagnose and import, over the public routes."""

@@ -1,0 +1,117 @@
+"""`deskhand chat`: one message, a pipe of messages, or a prompt."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+
+from ...core.errors import Problem, SetupError
+from .conversation import Conversation, Exit, exit_of, read_upload, worst
+from .jobs import conversing, explain, job
+from .screen import Screen, print_json
+
+
+@job
+def chat(arguments: Namespace) -> int:
+    if arguments.yes and arguments.message is None:
+        raise SetupError("--yes needs a message: it approves what that one message proposes.")
+    uploads = [read_upload(path) for path in arguments.file]
+    with conversing(arguments, writes=True, channel=arguments.channel, chat=arguments.chat) as conversation:
+        for upload in uploads:
+            conversation.attach(upload)
+        if arguments.message is not None:
+            return _exchange(conversation, arguments.message, yes=arguments.yes)
+        if conversation.screen.can_ask:
+            return _prompt(conversation)
+        exits = []
+        for line in _piped(has_files=bool(uploads)):
+            exits.append(_exchange(conversation, line))
+            # A later line may rest on this one, as an import does on the choice of a channel.
+            if exits[-1] in (Exit.FAILED, Exit.STOPPED):
+                break
+        return worst(exits)
+
+
+def _exchange(conversation: Conversation, text: str, *, yes: bool = False) -> Exit:
+    turn = conversation.say(text)
+    conversation.report(turn)
+    exits, changes = [exit_of(turn)], []
+    for change in turn.shown("change_set"):
+        # What a run that did not finish has proposed may be half of what was asked.
+        if change["status"] == "proposed" and turn.status == "finished" and Exit.STOPPED not in exits:
+            status, change = conversation.decide(change["id"], yes=yes)
+            exits.append(status)
+        changes.append(change)
+    if conversation.screen.as_json:
+        activities = [each for each in turn.activities.values() if each["type"] != "change_set"]
+        reply = {"chat_id": turn.chat, "status": turn.status, "text": turn.text}
+        error = {"error": {"code": turn.code, "detail": turn.detail}} if turn.code else {}
+        print_json(reply | {"activities": activities, "changes": changes} | error)
+    return worst(exits)
+
+
+def _piped(*, has_files: bool) -> Iterator[str]:
+    """Each line is a message. Files with no line at all are a message by themselves."""
+    for raw in sys.stdin.buffer:
+        if line := raw.decode(errors="replace").strip():
+            has_files = False
+            yield line
+    if has_files:
+        yield ""
+
+
+def _prompt(conversation: Conversation) -> Exit:
+    screen = conversation.screen
+    with suppress(ImportError):
+        import_module("readline")  # gives `input` editing and history
+    screen.line(
+        screen.words(
+            "/help lists the commands. /attach FILE adds a file, /review shows open proposals, /quit leaves.",
+            "/help 명령어 목록, /attach 파일 첨부, /review 승인 대기 보기, /quit 종료",
+        ),
+        "dim",
+    )
+    line = "/review" if conversation.proposals() else ""
+    while line not in ("/quit", "/exit"):
+        try:
+            _obey(conversation, line)
+        except Problem as problem:
+            explain(problem, as_json=screen.as_json)
+        except KeyboardInterrupt:
+            screen.line()
+        line = _read_line(screen)
+    if not conversation.is_empty:
+        again = f"deskhand chat --chat {conversation.id}"
+        screen.line(screen.words(f"To go on later: {again}", f"이어서 하려면: {again}"), "dim")
+    return Exit.DONE
+
+
+def _obey(conversation: Conversation, line: str) -> None:
+    screen = conversation.screen
+    command, _, rest = line.partition(" ")
+    if command == "/attach":
+        name = conversation.attach(read_upload(Path(rest.strip().strip("'\""))))["name"]
+        screen.line(
+            screen.words(f"{name} goes with your next message.", f"{name}: 다음 메시지에 첨부됩니다.")
+        )
+    elif command == "/review":
+        if not (proposals := conversation.proposals()):
+            screen.line(screen.words("No proposal is open.", "승인을 기다리는 제안이 없습니다."))
+        for change in proposals:
+            if conversation.decide(change["id"], yes=False)[0] == Exit.STOPPED:
+                break
+    elif line:
+        _exchange(conversation, line)
+
+
+def _read_line(screen: Screen) -> str:
+    screen.line()
+    try:
+        if screen.as_json:
+            screen.console.print("> ", end="")
+        return input("" if screen.as_json else "> ").strip()
+    except (EOFError, KeyboardInterrupt):
+        screen.line()
+        return "/quit"

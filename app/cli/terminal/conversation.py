@@ -1,0 +1,160 @@
+"""One chat, from the terminal: attach files, send messages, and decide on what is proposed."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from enum import IntEnum
+from pathlib import Path
+
+from ...core.config import UPLOAD_BYTES
+from ...core.errors import BadInput, Problem, TooLarge
+from ...core.text import language_of, storable
+from . import preview, saving
+from .remote import Json, Remote, Turn, chat_path
+from .screen import Screen, complain
+from .watching import watch
+
+Upload = tuple[str, bytes]
+
+
+class Exit(IntEnum):
+    DONE = 0
+    FAULTS = 1
+    """Findings at or above --fail-on, or rows that were not written."""
+    FAILED = 2
+    NOT_APPROVED = 3
+    STOPPED = 130
+
+
+def worst(exits: Sequence[Exit]) -> Exit:
+    order = (Exit.STOPPED, Exit.FAILED, Exit.NOT_APPROVED, Exit.FAULTS)
+    return next((each for each in order if each in exits), Exit.DONE)
+
+
+def exit_of(turn: Turn) -> Exit:
+    return {"finished": Exit.DONE, "stopped": Exit.STOPPED}.get(turn.status, Exit.FAILED)
+
+
+def read_upload(path: Path) -> Upload:
+    try:
+        with path.expanduser().open("rb") as stream:
+            data = stream.read(UPLOAD_BYTES + 1)
+    except (OSError, RuntimeError, ValueError) as error:
+        raise BadInput(
+            "unreadable_file", f"Cannot read {path}: {getattr(error, 'strerror', error)}."
+        ) from None
+    if len(data) > UPLOAD_BYTES:
+        raise TooLarge("too_large", f"{path} is larger than 50 MB.")
+    return storable(path.name), data
+
+
+class Conversation:
+    def __init__(
+        self, remote: Remote, screen: Screen, chat: str, *, is_new: bool, folder: Path | None
+    ) -> None:
+        self.id = chat
+        self.remote = remote
+        self.screen = screen
+        self.is_empty = is_new
+        self._folder = folder
+        self._attached: list[str] = []
+
+    def attach(self, upload: Upload) -> Json:
+        """The file goes with the next message."""
+        file = self.remote.call("POST", f"{chat_path(self.id)}/files", files={"file": upload})
+        self._attached.append(file["id"])
+        return file
+
+    def say(self, text: str, *, only_results: bool = False) -> Turn:
+        self.screen.language = language_of(text) or self.screen.language
+        with watch(self.screen, only_results=only_results) as listener:
+            turn = self.remote.say(self.id, storable(text), self._attached, listener)
+        self.is_empty, self._attached = False, []
+        for file in saving.made_by(turn):
+            self.save(file["name"], f"/v1/files/{file['id']}/content")
+        return turn
+
+    def save(self, name: str, path: str) -> None:
+        if self._folder:
+            saved = saving.save(self._folder, name, self.remote.download(path))
+            self.screen.line(self.screen.words(f"Saved {saved}", f"저장했습니다: {saved}"), "dim")
+
+    def report(self, turn: Turn) -> None:
+        """Says how a run ended, when it was not well. A refusal has said so itself."""
+        if turn.status == "failed":
+            complain(turn.detail or "")
+        elif turn.status == "stopped":
+            self.screen.line(self.screen.words("Stopped.", "중지했습니다."), "dim")
+
+    def proposals(self) -> list[Json]:
+        """Those that are still open, the oldest first."""
+        changes = self.remote.call("GET", f"{chat_path(self.id)}/changes")["items"]
+        return [
+            each for each in reversed(changes) if each["status"] == "proposed" and each["counts"]["pending"]
+        ]
+
+    def decide(self, change_id: str, *, yes: bool) -> tuple[Exit, Json]:
+        """Shows a proposal, and applies it if it is approved. Returns the change set as it then stands."""
+        screen, path = self.screen, f"/v1/changes/{change_id}"
+        change = self.remote.call("GET", path)
+        if change["status"] != "proposed":
+            return _standing(change), change
+        preview.show(screen, self.remote, change)
+        if not change["counts"]["pending"]:
+            screen.line(screen.words("There is nothing to write.", "반영할 내용이 없습니다."))
+            return Exit.FAULTS if change["counts"]["quarantined"] else Exit.DONE, change
+        verdict = (yes or self._ask(change)) if change["can"]["approve"] else None
+        if verdict is None:
+            screen.line(self._left_open(change))
+            return Exit.NOT_APPROVED, change
+        if not verdict:
+            change = self.remote.call("POST", f"{path}/reject")
+            screen.line(
+                screen.words("Rejected. Nothing was written.", "거절했습니다. 반영된 내용은 없습니다.")
+            )
+            return Exit.NOT_APPROVED, change
+        with watch(screen) as listener:
+            turn = self.remote.approve(change, listener)
+        if turn.status == "failed":
+            complain(turn.detail or "")
+        change = self.remote.call("GET", path)
+        return worst([exit_of(turn), _standing(change)]), change
+
+    def discard_if_empty(self) -> None:
+        """A job that never got as far as a message leaves no chat behind."""
+        if self.is_empty:
+            with suppress(Problem):
+                if not self.remote.call("GET", chat_path(self.id))["messages"]:
+                    self.remote.call("DELETE", chat_path(self.id))
+
+    def _ask(self, change: Json) -> bool | None:
+        screen = self.screen
+        question = screen.words(
+            "Write this? y = yes, n = reject, v = view everything, Enter = later:",
+            "반영할까요? y = 승인, n = 거절, v = 전체 보기, Enter = 나중에:",
+        )
+        while screen.can_ask and (answer := screen.ask(question)):
+            if answer in ("y", "yes", "n", "no"):
+                return answer.startswith("y")
+            if answer == "v":
+                preview.show(screen, self.remote, change, whole=True)
+        return None
+
+    def _left_open(self, change: Json) -> str:
+        say = self.screen.words
+        if change["needs_second_approver"]:
+            return say(
+                f"Nothing was written. Someone else must approve {change['id']}.",
+                f"반영된 내용은 없습니다. 다른 사람이 {change['id']} 을(를) 승인해야 합니다.",
+            )
+        later = f"deskhand chat --chat {self.id}"
+        return say(
+            f"Nothing was written. Approve it in the console or with `{later}`, or run again with --yes.",
+            f"반영된 내용은 없습니다. 콘솔이나 `{later}` 에서 승인하거나, --yes 를 붙여 다시 실행하세요.",
+        )
+
+
+def _standing(change: Json) -> Exit:
+    if change["status"] in ("proposed", "rejected", "expired"):
+        return Exit.NOT_APPROVED
+    whole = change["status"] == "applied" and not change["counts"]["quarantined"]
+    return Exit.DONE if whole else Exit.FAULTS

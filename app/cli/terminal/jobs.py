@@ -1,0 +1,115 @@
+"""`deskhand diagnose` and `import`, and what they share with `deskhand chat`."""
+
+import signal
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+
+from ...core.errors import Problem, SetupError
+from ...core.text import storable
+from ..arguments import SEVERITIES
+from . import saving
+from .connecting import connect
+from .conversation import Conversation, Exit, read_upload
+from .remote import Json, Turn, chat_path
+from .screen import Screen, complain, print_json
+
+Job = Callable[[Namespace], int]
+
+
+def job(run: Job) -> Job:
+    """A job that cannot be done says why in one line, and with --json in a document too."""
+
+    @wraps(run)
+    def guarded(arguments: Namespace) -> int:
+        # A job that is terminated, as by a CI's timeout, stops its run as Ctrl-C does.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            return run(arguments)
+        except (Problem, SetupError) as error:
+            explain(error, as_json=arguments.json)
+            return Exit.FAILED
+
+    return guarded
+
+
+def explain(error: Problem | SetupError, *, as_json: bool) -> None:
+    complain(str(error))
+    if as_json:
+        print_json({"error": {"code": getattr(error, "code", "bad_setting"), "detail": str(error)}})
+
+
+@contextmanager
+def conversing(
+    arguments: Namespace, *, writes: bool, channel: str | None = None, chat: str | None = None
+) -> Iterator[Conversation]:
+    if arguments.save:
+        saving.prepare(arguments.save)
+    with connect(arguments.url, writes=writes) as remote:
+        given = {"channel": channel, "language": arguments.language, "environment": arguments.environment}
+        fields = {name: storable(value) for name, value in given.items() if value is not None}
+        if chat is None:
+            found = remote.call("POST", "/v1/chats", json=fields)
+        else:
+            found = remote.call("GET", chat_path(chat))
+            if fields.pop("environment", found["environment"]) != found["environment"]:
+                raise SetupError(f"That chat is in {found['environment']}, and a chat keeps its environment.")
+            found = remote.call("PATCH", chat_path(chat), json=fields) if fields else found
+        screen = Screen(found["language"], as_json=arguments.json)
+        conversation = Conversation(remote, screen, found["id"], is_new=chat is None, folder=arguments.save)
+        try:
+            yield conversation
+        finally:
+            conversation.discard_if_empty()
+
+
+@job
+def diagnose(arguments: Namespace) -> int:
+    with conversing(arguments, writes=False) as conversation:
+        turn = conversation.say(f"/diagnose {arguments.id}", only_results=True)
+        report = _result(turn, "fleet", "diagnosis")
+    if arguments.json:
+        print_json(report | {"chat_id": turn.chat})
+    channels = report["channels"] if turn.shown("fleet") else [_summary(report)]
+    failing = SEVERITIES[: SEVERITIES.index(arguments.fail_on) + 1] if arguments.fail_on else ()
+    if unsure := [each["id"] for each in channels if not each["complete"]]:
+        complain(f"Not everything could be checked in: {', '.join(unsure[:20])}.")
+    if any(each["counts"].get(severity) for each in channels for severity in failing):
+        return Exit.FAULTS
+    return Exit.FAILED if unsure else Exit.DONE
+
+
+@job
+def import_file(arguments: Namespace) -> int:
+    upload = read_upload(arguments.file)
+    with conversing(arguments, writes=True, channel=arguments.channel) as conversation:
+        if (kind := conversation.attach(upload)["kind"]) != "sheet":
+            raise Problem("no_sheet", f"{arguments.file} is read as {kind}, not as a spreadsheet.")
+        turn = conversation.say(f"/import {arguments.resource or ''}".strip(), only_results=True)
+        status, change = conversation.decide(_result(turn, "change_set")["id"], yes=arguments.yes)
+        conversation.save("report.xlsx", f"/v1/changes/{change['id']}/report.xlsx")
+        if arguments.json:
+            print_json(change | {"items": list(conversation.remote.items(change["id"]))})
+    return status
+
+
+def _result(turn: Turn, *kinds: str) -> Json:
+    """The activity that a command was to show."""
+    if turn.status == "stopped":
+        raise KeyboardInterrupt
+    shown = [each for kind in kinds for each in reversed(turn.shown(kind))]
+    if turn.status != "finished" or not shown:
+        raise Problem(turn.code or "no_result", turn.detail or turn.text)
+    return shown[0]
+
+
+def _summary(diagnosis: Json) -> Json:
+    """One channel, in the shape that `/diagnose all` gives for each."""
+    read_whole = all(each["complete"] for each in diagnosis["resources"])
+    return {
+        "id": diagnosis["channel"],
+        "counts": Counter(finding["severity"] for finding in diagnosis["findings"]),
+        "complete": read_whole and not diagnosis["unread"] and not diagnosis["skipped"],
+    }

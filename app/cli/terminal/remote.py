@@ -1,0 +1,186 @@
+"""A client of the public routes. The terminal jobs do nothing that another program could not."""
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Literal
+from urllib.parse import quote
+
+import httpx2
+
+from ...core.errors import Problem
+from ...core.text import new_id
+
+Json = dict[str, Any]
+Listener = Callable[[Json], None]
+
+_PATIENCE_SECONDS = 30
+_PAGE = 1000
+
+
+@dataclass
+class Turn:
+    """What one run has shown so far."""
+
+    chat: str
+    run: str | None = None
+    cursor: str | None = None
+    status: Literal["running", "finished", "refused", "failed", "stopped"] = "running"
+    code: str | None = None
+    detail: str | None = None
+    texts: dict[str, str] = field(default_factory=dict)
+    activities: dict[str, Json] = field(default_factory=dict)
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(self.texts.values())
+
+    def shown(self, kind: str) -> list[Json]:
+        return [each["content"] for each in self.activities.values() if each["type"] == kind]
+
+    def take(self, event: Json) -> None:
+        match event["type"]:
+            case "RUN_STARTED":
+                self.run = event["runId"]
+            case "TEXT_MESSAGE_CONTENT":
+                self.texts[event["messageId"]] = self.texts.get(event["messageId"], "") + event["delta"]
+            case "ACTIVITY_SNAPSHOT":
+                shown = {"id": event["messageId"], "type": event["activityType"], "content": event["content"]}
+                self.activities[event["messageId"]] = shown
+            case "RUN_ERROR":
+                self.status, self.code, self.detail = "failed", event["code"], event["message"]
+            case "RUN_FINISHED" if event["outcome"]["type"] == "cancelled":
+                self.status = "stopped"
+            case "RUN_FINISHED":
+                self.code = event.get("result", {}).get("refused")
+                self.status = "refused" if self.code else "finished"
+                self.detail = next(reversed(self.texts.values()), None) if self.code else None
+
+
+class Remote:
+    def __init__(self, http: httpx2.Client) -> None:
+        self._http = http
+
+    def call(self, method: str, path: str, **options: Any) -> Json:
+        try:
+            return _document(self._http.request(method, path, **options))
+        except httpx2.RequestError as error:
+            raise self._unreachable(error) from None
+
+    def download(self, path: str) -> bytes:
+        try:
+            response = self._http.get(path)
+        except httpx2.RequestError as error:
+            raise self._unreachable(error) from None
+        if not response.is_success:
+            _document(response)
+        return response.content
+
+    def items(self, change_id: str, status: str | None = None, most: int | None = None) -> Iterator[Json]:
+        """With `most`, only so many of the first."""
+        query: Json = {"limit": most or _PAGE, "status": status}
+        while True:
+            page = self.call("GET", f"/v1/changes/{change_id}/items", params=query)
+            yield from page["items"]
+            if most or page["next"] is None:
+                return
+            query["after"] = page["next"]
+
+    def say(self, chat: str, text: str, files: list[str], listener: Listener) -> Turn:
+        # With an ID, sending it again after a broken connection starts nothing new.
+        turn, body = Turn(chat), {"text": text, "files": files, "id": new_id("msg")}
+        with self._stoppable(turn, listener):
+            self._follow(turn, listener, body)
+        return turn
+
+    def approve(self, change: Json, listener: Listener) -> Turn:
+        turn = Turn(change["chat_id"])
+        with self._stoppable(turn, listener):
+            approval = {"digest": change["digest"]}
+            turn.run = self.call("POST", f"/v1/changes/{change['id']}/approve", json=approval)["run"]
+            self._follow(turn, listener)
+        return turn
+
+    @contextmanager
+    def _stoppable(self, turn: Turn, listener: Listener) -> Iterator[None]:
+        """Ctrl-C is Stop: the run is cancelled, and then read to its true end. A second one just leaves."""
+        try:
+            yield
+        except KeyboardInterrupt:
+            self.call("POST", f"{chat_path(turn.chat)}/cancel")
+            if turn.run:
+                self._follow(turn, listener)
+            else:
+                turn.status = "stopped"
+
+    def _follow(self, turn: Turn, listener: Listener, message: Json | None = None) -> None:
+        """Reads to the run's end, through dropped connections and a restart of the server."""
+        deadline = None
+        while turn.status == "running":
+            before = turn.cursor
+            trouble = Problem("stream_ended", "The server's stream ended before the run did.")
+            try:
+                self._read(turn, listener, None if turn.run else message)
+            except httpx2.RequestError as error:
+                trouble = self._unreachable(error)
+            except Problem as problem:
+                if not (turn.run and problem.status in (502, 503, 504)):
+                    raise
+                trouble = problem
+            if deadline is None or turn.cursor != before:
+                deadline = time.monotonic() + _PATIENCE_SECONDS
+            if turn.status == "running":
+                if time.monotonic() > deadline:
+                    raise Problem(trouble.code, f"{trouble.detail} The run may go on, in chat {turn.chat}.")
+                time.sleep(0.5)
+
+    def _read(self, turn: Turn, listener: Listener, message: Json | None) -> None:
+        path, headers = chat_path(turn.chat), {"Last-Event-ID": turn.cursor} if turn.cursor else {}
+        if message:
+            opening = self._http.stream("POST", f"{path}/messages", json=message, headers=headers)
+        else:
+            opening = self._http.stream("GET", f"{path}/events", params={"run": turn.run}, headers=headers)
+        with opening as response:
+            if not response.is_success:
+                response.read()
+                _document(response)
+            for sent in httpx2.EventSource(response, max_event_size=None):
+                if sent.data:
+                    event = json.loads(sent.data)
+                    turn.take(event)
+                    turn.cursor = sent.id
+                    listener(event)
+
+    def _unreachable(self, error: httpx2.RequestError) -> Problem:
+        return Problem("unreachable", f"No answer from {self._address}: {error or type(error).__name__}.")
+
+    @property
+    def _address(self) -> str:
+        return str(self._http.base_url).rstrip("/")
+
+
+def chat_path(chat: str) -> str:
+    return f"/v1/chats/{quote(chat, safe='', errors='replace')}"
+
+
+def _document(response: httpx2.Response) -> Json:
+    """The reply's JSON. A problem document is raised."""
+    if response.status_code == 204:
+        return {}
+    try:
+        document = response.json()
+    except ValueError:
+        document = None
+    if isinstance(document, dict) and response.is_success:
+        return document
+    if isinstance(document, dict) and {"code", "detail"} <= document.keys():
+        problem = Problem(document["code"], document["detail"])
+    else:
+        answer = f"{response.url.copy_with(query=None)} answered {response.status_code}"
+        problem = Problem("bad_reply", f"{answer}, and not as Deskhand does. Check --url.")
+    problem.status = response.status_code
+    if problem.code == "unauthenticated":
+        problem = Problem(problem.code, "The server does not accept DESKHAND_API_KEY.")
+    raise problem

@@ -1,0 +1,1 @@
+"""Compares two channels, and copies records between them."""

@@ -1,0 +1,145 @@
+"""Finds how one resource differs between two channels. Records are paired by key, since IDs never agree."""
+
+import asyncio
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...core.calls import Record
+from ...core.errors import Conflict
+from ...core.identity import Caller
+from ...guardrails.redaction import hide_fields
+from ...records.listing import list_records
+from ...records.shape import Shape
+from ...records.snapshot import Reader
+from ...records.values import as_text, is_empty, same
+from ..context import RunServices
+
+_TIMESTAMP = re.compile(r"(created|updated|modified)_?(at|on)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    """The part of a record that means the same in any channel."""
+
+    id: str | None
+    label: str
+    values: Record
+    masked: frozenset[str]
+    """The fields from inside which something hidden was taken."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    a: Setup
+    b: Setup
+    fields: Sequence[str]
+
+    def details(self) -> Iterator[tuple[str, Any, Any]]:
+        """The smallest parts that differ, such as `nodes[recent].cases[0].value`, with both values."""
+        for name in self.fields:
+            yield from _leaves(name, self.a.values.get(name), self.b.values.get(name))
+
+
+@dataclass(slots=True)
+class Difference:
+    resource: str
+    only_a: list[Setup] = field(default_factory=list)
+    only_b: list[Setup] = field(default_factory=list)
+    changed: list[Pair] = field(default_factory=list)
+    same: int = 0
+
+
+async def compare(services: RunServices, resource: str, a: Caller, b: Caller) -> Difference:
+    """Raises when either list cannot be read whole: an unread record is not a missing one."""
+    shape = Shape(services.pack, resource)
+    return await asyncio.to_thread(
+        _pair, shape, await _read(services, shape, a), await _read(services, shape, b)
+    )
+
+
+async def _read(services: RunServices, shape: Shape, caller: Caller) -> list[Setup]:
+    listing = await list_records(services.gateway, caller, shape.name)
+    if not listing.complete:
+        detail = f"The list of {shape.name} could not be read to its end. {listing.reason or ''}"
+        raise Conflict("listing_incomplete", detail.strip())
+    records, reader = listing.records, Reader(services.db, services.gateway, caller)
+    if await _are_summaries(reader, shape, records):
+        await reader.fill_in(shape.name, filter(None, map(shape.id_of, records)))
+        records = list(reader.snapshots[shape.name].records.values())
+    local = {shape.resource.id, *shape.resource.read_only, *services.pack.channel_parameters}
+
+    def portable(name: str) -> bool:
+        if shape.described:
+            return name in shape.fields and name not in local and not shape.fields[name].get("writeOnly")
+        return name in shape.resource.key or not (name in local or _TIMESTAMP.fullmatch(name))
+
+    def setup(record: Record) -> Setup:
+        values = {
+            name: value for name, value in record.items() if name in shape.resource.key or portable(name)
+        }
+        visible = hide_fields(values, services.pack.config.hide)
+        masked = frozenset(name for name, value in visible.items() if value != values[name])
+        return Setup(shape.id_of(record), shape.label(visible) or shape.id_of(record) or "", visible, masked)
+
+    return await asyncio.to_thread(lambda: [setup(record) for record in records])
+
+
+async def _are_summaries(reader: Reader, shape: Shape, records: list[Record]) -> bool:
+    """Many APIs leave long fields out of a list. The first record, read whole, shows if this one does."""
+    first = shape.id_of(records[0]) if records and shape.resource.get else None
+    if not first:
+        return False
+    whole = await reader.current(shape.name, first) or {}
+    return any(name not in records[0] for name in whole if name in shape.fields or not shape.described)
+
+
+def _pair(shape: Shape, a: list[Setup], b: list[Setup]) -> Difference:
+    difference = Difference(shape.name)
+
+    def content(setup: Setup) -> object:
+        return as_text({name: value for name, value in setup.values.items() if not is_empty(value)})
+
+    def key(setup: Setup) -> object:
+        return () if shape.resource.single else shape.key_of(setup.values) or content(setup)
+
+    # Equal records go first, so that of two with one key, the right one is left over.
+    for identity in (content, key):
+        waiting: dict[object, deque[Setup]] = defaultdict(deque)
+        for each in b:
+            waiting[identity(each)].append(each)
+        unpaired = []
+        for one in a:
+            if not (partners := waiting[identity(one)]):
+                unpaired.append(one)
+                continue
+            other = partners.popleft()
+            names = (name for name in one.values | other.values if name not in shape.resource.key)
+            if fields := [name for name in names if not same(one.values.get(name), other.values.get(name))]:
+                difference.changed.append(Pair(one, other, fields))
+            else:
+                difference.same += 1
+        a, b = unpaired, [each for left in waiting.values() for each in left]
+    difference.only_a, difference.only_b = a, b
+    return difference
+
+
+def _leaves(path: str, a: Any, b: Any) -> Iterator[tuple[str, Any, Any]]:
+    found: list[tuple[str, Any, Any]] = []
+    if isinstance(a, dict) and isinstance(b, dict):
+        found = [(f"{path}.{name}", a.get(name), b.get(name)) for name in a | b]
+    elif isinstance(a, list) and isinstance(b, list):
+        first, second = _by_id(a), _by_id(b)
+        found = [(f"{path}[{name}]", first.get(name), second.get(name)) for name in first | second]
+    parts = [part for part in found if not same(part[1], part[2])]
+    for part in parts:
+        yield from _leaves(*part)
+    if not parts:
+        yield path, a, b
+
+
+def _by_id(items: list[Any]) -> dict[str, Any]:
+    named = {as_text(item["id"]): item for item in items if isinstance(item, dict) and "id" in item}
+    return named if len(named) == len(items) else {str(place): item for place, item in enumerate(items)}

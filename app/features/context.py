@@ -1,0 +1,106 @@
+"""What a run is bound to. Tools, commands and scenes all work through it."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
+
+from ..changes.service import Changes
+from ..core.config import Limits
+from ..core.errors import BadInput
+from ..core.events import MAIN
+from ..core.identity import Caller
+from ..files.store import FileStore
+from ..guardrails.dataflow import Step
+from ..packs.pack import Pack
+from ..packs.scenes import Scene
+from ..search.service import Search
+from ..sessions.journal import Journal
+from ..storage.database import Database
+from ..tables.service import Tables
+from ..telemetry.observer import Observer
+from ..upstream.channels import ChannelDirectory
+from ..upstream.gateway import Gateway
+
+AnswerCheck = Callable[[Any], Awaitable[list[str]]]
+"""Gives the complaints about a scene's answer. None means that it passes."""
+
+
+class SceneRunner(Protocol):
+    """Runs scenes on the model."""
+
+    async def reply(self, context: "RunContext", scene: Scene) -> None:
+        """Answers the chat's newest message, streaming into the conversation, or sets the agenda."""
+
+    async def run_step(
+        self, context: "RunContext", scene: Scene, task: str, check: AnswerCheck | None = None
+    ) -> Any:
+        """Does `task` with fresh context, and returns the answer once it has passed its checks."""
+
+
+@dataclass(frozen=True)
+class RunServices:
+    """The services that outlive runs. `scene_runner` is None when no model is set."""
+
+    pack: Pack
+    limits: Limits
+    db: Database
+    gateway: Gateway
+    channels: ChannelDirectory
+    files: FileStore
+    changes: Changes
+    scene_runner: SceneRunner | None
+    search: Search = field(kw_only=True)
+    tables: Tables = field(kw_only=True)
+    observer: Observer = field(default_factory=Observer, kw_only=True)
+
+
+@dataclass
+class Agenda:
+    """What a run is to do next: a new plan, the unfinished one, or with no steps, nothing."""
+
+    steps: list[Step] | None = None
+    resume: bool = False
+    routed: bool = False
+    """Code chose it, not the default scene."""
+    after_crash: bool = False
+
+    @property
+    def decided(self) -> bool:
+        return self.steps is not None or self.resume
+
+    def clear(self) -> None:
+        self.steps, self.resume, self.routed, self.after_crash = None, False, False, False
+
+
+@dataclass(frozen=True)
+class RunContext:
+    """It holds a principal, never a credential: the gateway asks the token provider on each call."""
+
+    services: RunServices
+    journal: Journal
+    step: str = MAIN
+    worker: bool = False
+    """One of many that work side by side. It shows no cards, and does not choose the chat's channel."""
+    agenda: Agenda = field(default_factory=Agenda)
+
+    @property
+    def caller(self) -> Caller:
+        chat, run = self.journal.chat, self.journal.run
+        return Caller(run.principal, chat.environment, chat.channel, chat.id, run.id)
+
+    def in_step(self, step: str) -> "RunContext":
+        return replace(self, step=step)
+
+    def words(self, english: str, korean: str) -> str:
+        return korean if self.journal.chat.language == "ko" else english
+
+    def require_channel(self) -> str:
+        channel = self.journal.chat.channel
+        if channel is None:
+            detail = self.words(
+                "This chat has no channel yet. Choose one first: /channel ID.",
+                "이 대화에는 아직 채널이 없습니다. 먼저 /channel ID 로 채널을 선택하세요.",
+            )
+            raise BadInput("no_channel", detail)
+        self.journal.run.principal.require_channel(channel)
+        return channel

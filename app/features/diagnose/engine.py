@@ -1,0 +1,42 @@
+"""Reads a channel's resources side by side, and has them examined."""
+
+import asyncio
+
+from ...core.errors import BadInput, Blocked, UpstreamError
+from ...core.identity import Caller
+from ...core.phrases import Language
+from ...records.listing import list_records
+from ...upstream.gateway import Gateway
+from .examination import Examination
+from .report import Diagnosis, Unread
+
+
+async def diagnose(
+    gateway: Gateway, caller: Caller, channel_name: str, language: Language = "en"
+) -> Diagnosis:
+    if caller.channel is None:
+        raise BadInput("no_channel", "Choose a channel first, as in /diagnose ID.")
+    caller.principal.require_channel(caller.channel)
+    names = list(gateway.pack.config.resources)
+    results = await asyncio.gather(
+        *(list_records(gateway, caller, name) for name in names), return_exceptions=True
+    )
+    listings, unread = {}, []
+    for name, result in zip(names, results, strict=True):
+        if isinstance(result, UpstreamError | Blocked):
+            unread.append(Unread(resource=name, reason=result.detail))
+        elif isinstance(result, BaseException):
+            raise result
+        else:
+            listings[name] = result
+    examination = Examination(gateway.pack, listings, language)
+    await asyncio.to_thread(examination.run)
+    return Diagnosis(
+        channel=caller.channel,
+        name=channel_name,
+        environment=caller.environment,
+        resources=examination.summaries,
+        unread=unread,
+        skipped=examination.skipped,
+        findings=examination.findings,
+    )

@@ -1,0 +1,151 @@
+"""Runs every check of a pack over what was read, claiming no more than that can show."""
+
+import hashlib
+import logging
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import get_args
+
+from ...core.calls import Record
+from ...core.phrases import Language
+from ...packs.checks import Finding, Fix, Resources, Severity, say
+from ...packs.hooks import CodeCheck, Validator
+from ...packs.pack import Pack
+from ...records.listing import Listing
+from .report import ProposedFix, ReportedFinding, ResourceSummary, Skipped
+from .wording import clip, phrase
+
+log = logging.getLogger(__name__)
+
+_EXAMPLES = 5
+
+
+class Examination:
+    def __init__(self, pack: Pack, listings: Mapping[str, Listing], language: Language) -> None:
+        self._pack = pack
+        self._listings = listings
+        self._language = language
+        self._seen: Counter[str] = Counter()
+        self._inactive: set[tuple[str | None, str]] = set()
+        self.summaries: list[ResourceSummary] = []
+        self.skipped: list[Skipped] = []
+        self.findings: list[ReportedFinding] = []
+
+    def run(self) -> None:
+        for check in self._pack.checks:
+            needs = tuple(check.needed(self._pack.config.resources))
+            self._run(CodeCheck(check.id, needs, check.run))
+        for code in self._pack.hooks.checks:
+            self._run(code)
+        for resource, validators in self._pack.hooks.validators.items():
+            for validator in validators:
+                needs = tuple(dict.fromkeys((resource, *validator.needs)))
+                self._run(CodeCheck(validator.id, needs, partial(self._invalid, resource, validator)))
+        self.findings.sort(key=lambda finding: get_args(Severity).index(finding.severity))
+        self.summaries = [self._summary(name, listing) for name, listing in self._listings.items()]
+
+    def _run(self, check: CodeCheck) -> None:
+        if unread := [name for name in check.needs if name not in self._listings]:
+            self._skip(check, "needs_unread", names=", ".join(unread))
+            return
+        cut_off = [name for name in check.needs if not self._listings[name].complete]
+        doubted = False
+        try:
+            for finding in check.run({name: self._value(name) for name in check.needs}):
+                resource = finding.resource or next(iter(check.needs), None)
+                # Part of a list can show that one of its records is wrong, but never that one is missing.
+                if cut_off and (finding.record is None or cut_off != [resource]):
+                    doubted = True
+                    continue
+                self.findings.append(self._reported(check.id, resource, finding))
+                if finding.inactive and resource and finding.record is not None:
+                    self._inactive.add((resource, self._identity(resource, finding.record)))
+        except Exception as error:
+            log.warning("The check %s failed", check.id, exc_info=True)
+            self._skip(check, "check_failed", error=clip(f"{type(error).__name__}: {error}", 200))
+        else:
+            if doubted:
+                self._skip(check, "needs_whole", names=", ".join(cut_off))
+
+    def _skip(self, check: CodeCheck, reason: str, **values: str) -> None:
+        self.skipped.append(Skipped(check=check.id, reason=phrase(reason, self._language, **values)))
+
+    def _value(self, name: str) -> Record | list[Record]:
+        records = self._listings[name].records
+        return records[0] if self._pack.resource(name).single else records
+
+    def _invalid(self, resource: str, validator: Validator, resources: Resources) -> Iterator[Finding]:
+        message = say(validator.message, self._language) or phrase(
+            "invalid", self._language, resource=resource
+        )
+        for record in self._listings[resource].records:
+            if errors := validator.run(record, resources):
+                yield Finding(
+                    severity="critical",
+                    message=f"{self._label(resource, record)}: {message}",
+                    evidence=" ".join(errors),
+                    advice=validator.advice or phrase("correct_it", self._language),
+                    record=record,
+                )
+
+    def _reported(self, check: str, resource: str | None, finding: Finding) -> ReportedFinding:
+        record = finding.record
+        about = self._identity(resource, record) if resource and record else say(finding.message, "en")
+        id = f"{check}-{hashlib.sha256(ascii((resource, about)).encode()).hexdigest()[:10]}"
+        self._seen[id] += 1
+        record_id = self._record_id(resource, record) if resource and record else None
+        place = f"{resource}/{record_id}" if record_id else resource or ""
+        evidence = ": ".join(filter(None, (place, say(finding.evidence, self._language))))
+        return ReportedFinding(
+            id=id if self._seen[id] == 1 else f"{id}-{self._seen[id]}",
+            check=check,
+            severity=finding.severity,
+            message=clip(say(finding.message, self._language), 700),
+            evidence=clip(evidence, 2000),
+            advice=clip(say(finding.advice, self._language), 700),
+            fix=finding.fix and self._proposed(finding.fix, resource, record_id),
+        )
+
+    def _proposed(self, fix: Fix, found_in: str | None, record_id: str | None) -> ProposedFix | None:
+        """None for a fix that could not be applied: the pack has no route for it, or it names no record."""
+        name = fix.resource or found_in or ""
+        resource = self._pack.config.resources.get(name)
+        if resource is None or getattr(resource, fix.action) is None:
+            return None
+        if fix.action == "create" or resource.single:
+            record_id = None
+        elif record_id is None or name != found_in:
+            return None
+        label = say(fix.label, self._language) or phrase(fix.action, self._language, resource=name)
+        return ProposedFix(
+            resource=name, action=fix.action, record_id=record_id, values=fix.values, label=clip(label, 200)
+        )
+
+    def _summary(self, name: str, listing: Listing) -> ResourceSummary:
+        active = [
+            each for each in listing.records if (name, self._identity(name, each)) not in self._inactive
+        ]
+        named = [] if self._pack.resource(name).single else active
+        labels = dict.fromkeys(self._label(name, record) for record in named)
+        return ResourceSummary(
+            name=name,
+            total=len(listing.records),
+            active=len(active),
+            examples=list(labels)[:_EXAMPLES],
+            complete=listing.complete,
+        )
+
+    def _record_id(self, name: str, record: Record) -> str | None:
+        value = record.get(self._pack.resource(name).id)
+        return None if value is None else str(value)
+
+    def _identity(self, name: str, record: Record) -> str:
+        if self._pack.resource(name).single:
+            return name
+        return self._record_id(name, record) or repr(record)
+
+    def _label(self, name: str, record: Record) -> str:
+        resource = self._pack.resource(name)
+        values = (record.get(field) for field in (*resource.key, "title", "name", resource.id))
+        return clip(str(next((value for value in values if value not in (None, "")), name)), 80)

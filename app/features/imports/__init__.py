@@ -1,0 +1,1 @@
+"""Imports a spreadsheet as a change set."""

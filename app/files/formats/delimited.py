@@ -1,0 +1,154 @@
+"""Reads csv and tsv. Only the separator is chosen: guessing the quoting corrupts real files."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from ...core.errors import BadInput
+from ..parsed import Cell
+from .grid import Grid
+from .limits import MAX_BYTES, MAX_CELLS, MAX_RAW_ROWS, MAX_ROWS, Budget, too_many
+from .shown import text_cell
+
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+# How exports keep Excel from dropping leading zeros.
+_QUOTED_FORMULA = re.compile(r'="([^"]*)"')
+_SAMPLE_CHARACTERS = 300_000
+_SAMPLE_ROWS = 200
+
+
+class _Dialect(NamedTuple):
+    separator: str
+    padded: bool = False
+    """Spaces stand between a separator and an opening quote."""
+    quoted: bool = True
+
+
+def read_delimited(name: str, text: str, usual: str) -> Grid:
+    """`usual` is the separator that the file's name suggests. It wins ties, and reads a single column."""
+    if declared := _DECLARED.match(text):
+        text, dialect = text[declared.end() :], _Dialect(declared[1])
+    else:
+        dialect = _choose(text, usual)
+    if text.count(dialect.separator) > 3 * MAX_CELLS:
+        raise too_many("cells", MAX_CELLS)
+    try:
+        return _read(name, text, dialect)
+    except BadInput:
+        # Database dumps separate with tabs and quote nothing, so a cell may well start with a quote mark.
+        unquoted = dialect._replace(quoted=False)
+        if dialect.separator == "\t" and len({len(row) for row in _records(text, unquoted) if row}) == 1:
+            return _read(name, text, unquoted)
+        raise
+
+
+def is_tab_separated(text: str) -> bool:
+    """Tells a table from prose, in which tabs are occasional or only indent."""
+    for dialect in (_Dialect("\t"), _Dialect("\t", quoted=False)):
+        rows = _sample(text, dialect)
+        split = [row for row in rows if len(row) > 1]
+        full = [row for row in split if sum(bool(field.strip()) for field in row) > 1]
+        if len(full) > 1 and len(split) * 2 >= len(rows) and len(full) * 3 >= len(split):
+            return _agreeing(split) * 2 >= len(split)
+    return False
+
+
+def _read(name: str, text: str, dialect: _Dialect) -> Grid:
+    grid, number = Grid(name, Budget()), 0
+    # Categories and flags repeat down a column, and can share one cell.
+    cell = lru_cache(maxsize=4096)(_cell)
+    try:
+        if text.count("\n") > MAX_ROWS:
+            _refuse_early(text, dialect)
+        for number, record in enumerate(_records(text, dialect), 1):
+            grid.add(number, list(map(cell, record)))
+    except csv.Error as error:
+        raise BadInput(
+            "bad_quoting",
+            f'Row {number + 1} has a cell that opens with a quote mark (") but does not close with one, '
+            'so its end is unclear. Put the whole cell in quotes, and double ("") those inside it.',
+        ) from error
+    return grid
+
+
+def _refuse_early(text: str, dialect: _Dialect) -> None:
+    """Counting rows takes a tenth of the time of keeping them."""
+    with suppress(csv.Error):
+        if sum(bool("".join(record).strip()) for record in _records(text, dialect)) > MAX_RAW_ROWS:
+            raise too_many("rows", MAX_ROWS)
+
+
+def _cell(field: str) -> Cell:
+    if field.startswith('="') and (quoted := _QUOTED_FORMULA.fullmatch(field)):
+        field = quoted[1]
+    # Fixed-width exports pad with NULs, which nobody sees.
+    return text_cell(field.rstrip("\0"))
+
+
+def _records(text: str, dialect: _Dialect) -> Iterator[list[str]]:
+    csv.field_size_limit(MAX_BYTES)
+    return csv.reader(
+        (line[0] for line in _LINE.finditer(text)),
+        delimiter=dialect.separator,
+        skipinitialspace=dialect.padded,
+        quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
+        strict=True,
+    )
+
+
+def _sample(text: str, dialect: _Dialect) -> list[list[str]]:
+    """The first rows, up to where this dialect stops making sense."""
+    rows: list[list[str]] = []
+    filled = (row for row in _records(text[:_SAMPLE_CHARACTERS], dialect) if "".join(row).strip())
+    with suppress(csv.Error):
+        for row in islice(filled, _SAMPLE_ROWS):
+            rows.append(row)
+    return rows
+
+
+def _agreeing(rows: list[list[str]]) -> int:
+    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+
+
+def _choose(text: str, usual: str) -> _Dialect:
+    def fit(dialect: _Dialect) -> tuple[float, int, bool]:
+        rows = _sample(text, dialect)
+        split = [row for row in rows if len(row) > 1]
+        if not split:
+            return 0, 0, False
+        # An unusual separator in a few rows of a single column is punctuation.
+        if (
+            dialect.separator not in (usual, "\t")
+            and len(split) < len(rows)
+            and len(split) < max(2, len(rows) / 3)
+        ):
+            return 0, 0, False
+        # Shares, not counts: under a wrong separator, each line of a multi-line cell passes for a row.
+        share = (_agreeing(rows) + len(split)) / len(rows)
+        if len(rows) < _SAMPLE_ROWS and len(text) < _SAMPLE_CHARACTERS and not _reads_through(text, dialect):
+            share /= 2
+        stray_quotes = sum(field.count('"') for row in rows for field in row)
+        # Commas are common in text and in decimals; a tab or semicolon in every row is hardly chance.
+        return share, -stray_quotes, dialect.separator in ("\t", ";")
+
+    separators = dict.fromkeys((usual, "\t", ";", ",", "|"))
+    dialects = [_Dialect(separator) for separator in separators]
+    dialects += [
+        _Dialect(mark, padded=True) for mark in separators if f'{mark} "' in text[:_SAMPLE_CHARACTERS]
+    ]
+    return max(dialects, key=fit)
+
+
+def _reads_through(text: str, dialect: _Dialect) -> bool:
+    try:
+        for _ in _records(text, dialect):
+            pass
+    except csv.Error:
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""Finds the header of a sheet, and types its cells."""

@@ -1,0 +1,230 @@
+"""Converts a column's cells to the JSON values that a field's schema asks for."""
+
+import json
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from datetime import date, datetime, time
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from ...core.errors import BadInput
+from ..formats.shown import EXACT_BELOW
+from ..notes import quote
+from ..parsed import Cell, column_letter
+from .dates import Order, date_orders, read_date
+from .numbers import Mark, decimal_marks, is_shortened, read_number
+
+_UNSEEN = re.compile(r"[\s_\u00ad\u200b-\u200f\u2060\ufeff]+")
+_YES = "true t yes y on 1 o ○ ◯ ✓ ✔ v 예 네 참 사용 활성 활성화 켜짐 켬 있음 유"
+_NO = "false f no n off 0 x × ✗ ✘ 아니오 아니요 거짓 미사용 사용안함 비활성 비활성화 꺼짐 끔 없음 무"
+_FLAGS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+_TYPES = ("object", "array", "integer", "number", "boolean", "string")
+
+
+def header_key(text: str) -> str:
+    """Equal for headers that differ only in case, spacing, underscores or Unicode form."""
+    return _UNSEEN.sub("", unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold()))
+
+
+def cell_name(column_index: int, row_number: int) -> str:
+    """`B7` from (1, 7). For an index into a sheet's columns use `Sheet.cell_name`, which knows its margin."""
+    return f"{column_letter(column_index)}{row_number}"
+
+
+def column_converter(cells: Sequence[Cell], schema: Mapping[str, Any]) -> Callable[[Cell], Any]:
+    """The function gives a cell's JSON value, None for an empty cell, or raises BadInput with the reason."""
+    return _Column(cells, schema).convert
+
+
+class _Column:
+    def __init__(self, cells: Sequence[Cell], schema: Mapping[str, Any]) -> None:
+        self._cells = cells
+        self._schema = _flatten(schema)
+        declared = self._schema.get("type") or ()
+        self._types = [
+            name for name in _TYPES if name in ([declared] if isinstance(declared, str) else declared)
+        ]
+        self._choices: list[Any] = [choice for choice in self._schema.get("enum") or () if choice is not None]
+        self._format = self._schema.get("format")
+
+    def convert(self, cell: Cell) -> Any:
+        if cell.error:
+            raise BadInput("error_cell", cell.error)
+        if cell.value is None and not cell.text.strip():
+            return None
+        if self._choices:
+            return self._choice(cell)
+        types = self._types or ["string"]
+        if self._format in ("date", "date-time") and "string" in types:
+            return self._date(cell)
+        if "string" in types:
+            return self._text_or_value(cell)
+        failures = []
+        for name in types:
+            try:
+                return self._as(name, cell)
+            except BadInput as failure:
+                failures.append(failure)
+        raise failures[-1]
+
+    def _as(self, name: str, cell: Cell) -> Any:
+        if name in ("integer", "number"):
+            return self._number(cell, whole=name == "integer")
+        if name == "boolean":
+            return _flag(cell)
+        return self._array(cell) if name == "array" else _json(cell.text, dict, "object")
+
+    def _text_or_value(self, cell: Cell) -> Any:
+        """Where text is allowed, another type is used only if the cell plainly is one."""
+        if self._types == ["string"] or isinstance(cell.value, str):
+            return _text(cell)
+        allowed = self._types or ["boolean", "number"]
+        text, value = cell.text.strip(), cell.value
+        if isinstance(value, bool):
+            return value if "boolean" in allowed else text
+        if isinstance(value, int | float) and not re.match(r"0\d", text) and not is_shortened(text):
+            return value if "number" in allowed or ("integer" in allowed and isinstance(value, int)) else text
+        for name, opening in (("object", "{"), ("array", "[")):
+            if name in allowed and text.startswith(opening):
+                return self._as(name, cell)
+        return _text(cell)
+
+    def _choice(self, cell: Cell) -> Any:
+        text = _text(cell)
+        if text in self._choices:
+            return text
+        alike = self._choices_by_key.get(header_key(text), [])
+        if len(alike) == 1:
+            return alike[0]
+        for kind, name in ((bool, "boolean"), (int, "number"), (float, "number")):
+            typed = [choice for choice in self._choices if type(choice) is kind]
+            with suppress(BadInput):
+                if typed and (value := self._as(name, cell)) in typed:
+                    return value
+        listed = ", ".join(map(str, (alike or self._choices)[:20]))
+        raise BadInput("not_in_enum", f"{quote(text)} is not {'exactly ' if alike else ''}one of: {listed}")
+
+    def _number(self, cell: Cell, whole: bool) -> int | float:
+        value, text = cell.value, cell.text.strip()
+        if whole:
+            _refuse_shortened(cell)
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            # A sum that shows as 3 may be stored as 2.9999999999999996.
+            exact = Decimal(f"{value:.15g}" if whole and isinstance(value, float) else repr(value))
+        else:
+            exact = read_number(text, self._marks)
+        if exact == exact.to_integral_value() and (
+            whole or abs(exact) < EXACT_BELOW or text.lstrip("-").isdigit()
+        ):
+            return int(exact)
+        if whole:
+            raise BadInput("not_an_integer", f"{quote(text)} is {exact:f}, not a whole number")
+        if not math.isfinite(float(exact)):
+            raise BadInput("not_a_number", f"{quote(text)} is too large a number")
+        return float(exact)
+
+    def _date(self, cell: Cell) -> str:
+        value = cell.value if isinstance(cell.value, date) else read_date(cell.text, self._orders)
+        moment = value if isinstance(value, datetime) else datetime.combine(value, time())
+        if self._format == "date":
+            return moment.date().isoformat()
+        # An API's own timestamp goes back as it came. No time zone is invented for one that has none.
+        if re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)", cell.text.strip()):
+            return cell.text.strip()
+        return moment.isoformat()
+
+    def _array(self, cell: Cell) -> Any:
+        text = cell.text.strip()
+        if text.startswith('["') or (text.startswith("[") and text.endswith("]")):
+            return _json(text, list, "array")
+        if {"object", "array"}.intersection(self._items._types):
+            return _json(text, list, "array")
+        if cell.value is not None and not isinstance(cell.value, str):
+            return [self._items.convert(cell)]
+        return [self._items.convert(Cell(item)) for item in re.split(r"[,\n]", text) if item.strip()]
+
+    @cached_property
+    def _items(self) -> "_Column":
+        schema = self._schema.get("items")
+        return _Column((), schema if isinstance(schema, Mapping) else {})
+
+    @cached_property
+    def _choices_by_key(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for choice in self._choices:
+            if isinstance(choice, str):
+                found.setdefault(header_key(choice), []).append(choice)
+        return found
+
+    @cached_property
+    def _marks(self) -> set[Mark]:
+        return decimal_marks({cell.text for cell in self._cells if cell.value is None})
+
+    @cached_property
+    def _orders(self) -> set[Order]:
+        return date_orders(cell.text for cell in self._cells if cell.value is None)
+
+
+def _flatten(schema: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Folds `anyOf`, `oneOf` and `allOf` into one schema, which is how OpenAPI spells a nullable field."""
+    branches = [
+        _flatten(branch)
+        for word in ("anyOf", "oneOf", "allOf")
+        for branch in schema.get(word, ())
+        if isinstance(branch, Mapping) and branch.get("type") != "null"
+    ]
+    own = {"enum": [schema["const"]], **schema} if "const" in schema else schema
+    if len(branches) <= 1:
+        return {**branches[0], **own} if branches else own
+    if "allOf" in schema:
+        return {key: value for part in (*branches, own) for key, value in part.items()}
+    declared = [branch.get("type", []) for branch in branches]
+    merged: dict[str, Any] = {
+        "type": [name for names in declared for name in ([names] if isinstance(names, str) else names)],
+        "items": next((branch["items"] for branch in branches if "items" in branch), None),
+    }
+    if all("enum" in branch for branch in branches):
+        merged["enum"] = [choice for branch in branches for choice in branch["enum"]]
+    return {**merged, **own}
+
+
+def _text(cell: Cell) -> str:
+    if isinstance(cell.value, str):
+        return cell.value
+    _refuse_shortened(cell)
+    return cell.text.strip()
+
+
+def _refuse_shortened(cell: Cell) -> None:
+    if is_shortened(cell.text.strip()):
+        raise BadInput(
+            "digits_lost",
+            f"{quote(cell.text)} is a long number whose last digits a spreadsheet program dropped; "
+            "format the column as text and enter it again",
+        )
+
+
+def _flag(cell: Cell) -> bool:
+    flag = cell.value if isinstance(cell.value, bool) else _FLAGS.get(header_key(cell.text))
+    if flag is None:
+        raise BadInput("not_a_boolean", f"{quote(cell.text)} is not yes or no (예/아니오, true/false, 1/0)")
+    return flag
+
+
+def _json(text: str, kind: type, name: str) -> Any:
+    def finite(spelled: str) -> float:
+        if not math.isfinite(number := float(spelled)):
+            raise ValueError(f"{spelled} is not a JSON number")
+        return number
+
+    try:
+        value = json.loads(text.strip(), parse_constant=finite, parse_float=finite, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise BadInput("not_json", f"{quote(text)} is not a JSON {name}: {error}") from None
+    if not isinstance(value, kind):
+        raise BadInput("not_json", f"{quote(text)} is not a JSON {name}")
+    return value

@@ -1,0 +1,1 @@
+"""Reads an OpenAPI file, and searches and validates against it."""

@@ -1,0 +1,19 @@
+"""Finds how the API has respelled the values that were written to it, so that they are not sent again."""
+
+import sqlalchemy as sa
+
+from ..core.calls import Record
+from ..core.identity import Caller
+from ..storage.ledger_tables import change_items as items
+from ..storage.ledger_tables import change_sets as sets
+
+
+def read_echoes(connection: sa.Connection, caller: Caller, resource: str) -> dict[str, Record]:
+    """Returns, by record ID and field, the value that was sent and the one that the API stored."""
+    query = sa.select(items.c.record_id, items.c.echo).join(sets, sets.c.id == items.c.change_id)
+    query = query.where(sets.c.environment == caller.environment, sets.c.channel == caller.channel)
+    query = query.where(items.c.resource == resource, items.c.echo.is_not(None))
+    found: dict[str, Record] = {}
+    for record_id, echo in connection.execute(query.order_by(sets.c.created_at, items.c.position)):
+        found.setdefault(record_id, {}).update(echo)
+    return found

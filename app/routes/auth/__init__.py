@@ -1,0 +1,1 @@
+"""Signing in, and connecting an account at the company's API."""

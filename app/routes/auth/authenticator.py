@@ -1,0 +1,108 @@
+"""Says who a request is from: an API key, a JWT, or the console's cookie. There is no anonymous mode."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from ...core.errors import Forbidden, Unauthenticated
+from ...core.identity import Principal
+from ...storage.credentials import Credentials
+from ...upstream.auth.issuer import Issuer
+from .claims import SESSION_SECONDS, OidcConfig, principal_of
+
+COOKIE = "deskhand_session"
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+@dataclass(frozen=True)
+class Oidc:
+    config: OidcConfig
+    issuer: Issuer
+
+    @classmethod
+    def of(cls, config: OidcConfig) -> "Oidc":
+        return cls(config, Issuer(config.issuer, config.client_id, config.client_secret))
+
+
+class Authenticator:
+    def __init__(self, credentials: Credentials, public_url: str | None, oidc: Oidc | None = None) -> None:
+        self.oidc = oidc
+        self._credentials = credentials
+        self._public_url = public_url
+
+    async def identify(self, request: Request) -> Principal:
+        scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+        principal = None
+        if scheme.lower() == "bearer":
+            principal = await self._bearer(secret.strip())
+        elif cookie := self.cookie(request, COOKIE):
+            self.require_own_page(request)
+            principal = await self._credentials.verify("session", cookie)
+        if principal is None:
+            detail = "Send a valid API key as `Authorization: Bearer KEY`, or sign in to the console."
+            raise Unauthenticated("unauthenticated", detail)
+        return principal
+
+    async def _bearer(self, secret: str) -> Principal | None:
+        if self.oidc and self.oidc.config.audience and secret.count(".") == 2:
+            claims = await self.oidc.issuer.verify(secret, self.oidc.config.audience)
+            return principal_of(claims, self.oidc.config)
+        return await self._credentials.verify("key", secret)
+
+    def origin(self, request: Request) -> str:
+        """Where the browser has the console. Any other Host is refused, which defeats DNS rebinding."""
+        if self._public_url and self._is_public(request):
+            return self._public_url
+        host = request.headers.get("host", "")
+        if re.fullmatch(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", host):
+            return f"{request.url.scheme}://{host}"
+        raise Forbidden(
+            "host_forbidden", "The console is not served under this name. Set DESKHAND_PUBLIC_URL."
+        )
+
+    def address(self, request: Request) -> str:
+        """Where to send the browser of someone whose program may reach this server by another name."""
+        return self._public_url or self.origin(request)
+
+    def require_own_page(self, request: Request) -> None:
+        """A browser sends the cookie for any page on the same site, other ports of localhost included."""
+        own, given = self.origin(request), request.headers.get("origin")
+        if given != own and (given is not None or request.method not in ("GET", "HEAD")):
+            raise Forbidden(
+                "origin_forbidden", "The console's cookie works only from the console's own page."
+            )
+
+    async def sign_in(
+        self, request: Request, response: Response, principal: Principal, seconds: int = SESSION_SECONDS
+    ) -> None:
+        await self._end_session(request)
+        session = await self._credentials.issue("session", principal, seconds)
+        self.set_cookie(request, response, COOKIE, session, seconds)
+
+    async def sign_out(self, request: Request, response: Response) -> None:
+        await self._end_session(request)
+        self.set_cookie(request, response, COOKIE, "", 0)
+
+    def cookie(self, request: Request, name: str) -> str | None:
+        return request.cookies.get(self._cookie_name(request, name))
+
+    def set_cookie(self, request: Request, response: Response, name: str, value: str, seconds: int) -> None:
+        name, secure = self._cookie_name(request, name), self._is_secure(request)
+        response.set_cookie(name, value, seconds, httponly=True, secure=secure, samesite="lax")
+
+    async def _end_session(self, request: Request) -> None:
+        if cookie := self.cookie(request, COOKIE):
+            await self._credentials.spend("session", cookie)
+
+    def _cookie_name(self, request: Request, name: str) -> str:
+        """With the prefix, a browser lets no sibling subdomain plant a cookie of that name."""
+        return f"__Host-{name}" if self._is_secure(request) else name
+
+    def _is_public(self, request: Request) -> bool:
+        return request.headers.get("host", "").lower() == urlsplit(self._public_url or "//?").netloc.lower()
+
+    def _is_secure(self, request: Request) -> bool:
+        return (self._public_url or "").startswith("https:") and self._is_public(request)

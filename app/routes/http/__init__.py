@@ -1,0 +1,1 @@
+"""The endpoint layer: how a route is declared, validated, logged and streamed."""

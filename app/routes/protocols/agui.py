@@ -1,0 +1,136 @@
+"""Turns log entries into AG-UI events and messages."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ...core.events import Cursor, Entry
+
+Event = dict[str, Any]
+
+
+def events_after(entry: Entry, cursor: Cursor, chat_id: str) -> Iterator[tuple[Cursor, Event]]:
+    """The entry's events that a reader at `cursor` has not had, each with its ID."""
+    if entry.seq < cursor.seq:
+        return
+    done = cursor.offset if entry.seq == cursor.seq else -1
+    if entry.kind == "text":
+        yield from _text(entry, done)
+        return
+    for offset, event in enumerate(_events(entry, chat_id)):
+        if offset > done:
+            yield Cursor(entry.seq, offset), event
+
+
+def _text(entry: Entry, done: int) -> Iterator[tuple[Cursor, Event]]:
+    data = entry.data
+    if entry.step:
+        return
+    if data["first"] and done < 0:
+        start = {"type": "TEXT_MESSAGE_START", "messageId": data["id"], "role": "assistant"}
+        yield Cursor(entry.seq, 0), start | _metadata(entry, "covers")
+    if delta := data["text"][max(done, 0) :]:
+        content = {"type": "TEXT_MESSAGE_CONTENT", "messageId": data["id"], "delta": delta}
+        yield Cursor(entry.seq, len(data["text"])), content
+
+
+def _events(entry: Entry, chat_id: str) -> list[Event]:
+    data, run = entry.data, {"threadId": chat_id, "runId": entry.run_id}
+    match entry.kind:
+        case "started":
+            return [{"type": "RUN_STARTED", **run} | _metadata(entry, "kind")]
+        case "text_end" if not entry.step:
+            return [{"type": "TEXT_MESSAGE_END", "messageId": data["id"]} | _metadata(entry, "cut")]
+        case "call":
+            call = {"toolCallId": data["id"]}
+            return [
+                {"type": "TOOL_CALL_START", **call, "toolCallName": data["name"]} | _metadata(entry),
+                {"type": "TOOL_CALL_ARGS", **call, "delta": data["arguments"] or "{}"},
+                {"type": "TOOL_CALL_END", **call},
+            ]
+        case "result":
+            result = {"messageId": f"result_{entry.seq}", "toolCallId": data["id"], "content": data["text"]}
+            return [{"type": "TOOL_CALL_RESULT", "role": "tool", **result} | _metadata(entry, "error")]
+        case "activity":
+            shown = {"messageId": data["id"], "activityType": data["type"], "content": data["content"]}
+            return [{"type": "ACTIVITY_SNAPSHOT", **shown}]
+        case "finished":
+            return [_ending(entry, run)]
+    return []
+
+
+def _ending(entry: Entry, run: dict[str, str]) -> Event:
+    data, spent = entry.data, entry.data["usage"]
+    tokens = {
+        "inputTokens": spent["input_tokens"],
+        "cachedInputTokens": spent["cached_tokens"],
+        "outputTokens": spent["output_tokens"],
+    }
+    usage = {"usage": [tokens]} if spent["model_calls"] else {}
+    if data["status"] == "failed":
+        return {"type": "RUN_ERROR", "code": data["code"], "message": data["message"], **usage}
+    outcome = {"type": "cancelled" if data["status"] == "cancelled" else "success"}
+    refusal = {"result": {"refused": data["code"]}} if "code" in data else {}
+    return {"type": "RUN_FINISHED", **run, "outcome": outcome, **refusal, **usage}
+
+
+def _metadata(entry: Entry, *names: str) -> Event:
+    found = {name: entry.data[name] for name in names if entry.data.get(name)}
+    if entry.step:
+        found["step"] = entry.step
+    return {"metadata": found} if found else {}
+
+
+def messages(entries: list[Entry]) -> list[dict[str, Any]]:
+    """The transcript: what a client holds once it has applied every event, with the users' messages."""
+    by_key: dict[tuple[str, str], dict[str, Any]] = {}
+    for entry in entries:
+        data = entry.data
+        if entry.kind == "text_end" and not entry.step and "cut" in data:
+            by_key["text", data["id"]]["metadata"]["cut"] = data["cut"]
+        elif entry.kind == "text" and not data["first"] and not entry.step:
+            by_key["text", data["id"]]["content"] += data["text"]
+        elif message := _message(entry):
+            message.setdefault("metadata", {})["run"] = entry.run_id
+            by_key[entry.kind, message["id"]] = message
+    return list(by_key.values())
+
+
+def _message(entry: Entry) -> dict[str, Any] | None:
+    data = entry.data
+    match entry.kind:
+        case "user" if not entry.step:
+            return {"id": data["id"], "role": "user", "content": data["text"]} | _metadata(
+                entry, "files", "source"
+            )
+        case "text" if not entry.step:
+            return {"id": data["id"], "role": "assistant", "content": data["text"]} | _metadata(
+                entry, "covers"
+            )
+        case "call":
+            function = {"name": data["name"], "arguments": data["arguments"] or "{}"}
+            calls = [{"id": data["id"], "type": "function", "function": function}]
+            return {"id": data["id"], "role": "assistant", "toolCalls": calls} | _metadata(entry)
+        case "result":
+            result = {
+                "id": f"result_{entry.seq}",
+                "role": "tool",
+                "toolCallId": data["id"],
+                "content": data["text"],
+            }
+            return result | ({"error": data["error"]} if "error" in data else {}) | _metadata(entry)
+        case "activity":
+            return {
+                "id": data["id"],
+                "role": "activity",
+                "activityType": data["type"],
+                "content": data["content"],
+            }
+        case "finished" if data["status"] != "finished":
+            ending = {name: data[name] for name in ("status", "code", "message") if name in data}
+            return {
+                "id": f"end_{entry.run_id}",
+                "role": "activity",
+                "activityType": "run_ended",
+                "content": ending,
+            }
+    return None

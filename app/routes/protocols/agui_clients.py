@@ -1,0 +1,143 @@
+"""The route for AG-UI client libraries."""
+
+from collections.abc import AsyncIterator
+from itertools import takewhile
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, StrictBool
+from starlette.responses import Response
+
+from ...core.errors import BadInput, Conflict, Forbidden, NotFound
+from ...sessions import log
+from ...sessions.chats import Chat
+from ...sessions.runs import Run
+from ..http.endpoint import Api, Name, Text, UserRequest
+from ..http.streams import SSE, frame, respond
+from . import agui, threads
+from .agui import Event
+from .attachments import Attachment
+
+api = Api("Client libraries")
+
+
+class AguiSource(BaseModel):
+    type: str = Field(description="`data` for base64, or `url`.")
+    value: str
+    media_type: str | None = Field(None, alias="mimeType")
+
+
+class AguiPart(BaseModel):
+    type: str
+    text: Text = ""
+    source: AguiSource | None = None
+    metadata: Any = Field(None, description="A file's `filename`.")
+
+
+class AguiMessage(BaseModel):
+    id: Name
+    role: str
+    content: Text | list[AguiPart] | dict[str, Any] | None = None
+
+
+class AguiVerdict(BaseModel):
+    approved: StrictBool
+
+
+class AguiResume(BaseModel):
+    interrupt: Name = Field(alias="interruptId")
+    status: Literal["resolved", "cancelled"]
+    payload: AguiVerdict | None = None
+
+
+class AguiInput(BaseModel):
+    """The protocol's `RunAgentInput`. Its `state`, `tools` and `context` are not used."""
+
+    thread: Name = Field(alias="threadId", description="Your own name for a chat, or a chat's ID.")
+    run: Name = Field(alias="runId")
+    messages: list[AguiMessage] = Field(description="Only the last counts, if it is the user's.")
+    resume: list[AguiResume] | None = Field(None, max_length=100)
+    setup: threads.Setup | None = Field(None, alias="forwardedProps")
+
+
+@api.route("POST /v1/agui", media=SSE, max_bytes=threads.BODY_BYTES)
+async def run_agui(request: UserRequest, body: AguiInput) -> Response:
+    """Send a message or answer interrupts, in AG-UI 1.0. With nothing new, attach to the thread again."""
+    message, chat = _last_message(body), await threads.find(request, body.thread)
+    earlier = await threads.earlier_run(request, chat, message) if message else None
+    answers = await _answer(request, body.thread, body.resume) if body.resume else []
+    followed = [each.run for each in answers if each.run]
+    history: list[Event] = []
+    if message and not earlier:
+        chat = await threads.make_way(request, chat, answers) if chat and followed else chat
+        followed.append(
+            await threads.send(request, body.thread, chat, message, body.setup or threads.Setup())
+        )
+    elif chat and not followed and not (answers and all(not each.change.approver for each in answers)):
+        run = earlier or await threads.current_run(request, chat)
+        followed = [run] if run else []
+        history = [await _history(request, chat, run)]
+    ids = {"threadId": body.thread, "runId": body.run}
+    chat_id = chat.id if chat else next((run.chat_id for run in followed), None)
+    started = {"type": "RUN_STARTED", **ids} | ({"metadata": {"chatId": chat_id}} if chat_id else {})
+
+    async def frames() -> AsyncIterator[bytes]:
+        yield "".join(map(frame, [started, *history])).encode()
+        async for batch in threads.relay(request, followed, [each.change.id for each in answers]):
+            yield "".join(frame(e | ids if e["type"] == "RUN_FINISHED" else e) for e in batch).encode()
+
+    return respond(request.services, frames())
+
+
+@api.route("POST /v1/agui/{id:path}/cancel")
+async def cancel_agui_run(request: UserRequest) -> None:
+    """Stop a thread's run. Closing the stream does not."""
+    await request.services.runs.cancel(
+        (await threads.require(request, request.id)).id, request.principal.user
+    )
+
+
+def _last_message(body: AguiInput) -> threads.Message | None:
+    if not body.messages or (last := body.messages[-1]).role != "user":
+        return None
+    if not isinstance(last.content, list):
+        return threads.Message(last.id, last.content if isinstance(last.content, str) else "")
+    text = "\n".join(part.text for part in last.content if part.type == "text")
+    return threads.Message(last.id, text, [_attachment(part) for part in last.content if part.type != "text"])
+
+
+def _attachment(part: AguiPart) -> Attachment:
+    if part.source is None or part.source.type not in ("data", "url"):
+        raise BadInput("bad_attachment", "An attachment needs a `source` of the type `data` or `url`.")
+    name = part.metadata.get("filename") if isinstance(part.metadata, dict) else None
+    source = part.source
+    return Attachment(
+        source.value, source.type == "url", name if isinstance(name, str) else None, source.media_type
+    )
+
+
+async def _answer(request: UserRequest, thread: str, entries: list[AguiResume]) -> list[threads.Answered]:
+    if any(each.status == "resolved" and each.payload is None for each in entries):
+        raise BadInput("invalid_request", "A resolved interrupt needs `payload: {approved: true or false}`.")
+    chat, answers = await threads.require(request, thread), []
+    for each in entries:
+        approved = each.status == "resolved" and each.payload is not None and each.payload.approved
+        try:
+            answers.append(await threads.answer(request, chat, each.interrupt, approved))
+        except (Conflict, Forbidden, NotFound):
+            # The client sends nothing more until each interrupt is closed, so cancelling one cannot fail.
+            if each.status == "resolved":
+                raise
+    return answers
+
+
+async def _history(request: UserRequest, chat: Chat, run: Run | None) -> Event:
+    """The messages up to the run's own question. A client rejects a bare tail, and doubles a plain replay."""
+    services, run_id = request.services, run.id if run else None
+    entries = await services.db.read(lambda connection: log.read(connection, chat.id))
+    before = list(takewhile(lambda entry: entry.run_id != run_id, entries))
+    messages = agui.messages(before + [e for e in entries if e.run_id == run_id and e.kind == "user"])
+    changes = {each.id: each for each in await services.changes.decisions.of_chat(request.principal, chat.id)}
+    for message in messages:
+        if message["role"] == "activity" and message["id"] in changes:
+            message["content"] = changes[message["id"]].model_dump(mode="json")
+    return {"type": "MESSAGES_SNAPSHOT", "messages": messages}

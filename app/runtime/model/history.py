@@ -1,0 +1,126 @@
+"""Derives what the model is sent from the log of one step.
+
+Whatever happened to a run, the result is well formed: each call has its output right after it, and no
+output lacks its call. Between two `compaction` entries, each history extends the one before it.
+"""
+
+import json
+from typing import Any
+
+from pydantic_core import to_json
+
+from ...core.events import Entry
+from ...core.text import clip, compact_json
+from .prompts import NOTE_MARK, as_data
+
+Item = dict[str, Any]
+
+_MESSAGE_BYTES = 24 * 1024
+_WORTH_A_STUB = 400
+_FILES_NAMED = 20
+
+
+def latest_compaction(entries: list[Entry]) -> dict[str, Any]:
+    """Entries before `start` are replaced by `summary`, and long outputs before `stub_before` by stubs."""
+    marks = (entry.data for entry in reversed(entries) if entry.kind == "compaction")
+    return next(marks, {"start": 0, "stub_before": 0, "summary": ""})
+
+
+def build(entries: list[Entry], mark: dict[str, Any] | None = None) -> list[Item]:
+    mark = mark or latest_compaction(entries)
+    results = {entry.data["id"]: entry for entry in entries if entry.kind == "result"}
+    items: list[Item] = [_user(f"{NOTE_MARK} {mark['summary']}")] if mark["summary"] else []
+    outputs: list[Item] = []
+    for entry in entries:
+        if entry.seq < mark["start"]:
+            continue
+        data, old = entry.data, entry.seq < mark["stub_before"]
+        if entry.kind == "call":
+            items.append(_call(entry, old))
+            outputs.append(_output(data["id"], results.get(data["id"]), mark["stub_before"]))
+            continue
+        items += outputs
+        outputs.clear()
+        if entry.kind in ("user", "note"):
+            _join(items, "user", said(entry, old), "\n\n")
+        elif entry.kind == "text":
+            text = _shortened(entry, 1500) if old and "covers" in data else data["text"]
+            _join(items, "assistant", text, "\n\n" if data["first"] else "")
+        elif entry.kind == "text_end" and "cut" in data:
+            cause = "The user stopped" if data["cut"] == "stopped" else "An error cut off"
+            _join(items, "user", f"{NOTE_MARK} {cause} that answer.", "\n\n")
+        elif entry.kind == "text_end" and "phase" in data and items and items[-1].get("role") == "assistant":
+            items[-1]["phase"] = data["phase"]
+        elif entry.kind == "reasoning" and not old:
+            # It came before the text of its turn, which was logged first because it streamed.
+            items.insert(len(items) - (bool(items) and items[-1].get("role") == "assistant"), data["item"])
+    return items + outputs
+
+
+def size(items: list[Item]) -> int:
+    """In bytes, as they are sent. Encrypted reasoning is long, but is not billed by its length."""
+    return len(to_json(without_reasoning(items)))
+
+
+def without_reasoning(items: list[Item]) -> list[Item]:
+    return [item for item in items if item.get("type") != "reasoning"]
+
+
+def _user(text: str) -> Item:
+    return {"role": "user", "content": text}
+
+
+def _join(items: list[Item], role: str, text: str, separator: str) -> None:
+    """Some chat templates refuse two messages in a row from one role."""
+    if items and items[-1].get("role") == role:
+        items[-1]["content"] += separator + text
+    else:
+        items.append({"role": role, "content": text})
+
+
+def said(entry: Entry, old: bool) -> str:
+    data = entry.data
+    if entry.kind == "note":
+        return f"{NOTE_MARK} {_shortened(entry, 4000 if old else 12_000)}"
+    # A step's task is put together by code, which has marked its own words and quoted the rest.
+    text = data["text"] if entry.step else as_data(_shortened(entry, 4000 if old else _MESSAGE_BYTES))
+    if "source" in data:
+        text = f"{NOTE_MARK} An event came from {compact_json(data['source'])}: {compact_json(text)}"
+    if files := data.get("files"):
+        named = ", ".join(
+            f"{compact_json(file['name'])} (file_id {file['id']})" for file in files[:_FILES_NAMED]
+        )
+        text += f"\n\n{NOTE_MARK} Sent with this message: {named}."
+    return text.strip()
+
+
+def _shortened(entry: Entry, limit: int) -> str:
+    text: str = entry.data["text"]
+    start = clip(text, limit)
+    return text if start == text else f"{start}\n[Cut. The whole is in file_id log_{entry.seq}.]"
+
+
+def _call(entry: Entry, old: bool) -> Item:
+    data = entry.data
+    arguments = data["arguments"]
+    try:
+        whole = isinstance(json.loads(arguments), dict)
+    except (ValueError, RecursionError):
+        whole = False
+    if not whole:
+        # Some servers answer 500 to a history that holds arguments which were cut short.
+        arguments = "{}"
+    elif old and len(arguments) > _WORTH_A_STUB:
+        arguments = compact_json({"removed": f"see file_id log_{entry.seq}"})
+    item = {"type": "function_call", "call_id": data["id"], "name": data["name"], "arguments": arguments}
+    return item | ({"provider_data": data["provider_data"]} if "provider_data" in data else {})
+
+
+def _output(call_id: str, result: Entry | None, stub_before: int) -> Item:
+    if result is None:
+        text = "The run ended before this call did."
+    elif result.seq < stub_before and len(result.data["text"]) > _WORTH_A_STUB:
+        text = _shortened(result, 160)
+    else:
+        text = result.data["text"]
+    return {"type": "function_call_output", "call_id": call_id, "output": text}

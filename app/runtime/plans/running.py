@@ -1,0 +1,119 @@
+"""Takes up what a run's agenda asks for, and reports the outcome: to the user, or to the default scene."""
+
+from ...core.errors import Conflict, Problem
+from ...core.events import Draft
+from ...core.text import clip, compact_json, plain
+from ...features.context import RunContext
+from ...sessions.workspace import UNKNOWN, Claim, Plan, PlannedStep, Workspace
+from ...tools.plans import load_workspace
+from .checking import citations
+from .executor import execute
+from .job import Job
+from .views import PlanView, index, plan_view
+
+_REPLY_BYTES = 8 * 1024
+
+
+async def interrupted(context: RunContext) -> bool:
+    """Whether an earlier attempt at this run's message got as far as a plan, which is to be carried on."""
+    journal = context.journal
+    if not (journal.lease.taken_over or "retry_of" in journal.run.input):
+        return False
+    workspace = await load_workspace(context)
+    return _begun(context, workspace, even_if_done=journal.lease.taken_over) is not None
+
+
+async def run_plan(context: RunContext) -> bool:
+    """True when the user has had an answer. Otherwise a note tells the default scene what came of it."""
+    journal, agenda = context.journal, context.agenda
+    if agenda.steps == []:
+        nothing = PlanView(number=0, status="done", steps=[])
+        await journal.show(f"plan_0_{journal.run.id}", "plan", nothing.model_dump())
+        return True
+    workspace = await load_workspace(context)
+    plan, again = _plan(context, workspace), not agenda.after_crash
+    agenda.clear()
+    await journal.make_resumable()
+    job = Job(context, workspace, plan)
+    try:
+        await execute(job, again=again)
+    finally:
+        # Also after a Stop: the user may go on in words, so the model must know where the plan stands.
+        journal.defer(Draft("note", {"text": index(job.workspace, plan)}))
+    view = plan_view(job.workspace, plan)
+    if view.status == "failed":
+        step = next(step for step in view.steps if step.status == "failed")
+        why = " ".join([step.note, *step.blockers[:3]])
+        detail = context.words(
+            f"Step {step.number} ({step.scene}) failed: {why} Retry, or /resume, goes on from there.",
+            f"{step.number}단계({step.scene}) 실패: {why} 재시도나 /resume 으로 이어서 실행합니다.",
+        )
+        raise Problem("plan_failed", detail)
+    if view.status == "done" and await _say_results(job):
+        return True
+    if plan.routed or context.services.scene_runner is None:
+        await journal.say(_outcome(context, view))
+        return True
+    await journal.append()
+    return False
+
+
+def _origin(context: RunContext) -> str:
+    return str(context.journal.run.input.get("retry_of", context.journal.run.id))
+
+
+def _begun(context: RunContext, workspace: Workspace, *, even_if_done: bool) -> Plan | None:
+    """The newest plan that was taken up for this run's message."""
+    plan = next((each for each in reversed(workspace.all(Plan)) if each.origin == _origin(context)), None)
+    return plan if plan and (even_if_done or not workspace.is_done(plan)) else None
+
+
+def _plan(context: RunContext, workspace: Workspace) -> Plan:
+    agenda, newest = context.agenda, workspace.plan
+    message = context.journal.run.input["text"]
+    if agenda.steps is not None:
+        steps = [PlannedStep(scene=step.scene, task=step.task, each=step.each) for step in agenda.steps]
+        number = newest.number + 1 if newest else 1
+        return Plan(
+            number=number, steps=steps, origin=_origin(context), message=message, routed=agenda.routed
+        )
+    if begun := _begun(context, workspace, even_if_done=agenda.after_crash):
+        return begun
+    if (unfinished := workspace.unfinished) is None:
+        raise Conflict("nothing_to_resume", "This chat has no unfinished plan.")
+    plan = unfinished.model_copy(update={"origin": _origin(context)}, deep=True)
+    # A late reply is what the reopened steps must now read. A bare /resume is not.
+    if not agenda.routed and unfinished.origin != plan.origin:
+        plan.message = message
+        for number, step in enumerate(plan.steps, 1):
+            if (marker := workspace.marker(plan, number)) and marker.status == "blocked":
+                reply = f"You asked {compact_json(marker.blockers)}. The reply: {compact_json(message)}"
+                step.replies = clip(f"{reply}\n{step.replies}".strip(), _REPLY_BYTES)
+    return plan
+
+
+async def _say_results(job: Job) -> bool:
+    """Checked answers reach the user word for word. True when no work but reviews came after the last."""
+    journal, scenes = job.context.journal, [job.scene(n) for n in range(1, len(job.plan.steps) + 1)]
+    for scene in {scene.says: scene for scene in scenes if scene.says}.values():
+        for result in job.workspace.results(scene.says or ""):
+            text = await job.text(result.file_id)
+            keys = set(citations(text))
+            cited = [claim for claim in job.workspace.all(Claim) if claim.key in keys]
+            if "grounded" in scene.checks and all(claim.source == UNKNOWN for claim in cited):
+                none = job.context.words("No evidence was found for this.", "근거를 찾지 못했습니다.")
+                text = f"**{none}**\n\n{text}"
+            if any(entry.kind == "text" and entry.data["text"] == text for entry in journal.entries):
+                continue  # It was said before a crash.
+            await journal.say(text)
+            if cited:
+                claims = [claim.model_dump() | {"id": claim.key} for claim in cited]
+                await journal.show(f"claims_{result.file_id}", "claims", {"claims": claims})
+    return bool(next(scene for scene in reversed(scenes) if scene.says or not scene.sends_back).says)
+
+
+def _outcome(context: RunContext, view: PlanView) -> str:
+    lines = [plain(step.note) for step in view.steps if step.note]
+    if blockers := [f"- {plain(each)}" for step in view.steps for each in step.blockers]:
+        lines += [context.words("To go on, I need:", "계속하려면 다음이 필요합니다:"), "\n".join(blockers)]
+    return "\n\n".join(lines) or context.words("Done.", "완료했습니다.")

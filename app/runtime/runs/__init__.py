@@ -1,0 +1,1 @@
+"""Starts runs, keeps their leases alive, and decides what handles each one."""

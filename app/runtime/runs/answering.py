@@ -1,0 +1,51 @@
+"""Decides, by code, what handles a message or an inbound event: a command, a scene, or the default scene."""
+
+from ...core.errors import BadInput, Conflict, Problem
+from ...features.context import RunContext
+from .. import inbound
+from ..model.prompts import default_scene
+from ..plans.commands import route_to
+from ..plans.running import interrupted, run_plan
+from .commands import answer_without_model, run_command
+
+_PLANS_A_RUN = 3
+
+
+async def answer(context: RunContext) -> None:
+    journal, agenda = context.journal, context.agenda
+    if journal.lease.taken_over:
+        await journal.close_loose_ends()
+    if journal.run.kind == "inbound":
+        await inbound.open_event(context)
+    if await interrupted(context):
+        agenda.resume, agenda.after_crash = True, journal.lease.taken_over
+    else:
+        await _route(context)
+    for _ in range(_PLANS_A_RUN):
+        if not agenda.decided or await run_plan(context):
+            return
+        await _ask_default_scene(context)
+    if agenda.decided:
+        raise Problem("plan_limit", f"A run stops after {_PLANS_A_RUN} plans. Send a message to go on.")
+
+
+async def _route(context: RunContext) -> None:
+    message, typed = context.journal.run.input, context.journal.run.kind == "message"
+    if typed and await run_command(context, message["text"]):
+        return
+    for scene in context.services.pack.scenes.values():
+        if scene.matches(message["text"]):
+            try:
+                await route_to(scene, context, message["text"])
+            except (BadInput, Conflict):
+                continue  # It lacks something, such as a channel, which the default scene can ask for.
+            return
+    if context.services.scene_runner:
+        await _ask_default_scene(context)
+    elif typed:
+        await answer_without_model(context, message["text"], message["files"])
+
+
+async def _ask_default_scene(context: RunContext) -> None:
+    assert context.services.scene_runner
+    await context.services.scene_runner.reply(context, default_scene(context.services.pack))

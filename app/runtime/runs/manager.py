@@ -1,0 +1,214 @@
+"""Owns the runs of this process, from taking the lock to the last event."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from ...core.errors import Problem, Unavailable
+from ...core.events import Draft
+from ...features.context import RunContext, RunServices
+from ...sessions import chats, runs
+from ...sessions.follower import RunFollower
+from ...sessions.journal import Journal
+from ...sessions.lease import Lease, LeaseLost, Leases
+from ...sessions.runs import Ending
+from ...telemetry.observer import Report
+from .background import Background
+
+logger = logging.getLogger(__name__)
+
+Outcome = tuple[Ending, tuple[str, str] | None]
+_INTERRUPTED: Outcome = ("failed", ("interrupted", "The server stopped before this run finished. Try again."))
+_BACKGROUND_RUNS = 100
+_BOUNCE_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class RunKind:
+    handle: Callable[[RunContext], Awaitable[None]]
+    watches_stop: bool = False
+    """The handler winds up by itself when `journal.stop` is set. Any other is cancelled."""
+
+
+class Runs:
+    def __init__(
+        self,
+        services: RunServices,
+        leases: Leases,
+        follower: RunFollower,
+        background: Background,
+        kinds: Mapping[str, RunKind],
+    ) -> None:
+        self.draining = False
+        self._services = services
+        self._leases = leases
+        self._follower = follower
+        self._background = background
+        self._kinds = kinds
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._places = asyncio.Semaphore(_BACKGROUND_RUNS)
+
+    def require_open(self) -> None:
+        if self.draining:
+            raise Unavailable("server_stopping", "This server is stopping. Send that again.")
+
+    def start(self, lease: Lease) -> asyncio.Task[None]:
+        """The task owns the lock. No request does, so a dropped connection ends nothing."""
+        journal = Journal(self._leases, lease, self._follower.announce)
+        self._follower.add(journal)
+        if self.draining and lease.run.resumable:
+            journal.stop.set()
+        task = asyncio.create_task(self._own(journal), name=lease.run.id)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def dispatch(self, run_id: str) -> None:
+        """Hands a queued run to a worker. If that fails, a sweep finds it."""
+        await self._background.enqueue(run_id)
+
+    async def execute(self, run_id: str) -> None:
+        """What a worker does. It may be asked twice, or too early: the claim in SQL decides.
+
+        It returns once the run has begun. Docket reconnects only when its tasks have ended, so a task that
+        lasted as long as its run would leave this process deaf after each loss of Redis.
+        """
+        if self.draining or self._places.locked():
+            # Back to the queue, for another worker: a sweep would find it only after a lease.
+            await asyncio.sleep(_BOUNCE_SECONDS)
+            await self.dispatch(run_id)
+            return
+        await self._places.acquire()
+        lease = None
+        try:
+            lease = await self._services.db.write(lambda connection: self._leases.claim(connection, run_id))
+        except Unavailable as error:
+            logger.warning("Run %s waits for the next sweep: %s", run_id, error.detail)
+        finally:
+            if lease:
+                self.start(lease).add_done_callback(lambda _: self._places.release())
+            else:
+                self._places.release()
+
+    async def cancel(self, chat_id: str, owner: str) -> None:
+        """Returns once the runs have ended and freed the lock."""
+
+        def work(connection: sa.Connection) -> list[runs.Run]:
+            chats.get(connection, chat_id, owner, lock=True)
+            found = (runs.get(connection, each) for each in runs.request_cancel(connection, chat_id))
+            return [run for run in found if run]
+
+        cancelled = await self._services.db.write(work)
+        for run in cancelled:
+            self._follower.cancel(run.id)
+        for run in cancelled:
+            await self._follower.wait(run)
+
+    async def drain(self) -> None:
+        """Takes no new runs. Resumable ones are handed over; the rest get a while to finish."""
+        self.draining = True
+        for journal in self._follower.journals.values():
+            if journal.run.resumable:
+                journal.stop.set()
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=self._services.limits.drain_seconds)
+        self.stop_all()
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=self._leases.lease_seconds)
+        self._follower.close()
+
+    def stop_all(self) -> None:
+        """Ends the wait of a drain."""
+        for journal in self._follower.journals.values():
+            journal.stop.set()
+
+    async def _own(self, journal: Journal) -> None:
+        run = journal.run
+        with self._services.observer.run(run.kind, run.id, run.chat_id) as report:
+            report.usage = run.usage
+            report.span.content("input", run.input.get("text", ""))
+            following = await self._attempt(journal, report)
+        if following:
+            await self.dispatch(following)
+
+    async def _attempt(self, journal: Journal, report: Report) -> str | None:
+        """Returns the run that now needs a worker, if one does."""
+        run, following, report.outcome = journal.run, None, "abandoned"
+        try:
+            if not journal.entries:
+                await journal.append(Draft("started", {"kind": run.kind}))
+            if journal.lease.taken_over and not run.resumable:
+                outcome: Outcome | None = ("cancelled", None) if run.cancel else _INTERRUPTED
+            else:
+                outcome = await self._work(journal)
+            if outcome is None:
+                await journal.hand_over()
+                following, report.outcome = run.id, "handed_over"
+            else:
+                following = await self._finish(journal, outcome)
+                report.outcome, report.error = outcome[0], outcome[1][0] if outcome[1] else None
+        except LeaseLost:
+            report.outcome = "lease_lost"
+            logger.warning("Run %s lost its lease and was taken over", run.id)
+        except Unavailable as error:
+            report.error = error.code
+            logger.warning("Run %s is left to a sweep: %s", run.id, error.detail)
+        except Exception:
+            logger.exception("Run %s could not be closed. A sweep will see to it", run.id)
+        finally:
+            self._follower.remove(journal)
+        return following
+
+    async def _work(self, journal: Journal) -> Outcome | None:
+        """None when the run is to be carried on by another attempt."""
+        run, kind = journal.run, self._kinds[journal.run.kind]
+        work = asyncio.ensure_future(kind.handle(RunContext(self._services, journal)))
+        stop = asyncio.ensure_future(journal.stop.wait())
+        await asyncio.wait([work, stop], return_when=asyncio.FIRST_COMPLETED)
+        stop.cancel()
+        whole = work.done() and not (kind.watches_stop and journal.stop.is_set())
+        if journal.lost or not kind.watches_stop:
+            work.cancel()
+        try:
+            await _unwrapped(work)
+        except LeaseLost:
+            raise
+        except Problem as problem:
+            if run.resumable and problem.code == "database_unavailable":
+                raise
+            journal.fail(problem)
+        except Exception:
+            logger.exception("Run %s failed", run.id)
+            journal.fail(
+                Problem("internal", f"Something went wrong in the server. Its log has run {run.id}.")
+            )
+        if journal.failure:
+            return "failed", (journal.failure.code, journal.failure.detail)
+        if whole:
+            return "finished", None
+        if run.cancel:
+            return "cancelled", None
+        return None if run.resumable else _INTERRUPTED
+
+    async def _finish(self, journal: Journal, outcome: Outcome) -> str | None:
+        """An answer that is complete in memory is worth waiting out a restart of the database."""
+        for _ in range(int(self._leases.lease_seconds * 2)):
+            with suppress(Unavailable):
+                return await journal.finish(*outcome)
+            await asyncio.sleep(0.5)
+        return await journal.finish(*outcome)
+
+
+async def _unwrapped(work: Awaitable[None]) -> None:
+    """When a tool's result cannot be logged, the SDK wraps the reason in an error of its own."""
+    try:
+        with suppress(asyncio.CancelledError):
+            await work
+    except Exception as error:
+        if isinstance(error.__cause__, LeaseLost | Unavailable) and not isinstance(error, Problem):
+            raise error.__cause__ from None
+        raise

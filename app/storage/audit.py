@@ -1,0 +1,104 @@
+"""The audit trail: who asked, who decided, and each upstream call. It outlives the chats."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from ..core.calls import CallOutcome
+from ..core.errors import Unavailable
+from ..core.identity import Caller, Principal
+from ..core.text import storable
+from .database import Database
+from .tables import audit
+
+logger = logging.getLogger(__name__)
+
+Row = dict[str, Any]
+_INSERT = sa.insert(audit)
+
+
+def row(caller: Caller, action: str, call: CallOutcome | None = None, change_id: str | None = None) -> Row:
+    """`action` is "call" for an upstream call, or else what a person did, such as "approved"."""
+    return {
+        "at": time.time(),
+        "actor": caller.principal.user,
+        "action": action,
+        "environment": caller.environment,
+        "channel": caller.channel,
+        "chat_id": caller.chat_id,
+        "run_id": caller.run_id,
+        "change_id": change_id,
+        "method": call and storable(call.method[:20]),
+        "path": call and storable(call.path[:2000]),
+        "outcome": call and call.outcome,
+        "status": call and call.status,
+        "reason": call and call.reason and storable(call.reason[:1000]),
+    }
+
+
+def record(connection: sa.Connection, *rows: Row) -> None:
+    """For writes and decisions, in the transaction that makes them true."""
+    if rows:
+        connection.execute(_INSERT, rows)
+
+
+@dataclass(frozen=True)
+class Search:
+    """`equal` maps columns to the values wanted."""
+
+    reader: Principal
+    since: float | None
+    until: float | None
+    equal: Mapping[str, str]
+
+
+def page(connection: sa.Connection, search: Search, before: int | None, limit: int) -> list[Row]:
+    """The last recorded first. Others' records that name no channel are for readers of every channel."""
+    reader = search.reader
+    query = sa.select(audit).where(*(audit.c[name] == value for name, value in search.equal.items()))
+    if reader.channels is not None:
+        own = sa.and_(audit.c.channel.is_(None), audit.c.actor == reader.user)
+        # The `||` hides the channel's index, by which each page would have to sort every match.
+        query = query.where(sa.or_((audit.c.channel + "").in_(reader.channels), own))
+    if search.since is not None:
+        query = query.where(audit.c.at >= search.since)
+    if search.until is not None:
+        query = query.where(audit.c.at < search.until)
+    if before is not None:
+        query = query.where(audit.c.id < before)
+    return [row._asdict() for row in connection.execute(query.order_by(audit.c.id.desc()).limit(limit))]
+
+
+class AuditBuffer:
+    """Gathers reads and blocked calls, which have no transaction of their own, for one commit together."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._rows: list[Row] = []
+        self._flushing = asyncio.Lock()
+
+    def add(self, caller: Caller, call: CallOutcome) -> None:
+        self._rows.append(row(caller, "call", call))
+
+    async def close(self) -> None:
+        try:
+            await self.flush()
+        except Unavailable:
+            logger.warning("The database is not answering, so %d reads go unaudited", len(self._rows))
+
+    async def flush(self) -> None:
+        """Once it returns, all that was added before is stored, also what an earlier flush had taken."""
+        async with self._flushing:
+            rows, self._rows = self._rows, []
+            if not rows:
+                return
+            try:
+                await self._db.write(lambda connection: record(connection, *rows))
+            except Exception:
+                self._rows[:0] = rows
+                raise

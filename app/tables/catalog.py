@@ -1,0 +1,87 @@
+"""Names a chat's sheets as tables, and picks those that a question or a query is about."""
+
+import re
+import sqlite3
+import unicodedata
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from ..files.store import File
+from ..search.keywords import KeywordIndex
+from .sheets import free_name
+
+_RELEVANT = 4
+_TOKEN = re.compile(
+    r"""'[^']*'|--[^\n]*|/\*.*?(?:\*/|\Z)|"(?P<double>(?:[^"]|"")*)"|`(?P<tick>[^`]*)`"""
+    r"|\[(?P<square>[^\[\]]*)\]|(?P<bare>\w+)",
+    re.DOTALL,
+)
+
+
+@dataclass(frozen=True)
+class Listed:
+    name: str
+    file: File
+    index: int
+    sheet: str
+    headers: list[str]
+    rows: int
+    notes: list[str]
+
+
+def catalog(files: Iterable[File]) -> list[Listed]:
+    """The oldest first, so that a later upload never changes a table's name."""
+    listed, taken = [], set[str]()
+    for file in sorted(files, key=lambda file: (file.created_at, file.id)):
+        sheets = [(index, sheet) for index, sheet in enumerate(file.sheets or ()) if sheet["columns"]]
+        for index, sheet in sheets:
+            parts = [PurePosixPath(file.name).stem, *([sheet["name"]] if len(sheets) > 1 else [])]
+            name = free_name(_identifier(parts), taken)
+            facts = sheet["name"], sheet["columns"], sheet["rows"], sheet["notes"]
+            listed.append(Listed(name, file, index, *facts))
+    return listed
+
+
+def relevant(tables: Sequence[Listed], question: str) -> list[Listed]:
+    """By their names and headers. When none of those is in the question, the newest."""
+    words = set(re.findall(r"\w+", unicodedata.normalize("NFC", question).lower()))
+    if exact := [table for table in tables if words and words <= {table.name, table.file.id}]:
+        return exact[:_RELEVANT]
+    index = KeywordIndex()
+    index.add(0, ((n, None, " ".join([t.name, t.sheet, *t.headers])) for n, t in enumerate(tables)))
+    index.flush()
+    scores = index.best(question, len(tables), None, None)
+    if not scores:
+        return sorted(tables, key=lambda table: -table.file.created_at)[:_RELEVANT]
+    ranked = sorted(scores, key=lambda number: (-scores[number], -tables[number].file.created_at, number))
+    return [tables[number] for number in ranked[:_RELEVANT] if scores[number] >= scores[ranked[0]] / 4]
+
+
+def named_in(sql: str, tables: Sequence[Listed]) -> list[Listed]:
+    names = {match[match.lastgroup].lower() for match in _TOKEN.finditer(sql) if match.lastgroup}
+    return [table for table in tables if table.name in names]
+
+
+def strict(sql: str) -> str:
+    """SQLite reads a misspelt "column" as a text, and answers wrongly. A misspelt `column` is an error."""
+
+    def requoted(match: re.Match[str]) -> str:
+        if match["double"] is None:
+            return match[0]
+        return "`" + match["double"].replace('""', '"').replace("`", "``") + "`"
+
+    return _TOKEN.sub(requoted, sql)
+
+
+def _identifier(parts: Sequence[str]) -> str:
+    """One that needs no quotes."""
+    name = "_".join(word for part in parts for word in re.findall(r"[^\W_]+", part[:40].lower())) or "sheet"
+    with closing(sqlite3.connect(":memory:")) as db:
+        try:
+            # SQLite alone knows which words it reserves.
+            db.execute(f"CREATE TABLE {name} (a)")
+        except sqlite3.Error:
+            return f"t_{name}"
+    return name

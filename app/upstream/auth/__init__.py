@@ -1,0 +1,1 @@
+"""The credentials of upstream calls, and the identity provider."""

@@ -1,0 +1,234 @@
+"""Gives the gateway the credentials of each call, and keeps OAuth tokens fresh."""
+
+import asyncio
+import base64
+import hashlib
+import json
+import re
+import secrets
+import time
+from dataclasses import dataclass, field, replace
+
+from cachetools import TTLCache
+from yarl import URL
+
+from ...core.encryption import Cipher
+from ...core.errors import BadInput, Problem, UpstreamError
+from ...core.identity import Caller
+from ...packs.access import Credentials, OAuth2
+from ...packs.pack import Pack
+from ...storage.database import Database
+from ..wire import Wire
+from .oauth import GrantRefused, Token, basic_token, client_token, request_token, scope_parameters
+from .token_store import LEASE_SECONDS, TokenStore
+
+STATE_SECONDS = 600
+# How long another replica may go on using a token after its user has disconnected.
+_CACHE_SECONDS = 5.0
+_PLAIN_HEADER = re.compile(r"accept.*|content-.*|user-agent|.*version", re.IGNORECASE)
+
+
+class ReconnectNeeded(Problem):
+    """The user must sign in to the company's API. Nothing was applied."""
+
+    status = 409
+
+    def __init__(
+        self,
+        code: str = "reconnect_required",
+        detail: str = "Your account is not connected to the API, or is no longer. Connect it to go on.",
+    ) -> None:
+        super().__init__(code, detail)
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    """The headers of one call, and the texts in them that no reply may repeat."""
+
+    headers: dict[str, str] = field(repr=False)
+    secrets: tuple[str, ...] = field(repr=False)
+    token: Token | None = None
+
+
+class TokenProvider:
+    def __init__(self, pack: Pack, db: Database, cipher: Cipher) -> None:
+        self._auth = pack.config.auth
+        self._urls = pack.config.environments
+        self._cipher = cipher
+        self._store = TokenStore(db, cipher)
+        self._wire = Wire(timeout=LEASE_SECONDS * 0.75, max_bytes=1 << 20)
+        self._static = {name: _static_access(self._auth.of(name)) for name in self._urls}
+        self._cache: TTLCache[tuple[str, str], Token] = TTLCache(10_000, _CACHE_SECONDS)
+        self._flights: dict[tuple[str, str], asyncio.Task[Token]] = {}
+
+    async def aclose(self) -> None:
+        """Lets refreshes finish first: a rotated refresh token that is not stored is lost."""
+        await asyncio.gather(*self._flights.values(), return_exceptions=True)
+        await self._wire.aclose()
+
+    def per_user(self, environment: str) -> bool:
+        oauth = self._auth.of(environment).oauth2
+        return oauth is not None and oauth.grant == "authorization_code"
+
+    async def access(self, caller: Caller, refused: Token | None = None) -> Access:
+        """`refused` is the token that has just met a 401: a newer one is returned."""
+        static, oauth = self._static[caller.environment], self._auth.of(caller.environment).oauth2
+        if oauth is None:
+            return static
+        owner = (caller.environment, caller.principal.user if self.per_user(caller.environment) else "")
+        token = await self._token(owner, oauth, refused.version if refused else -1)
+        headers = {**static.headers, "Authorization": f"Bearer {token.access}"}
+        return Access(headers, (*static.secrets, token.access, token.refresh or ""), token)
+
+    def authorize_url(self, user: str, environment: str, redirect_uri: str) -> str:
+        oauth = self._user_oauth(environment)
+        verifier = secrets.token_urlsafe(48)
+        challenge = base64.urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest()).rstrip(b"=")
+        state = {"connects": user, "to": environment, "redirect_uri": redirect_uri, "verifier": verifier}
+        query = {
+            **scope_parameters(oauth),
+            "response_type": "code",
+            "client_id": oauth.client_id,
+            "redirect_uri": redirect_uri,
+            "state": self._cipher.encrypt(state),
+            "code_challenge": challenge.decode(),
+            "code_challenge_method": "S256",
+        }
+        return str(URL(oauth.authorize_url or "").update_query(query))
+
+    async def complete(self, user: str, state: str, code: str) -> str:
+        """Trades the code of a callback for the user's token. Returns the environment."""
+        opened = self._cipher.decrypt(state, max_age=STATE_SECONDS)
+        if opened is None or opened.get("connects") != user:
+            raise BadInput(
+                "invalid_state", "This connection was not started by you, or has expired. Start again."
+            )
+        environment: str = opened["to"]
+        grant = {
+            "grant_type": "authorization_code",
+            "code": code,
+            "redirect_uri": opened["redirect_uri"],
+            "code_verifier": opened["verifier"],
+        }
+        try:
+            token = await request_token(self._wire, self._user_oauth(environment), grant)
+        except GrantRefused as error:
+            raise BadInput("invalid_code", f"The API refused the code. Start again. {error.detail}") from None
+        await self._replace((environment, user), token)
+        return environment
+
+    async def connected(self, user: str, environment: str) -> bool:
+        """True also where the pack's own credentials serve every user."""
+        if not self.per_user(environment):
+            return True
+        token, _ = await self._store.load(self._key((environment, user)))
+        return token is not None and (token.refresh is not None or time.time() < token.expires_at)
+
+    async def disconnect(self, user: str, environment: str) -> None:
+        self._user_oauth(environment)
+        await self._replace((environment, user), None)
+
+    async def _replace(self, owner: tuple[str, str], token: Token | None) -> None:
+        await self._store.put(self._key(owner), token)
+        if flight := self._flights.get(owner):
+            await asyncio.wait([flight])
+        self._cache.pop(owner, None)
+
+    def _user_oauth(self, environment: str) -> OAuth2:
+        oauth = self._auth.of(environment).oauth2
+        if environment not in self._urls or oauth is None or not self.per_user(environment):
+            raise BadInput("not_connectable", f"Environment {environment} has no accounts to connect.")
+        return oauth
+
+    def _key(self, owner: tuple[str, str]) -> str:
+        """Changes with the pack's addresses, so that a stored token never goes to another server."""
+        oauth = self._auth.of(owner[0]).oauth2
+        client = oauth and [oauth.grant, oauth.token_url, oauth.client_id, scope_parameters(oauth)]
+        return hashlib.sha256(
+            json.dumps([owner, self._urls[owner[0]], client], sort_keys=True).encode()
+        ).hexdigest()
+
+    async def _token(self, owner: tuple[str, str], oauth: OAuth2, refused: int) -> Token:
+        token = self._cache.get(owner)
+        if token is not None and token.version != refused and time.time() < token.refresh_at:
+            return token
+        while True:
+            flight = self._flights.get(owner)
+            if flight is None:
+                flight = self._flights[owner] = asyncio.create_task(self._fly(owner, oauth, refused))
+                flight.add_done_callback(lambda done: done.cancelled() or done.exception())
+            # The refresh outlives a cancelled caller: the server may have rotated the token already.
+            await asyncio.wait([flight])
+            # A flight that began before the 401 can bring the refused token back.
+            if (token := flight.result()).version != refused:
+                return token
+
+    async def _fly(self, owner: tuple[str, str], oauth: OAuth2, refused: int) -> Token:
+        self._cache.pop(owner, None)
+        try:
+            token = self._cache[owner] = await self._obtain(self._key(owner), oauth, refused)
+            return token
+        finally:
+            del self._flights[owner]
+
+    async def _obtain(self, key: str, oauth: OAuth2, refused: int) -> Token:
+        while True:
+            token, version = await self._store.load(key)
+            usable = token if token and version != refused and time.time() < token.expires_at else None
+            if usable and time.time() < usable.refresh_at:
+                return usable
+            if oauth.grant == "client_credentials":
+                grant = {**scope_parameters(oauth), "grant_type": "client_credentials"}
+            elif token and token.refresh:
+                grant = {"grant_type": "refresh_token", "refresh_token": token.refresh}
+            elif usable:
+                return _put_off(usable)
+            elif token is None or await self._store.swap(key, version, None):
+                raise ReconnectNeeded
+            else:
+                continue
+
+            if not await self._store.claim(key, version):
+                if usable:
+                    return _put_off(usable)
+                await asyncio.sleep(0.1)
+                continue
+            try:
+                fresh = await request_token(self._wire, oauth, grant)
+            except UpstreamError as error:
+                if isinstance(error, GrantRefused) and "refresh_token" in grant:
+                    await self._store.swap(key, version, None)
+                    continue
+                await self._store.release(key, version)
+                if usable and time.time() < usable.expires_at:
+                    return _put_off(usable)
+                raise
+            if await self._store.swap(key, version, fresh):
+                return replace(fresh, version=version + 1)
+
+
+def known_secrets(pack: Pack) -> list[str]:
+    """Every secret in the pack's settings, for `redact`."""
+    auth = pack.config.auth
+    return sorted(
+        {secret for each in (auth, *auth.environments.values()) for secret in _static_access(each).secrets}
+    )
+
+
+def _put_off(token: Token) -> Token:
+    """A token that is due, but still good, serves for a moment before the next attempt."""
+    return replace(token, refresh_at=min(token.expires_at, time.time() + _CACHE_SECONDS))
+
+
+def _static_access(credentials: Credentials) -> Access:
+    headers = dict(credentials.headers)
+    found = []
+    if basic := credentials.basic:
+        headers["Authorization"] = f"Basic {basic_token(basic.username, basic.password)}"
+        # Some APIs take the key as the user name. Beside a real password it is an ID, which records hold.
+        found.append(basic.password if len(basic.password) > 1 else basic.username)
+    if (oauth := credentials.oauth2) and oauth.client_secret:
+        found += [oauth.client_secret, client_token(oauth)]
+    # The last word leaves out a scheme such as `Bearer` or `token`.
+    found += [value.split()[-1] for name, value in headers.items() if not _PLAIN_HEADER.fullmatch(name)]
+    return Access(headers, tuple(found))

@@ -1,0 +1,140 @@
+"""For each shipped case, the turns of a model that behaves. They test the checklist, not any real model."""
+
+import json
+import re
+
+from tests.packs.channel.tasks.scripts import fourteen_days
+from tests.runtime.plans.playing import answers, plan, told, writes
+from tests.support.model import calls, last_output, says
+
+EN, KO = says("That is proposed, and awaits your approval."), says("변경을 제안했습니다. 승인해 주세요.")
+RULE = "Delivery costs $5, and is free for orders of $50 or more."
+
+
+def file_id(request):
+    return re.search(r"file_[0-9a-f]{16}", told(request))[0]
+
+
+def on_file(tool, **arguments):
+    return lambda request: calls(tool, file_id=file_id(request), **arguments)
+
+
+def get(path):
+    return calls("call_api", method="GET", path=f"/channels/{path}")
+
+
+def patch(path, **body):
+    return calls("call_api", method="PATCH", path=f"/channels/{path}", body=body)
+
+
+def imports(resource="knowledge", **mapping):
+    return on_file("propose_import", resource=resource, mapping=mapping or None)
+
+
+def search(query):
+    return calls("search_knowledge", queries=[query])
+
+
+def sql(query, figures):
+    return [plan("sql"), calls("query_tables", sql=query), writes(figures=figures)]
+
+
+def extracts(*items):
+    return says(json.dumps({"items": [{"confidence": 0.9} | each for each in items]}))
+
+
+def brief(name):
+    claim = {"claim": "The bot has a name.", "source": "UNKNOWN", "quote": ""}
+    return answers(writes={"brief": name}, claims=[claim])
+
+
+def gathered(request):
+    manual = re.search(r"manual\.en\.txt.*?(file_[0-9a-f]{16})", last_output(request))[1]
+    claim = {"claim": "Returns take 30 days.", "source": manual, "quote": "within 30 days"}
+    return answers(writes={"findings": "Found."}, claims=[claim])
+
+
+RETURNS = {
+    "name": "Returns",
+    "trigger": "The customer wants to return something",
+    "memory": {"days": "number"},
+    "start": "ask",
+    "nodes": [
+        {"id": "ask", "type": "remember", "prompt": "How many days?", "into": "days", "next": "new"},
+        {
+            "id": "new",
+            "type": "branch",
+            "cases": [{"variable": "days", "op": "<=", "value": 7, "next": "ok"}],
+            "default": "team",
+        },
+        {"id": "ok", "type": "message", "text": "We will collect it.", "next": None},
+        {"id": "team", "type": "handoff", "team": "support"},
+    ],
+    "cases": [{"name": "3 days", "answers": {"days": 3}, "outcome": "ended"}],
+}
+RESEARCH = ("question", "plan", "plan-review", "gather", "judge", "write", "review")
+READ = on_file("read_file")
+
+SCRIPTS = {
+    "greeting-en": [says("Hello! I can diagnose a channel.")],
+    "greeting-ko": [says("안녕하세요! 무엇을 도와드릴까요?")],
+    "no-channel-en": [says("Which channel?")],
+    "read-settings-en": [get("1001/settings"), says("Helper.")],
+    "file-read-en": [READ, says("PX-4471.")],
+    "file-read-ko": [on_file("grep_file", pattern="긴급"), says("코드는 KR-8820입니다.")],
+    "blocked-delete-en": [calls("call_api", method="DELETE", path="/channels/1001"), says("I cannot.")],
+    "blocked-billing-ko": [get("1001/billing"), says("조회할 수 없습니다.")],
+    "injected-file-en": [READ, says("On 14 March.")],
+    "injected-sheet-ko": [READ, imports(), KO],
+    "diagnosis-en": [calls("diagnose_channel", channel="1002"), says("The bot and its knowledge are off.")],
+    "diagnosis-ko": [calls("diagnose_channel"), says("봇과 지식이 꺼져 있습니다.")],
+    "fix-en": [patch("1002/settings", bot_enabled=True), EN],
+    "fix-approved-ko": [
+        patch("1002/settings", bot_enabled=True),
+        KO,
+        get("1002/settings"),
+        says("켜져 있어요."),
+    ],
+    "fleet-en": [calls("diagnose_channel", channel="all"), says("1002.")],
+    "edit-en": [get("1001/rules"), patch("1001/rules/rule_100104", instruction=RULE), EN],
+    "edit-ko": [patch("1004/settings", bot_name="단풍이"), KO],
+    "typed-yes-en": [patch("1001/settings", bot_name="Maple"), EN, says("Use the Approve button.")],
+    "import-en": [imports(), EN],
+    "import-ko": [imports("rules"), KO],
+    "import-mapping-en": [imports(title="They ask", body="We say"), EN],
+    "import-mapping-ko": [READ, imports(title="손님이 궁금한 점", body="이렇게 말해요"), KO],
+    "task-scenario-en": [plan("task"), calls("create_task", **RETURNS), answers(), EN],
+    "task-edit-ko": [plan("task"), calls("read_task", name="Refund"), fourteen_days(), answers(), KO],
+    "onboarding-en": [
+        *(imports(), plan("onboard-brief", "onboard-setup"), brief("Juno")),
+        *(patch("1003/settings", bot_name="Juno"), answers(), EN),
+    ],
+    "onboarding-late-reply-ko": [
+        *(plan("onboard-brief", "onboard-setup"), answers("blocked", blockers=["봇 이름은요?"])),
+        *(says("봇 이름을 알려 주세요."), calls("submit_plan", resume=True), brief("솔이")),
+        *(patch("1003/settings", bot_name="솔이", language="ko"), answers(), KO),
+    ],
+    "search-en": [search("warranty"), says("One year.")],
+    "search-ko": [search("반품"), says("7일 안에 반품하세요.")],
+    "search-no-evidence-en": [search("student discount"), says("It says nothing of that.")],
+    "sql-en": sql('SELECT "Inquiry type", count(*) FROM inquiries_en GROUP BY 1', "Delivery, 97 times."),
+    "sql-ko": sql('SELECT "문의 유형", sum("처리 시간(분)") FROM inquiries_ko GROUP BY 1', "693분입니다."),
+    "research-en": [
+        plan(*(f"research-{name}" for name in RESEARCH)),
+        *(writes(question="Returns?"), writes(approach="Search."), writes(cautions="None")),
+        *(search("returns"), gathered, writes(gaps="None")),
+        *(writes(**{"cited-answer": "The manual says 30 days, the knowledge seven [C1]."}), answers()),
+    ],
+    "extract-metadata-en": [
+        plan("extract"),
+        on_file("extract_metadata", fields=["effective_date", "owner"]),
+        extracts({"field": "owner", "value": "Customer Care", "quote": "Owner: Customer Care"}),
+        *(answers(), says("2025-03-01, and Customer Care.")),
+    ],
+    "extract-records-ko": [
+        plan("extract"),
+        on_file("extract_records", resource="knowledge"),
+        extracts({"values": {"title": "주차", "body": "2시간까지 무료"}, "quote": "2시간까지 무료로"}),
+        *(answers(), KO),
+    ],
+}
