@@ -1,5 +1,7 @@
 """Errors that are meant to be read: each has a stable code and a sentence that names the cause."""
 
+from .phrases import Language, Phrase
+
 
 class Problem(Exception):
     """Becomes a problem document on a route, a `RUN_ERROR` in a run, and an error text for the model."""
@@ -16,7 +18,15 @@ class Problem(Exception):
 
 
 class BadInput(Problem):
+    """A pack raises this as `Refusal`, and may give `{"en": …, "ko": …}` for the detail."""
+
     status = 422
+
+    def __init__(self, code: str, detail: str | dict[Language, str]) -> None:
+        if isinstance(detail, dict):
+            given = next(iter(detail.values()), "")
+            detail = Phrase(detail.get("en") or given, detail.get("ko") or given)
+        super().__init__(code, detail)
 
 
 class Unauthenticated(Problem):

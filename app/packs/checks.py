@@ -12,6 +12,8 @@ from pydantic import Field, field_validator, model_validator
 
 from ..core.calls import Record
 from ..core.phrases import Language as Language
+from ..core.phrases import Phrase as Phrase
+from ..core.phrases import localize
 from .section import Section
 
 Severity = Literal["critical", "warning", "info"]
@@ -22,11 +24,17 @@ Resources = Mapping[str, Any]
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
-def say(text: Text, language: Language) -> str:
-    """The text in that language, or else in the one that the pack gave."""
+def as_phrase(text: Text) -> Phrase:
+    """Converts a pack's text. Where it lacks a language, the one that the pack gave stands in."""
     if isinstance(text, str):
-        return text
-    return text.get(language) or next(iter(text.values()), "")
+        return Phrase(text, localize(text, "ko"))
+    given = next(iter(text.values()), "")
+    return Phrase(text.get("en") or given, text.get("ko") or given)
+
+
+def say(text: Text, language: Language) -> str:
+    """Returns a pack's text in that language."""
+    return localize(as_phrase(text), language)
 
 
 class Fix(Section):

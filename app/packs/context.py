@@ -6,12 +6,12 @@ from typing import Any, Protocol
 
 from ..core.calls import Record
 from ..core.errors import BadInput
-from .checks import Language, Text
+from .checks import Language, Text, as_phrase
 
 __all__ = ["Attachment", "Change", "Context", "Proposed", "Refusal", "Row"]
 
 Refusal = BadInput
-"""`raise Refusal(code, detail)`: the model, the user or the HTTP client is told `detail`."""
+"""`raise Refusal(code, detail)`: the model, the user or the HTTP client is told `detail`, a `Text`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +33,7 @@ class Row:
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """Without `id`, the record is found by its key, and created if it is absent.
+    """One record to write. Without `id`, the record is found by its key, and created if it is absent.
 
     `rows` are where it came from. With `left_out`, a reason, it is skipped until the user includes it.
     """
@@ -43,7 +43,11 @@ class Change:
     id: str | None = None
     delete: bool = False
     rows: Sequence[Row] = ()
-    left_out: str | None = None
+    left_out: Any = None
+
+    def __post_init__(self) -> None:
+        if self.left_out:
+            object.__setattr__(self, "left_out", as_phrase(self.left_out))
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,13 +66,13 @@ class Context(Protocol):
     def language(self) -> Language: ...
 
     def words(self, text: Text) -> str:
-        """The text in the chat's language."""
+        """Returns the text in the chat's language."""
 
     async def read(self, resource: str) -> list[Record]:
-        """Every record as the API lists it, less the fields that the pack hides. Never a part of them."""
+        """Returns all the records, never a part of them, less the fields that the pack hides."""
 
     async def proposed(self, resource: str) -> list[Record]:
-        """The records that this run has proposed to create or update, as they would then be."""
+        """Returns the records that this run has proposed to create or update, as they would then be."""
 
     async def propose(
         self, title: Text, changes: Sequence[Change], *, notes: Sequence[Text] = (), strict: bool = True
@@ -79,15 +83,15 @@ class Context(Protocol):
         """Sends JSON to clients, but not to the model. Returns the activity's ID."""
 
     async def say(self, markdown: Text, *, covers: str | None = None) -> None:
-        """A client that draws the activity `covers` leaves this text out."""
+        """Writes a reply. A client that draws the activity `covers` leaves this text out."""
 
     def escape(self, text: str) -> str:
-        """A short line of Markdown that shows `text` as it is."""
+        """Returns a short line of Markdown that shows `text` as it is."""
 
     async def files(self) -> list[Attachment]:
-        """What the user has attached to the chat, the newest first."""
+        """Lists the files attached to the chat, the newest first."""
 
     async def content(self, file_id: str) -> bytes: ...
 
     async def rows(self, file_id: str, resource: str, sheet: str | None = None) -> list[Row]:
-        """A spreadsheet, read as an import into `resource` would read it."""
+        """Reads a spreadsheet as an import into `resource` would read it."""

@@ -1,6 +1,7 @@
 """What a pack's `pack.py` can add in Python: checks, validators, tools, chat commands and actions."""
 
 import inspect
+import logging
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, get_type_hints
@@ -8,11 +9,12 @@ from typing import Any, get_type_hints
 from pydantic import BaseModel
 
 from ..core.calls import Record
-from .checks import Finding, Resources, Text
+from .checks import Finding, Phrase, Resources, Text, as_phrase
 from .context import Context
 
 CheckFunction = Callable[[Resources], Iterable[Finding]]
-ValidatorFunction = Callable[[Record, Resources], list[str]]
+ValidatorFunction = Callable[[Record, Resources], Iterable[Text]]
+DiffFunction = Callable[[Record, Record], Iterable[tuple[Text, Text, Text]]]
 ToolFunction = Callable[[Context, Any], Awaitable[str]]
 CommandFunction = Callable[[Context, str], Awaitable[None]]
 SceneCheck = Callable[[dict[str, Any], dict[str, str]], Iterable[str]]
@@ -29,10 +31,13 @@ class CodeCheck:
 @dataclass(frozen=True, slots=True)
 class Validator:
     needs: tuple[str, ...]
-    run: ValidatorFunction
+    function: ValidatorFunction
     id: str = "invalid"
     message: Text = ""
     advice: Text = ""
+
+    def run(self, record: Record, resources: Resources) -> list[Phrase]:
+        return [as_phrase(error) for error in self.function(record, resources)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +73,28 @@ class Hooks:
     commands: dict[str, PackCommand] = field(default_factory=dict)
     actions: dict[str, Action] = field(default_factory=dict)
     scene_checks: dict[str, SceneCheck] = field(default_factory=dict)
+    diffs: dict[str, DiffFunction] = field(default_factory=dict)
+
+    def differences(
+        self, resource: str | None, before: Record | None, after: Record | None
+    ) -> list[list[Phrase]]:
+        """Returns the pack's words for a change to a record. With none, the fields are shown as they are."""
+        if resource not in self.diffs or not before or not after:
+            return []
+        try:
+            return [list(map(as_phrase, line)) for line in self.diffs[resource](before, after)]
+        except Exception:
+            logging.getLogger(__name__).exception("The pack's diff of %s failed", resource)
+            return []
+
+    def diff(self, resource: str) -> Callable[[DiffFunction], DiffFunction]:
+        """Registers `fn(before, after)`, which yields `(what, old, new)` in words for each difference."""
+
+        def register(function: DiffFunction) -> DiffFunction:
+            self.diffs[resource] = function
+            return function
+
+        return register
 
     def check(self, *, needs: Sequence[str]) -> Callable[[CheckFunction], CheckFunction]:
         """Registers `fn(resources)`, which yields findings. Its name, with hyphens, is the check's ID."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from ..core.errors import BadInput
+from ..core.phrases import Phrase
 from .checks import Check
 from .config import PackConfig, Resource
 from .hooks import Hooks
@@ -62,8 +63,11 @@ class Pack:
     def channel_values(self, channel_id: str) -> dict[str, str]:
         values = self._channel.match(channel_id)
         if values is None or any(value in NOT_VALUES for value in values.values()):
-            form = "looks like" if self.channel_parameters else "is always"
-            detail = f"{channel_id[:80]!r} is not a channel ID. Here an ID {form} {self._channel.text}."
+            form = Phrase("looks like", "형식") if self.channel_parameters else Phrase("is always", "고정값")
+            detail = Phrase(
+                f"{channel_id[:80]!r} is not a channel ID. Here an ID {form} {self._channel.text}.",
+                f"{channel_id[:80]!r}은(는) 채널 ID가 아닙니다. 채널 ID {form.ko}: {self._channel.text}",
+            )
             raise BadInput("bad_channel", detail)
         return values
 
@@ -86,8 +90,17 @@ class Pack:
     def resource(self, name: str) -> Resource:
         if name not in self.config.resources:
             known = ", ".join(self.config.resources)
-            hint = f"The resources are: {known}." if known else "This pack declares none."
-            raise BadInput("unknown_resource", f"There is no resource {name[:80]!r}. {hint}")
+            hint = (
+                Phrase(f"The resources are: {known}.", f"사용할 수 있는 대상: {known}.")
+                if known
+                else Phrase("This pack declares none.", "이 팩에는 선언된 대상이 없습니다.")
+            )
+            raise BadInput(
+                "unknown_resource",
+                Phrase(
+                    f"There is no resource {name[:80]!r}. {hint}", f"{name[:80]!r} 대상은 없습니다. {hint.ko}"
+                ),
+            )
         return self.config.resources[name]
 
     def route(self, text: str) -> Route:

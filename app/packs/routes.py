@@ -7,6 +7,7 @@ from typing import Self
 from urllib.parse import quote, unquote
 
 from ..core.errors import Blocked
+from ..core.phrases import Phrase
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
 NOT_VALUES = ("", ".", "..")
@@ -111,11 +112,23 @@ class Route:
         for name in self.parameters:
             value = str(values.get(name, ""))
             if value in NOT_VALUES:
-                raise Blocked("bad_path", f"{{{name}}} in {self} cannot be {value or 'empty'}.")
+                raise Blocked(
+                    "bad_path",
+                    Phrase(
+                        f"{{{name}}} in {self} cannot be {value or 'empty'}.",
+                        f"{self}의 {{{name}}}에 쓸 수 없는 값입니다: {value or '빈 값'}",
+                    ),
+                )
             try:
                 encoded[name] = quote(value, safe="")
             except UnicodeEncodeError:
-                raise Blocked("bad_path", f"{{{name}}} in {self} is not valid Unicode.") from None
+                raise Blocked(
+                    "bad_path",
+                    Phrase(
+                        f"{{{name}}} in {self} is not valid Unicode.",
+                        f"{self}의 {{{name}}} 값이 올바른 유니코드가 아닙니다.",
+                    ),
+                ) from None
         return self._encoded.fill(encoded)
 
     def shape(self, keep: tuple[str, ...] = ()) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from ...core.errors import SetupError
+from ...core.phrases import Phrase
 
 Severity = Literal["error", "warning", "note"]
 
@@ -32,7 +33,7 @@ class Unreadable(SetupError):
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A sentence to append to a message, or nothing when no known word is close."""
+    """Returns a sentence to append to a message, or nothing when no known word is close."""
     by_fold = {name.casefold(): name for name in known}
     close = get_close_matches(word[:200].casefold(), by_fold, n=1, cutoff=0.7)
-    return f" Did you mean {by_fold[close[0]]}?" if close else ""
+    return Phrase(f" Did you mean {by_fold[close[0]]}?", f" 혹시 {by_fold[close[0]]}인가요?") if close else ""

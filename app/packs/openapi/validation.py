@@ -15,6 +15,7 @@ import regex
 from jsonschema import Draft202012Validator, ValidationError, validators
 from referencing import Registry
 
+from ...core.phrases import Phrase, joined, localize
 from ..loading.faults import did_you_mean
 from .schemas import Schema, Schemas, types_of
 
@@ -22,32 +23,51 @@ MAX_DEPTH = 50
 _PATTERN_SECONDS = 0.25
 _MAX_HINTS = 20
 _LIMITS = {
-    "minimum": "must be at least {}",
-    "maximum": "must be at most {}",
-    "exclusiveMinimum": "must be more than {}",
-    "exclusiveMaximum": "must be less than {}",
-    "multipleOf": "must be a multiple of {}",
-    "minLength": "must have at least {} characters, not {}",
-    "maxLength": "must have at most {} characters, not {}",
-    "minItems": "must have at least {} items, not {}",
-    "maxItems": "must have at most {} items, not {}",
-    "minProperties": "must have at least {} fields, not {}",
-    "maxProperties": "must have at most {} fields, not {}",
-    "pattern": "must match the pattern {}",
-    "uniqueItems": "must not repeat an item",
-    "not": "is not allowed here",
+    "minimum": Phrase("must be at least {0}", "값은 {0} 이상이어야 합니다"),
+    "maximum": Phrase("must be at most {0}", "값은 {0} 이하여야 합니다"),
+    "exclusiveMinimum": Phrase("must be more than {0}", "값은 {0}보다 커야 합니다"),
+    "exclusiveMaximum": Phrase("must be less than {0}", "값은 {0}보다 작아야 합니다"),
+    "multipleOf": Phrase("must be a multiple of {0}", "값은 {0}의 배수여야 합니다"),
+    "minLength": Phrase(
+        "must have at least {0} characters, not {1}", "값은 {0}자 이상이어야 합니다(현재 {1}자)"
+    ),
+    "maxLength": Phrase(
+        "must have at most {0} characters, not {1}", "값은 {0}자 이하여야 합니다(현재 {1}자)"
+    ),
+    "minItems": Phrase("must have at least {0} items, not {1}", "항목은 {0}개 이상이어야 합니다(현재 {1}개)"),
+    "maxItems": Phrase("must have at most {0} items, not {1}", "항목은 {0}개 이하여야 합니다(현재 {1}개)"),
+    "minProperties": Phrase(
+        "must have at least {0} fields, not {1}", "필드는 {0}개 이상이어야 합니다(현재 {1}개)"
+    ),
+    "maxProperties": Phrase(
+        "must have at most {0} fields, not {1}", "필드는 {0}개 이하여야 합니다(현재 {1}개)"
+    ),
+    "pattern": Phrase("must match the pattern {0}", "값은 {0} 형식에 맞아야 합니다"),
+    "uniqueItems": Phrase("must not repeat an item", "항목은 중복될 수 없습니다"),
+    "not": Phrase("is not allowed here", "값은 여기에 쓸 수 없습니다"),
 }
+_TYPES = {
+    "string": Phrase("a string", "문자열"),
+    "number": Phrase("a number", "숫자"),
+    "integer": Phrase("an integer", "정수"),
+    "boolean": Phrase("a boolean", "참/거짓"),
+    "object": Phrase("an object", "객체"),
+    "array": Phrase("an array", "배열"),
+}
+REQUIRED = Phrase("is required", "값은 필수입니다")
 _OF_VALUE = frozenset({*_LIMITS, "type", "enum", "const", "dependentRequired"})
 _WITH_SUBSCHEMAS = ("not", "if", "then", "else", "contains", "prefixItems")
 
 
 @dataclass(frozen=True, slots=True)
 class Complaint:
+    """What is wrong with one field. `str(complaint)` is the whole sentence, as a `Phrase`."""
+
     field: str
     message: str
 
-    def __str__(self) -> str:
-        return f"{self.field} {self.message}"
+    def __str__(self) -> Phrase:
+        return joined([self.field, self.message])
 
 
 @dataclass(slots=True)
@@ -61,7 +81,7 @@ class Validation:
 
 
 def _matches(pattern: str, text: str) -> bool:
-    """Through `regex`, since `re` knows no `\\p{L}`. A pattern that it cannot read either forbids nothing."""
+    """Matches with `regex`, since `re` knows no `\\p{L}`. A pattern that cannot be read forbids nothing."""
     try:
         return bool(regex.search(pattern, text, timeout=_PATTERN_SECONDS))
     except regex.error:
@@ -76,7 +96,7 @@ def _pattern(validator: Any, pattern: str, value: Any, schema: Schema) -> Iterat
 
 
 def _multiple_of(validator: Any, step: float, value: Any, schema: Schema) -> Iterator[ValidationError]:
-    """In decimal, where 19.99 is a multiple of 0.01."""
+    """Checks `multipleOf` in decimal, where 19.99 is a multiple of 0.01."""
     if validator.is_type(value, "number"):
         times = Decimal(str(value)) / Decimal(str(step))
         if times != times.to_integral_value():
@@ -112,7 +132,7 @@ class Validators:
         self._rules: dict[int, _Rules] = {}
 
     def check(self, schema: Schema, value: Any, *, as_text: bool = False) -> Validation:
-        """`as_text` is for a query or a form, where 5 and "5" are sent alike."""
+        """Validates a value. `as_text` is for a query or a form, where 5 and "5" are sent alike."""
         found = Validation()
         self._check(schema, value, "", 0, _Walk(as_text), found)
         return found
@@ -131,7 +151,15 @@ class Validators:
     def _check(self, source: Any, value: Any, at: str, depth: int, walk: _Walk, found: Validation) -> None:
         rules = self._rules_of(source)
         if depth > MAX_DEPTH:
-            found.errors.append(Complaint(at, f"is nested more than {MAX_DEPTH} levels deep"))
+            found.errors.append(
+                Complaint(
+                    at,
+                    Phrase(
+                        f"is nested more than {MAX_DEPTH} levels deep",
+                        f"값이 {MAX_DEPTH}단계보다 깊게 중첩되어 있습니다",
+                    ),
+                )
+            )
             return
         if options := rules.schema.get("anyOf"):
             if (key := (id(source), at)) not in walk.chosen:
@@ -155,7 +183,7 @@ class Validators:
     ) -> None:
         prefix, schema = f"{at}." if at else "", rules.schema
         properties, others = schema.get("properties", {}), schema.get("additionalProperties")
-        found.errors += [Complaint(prefix + n, "is required") for n in rules.required if n not in record]
+        found.errors += [Complaint(prefix + n, REQUIRED) for n in rules.required if n not in record]
         for name, value in record.items():
             if (child := properties.get(name)) is None:
                 patterns = schema.get("patternProperties", {}).items()
@@ -166,15 +194,18 @@ class Validators:
                 if others is False or ("properties" in schema and others is None and (properties or not at)):
                     hinted = len(found.errors) + len(found.warnings) < _MAX_HINTS
                     hint = did_you_mean(name, properties) if hinted else ""
-                    complaint = Complaint(prefix + name[:80], "is not in the spec" + (hint and f".{hint}"))
+                    unknown = Phrase("is not in the spec", "필드는 API 명세에 없습니다")
+                    complaint = Complaint(prefix + name[:80], joined([unknown, hint], "."))
                     (found.errors if others is False else found.warnings).append(complaint)
             elif self._rules_of(child).schema.get("readOnly"):
-                found.warnings.append(Complaint(prefix + name, "is read-only"))
+                found.warnings.append(
+                    Complaint(prefix + name, Phrase("is read-only", "필드는 읽기 전용입니다"))
+                )
             else:
                 self._check(child, value, prefix + name, depth, walk, found)
 
     def _nearest(self, options: list[Schema], value: Any, at: str, depth: int, walk: _Walk) -> Validation:
-        """What the alternative that the value comes closest to has to say."""
+        """Returns the complaints of the alternative that the value comes closest to."""
         tried: list[Validation] = []
         for option in options:
             rules = self._rules_of(option)
@@ -212,24 +243,36 @@ def _as_sent(value: Any, types: list[str]) -> Any:
 
 def _shown(value: Any) -> str:
     if isinstance(value, dict | list):
-        return "an object" if isinstance(value, dict) else "an array"
+        return _TYPES["object" if isinstance(value, dict) else "array"]
     text = json.dumps(value, ensure_ascii=False, default=str)
     return text if len(text) <= 40 else f"{text[:39]}…"
 
 
-def _wrong_type(names: list[str], value: Any) -> str:
-    kinds = (name if name == "null" else f"{'an' if name[0] in 'aio' else 'a'} {name}" for name in names)
-    return f"must be {' or '.join(dict.fromkeys(kinds))}, not {_shown(value)}"
+def _must_be(expected: Phrase, value: Any) -> Phrase:
+    given = _shown(value)
+    return Phrase(
+        f"must be {expected}, not {given}",
+        f"값이 맞지 않습니다(허용: {expected.ko}, 입력: {localize(given, 'ko')})",
+    )
 
 
-def _message(error: Any) -> str:
+def _wrong_type(names: list[str], value: Any) -> Phrase:
+    kinds = dict.fromkeys(_TYPES.get(name, name) for name in names)
+    return _must_be(Phrase(" or ".join(kinds), joined(kinds, " 또는 ").ko), value)
+
+
+def _message(error: Any) -> Phrase:
     keyword, limit, value = error.validator, error.validator_value, error.instance
     if keyword == "type":
         return _wrong_type(types_of(error.schema), value)
     if keyword in ("enum", "const"):
         choices = limit if keyword == "enum" else [limit]
-        listed = ", ".join(map(_shown, choices[:12])) + (", …" if len(choices) > 12 else "")
-        return f"must be {'exactly' if len(choices) == 1 else 'one of'} {listed}, not {_shown(value)}"
-    if keyword in _LIMITS:
-        return _LIMITS[keyword].format(limit, len(value) if isinstance(value, str | list | dict) else "")
-    return f"does not fit the spec: {error.message[-160:]}"
+        listed = joined([*map(_shown, choices[:12]), "…" if choices[12:] else ""], ", ")
+        if len(choices) == 1:
+            return _must_be(Phrase(f"exactly {listed}", f"{listed.ko}만"), value)
+        return _must_be(Phrase(f"one of {listed}", f"{listed.ko} 중 하나"), value)
+    if template := _LIMITS.get(keyword):
+        size = len(value) if isinstance(value, str | list | dict) else ""
+        return Phrase(template.format(limit, size), template.ko.format(limit, size))
+    cause = error.message[-160:]
+    return Phrase(f"does not fit the spec: {cause}", f"값이 API 명세에 맞지 않습니다: {cause}")
