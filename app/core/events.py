@@ -1,62 +1,158 @@
 """The entries of a chat's log, and positions in it.
 
 The log is the stored format. What a client streams and what the model is sent are both derived from it.
-
-| Kind       | Data                                                                  |
-|------------|-----------------------------------------------------------------------|
-| started    | `kind`: the run's                                                     |
-| user       | `id`, `text`, `files`; `source` when it did not come from the chat    |
-| note       | `text`: a fact for the model, not shown to people                     |
-| text       | `id`, `text`, `first`; `covers`: an activity that shows the same thing |
-| text_end   | `id`; `cut`: "stopped" or "failed"                                    |
-| reasoning  | `item`: the provider's own, to be sent back with the calls it led to  |
-| call       | `id`, `name`, `arguments`; `provider_data`                            |
-| result     | `id`, `text`; `error`: a code                                         |
-| activity   | `id`, `type`, `content`: replaces any earlier one with that ID        |
-| compaction | `stub_before`, `start`, `summary`: see `runtime.history`              |
-| finished   | `status`, `usage`; `code` when it refused or failed, and then `message`|
+Comparing an entry's `kind` tells the type checker which of the dictionaries below its `data` is.
+Walk a list of entries backwards with `entries[::-1]`, because mypy loses their type through `reversed`.
 """
 
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, NotRequired, TypedDict, TypeVar, overload
+
+from pydantic import BaseModel
 
 from .errors import BadInput
+from .phrases import Phrase
 
-Kind = Literal[
-    "started",
-    "user",
-    "note",
-    "text",
-    "text_end",
-    "reasoning",
-    "call",
-    "result",
-    "activity",
-    "compaction",
-    "finished",
-]
+K = TypeVar("K")
+D = TypeVar("D")
+Cut = Literal["stopped", "failed"]
+Ending = Literal["finished", "cancelled", "failed"]
 
 MAIN = ""
 """The step of the conversation itself. Every other step has a history of its own."""
 
 
-class Draft(NamedTuple):
-    """An entry that has no position yet."""
+class Started(TypedDict):
+    kind: str  # the run's
 
-    kind: Kind
-    data: dict[str, Any]
-    step: str = MAIN
+
+class User(TypedDict):
+    id: str
+    text: str
+    files: NotRequired[list[dict[str, Any]]]
+    source: NotRequired[object]  # when the message did not come from the chat
+
+
+class Note(TypedDict):
+    text: str  # a fact for the model, not shown to people
+
+
+class Text(TypedDict):
+    id: str
+    text: str
+    first: bool
+    covers: NotRequired[str]  # an activity that shows the same thing
+
+
+class TextEnd(TypedDict):
+    id: str
+    cut: NotRequired[Cut]
+    phase: NotRequired[str]
+
+
+class Reasoning(TypedDict):
+    item: dict[str, Any]  # the provider's own, to be sent back with the calls that it led to
+
+
+class Call(TypedDict):
+    id: str
+    name: str
+    arguments: str
+    provider_data: NotRequired[dict[str, Any]]
+
+
+class Result(TypedDict):
+    id: str
+    text: str
+    error: NotRequired[str]  # a code
+
+
+class Shown(TypedDict):
+    id: str  # replaces any earlier activity with this ID
+    type: str
+    content: dict[str, Any]  # an `Activity` as JSON, or what a pack showed
+
+
+class Compaction(TypedDict):
+    start: int  # entries before this one are replaced by `summary`
+    stub_before: int  # long outputs before this entry are replaced by stubs
+    summary: str
+    story: NotRequired[str]  # the part of the summary that a model wrote
+
+
+class Finished(TypedDict):
+    status: Ending
+    usage: dict[str, int]
+    code: NotRequired[str]  # when the run refused or failed
+    message: NotRequired[str]  # when it failed
 
 
 @dataclass(slots=True)
-class Entry:
-    """Never changes, except that a `text` entry grows while it is the last of its chat."""
+class Logged(Generic[K, D]):
+    """An entry at its position. It never changes, except that text grows while it is the chat's last."""
 
     seq: int
     run_id: str
     step: str
-    kind: Kind
-    data: dict[str, Any]
+    kind: K
+    data: D
+
+
+TextEntry = Logged[Literal["text"], Text]
+Entry = (
+    Logged[Literal["started"], Started]
+    | Logged[Literal["user"], User]
+    | Logged[Literal["note"], Note]
+    | TextEntry
+    | Logged[Literal["text_end"], TextEnd]
+    | Logged[Literal["reasoning"], Reasoning]
+    | Logged[Literal["call"], Call]
+    | Logged[Literal["result"], Result]
+    | Logged[Literal["activity"], Shown]
+    | Logged[Literal["compaction"], Compaction]
+    | Logged[Literal["finished"], Finished]
+)
+
+
+class Draft:
+    """An entry that has no position yet."""
+
+    @overload
+    def __init__(self, kind: Literal["started"], data: Started, step: str = MAIN) -> None: ...
+    @overload
+    def __init__(self, kind: Literal["user"], data: User | dict[str, Any], step: str = MAIN) -> None: ...
+    @overload
+    def __init__(self, kind: Literal["note"], data: Note, step: str = MAIN) -> None: ...
+    @overload
+    def __init__(self, kind: Literal["text"], data: Text, step: str = MAIN) -> None: ...
+    @overload
+    def __init__(self, kind: Literal["text_end"], data: TextEnd, step: str = MAIN) -> None: ...
+    @overload
+    def __init__(self, kind: Literal["reasoning"], data: Reasoning, step: str = MAIN) -> None: ...
+    @overload
+    def __init__(self, kind: Literal["call"], data: Call, step: str = MAIN) -> None: ...
+    @overload
+    def __init__(self, kind: Literal["result"], data: Result, step: str = MAIN) -> None: ...
+    @overload
+    def __init__(self, kind: Literal["activity"], data: Shown, step: str = MAIN) -> None: ...
+    @overload
+    def __init__(self, kind: Literal["compaction"], data: Compaction, step: str = MAIN) -> None: ...
+    @overload
+    def __init__(self, kind: Literal["finished"], data: Finished, step: str = MAIN) -> None: ...
+    def __init__(self, kind: Any, data: Any, step: str = MAIN) -> None:
+        self.kind, self.data, self.step = kind, data, step
+
+
+class Activity(BaseModel):
+    """The content of a card that clients draw. A subclass names its `type` and lives with its feature."""
+
+    type: ClassVar[str]
+
+    def content(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+    def draft(self, activity_id: str) -> Draft:
+        return Draft("activity", {"id": activity_id, "type": self.type, "content": self.content()})
 
 
 class Cursor(NamedTuple):
@@ -73,7 +169,11 @@ class Cursor(NamedTuple):
         parts = text.split(".")
         if len(parts) != 2 or not all(part.isascii() and part.isdigit() and len(part) < 10 for part in parts):
             raise BadInput(
-                "bad_event_id", "Last-Event-ID must be an ID from this chat's stream, such as 12.40."
+                "bad_event_id",
+                Phrase(
+                    "Last-Event-ID must be an ID from this chat's stream, such as 12.40.",
+                    "Last-Event-ID는 12.40처럼 이 대화의 스트림에서 받은 ID여야 합니다.",
+                ),
             )
         return cls(int(parts[0]), int(parts[1]))
 

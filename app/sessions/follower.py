@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 import sqlalchemy as sa
 
 from ..core.errors import Unavailable
-from ..core.events import Entry
+from ..core.events import Entry, Logged, TextEntry
 from ..storage.database import Database
 from . import log, runs
 from .journal import Journal
@@ -187,4 +187,5 @@ def _grow(last: Entry | None, hint: Hint | None, run_id: str, *, fresh: bool) ->
     text = known[: hint["start"]] + hint["data"]["text"]
     if hint["start"] > len(known) or len(text) <= len(known):
         return None
-    return Entry(hint["seq"], run_id, hint["step"], "text", hint["data"] | {"text": text})
+    grown: TextEntry = Logged(hint["seq"], run_id, hint["step"], "text", hint["data"] | {"text": text})
+    return grown

@@ -9,14 +9,13 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from ..core.errors import Problem, Unavailable
-from ..core.events import MAIN, Draft, Entry
+from ..core.events import MAIN, Activity, Cut, Draft, Ending, Entry, Finished, Logged, Text, TextEntry
 from ..core.phrases import localize
 from ..core.text import new_id, storable
 from ..storage import tables
 from ..storage.database import Work
 from . import log
 from .lease import Lease, LeaseLost, Leases
-from .runs import Ending
 
 T = TypeVar("T")
 
@@ -39,7 +38,7 @@ class Journal:
         self.refusal: str | None = None
         self.lost = False
         self.closed = False
-        self.unsaved: Entry | None = None
+        self.unsaved: TextEntry | None = None
         """The newest text entry, until a later entry seals it."""
         self.saved_length = 0
         """How many of its characters SQL has."""
@@ -71,7 +70,9 @@ class Journal:
     async def say(self, text: str, *, covers: str | None = None, step: str = MAIN) -> None:
         """Adds a whole message, in the chat's language. `covers` names an activity that shows the same."""
         message, text = new_id("msg"), localize(text, self.chat.language)
-        data = {"id": message, "text": storable(text), "first": True} | ({"covers": covers} if covers else {})
+        data: Text = {"id": message, "text": storable(text), "first": True}
+        if covers:
+            data["covers"] = covers
         await self.append(Draft("text", data, step), Draft("text_end", {"id": message}, step))
 
     async def refuse(self, problem: Problem) -> None:
@@ -79,8 +80,12 @@ class Journal:
         self.refusal = problem.code
         await self.say(problem.detail)
 
-    async def show(self, activity_id: str, activity_type: str, content: dict[str, Any]) -> None:
-        await self.append(Draft("activity", {"id": activity_id, "type": activity_type, "content": content}))
+    async def show(self, activity_id: str, activity: Activity | str, content: Any = None) -> None:
+        """Adds a card, or replaces the one with the same ID."""
+        if isinstance(activity, str):
+            await self.append(Draft("activity", {"id": activity_id, "type": activity, "content": content}))
+        else:
+            await self.append(activity.draft(activity_id))
 
     async def stream(self, message_id: str, delta: str, step: str = MAIN) -> None:
         """Adds to a message that is being written. It reaches SQL with the next checkpoint or entry."""
@@ -89,17 +94,17 @@ class Journal:
         else:
             while self.unsaved or self._deferred or self._writing.locked() or self._in_doubt is not None:
                 await self.append()
-            data = {"id": message_id, "text": storable(delta), "first": message_id not in self._begun}
+            data: Text = {"id": message_id, "text": storable(delta), "first": message_id not in self._begun}
             self._begun.add(message_id)
             self.lease.last_seq += 1
-            self.unsaved = Entry(self.lease.last_seq, self.run.id, step, "text", data)
+            self.unsaved = Logged(self.lease.last_seq, self.run.id, step, "text", data)
             self.saved_length, self._growing = 0, True
             self.entries.append(self.unsaved)
         self._notify()
 
     async def finish(self, status: Ending, error: tuple[str, str] | None = None) -> str | None:
         """Logs the outcome and frees the lock in one transaction. Returns the chat's next queued run."""
-        outcome: dict[str, Any] = {"status": status, "usage": self.run.usage.as_dict()}
+        outcome: Finished = {"status": status, "usage": self.run.usage.as_dict()}
         if error:
             outcome |= {"code": error[0], "message": localize(error[1], self.chat.language)}
         elif self.refusal:
@@ -128,14 +133,14 @@ class Journal:
         self.run.resumable = True
         await self.transact(lambda c: c.execute(_UPDATE_RUN, {"run": self.run.id, "resumable": True}))
 
-    def checkpoint(self) -> Entry | None:
+    def checkpoint(self) -> TextEntry | None:
         """A copy of the streaming text, if SQL lacks some of it."""
         entry = self.unsaved
         if entry is None or len(entry.data["text"]) == self.saved_length:
             return None
-        return replace(entry, data=dict(entry.data))
+        return replace(entry, data=entry.data.copy())
 
-    def checkpointed(self, copy: Entry) -> None:
+    def checkpointed(self, copy: TextEntry) -> None:
         if self.unsaved and self.unsaved.seq == copy.seq:
             self.saved_length = len(copy.data["text"])
 
@@ -231,18 +236,20 @@ class Journal:
 
     def _loose_ends(self, status: Ending) -> list[Draft]:
         """Closes each message and answers each call that the run leaves open."""
-        cut = "stopped" if status == "cancelled" else "failed"
+        cut: Cut = "stopped" if status == "cancelled" else "failed"
         unanswered = "Stopped by the user before it finished." if cut == "stopped" else "The run ended first."
-        closers: dict[tuple[bool, str], Draft] = {}
-        logged: list[Entry | Draft] = [*self.entries, *self._deferred]
-        for entry in logged:
-            key = (entry.kind.startswith("text"), entry.data.get("id", ""))
+        closers: dict[tuple[str, str], Draft] = {}
+        for entry in [*self.entries, *log.place(self._deferred, self.run.id, self.lease.last_seq)]:
             if entry.kind == "text":
-                closers[key] = Draft("text_end", {"id": key[1], "cut": cut}, entry.step)
+                key = entry.data["id"]
+                closers["text_end", key] = Draft("text_end", {"id": key, "cut": cut}, entry.step)
             elif entry.kind == "call":
-                closers[key] = Draft("result", {"id": key[1], "text": unanswered, "error": cut}, entry.step)
-            elif entry.kind in ("text_end", "result"):
-                closers.pop(key, None)
+                key = entry.data["id"]
+                closers["result", key] = Draft(
+                    "result", {"id": key, "text": unanswered, "error": cut}, entry.step
+                )
+            elif entry.kind == "text_end" or entry.kind == "result":
+                closers.pop((entry.kind, entry.data["id"]), None)
         return list(closers.values())
 
     def _notify(self) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from ..core.events import Draft, Entry
+from ..core.events import Draft, Entry, Logged
 from ..storage.tables import events
 
 _SINCE = (
@@ -29,23 +29,23 @@ _STORE = sa.text("""
 
 
 def read(connection: sa.Connection, chat_id: str, since: int = 0) -> list[Entry]:
-    return [Entry(*row) for row in connection.execute(_SINCE, {"chat": chat_id, "seq": since}).all()]
+    return [Logged(*row) for row in connection.execute(_SINCE, {"chat": chat_id, "seq": since}).all()]
 
 
 def read_run(connection: sa.Connection, chat_id: str, run_id: str, since: int) -> list[Entry]:
     rows = connection.execute(_OF_RUN, {"chat": chat_id, "seq": since, "run": run_id})
-    return [Entry(*row) for row in rows.all()]
+    return [Logged(*row) for row in rows.all()]
 
 
 def read_step(connection: sa.Connection, chat_id: str, step: str, since: int) -> list[Entry]:
     """The entries that a model's history is made of."""
     rows = connection.execute(_OF_STEP, {"chat": chat_id, "seq": since, "step": step})
-    return [Entry(*row) for row in rows.all()]
+    return [Logged(*row) for row in rows.all()]
 
 
 def read_range(connection: sa.Connection, chat_id: str, first: int, last: int) -> list[Entry]:
     rows = connection.execute(_SINCE.where(events.c.seq <= last), {"chat": chat_id, "seq": first})
-    return [Entry(*row) for row in rows.all()]
+    return [Logged(*row) for row in rows.all()]
 
 
 def last_seq(connection: sa.Connection, chat_id: str) -> int:
@@ -54,7 +54,7 @@ def last_seq(connection: sa.Connection, chat_id: str) -> int:
 
 def place(drafts: Iterable[Draft], run_id: str, after: int) -> list[Entry]:
     return [
-        Entry(seq, run_id, draft.step, draft.kind, draft.data) for seq, draft in enumerate(drafts, after + 1)
+        Logged(seq, run_id, draft.step, draft.kind, draft.data) for seq, draft in enumerate(drafts, after + 1)
     ]
 
 

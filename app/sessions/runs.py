@@ -6,13 +6,12 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from ..core.events import Usage
+from ..core.events import Ending, Usage
 from ..core.identity import Principal
 from ..core.text import new_id
 from ..storage.tables import USAGE_COLUMNS, runs
 from .chats import Chat
 
-Ending = Literal["finished", "cancelled", "failed"]
 Status = Literal["queued", "running"] | Ending
 
 

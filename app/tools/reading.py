@@ -85,7 +85,8 @@ def transcript(entries: list[Entry]) -> str:
         if entry.kind == "call":
             lines.append(f"Tool call: {entry.data['name']} {entry.data['arguments']}")
         elif entry.kind in labels:
-            lines.append(f"{labels[entry.kind]}: {entry.data['text']}")
+            lines.append(f"{labels[entry.kind]}: {entry.data.get('text')}")
+        if entry.kind == "user":
             lines += [
                 f"Attached: {file['name']} (file_id {file['id']})" for file in entry.data.get("files", ())
             ]

@@ -11,7 +11,7 @@ from typing import Annotated, Any, get_type_hints
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from ..core.errors import BadInput, Problem
-from ..core.events import Draft
+from ..core.events import Draft, Result
 from ..core.text import clip, storable
 from ..features.context import RunContext
 from ..guardrails.redaction import redact
@@ -67,30 +67,23 @@ async def invoke(context: RunContext, called: Tool, call_id: str, arguments: str
         report.span.content("input", arguments)
         report.span.content("output", result["text"])
     await context.journal.append(Draft("result", result, context.step))
-    return str(result["text"])
+    return result["text"]
 
 
-async def _result_of(context: RunContext, called: Tool, call_id: str, arguments: str) -> dict[str, Any]:
-    result: dict[str, Any] = {"id": call_id}
+async def _result_of(context: RunContext, called: Tool, call_id: str, arguments: str) -> Result:
     try:
         output = await called.run(context, _validated(called, arguments))
-        result["text"] = await _capped(context, called, storable(output))
+        return {"id": call_id, "text": await _capped(context, called, storable(output))}
     except LeaseLost:
         raise
     except Problem as problem:
-        result |= {
-            "text": f"Error ({problem.code}): {clip(problem.detail, OUTPUT_BYTES)}",
-            "error": problem.code,
-        }
+        code, detail = problem.code, clip(problem.detail, OUTPUT_BYTES)
         if isinstance(problem, ReconnectNeeded):
             context.journal.fail(problem)
     except Exception:
         logger.exception("The tool %s failed", called.name)
-        result |= {
-            "text": "Error (internal): the tool failed. Tell the user; do not retry.",
-            "error": "internal",
-        }
-    return result
+        code, detail = "internal", "the tool failed. Tell the user; do not retry."
+    return {"id": call_id, "text": f"Error ({code}): {detail}", "error": code}
 
 
 def _validated(called: Tool, arguments: str) -> BaseModel:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ...core.events import Cursor, Entry
+from ...core.events import Cursor, Entry, Finished, TextEntry
 
 Event = dict[str, Any]
 
@@ -21,7 +21,7 @@ def events_after(entry: Entry, cursor: Cursor, chat_id: str) -> Iterator[tuple[C
             yield Cursor(entry.seq, offset), event
 
 
-def _text(entry: Entry, done: int) -> Iterator[tuple[Cursor, Event]]:
+def _text(entry: TextEntry, done: int) -> Iterator[tuple[Cursor, Event]]:
     data = entry.data
     if entry.step:
         return
@@ -34,32 +34,40 @@ def _text(entry: Entry, done: int) -> Iterator[tuple[Cursor, Event]]:
 
 
 def _events(entry: Entry, chat_id: str) -> list[Event]:
-    data, run = entry.data, {"threadId": chat_id, "runId": entry.run_id}
+    run = {"threadId": chat_id, "runId": entry.run_id}
     match entry.kind:
         case "started":
             return [{"type": "RUN_STARTED", **run} | _metadata(entry, "kind")]
         case "text_end" if not entry.step:
-            return [{"type": "TEXT_MESSAGE_END", "messageId": data["id"]} | _metadata(entry, "cut")]
+            return [{"type": "TEXT_MESSAGE_END", "messageId": entry.data["id"]} | _metadata(entry, "cut")]
         case "call":
-            call = {"toolCallId": data["id"]}
+            call = {"toolCallId": entry.data["id"]}
             return [
-                {"type": "TOOL_CALL_START", **call, "toolCallName": data["name"]} | _metadata(entry),
-                {"type": "TOOL_CALL_ARGS", **call, "delta": data["arguments"] or "{}"},
+                {"type": "TOOL_CALL_START", **call, "toolCallName": entry.data["name"]} | _metadata(entry),
+                {"type": "TOOL_CALL_ARGS", **call, "delta": entry.data["arguments"] or "{}"},
                 {"type": "TOOL_CALL_END", **call},
             ]
         case "result":
-            result = {"messageId": f"result_{entry.seq}", "toolCallId": data["id"], "content": data["text"]}
+            result = {
+                "messageId": f"result_{entry.seq}",
+                "toolCallId": entry.data["id"],
+                "content": entry.data["text"],
+            }
             return [{"type": "TOOL_CALL_RESULT", "role": "tool", **result} | _metadata(entry, "error")]
         case "activity":
-            shown = {"messageId": data["id"], "activityType": data["type"], "content": data["content"]}
+            shown = {
+                "messageId": entry.data["id"],
+                "activityType": entry.data["type"],
+                "content": entry.data["content"],
+            }
             return [{"type": "ACTIVITY_SNAPSHOT", **shown}]
         case "finished":
-            return [_ending(entry, run)]
+            return [_ending(entry.data, run)]
     return []
 
 
-def _ending(entry: Entry, run: dict[str, str]) -> Event:
-    data, spent = entry.data, entry.data["usage"]
+def _ending(data: Finished, run: dict[str, str]) -> Event:
+    spent = data["usage"]
     tokens = {
         "inputTokens": spent["input_tokens"],
         "cachedInputTokens": spent["cached_tokens"],
@@ -74,7 +82,7 @@ def _ending(entry: Entry, run: dict[str, str]) -> Event:
 
 
 def _metadata(entry: Entry, *names: str) -> Event:
-    found = {name: entry.data[name] for name in names if entry.data.get(name)}
+    found = {name: value for name in names if (value := entry.data.get(name))}
     if entry.step:
         found["step"] = entry.step
     return {"metadata": found} if found else {}
@@ -84,11 +92,10 @@ def messages(entries: list[Entry]) -> list[dict[str, Any]]:
     """The transcript: what a client holds once it has applied every event, with the users' messages."""
     by_key: dict[tuple[str, str], dict[str, Any]] = {}
     for entry in entries:
-        data = entry.data
-        if entry.kind == "text_end" and not entry.step and "cut" in data:
-            by_key["text", data["id"]]["metadata"]["cut"] = data["cut"]
-        elif entry.kind == "text" and not data["first"] and not entry.step:
-            by_key["text", data["id"]]["content"] += data["text"]
+        if entry.kind == "text_end" and not entry.step and "cut" in entry.data:
+            by_key["text", entry.data["id"]]["metadata"]["cut"] = entry.data["cut"]
+        elif entry.kind == "text" and not entry.data["first"] and not entry.step:
+            by_key["text", entry.data["id"]]["content"] += entry.data["text"]
         elif message := _message(entry):
             message.setdefault("metadata", {})["run"] = entry.run_id
             by_key[entry.kind, message["id"]] = message
@@ -96,37 +103,38 @@ def messages(entries: list[Entry]) -> list[dict[str, Any]]:
 
 
 def _message(entry: Entry) -> dict[str, Any] | None:
-    data = entry.data
     match entry.kind:
         case "user" if not entry.step:
-            return {"id": data["id"], "role": "user", "content": data["text"]} | _metadata(
+            return {"id": entry.data["id"], "role": "user", "content": entry.data["text"]} | _metadata(
                 entry, "files", "source"
             )
         case "text" if not entry.step:
-            return {"id": data["id"], "role": "assistant", "content": data["text"]} | _metadata(
+            return {"id": entry.data["id"], "role": "assistant", "content": entry.data["text"]} | _metadata(
                 entry, "covers"
             )
         case "call":
-            function = {"name": data["name"], "arguments": data["arguments"] or "{}"}
-            calls = [{"id": data["id"], "type": "function", "function": function}]
-            return {"id": data["id"], "role": "assistant", "toolCalls": calls} | _metadata(entry)
+            function = {"name": entry.data["name"], "arguments": entry.data["arguments"] or "{}"}
+            calls = [{"id": entry.data["id"], "type": "function", "function": function}]
+            return {"id": entry.data["id"], "role": "assistant", "toolCalls": calls} | _metadata(entry)
         case "result":
             result = {
                 "id": f"result_{entry.seq}",
                 "role": "tool",
-                "toolCallId": data["id"],
-                "content": data["text"],
+                "toolCallId": entry.data["id"],
+                "content": entry.data["text"],
             }
-            return result | ({"error": data["error"]} if "error" in data else {}) | _metadata(entry)
+            return (
+                result | ({"error": entry.data["error"]} if "error" in entry.data else {}) | _metadata(entry)
+            )
         case "activity":
             return {
-                "id": data["id"],
+                "id": entry.data["id"],
                 "role": "activity",
-                "activityType": data["type"],
-                "content": data["content"],
+                "activityType": entry.data["type"],
+                "content": entry.data["content"],
             }
-        case "finished" if data["status"] != "finished":
-            ending = {name: data[name] for name in ("status", "code", "message") if name in data}
+        case "finished" if entry.data["status"] != "finished":
+            ending = {name: value for name, value in entry.data.items() if name != "usage"}
             return {
                 "id": f"end_{entry.run_id}",
                 "role": "activity",

@@ -5,11 +5,11 @@ output lacks its call. Between two `compaction` entries, each history extends th
 """
 
 import json
-from typing import Any
+from typing import Any, Literal
 
 from pydantic_core import to_json
 
-from ...core.events import Entry
+from ...core.events import Call, Compaction, Entry, Logged, Note, Result, Text, User
 from ...core.text import clip, compact_json
 from .prompts import NOTE_MARK, as_data
 
@@ -20,13 +20,13 @@ _WORTH_A_STUB = 400
 _FILES_NAMED = 20
 
 
-def latest_compaction(entries: list[Entry]) -> dict[str, Any]:
+def latest_compaction(entries: list[Entry]) -> Compaction:
     """Entries before `start` are replaced by `summary`, and long outputs before `stub_before` by stubs."""
-    marks = (entry.data for entry in reversed(entries) if entry.kind == "compaction")
-    return next(marks, {"start": 0, "stub_before": 0, "summary": ""})
+    marks = (entry.data for entry in entries[::-1] if entry.kind == "compaction")
+    return next(marks, Compaction(start=0, stub_before=0, summary=""))
 
 
-def build(entries: list[Entry], mark: dict[str, Any] | None = None) -> list[Item]:
+def build(entries: list[Entry], mark: Compaction | None = None) -> list[Item]:
     mark = mark or latest_compaction(entries)
     results = {entry.data["id"]: entry for entry in entries if entry.kind == "result"}
     items: list[Item] = [_user(f"{NOTE_MARK} {mark['summary']}")] if mark["summary"] else []
@@ -34,26 +34,33 @@ def build(entries: list[Entry], mark: dict[str, Any] | None = None) -> list[Item
     for entry in entries:
         if entry.seq < mark["start"]:
             continue
-        data, old = entry.data, entry.seq < mark["stub_before"]
+        old = entry.seq < mark["stub_before"]
         if entry.kind == "call":
             items.append(_call(entry, old))
-            outputs.append(_output(data["id"], results.get(data["id"]), mark["stub_before"]))
+            outputs.append(_output(entry.data["id"], results.get(entry.data["id"]), mark["stub_before"]))
             continue
         items += outputs
         outputs.clear()
-        if entry.kind in ("user", "note"):
+        if entry.kind == "user" or entry.kind == "note":
             _join(items, "user", said(entry, old), "\n\n")
         elif entry.kind == "text":
-            text = _shortened(entry, 1500) if old and "covers" in data else data["text"]
-            _join(items, "assistant", text, "\n\n" if data["first"] else "")
-        elif entry.kind == "text_end" and "cut" in data:
-            cause = "The user stopped" if data["cut"] == "stopped" else "An error cut off"
+            text = _shortened(entry, 1500) if old and "covers" in entry.data else entry.data["text"]
+            _join(items, "assistant", text, "\n\n" if entry.data["first"] else "")
+        elif entry.kind == "text_end" and "cut" in entry.data:
+            cause = "The user stopped" if entry.data["cut"] == "stopped" else "An error cut off"
             _join(items, "user", f"{NOTE_MARK} {cause} that answer.", "\n\n")
-        elif entry.kind == "text_end" and "phase" in data and items and items[-1].get("role") == "assistant":
-            items[-1]["phase"] = data["phase"]
+        elif (
+            entry.kind == "text_end"
+            and "phase" in entry.data
+            and items
+            and items[-1].get("role") == "assistant"
+        ):
+            items[-1]["phase"] = entry.data["phase"]
         elif entry.kind == "reasoning" and not old:
             # It came before the text of its turn, which was logged first because it streamed.
-            items.insert(len(items) - (bool(items) and items[-1].get("role") == "assistant"), data["item"])
+            items.insert(
+                len(items) - (bool(items) and items[-1].get("role") == "assistant"), entry.data["item"]
+            )
     return items + outputs
 
 
@@ -78,10 +85,10 @@ def _join(items: list[Item], role: str, text: str, separator: str) -> None:
         items.append({"role": role, "content": text})
 
 
-def said(entry: Entry, old: bool) -> str:
-    data = entry.data
+def said(entry: Logged[Literal["user"], User] | Logged[Literal["note"], Note], old: bool) -> str:
     if entry.kind == "note":
         return f"{NOTE_MARK} {_shortened(entry, 4000 if old else 12_000)}"
+    data = entry.data
     # A step's task is put together by code, which has marked its own words and quoted the rest.
     text = data["text"] if entry.step else as_data(_shortened(entry, 4000 if old else _MESSAGE_BYTES))
     if "source" in data:
@@ -94,13 +101,15 @@ def said(entry: Entry, old: bool) -> str:
     return text.strip()
 
 
-def _shortened(entry: Entry, limit: int) -> str:
-    text: str = entry.data["text"]
+def _shortened(
+    entry: Logged[Any, User] | Logged[Any, Note] | Logged[Any, Text] | Logged[Any, Result], limit: int
+) -> str:
+    text = entry.data["text"]
     start = clip(text, limit)
     return text if start == text else f"{start}\n[Cut. The whole is in file_id log_{entry.seq}.]"
 
 
-def _call(entry: Entry, old: bool) -> Item:
+def _call(entry: Logged[Any, Call], old: bool) -> Item:
     data = entry.data
     arguments = data["arguments"]
     try:
@@ -116,7 +125,7 @@ def _call(entry: Entry, old: bool) -> Item:
     return item | ({"provider_data": data["provider_data"]} if "provider_data" in data else {})
 
 
-def _output(call_id: str, result: Entry | None, stub_before: int) -> Item:
+def _output(call_id: str, result: Logged[Any, Result] | None, stub_before: int) -> Item:
     if result is None:
         text = "The run ended before this call did."
     elif result.seq < stub_before and len(result.data["text"]) > _WORTH_A_STUB:

@@ -15,7 +15,7 @@ from agents import Model, ModelResponse, ModelSettings, ModelTracing, Tool
 from openai.types.responses import Response, ResponseCompletedEvent, ResponseFunctionToolCall
 
 from ...core.errors import Problem, UpstreamError
-from ...core.events import Draft, Usage
+from ...core.events import Call, Draft, TextEnd, Usage
 from ...core.text import new_id, storable
 from ...features.context import RunContext
 from ...packs.scenes import Scene
@@ -232,7 +232,7 @@ class LoggedModel(Model):
                     Draft("text", {"id": self._message, "text": storable(self.text), "first": True}, step)
                 )
             phases = [item.phase for item in response.output if item.type == "message" and item.phase]
-            end = {"id": self._message} | ({"phase": phases[-1]} if phases else {})
+            end: TextEnd = {"id": self._message, "phase": phases[-1]} if phases else {"id": self._message}
             drafts.append(Draft("text_end", end, step))
         if not calls:
             self._journal.defer(*drafts)
@@ -254,7 +254,7 @@ class LoggedModel(Model):
         await self._journal.append(*drafts)
         return True
 
-    def _call_data(self, call: ResponseFunctionToolCall, taken: set[str]) -> dict[str, Any]:
+    def _call_data(self, call: ResponseFunctionToolCall, taken: set[str]) -> Call:
         # Some servers number every response's calls from zero, but a chat needs each ID once.
         risky = self._context.step or self._journal.chat.history_start
         if (
@@ -265,11 +265,11 @@ class LoggedModel(Model):
             call.call_id = new_id("call")
         taken.add(call.call_id)
         name = re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64] or "unnamed"
-        data: dict[str, Any] = {"id": call.call_id, "name": name, "arguments": storable(call.arguments)}
+        data: Call = {"id": call.call_id, "name": name, "arguments": storable(call.arguments)}
         provider_data = getattr(call, "provider_data", None) or {}
-        return data | (
-            {"provider_data": provider_data} if provider_data.keys() - {"model", "response_id"} else {}
-        )
+        if provider_data.keys() - {"model", "response_id"}:
+            data["provider_data"] = provider_data
+        return data
 
 
 def _require_whole(provider: Provider, last: Any, end: Tap) -> None:

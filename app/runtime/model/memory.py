@@ -5,10 +5,9 @@ Both happen in one large batch, marked in the log, so that the requests between 
 
 import logging
 from itertools import pairwise
-from typing import Any
 
 from ...core.errors import Problem
-from ...core.events import Draft, Entry
+from ...core.events import Compaction, Draft, Entry
 from ...core.text import clip
 from ...features.context import RunContext
 from ...packs.scenes import Scene
@@ -59,7 +58,7 @@ class Memory:
     async def compact(self, budget: int) -> list[history.Item]:
         entries = await self.entries()
         before = history.latest_compaction(entries)
-        live = [entry for entry in entries if entry.seq >= before["start"] and entry.kind != "compaction"]
+        live: list[Entry] = [e for e in entries if e.seq >= before["start"] and e.kind != "compaction"]
         mark = before | {"stub_before": max(before["stub_before"], _recent(live, budget))}
         if history.size(history.build(entries, mark)) > budget * 0.6 and not self._context.step:
             recent = _fitting(live, budget // 4)
@@ -67,12 +66,12 @@ class Memory:
             if history.size(history.build(entries, mark | {"start": start})) > budget * 0.8:
                 start = max(start, _pause_at(live, recent))
             if older := [entry for entry in live if entry.seq < start]:
-                mark |= {"start": start, **await self._summarise(older, mark, budget)}
+                mark = await self._summarise(older, mark | {"start": start}, budget)
         if mark != before:
             await self._store(mark)
         return history.build(entries, mark)
 
-    async def _store(self, mark: dict[str, Any]) -> None:
+    async def _store(self, mark: Compaction) -> None:
         chat, draft = self._journal.chat, Draft("compaction", mark, self._context.step)
         if self._context.step:
             await self._journal.append(draft)
@@ -81,7 +80,7 @@ class Memory:
                 lambda c: chats.update(c, chat.id, history_start=mark["start"]), draft
             )
 
-    async def _summarise(self, older: list[Entry], mark: dict[str, Any], budget: int) -> dict[str, str]:
+    async def _summarise(self, older: list[Entry], mark: Compaction, budget: int) -> Compaction:
         """The model writes the story. What must be exact is restated by code, from SQL."""
         services, chat = self._context.services, self._journal.chat
         room = min(_SUMMARY_BYTES, budget // 8)
@@ -116,7 +115,7 @@ class Memory:
         for entry in self._journal.entries:
             if entry.kind == "user" and not entry.step and entry.seq <= older[-1].seq:
                 lines.append(f"The message that you are working on:\n{history.said(entry, old=True)}")
-        return {"story": story, "summary": "\n".join(lines)}
+        return mark | {"story": story, "summary": "\n".join(lines)}
 
 
 def _weight(entry: Entry) -> int:
@@ -125,7 +124,7 @@ def _weight(entry: Entry) -> int:
 
 def _fitting(entries: list[Entry], room: int) -> int:
     """The position from which the entries fit in `room` bytes."""
-    for entry in reversed(entries):
+    for entry in entries[::-1]:
         room -= _weight(entry)
         if room < 0:
             return entry.seq + 1

@@ -109,11 +109,10 @@ class Repeats:
         calls: dict[str, tuple[str, str]] = {}
         made = set()
         for entry in entries:
-            data = entry.data
             if entry.kind == "call":
-                calls[data["id"]] = data["name"], _canonical(data["arguments"])
-            elif entry.kind == "result" and data["id"] in calls:
-                made.add((*calls[data["id"]], data["text"] if "error" in data else ""))
+                calls[entry.data["id"]] = entry.data["name"], _canonical(entry.data["arguments"])
+            elif entry.kind == "result" and entry.data["id"] in calls:
+                made.add((*calls[entry.data["id"]], entry.data["text"] if "error" in entry.data else ""))
         self._count = self._count + 1 if made and made <= self._seen else 0
         self._seen |= made
         return self._count

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from ...core.errors import BadInput, Problem
-from ...core.events import MAIN, Draft, Entry
+from ...core.events import MAIN, Call, Draft, Entry
 from ...core.text import clip, compact_json, new_id
 from ...features.context import RunContext
 from ...files import view
@@ -76,7 +76,7 @@ async def parts_of(job: Job, each: list[str] | str) -> list[str]:
 
 def thread_text(entries: list[Entry]) -> str:
     """What people and events have said, the newest first, so that a cut loses the oldest."""
-    said = (entry.data for entry in reversed(entries) if entry.kind == "user")
+    said = (entry.data for entry in entries[::-1] if entry.kind == "user")
     return "\n\n".join(
         f"## From {data.get('source', 'the user')}\n{data['text']}"
         + "".join(f"\nAttached: {file['name']}" for file in data.get("files", ()))
@@ -157,14 +157,16 @@ async def _builtin(job: Job, name: str) -> str | None:
 async def _call(context: RunContext, scene: Scene, before: Before, values: dict[str, str]) -> Input:
     """Logged like any call, but apart from the model's history: the model gets its output as an input."""
     filled = {name: _fill(value, values) for name, value in before.arguments.items()}
-    call = {"id": new_id("call"), "name": before.tool}
-    call["arguments"] = compact_json({name: value for name, value in filled.items() if value != ""})
+    arguments = compact_json({name: value for name, value in filled.items() if value != ""})
+    call: Call = {"id": new_id("call"), "name": before.tool, "arguments": arguments}
     await context.journal.append(Draft("call", call, context.step))
     tool = tools_of(context.services.pack)[before.tool]
     # A tool's cap spares a model's context. With no model, the output is the step's result.
     tool = tool if scene.model else replace(tool, output_bytes=_UNREAD_BYTES)
     text = await invoke(context, tool, call["id"], call["arguments"])
-    result = next(e for e in reversed(context.journal.entries) if e.data.get("id") == call["id"])
+    result = next(
+        e for e in context.journal.entries[::-1] if e.kind == "result" and e.data["id"] == call["id"]
+    )
     if "error" in result.data:
         raise context.journal.failure or Problem(result.data["error"], text.partition("): ")[2])
     return Input(before.tool, text, evidence=True)

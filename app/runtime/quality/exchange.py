@@ -29,21 +29,21 @@ def exchange_of(entries: Sequence[Entry], run_id: str) -> Exchange:
     written: dict[str, str] = {}
     cards: dict[str, str] = {}
     for entry in entries:
-        data, own = entry.data, entry.run_id == run_id
-        if entry.kind == "result" and (name := names.get(data["id"])) not in _PROCEDURAL:
-            evidence.append(f"{name}: {data['text']}")
-            if own and name in _RETRIEVING and not data.get("error"):
-                retrieved.append(data["text"])
+        own = entry.run_id == run_id
+        if entry.kind == "result" and (name := names.get(entry.data["id"])) not in _PROCEDURAL:
+            evidence.append(f"{name}: {entry.data['text']}")
+            if own and name in _RETRIEVING and not entry.data.get("error"):
+                retrieved.append(entry.data["text"])
         elif entry.step:
             continue
         elif entry.kind == "note":
-            evidence.append(f"server: {data['text']}")
+            evidence.append(f"server: {entry.data['text']}")
         elif entry.kind == "user" and own:
-            question = data["text"]
+            question = entry.data["text"]
         elif entry.kind == "text" and own:
-            texts = cards if data.get("covers") else written
-            texts[data["id"]] = texts.get(data["id"], "") + data["text"]
-        elif entry.kind in ("user", "text"):
-            earlier.append(f"{'user' if entry.kind == 'user' else 'assistant'}: {data['text']}")
+            texts = cards if entry.data.get("covers") else written
+            texts[entry.data["id"]] = texts.get(entry.data["id"], "") + entry.data["text"]
+        elif entry.kind == "user" or entry.kind == "text":
+            earlier.append(f"{'user' if entry.kind == 'user' else 'assistant'}: {entry.data['text']}")
     # A card's text is by code. It stands for the answer only where the run said nothing else.
     return Exchange(question, "\n\n".join((written or cards).values()), earlier, evidence, retrieved)

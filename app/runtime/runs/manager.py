@@ -9,13 +9,12 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from ...core.errors import Problem, Unavailable
-from ...core.events import Draft
+from ...core.events import Draft, Ending
 from ...features.context import RunContext, RunServices
 from ...sessions import chats, runs
 from ...sessions.follower import RunFollower
 from ...sessions.journal import Journal
 from ...sessions.lease import Lease, LeaseLost, Leases
-from ...sessions.runs import Ending
 from ...telemetry.observer import Report
 from .background import Background
 
