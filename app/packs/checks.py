@@ -13,6 +13,7 @@ from pydantic import Field, field_validator, model_validator
 from ..core.calls import Record
 from ..core.phrases import Language as Language
 from ..core.phrases import Phrase as Phrase
+from ..core.phrases import joined as joined
 from ..core.phrases import localize
 from .section import Section
 

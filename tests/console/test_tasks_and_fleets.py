@@ -52,8 +52,8 @@ def test_a_new_task_shows_each_cases_path_and_an_edit_marks_its_change(console, 
     assert_nothing_overlaps(new)
 
     expect(edit.locator("[data-change] code")).to_have_text(["recent"])
-    expect(edit.locator("del")).to_have_text(["7"])
-    expect(edit.locator("ins")).to_have_text(["14"])
+    expect(edit.locator("del")).to_have_text(["at most 7"])
+    expect(edit.locator("ins")).to_have_text(["at most 14"])
     expect(edit.locator(".task-pill[data-look=warn]")).to_have_text("days ≤ 14")
     expect(console.page.locator(".change").last.locator("ins")).to_have_text(["14"])
     assert console.axe() == []

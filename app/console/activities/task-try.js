@@ -8,7 +8,7 @@
 import { call } from "../lib/api.js";
 import { explain } from "../lib/problems.js";
 import { html, icon } from "../lib/ui.js";
-import { words } from "../lib/words.js";
+import { language, words } from "../lib/words.js";
 import { useEffect, useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
 import { Notice } from "../views/parts.js";
 
@@ -37,7 +37,7 @@ export function Outcome({ walk: { outcome, team } }) {
 }
 
 /** @param {{walk: Walk}} props */
-export const Lines = ({ walk }) => walk.transcript.map(({ speaker, text }) => html`<p class="task-line" data-speaker=${speaker}>${text}</p>`);
+export const Lines = ({ walk }) => walk.transcript.map(({ speaker, text, ko }) => html`<p class="task-line" data-speaker=${speaker}>${(language() === "ko" && ko) || text}</p>`);
 
 /** @param {{task: Task, walk: Walk | null, walked: (walk: Walk) => void}} props */
 export function Conversation({ task, walk, walked }) {

@@ -33,7 +33,7 @@ export interface Edge {
 export interface Walk {
   path: string[];
   edges: Edge[];
-  transcript: { node: string; speaker: "bot" | "customer" | "system"; text: string }[];
+  transcript: { node: string; speaker: "bot" | "customer" | "system"; text: string; ko?: string | null }[];
   outcome: "ended" | "handoff" | "failed" | "waiting";
   team: string | null;
 }
@@ -46,6 +46,7 @@ export interface Shown {
   edges: Edge[] | null;
   edges_before: Edge[] | null;
   changes: { node: string | null; field: string | null; before: any; after: any }[];
+  described?: [what: string, before: string, after: string][];
   cases: (Walk & { name: string })[];
   uncovered: Edge[];
 }

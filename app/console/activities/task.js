@@ -9,7 +9,7 @@ import { common, words } from "../lib/words.js";
 import { useState } from "../vendor/hooks.js";
 import { Dialog } from "../views/overlays.js";
 import { Code, IconButton, Notice, Tabs } from "../views/parts.js";
-import { caption, kindName, kindOf, TaskGraph, TONES } from "./task-graph.js";
+import { caption, kindName, TaskGraph, TONES } from "./task-graph.js";
 import { Conversation, Lines, Outcome } from "./task-try.js";
 
 styles(import.meta.url);
@@ -49,7 +49,7 @@ export function TaskActivity({ content: shown }) {
   return html`<article class="card task" aria-label=${t("label", { name: task.name })}>
     ${head(shown.edges && html`<${IconButton} small name="maximize-2" label=${t("expand")} onClick=${() => setLarge(true)} />`)}
     ${errors.length > 0 && html`<${Notice} tone="bad" name="circle-x"><b>${t("unsound")}</b>${errors.map((error) => html`<p>${error}</p>`)}<//>`}
-    ${changes.length > 0 && html`<${Changes} changes=${changes} />`}
+    ${changes.length > 0 && html`<${Changes} shown=${shown} />`}
     ${!shown.edges ? html`<${Code} wrapped label="JSON" text=${JSON.stringify(task, null, 2)} />`
       : unfolded ? html`<${Bench} shown=${shown} />`
       : html`<button class="change-unfold" aria-expanded="false" onClick=${() => setUnfolded(true)}><span class="chevron">${icon("chevron-right")}</span>${t("show", { n: task.nodes.length })}</button>`}
@@ -60,19 +60,17 @@ export function TaskActivity({ content: shown }) {
   </article>`;
 }
 
-/** @param {{changes: Shown["changes"]}} props */
-function Changes({ changes }) {
-  const text = (/** @type {unknown} */ value) => (typeof value === "string" ? value : JSON.stringify(value));
+/** @param {{shown: Shown}} props */
+function Changes({ shown: { changes, described } }) {
+  const text = (/** @type {unknown} */ value) => (value === null ? "" : typeof value === "string" ? value : JSON.stringify(value));
+  // A card that an earlier release stored has only the raw fields.
+  const lines = described ?? changes.map(({ node, field, before, after }) => [[node, field].filter(Boolean).join(" · "), text(before), text(after)]);
   return html`<ul class="task-changes" aria-label=${t("changes")}>
-    ${changes.map((change) => {
-      const { node, field, before, after } = change, kind = kindOf(change);
+    ${lines.map(([what, before, after]) => {
+      const kind = before && after ? "changed" : after ? "added" : "removed";
       return html`<li>
         <span class="badge" data-tone=${TONES[kind]}>${kindName(kind)}</span>
-        <span class="grow">
-          <code>${[node, field?.replace(".", " · ")].filter(Boolean).join(" · ")}</code>
-          ${field && before !== null && html`<del>${text(before)}</del>`}
-          ${field && after !== null && html`<ins>${text(after)}</ins>`}
-        </span>
+        <span class="grow">${what}:${before && html`<del>${before}</del>`}${before && after && " →"}${after && html`<ins>${after}</ins>`}</span>
       </li>`;
     })}
   </ul>`;

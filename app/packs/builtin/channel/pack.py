@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import rules
-from .api import Finding, Fix, Hooks, Resources, Text
-from .tasks import authoring, importing, viewing
+from .api import Finding, Fix, Hooks, Phrase, Resources, Text
+from .tasks import authoring, importing, viewing, wording
 from .tasks.lookup import obvious_team
 from .tasks.validator import endless_agents, graph_errors, handoff_teams, unknown_teams, validate_task
 
@@ -23,6 +23,7 @@ hooks.command(
     {"en": "Preview the newest sheet as tasks and rules", "ko": "최근 시트를 태스크와 규칙으로 미리 봅니다"},
     usage="[SHEET]",
 )(importing.import_tasks)
+hooks.diff("tasks")(wording.task_diff)
 hooks.action()(viewing.try_task)
 
 
@@ -171,7 +172,7 @@ def unpublished_task(resources: Resources) -> Iterator[Finding]:
         "ko": "상담이 도중에 멈출 수 있습니다. 해당 단계를 고치세요.",
     },
 )
-def unsound_task(task: dict[str, Any], resources: Resources) -> list[str]:
+def unsound_task(task: dict[str, Any], resources: Resources) -> list[Phrase]:
     return graph_errors(task)
 
 
@@ -183,7 +184,7 @@ def unsound_task(task: dict[str, Any], resources: Resources) -> list[str]:
         "ko": "단계가 끝나는 조건을 적어야 다음으로 넘어갑니다.",
     },
 )
-def endless_agent_step(task: dict[str, Any], resources: Resources) -> list[str]:
+def endless_agent_step(task: dict[str, Any], resources: Resources) -> list[Phrase]:
     return endless_agents(task)
 
 
@@ -196,5 +197,5 @@ def endless_agent_step(task: dict[str, Any], resources: Resources) -> list[str]:
     },
     advice={"en": "Choose one of the channel's teams.", "ko": "채널에 있는 팀 중에서 고르세요."},
 )
-def task_team_missing(task: dict[str, Any], resources: Resources) -> list[str]:
+def task_team_missing(task: dict[str, Any], resources: Resources) -> list[Phrase]:
     return unknown_teams(task, _team_ids(resources))

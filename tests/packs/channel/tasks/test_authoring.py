@@ -74,7 +74,7 @@ def test_an_edit_shows_and_sends_only_its_difference(user, model, box):
     assert json.loads(read) == before and "already_proposed" in again
     [shown] = events.activities("task")
     assert shown["changes"] == [{"node": "recent", "field": "case 1.value", "before": 7, "after": 14}]
-    assert "7 → 14" in events.text and "order number" not in events.text
+    assert "Days since delivery: at most 7 → at most 14" in events.text and "order number" not in events.text
     [item] = items(user, chat)
     assert (item["method"], list(item["body"])) == ("PATCH", ["nodes"])
     assert "as soon as it is approved" in " ".join(user.newest_change(chat)["warnings"])

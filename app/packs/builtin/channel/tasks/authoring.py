@@ -7,13 +7,14 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ..api import Change, Context, Refusal, Text
+from ..api import Change, Context, Phrase, Refusal, Text, joined
+from .card import TaskCard, named
 from .edits import with_nodes, without_dropped_variables
 from .examples import Example, Trial, run_examples
 from .graph import Task
 from .lookup import find, folded, team_ids
-from .showing import Showing, named, said
 from .validator import validate_task
+from .wording import sentence
 
 MAX_CASES = 40
 _EDITABLE = ("name", "trigger", "memory", "start", "nodes")
@@ -69,13 +70,19 @@ async def create_task(context: Context, arguments: Create) -> str:
     """Validate a new task, run its cases, and propose it as a draft."""
     task = arguments.model_dump(exclude={"cases"}) | {"memory": arguments.memory or {}, "state": "draft"}
     if any(folded(each["name"]) == folded(arguments.name) for each in await context.read("tasks")):
-        raise Refusal("task_exists", "A task has that name already. Use edit_task, or another name.")
+        raise Refusal(
+            "task_exists",
+            Phrase(
+                "A task has that name already. Use edit_task, or another name.",
+                "같은 이름의 태스크가 이미 있습니다. 그 태스크를 수정하거나 다른 이름을 쓰세요.",
+            ),
+        )
     await _require_untouched(context, task)
-    showing = Showing(task, "new", trials=await _tested(context, task, arguments.cases))
+    card = TaskCard(task, "new", trials=await _tested(context, task, arguments.cases))
     title: Text = {"en": f"New task “{arguments.name}”", "ko": f"새 태스크 “{arguments.name}”"}
-    await showing.send(context)
+    await card.send(context)
     await context.propose(title, [Change("tasks", task)])
-    return f"Proposed as a draft. {_AWAITING}\n{_report(showing)}"
+    return f"Proposed as a draft. {_AWAITING}\n{_report(card)}"
 
 
 async def edit_task(context: Context, arguments: Edit) -> str:
@@ -85,10 +92,10 @@ async def edit_task(context: Context, arguments: Edit) -> str:
     await _require_untouched(context, before)
     task = _edited(before, arguments)
     trials = await _tested(context, task, arguments.cases)
-    showing = Showing(task, "edit", before, trials)
-    if not showing.changes:
-        await Showing(before, "saved", trials=trials).send(context)
-        return f"The task is already so: nothing is proposed.\n{_report(showing)}"
+    card = TaskCard(task, "edit", before, trials)
+    if not card.changes:
+        await TaskCard(before, "saved", trials=trials).send(context)
+        return f"The task is already so: nothing is proposed.\n{_report(card)}"
     live: Text = {
         "en": f"“{before['name']}” is published, so customers get this edit as soon as it is approved.",
         "ko": f"“{before['name']}” 태스크는 게시 중이므로 승인하는 즉시 고객에게 적용됩니다.",
@@ -96,17 +103,20 @@ async def edit_task(context: Context, arguments: Edit) -> str:
     notes = [live] if before["state"] == "published" else []
     values = {name: task[name] for name in _EDITABLE if task.get(name) != before.get(name)}
     title: Text = {"en": f"Edit the task “{before['name']}”", "ko": f"“{before['name']}” 태스크 수정"}
-    await showing.send(context)
+    await card.send(context)
     await context.propose(title, [Change("tasks", values, before["id"])], notes=notes)
     if all(each.get("id") != before["id"] for each in await context.proposed("tasks")):
         return "The API would see no difference, as with spacing alone: nothing is proposed."
-    changes = "; ".join(map(said, showing.changes[:20]))
-    return " ".join([f"Proposed: {changes}.", *map(context.words, notes), f"{_AWAITING}\n{_report(showing)}"])
+    changes = "; ".join(sentence(line)[:300] for line in card.lines[:20])
+    return " ".join([f"Proposed: {changes}.", *map(context.words, notes), f"{_AWAITING}\n{_report(card)}"])
 
 
 async def publish_task(context: Context, arguments: Publish) -> str:
     """Propose publishing a saved draft. Only when the user asks for it."""
-    own_change = "Publishing is a change of its own: the user first approves the draft, then asks to publish."
+    own_change = Phrase(
+        "Publishing is a change of its own: the user first approves the draft, then asks to publish.",
+        "게시는 별도의 변경입니다. 먼저 초안을 승인한 뒤 게시를 요청하세요.",
+    )
     if any(folded(each["name"]) == folded(arguments.name) for each in await context.proposed("tasks")):
         raise Refusal("task_not_saved", own_change)
     task = await find(context, arguments.name)
@@ -123,10 +133,20 @@ def _edited(before: Task, edit: Edit) -> Task:
     nodes, remove = edit.nodes or [], edit.remove or []
     ids, known = [str(node.get("id")) for node in nodes], [node["id"] for node in before["nodes"]]
     if len({*ids, *remove}) < len(ids) + len(remove):
-        raise Refusal("bad_edit", "Name each node once, by its id, in either nodes or remove.")
+        raise Refusal(
+            "bad_edit",
+            Phrase(
+                "Name each node once, by its id, in either nodes or remove.",
+                "각 단계는 nodes나 remove 중 한 곳에 id로 한 번만 적으세요.",
+            ),
+        )
     if strays := [id for id in remove if id not in known]:
         raise Refusal(
-            "bad_edit", f"There is no node {_json(strays[0])} to remove. There are: {_json(known)}."
+            "bad_edit",
+            Phrase(
+                f"There is no node {_json(strays[0])} to remove. There are: {_json(known)}.",
+                f"삭제할 {_json(strays[0])} 단계가 없습니다. 있는 단계: {_json(known)}.",
+            ),
         )
     given = {"name": edit.rename, "trigger": edit.trigger, "start": edit.start}
     task = with_nodes(before, nodes, remove) | {name: text for name, text in given.items() if text}
@@ -136,23 +156,27 @@ def _edited(before: Task, edit: Edit) -> Task:
 
 
 async def _require_untouched(context: Context, task: Task) -> None:
-    """A second change would be built on the saved task, and so undo the first."""
+    """Refuses a second change, which would be built on the saved task and so undo the first."""
     for each in await context.proposed("tasks"):
         if folded(each["name"]) == folded(task["name"]) or ("id" in task and each.get("id") == task["id"]):
-            detail = "This task has a proposal already. It can change again once the user has decided on it."
+            detail = Phrase(
+                "This task has a proposal already. It can change again once the user has decided on it.",
+                "이 태스크에는 이미 제안이 있습니다. 그 제안을 결정한 뒤에 다시 바꿀 수 있습니다.",
+            )
             raise Refusal("already_proposed", detail)
 
 
 async def _tested(context: Context, task: Task, cases: Sequence[Example]) -> list[Trial]:
     if errors := await asyncio.to_thread(validate_task, task, await team_ids(context)):
-        raise Refusal("unsound_task", "Not proposed. The task is unsound:\n- " + "\n- ".join(errors))
+        unsound = Phrase("Not proposed. The task is unsound:", "태스크에 오류가 있어 제안하지 않았습니다:")
+        raise Refusal("unsound_task", joined([unsound, *errors], "\n- "))
     return await asyncio.to_thread(run_examples, task, cases)
 
 
-def _report(showing: Showing) -> str:
-    untried = "; ".join(named(showing.task, edge) for edge in showing.uncovered[:20])
+def _report(card: TaskCard) -> str:
+    untried = "; ".join(named(card.task, edge) for edge in card.uncovered[:20])
     covered = f"No case covers: {untried}." if untried else "They cover every branch."
-    return f"Cases passed: {len(showing.trials)}. {covered} The user sees the graph and each case's path."
+    return f"Cases passed: {len(card.trials)}. {covered} The user sees the graph and each case's path."
 
 
 def _json(value: object) -> str:

@@ -10,7 +10,7 @@ from .shape import structure_errors
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """Of the task itself when `node` is None. Of a whole node, added or removed, when `field` is None."""
+    """One difference: of the task itself when `node` is None, and of a whole node when `field` is None."""
 
     node: str | None
     field: str | None
@@ -19,7 +19,7 @@ class Difference:
 
 
 def with_nodes(task: Task, nodes: Sequence[Node], remove: Sequence[str]) -> Task:
-    """A node's given fields replace its own. One of a new type, or with a new ID, is taken whole."""
+    """Merges the given fields into each node. A node of a new type, or with a new ID, is taken whole."""
     given = {str(node.get("id")): node for node in nodes}
     result = []
     for old in task["nodes"]:
@@ -46,7 +46,8 @@ def _used(task: Task) -> set[str]:
 def differences(before: Task, after: Task) -> list[Difference]:
     found = [
         Difference(None, *leaf)
-        for name in ("name", "trigger", "state", "start", "memory")
+        for name in before | after
+        if name not in ("id", "nodes")
         for leaf in _leaves(name, before.get(name), after.get(name))
     ]
     old, new = ({node["id"]: node for node in task["nodes"]} for task in (before, after))

@@ -7,10 +7,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from ..api import Phrase, joined
+
 Task = dict[str, Any]
 Node = dict[str, Any]
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
+TYPES = {
+    "string": Phrase("text", "문자열"),
+    "number": Phrase("number", "숫자"),
+    "boolean": Phrase("yes or no", "예/아니요"),
+}
 _TEMPLATES = ("text", "prompt", "url", "instruction", "until", "body", "headers")
 
 
@@ -57,7 +64,7 @@ def _texts(values: list[Any]) -> Iterator[str]:
 
 
 def type_of(value: object) -> str | None:
-    """The type of memory that can hold the value."""
+    """Returns the type of memory that can hold the value."""
     if isinstance(value, bool):
         return "boolean"
     if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
@@ -65,9 +72,9 @@ def type_of(value: object) -> str | None:
     return "string" if isinstance(value, str) else None
 
 
-def shown(value: object) -> str:
-    """A value as an error message quotes it."""
+def shown(value: object) -> Phrase:
+    """Returns a value as an error message quotes it."""
     if isinstance(value, dict | list):
-        return "an object" if isinstance(value, dict) else "a list"
+        return Phrase("an object", "객체") if isinstance(value, dict) else Phrase("a list", "목록")
     text = json.dumps(value, ensure_ascii=False, default=str)
-    return text if len(text) <= 60 else f"{text[:59]}…"
+    return joined([text if len(text) <= 60 else f"{text[:59]}…"])

@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ..api import Change, Context, Refusal, Row, Text
+from ..api import Change, Context, Phrase, Refusal, Row, Text
 from .authoring import Arguments
+from .card import TaskCard
 from .examples import run_examples
 from .graph import Task
 from .lookup import folded, obvious_team, team_ids
 from .menus import menu_examples, menu_task
-from .showing import Showing
 from .validator import validate_task
 
 _DRAWN = 10
@@ -34,7 +34,7 @@ async def import_tasks(context: Context, sheet: str) -> None:
             "en": "This chat has no spreadsheet yet. Attach one, then send /import-tasks.",
             "ko": "이 대화에는 아직 스프레드시트가 없습니다. 파일을 첨부한 뒤 /import-tasks 를 보내세요.",
         }
-        raise Refusal("no_sheet", context.words(none))
+        raise Refusal("no_sheet", none)
     preview, change_set = await _propose(context, sheets[0].id, sheet or None)
     await context.say(preview, covers=change_set)
 
@@ -45,8 +45,8 @@ async def _propose(context: Context, file_id: str, sheet: str | None) -> tuple[s
     plan = _Plan(context, await team_ids(context), saved)
     await asyncio.to_thread(plan.add, rows)
     title: Text = {"en": "Tasks and rules from the sheet", "ko": "시트에서 만든 태스크와 규칙"}
-    for showing in plan.drawn:
-        await showing.send(context)
+    for card in plan.drawn:
+        await card.send(context)
     proposed = await context.propose(title, plan.changes, notes=plan.notes[:20], strict=False)
     return proposed.preview, proposed.id
 
@@ -58,7 +58,7 @@ class _Plan:
     saved: dict[str, Task]
     changes: list[Change] = field(default_factory=list)
     notes: list[Text] = field(default_factory=list)
-    drawn: list[Showing] = field(default_factory=list)
+    drawn: list[TaskCard] = field(default_factory=list)
 
     def add(self, rows: Sequence[Row]) -> None:
         taken = {row for group in _branching(rows) if self._add_task(group) for row in group}
@@ -69,20 +69,25 @@ class _Plan:
         task = menu_task(branches, obvious_team(self.teams), words)
         name = task["name"]
         if errors := validate_task(task, self.teams):
-            english = f"“{name}” cannot be a task, so its rows stay rules. {errors[0]}"
-            korean = f"“{name}” 행은 태스크로 만들 수 없어 규칙으로 가져옵니다. {errors[0]}"
-            self.notes.append({"en": english, "ko": korean})
+            self.notes.append(
+                Phrase(
+                    f"“{name}” cannot be a task, so its rows stay rules. {errors[0]}",
+                    f"“{name}” 행은 태스크로 만들 수 없어 규칙으로 가져옵니다. {errors[0].ko}",
+                )
+            )
             return False
         saved, left_out = self.saved.get(folded(name)), None
         if saved is None:
             task["state"] = "draft"
             if len(self.drawn) < _DRAWN:
                 trials = run_examples(task, list(menu_examples(branches, words)))
-                self.drawn.append(Showing(task, "new", trials=trials, folded=True))
+                self.drawn.append(TaskCard(task, "new", trials=trials, folded=True))
         elif any(saved.get(name) != value for name, value in task.items()):
-            english = f"The channel has a different task named “{name}”. Include this item to replace it."
-            korean = f"채널에 내용이 다른 “{name}” 태스크가 있습니다. 덮어쓰려면 이 항목을 포함하세요."
-            self.notes.append(left_out := words({"en": english, "ko": korean}))
+            left_out = Phrase(
+                f"The channel has a different task named “{name}”. Include this item to replace it.",
+                f"채널에 내용이 다른 “{name}” 태스크가 있습니다. 덮어쓰려면 이 항목을 포함하세요.",
+            )
+            self.notes.append(left_out)
         self.changes.append(Change("tasks", task, rows=rows, left_out=left_out))
         return True
 

@@ -3,8 +3,10 @@
 import unicodedata
 from collections.abc import Sequence
 
-from ..api import Context, Refusal
+from ..api import Context, Phrase, Refusal
 from .graph import Task
+
+NO_TASKS = Phrase("This channel has no tasks.", "이 채널에는 태스크가 없습니다.")
 
 
 def folded(name: object) -> str:
@@ -22,15 +24,22 @@ async def find(context: Context, name: str, *, by_part: bool = False) -> Task:
         return found[0]
     asked, known = context.escape(name[:80]), _names(context, found or tasks)
     if not tasks:
-        english, korean = "This channel has no tasks.", "이 채널에는 태스크가 없습니다."
-        raise Refusal("task_not_found", context.words({"en": english, "ko": korean}))
+        raise Refusal("task_not_found", NO_TASKS)
     if found:
-        english = f"Several tasks match “{asked}”. Give the ID of one: {known}."
-        korean = f"“{asked}”에 해당하는 태스크가 여럿입니다. ID를 적어 주세요: {known}."
-        raise Refusal("ambiguous_task", context.words({"en": english, "ko": korean}))
-    english = f"There is no task “{asked}”. The channel has: {known}."
-    korean = f"“{asked}” 태스크가 없습니다. 채널의 태스크: {known}."
-    raise Refusal("task_not_found", context.words({"en": english, "ko": korean}))
+        raise Refusal(
+            "ambiguous_task",
+            Phrase(
+                f"Several tasks match “{asked}”. Give the ID of one: {known}.",
+                f"“{asked}”에 해당하는 태스크가 여럿입니다. ID를 적어 주세요: {known}.",
+            ),
+        )
+    raise Refusal(
+        "task_not_found",
+        Phrase(
+            f"There is no task “{asked}”. The channel has: {known}.",
+            f"“{asked}” 태스크가 없습니다. 채널의 태스크: {known}.",
+        ),
+    )
 
 
 async def team_ids(context: Context) -> list[str]:
@@ -38,7 +47,7 @@ async def team_ids(context: Context) -> list[str]:
 
 
 def obvious_team(teams: Sequence[str]) -> str | None:
-    """The team that may be chosen without asking."""
+    """Returns the team that may be chosen without asking."""
     return "support" if "support" in teams else teams[0] if len(teams) == 1 else None
 
 

@@ -8,7 +8,8 @@ from urllib.parse import quote
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from .graph import PLACEHOLDER, Edge, Node, Task, edges, shown, type_of
+from ..api import Phrase, joined
+from .graph import PLACEHOLDER, TYPES, Edge, Node, Task, edges, shown, type_of
 from .validator import validate_task
 from .values import OPERATORS
 
@@ -35,6 +36,8 @@ class Line(BaseModel):
     node: str
     speaker: Speaker
     text: str
+    ko: str | None = None
+    """The Korean of the simulator's own remarks."""
 
 
 class Walk(BaseModel):
@@ -57,10 +60,10 @@ class Coverage(BaseModel):
 
 
 def simulate(task: Task, case: Case | dict[str, Any]) -> Walk:
-    """Raises ValueError, with the causes, for an unsound task or a case that names what the task lacks."""
+    """Walks one case. An unsound task, or a case that names what it lacks, raises `ValueError(Phrase)`."""
     case = Case.model_validate(case)
     if errors := validate_task(task) or _strays(task, case):
-        raise ValueError(" ".join(errors))
+        raise ValueError(joined(errors))
     return _Walker(task, case).walk()
 
 
@@ -73,7 +76,7 @@ def coverage(task: Task, walks: Iterable[Walk]) -> Coverage:
     )
 
 
-def _strays(task: Task, case: Case) -> list[str]:
+def _strays(task: Task, case: Case) -> list[Phrase]:
     asked = [node[key] for node in task["nodes"] if node["type"] == "remember" for key in ("id", "into")]
     called = [node["id"] for node in task["nodes"] if node["type"] == "api"]
     parts = (
@@ -82,7 +85,11 @@ def _strays(task: Task, case: Case) -> list[str]:
         ("failing", case.failing, called),
     )
     return [
-        f"The case's {part} names {shown(name)}, but can only name: {', '.join(known) or 'nothing'}."
+        Phrase(
+            f"The case's {part} names {shown(name)}, but can only name: {', '.join(known) or 'nothing'}.",
+            f"예시의 {part}에는 {shown(name)}을(를) 쓸 수 없습니다."
+            f" 쓸 수 있는 이름: {', '.join(known) or '없음'}.",
+        )
         for part, names, known in parts
         for name in names
         if name not in known
@@ -123,7 +130,7 @@ class _Walker:
             id = edge.target
 
     def _step(self, node: Node) -> int:
-        """Which of the node's edges is taken."""
+        """Runs a node, and returns which of the node's edges is taken."""
         match node["type"]:
             case "branch":
                 holds = [OPERATORS[c["op"]](self._memory[c["variable"]], c["value"]) for c in node["cases"]]
@@ -133,8 +140,14 @@ class _Walker:
             case "remember":
                 self._ask(node)
             case "agent":
-                step = f"Not simulated: {node['instruction']} (until: {node['until']})"
-                self._say("system", self._filled(step))
+                step, until = self._filled(node["instruction"]), self._filled(node["until"])
+                self._say(
+                    "system",
+                    Phrase(
+                        f"Not simulated: {step} (until: {until})",
+                        f"시험에서는 건너뜁니다: {step} (종료 조건: {until})",
+                    ),
+                )
             case "message":
                 self._say("bot", self._filled(node["text"]))
         return 0
@@ -147,15 +160,23 @@ class _Walker:
         self._say("customer", _written(answer))
         kind = self._task["memory"][node["into"]]
         if (value := _converted(answer, kind)) is None:
-            self._say("system", f"{shown(answer)} is not a {kind}.")
+            self._say(
+                "system",
+                Phrase(
+                    f"{shown(answer)} is not a {kind}.",
+                    f"{shown(answer)}은(는) {TYPES[kind].ko} 값이 아닙니다.",
+                ),
+            )
             raise _Waiting("an answer")
         self._memory[node["into"]] = value
 
     def _call(self, node: Node) -> bool:
         url = PLACEHOLDER.sub(lambda match: quote(self._recalled(match), safe=""), node["url"])
-        self._say("system", f"{node['method']} {url} (stubbed)")
+        self._say(
+            "system", Phrase(f"{node['method']} {url} (stubbed)", f"{node['method']} {url} (모의 호출)")
+        )
         if node["id"] in self._case.failing:
-            self._say("system", "The call failed.")
+            self._say("system", Phrase("The call failed.", "호출에 실패했습니다."))
             return False
         if node.get("save") and node["id"] not in self._case.replies:
             raise _Waiting("a reply")
@@ -164,7 +185,13 @@ class _Walker:
             kind = self._task["memory"][name]
             saved[name] = _converted(_found(self._case.replies[node["id"]], field), kind)
             if saved[name] is None:
-                self._say("system", f"The reply has no {kind} at {field}.")
+                self._say(
+                    "system",
+                    Phrase(
+                        f"The reply has no {kind} at {field}.",
+                        f"응답의 {field}에 {TYPES[kind].ko} 값이 없습니다.",
+                    ),
+                )
                 return False
         self._memory |= saved
         return True
@@ -173,15 +200,22 @@ class _Walker:
         return PLACEHOLDER.sub(self._recalled, text)
 
     def _recalled(self, placeholder: re.Match[str]) -> str:
-        """A long answer in many placeholders would multiply."""
+        """Fills a placeholder, within a budget: a long answer in many placeholders would multiply."""
         text = _written(self._memory[placeholder[1]])
         self._room -= len(text)
         if self._room < 0:
-            raise ValueError(f"A walk may fill in up to {MAX_FILLED:,} characters. Give shorter answers.")
+            raise ValueError(
+                Phrase(
+                    f"A walk may fill in up to {MAX_FILLED:,} characters. Give shorter answers.",
+                    f"한 번의 시험에서 {MAX_FILLED:,}자까지 채울 수 있습니다. 더 짧게 답하세요.",
+                )
+            )
         return text
 
     def _say(self, speaker: Speaker, text: str) -> None:
-        self._transcript.append(Line(node=self._path[-1], speaker=speaker, text=text))
+        self._transcript.append(
+            Line(node=self._path[-1], speaker=speaker, text=text, ko=getattr(text, "ko", None))
+        )
 
     def _stop(self, outcome: Outcome, summary: str, team: str | None = None) -> Walk:
         return Walk(

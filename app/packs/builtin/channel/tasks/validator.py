@@ -6,6 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import islice
 from typing import Any
 
+from ..api import Phrase, joined
 from .graph import Node, Task, edges, reads, shown, type_of
 from .shape import heading_errors, is_text, structure_errors
 from .values import OPERATORS_FOR, OPPOSITE, Values
@@ -14,41 +15,52 @@ MAX_ERRORS = 20
 Known = dict[str, Values]
 
 
-def validate_task(task: Any, teams: Collection[str] | None = None) -> list[str]:
-    """Takes any JSON value. Without `teams`, hand-offs may name any team."""
+def validate_task(task: Any, teams: Collection[str] | None = None) -> list[Phrase]:
+    """Lists the errors of any JSON value as a task. Without `teams`, hand-offs may name any team."""
     return graph_errors(task) + endless_agents(task) + ([] if teams is None else unknown_teams(task, teams))
 
 
-def graph_errors(task: Any) -> list[str]:
+def graph_errors(task: Any) -> list[Phrase]:
     errors = list(islice(structure_errors(task), MAX_ERRORS + 1))
     if not errors:
         errors = list(islice(_Graph(task).errors(), MAX_ERRORS + 1))
     if isinstance(task, dict):
         errors = [*heading_errors(task), *errors]
     if len(errors) > MAX_ERRORS:
-        errors[MAX_ERRORS:] = ["There are more errors. Correct these first."]
+        errors[MAX_ERRORS:] = [
+            Phrase(
+                "There are more errors. Correct these first.", "오류가 더 있습니다. 위의 오류부터 고치세요."
+            )
+        ]
     return errors
 
 
-def endless_agents(task: Any) -> list[str]:
+def endless_agents(task: Any) -> list[Phrase]:
     return [
-        f"Node {shown(node.get('id'))} has no end condition. Set until to when the step is done."
+        Phrase(
+            f"Node {shown(node.get('id'))} has no end condition. Set until to when the step is done.",
+            f"{shown(node.get('id'))} 단계에 종료 조건이 없습니다. until에 언제 끝나는지 적으세요.",
+        )
         for node in _nodes_of(task, "agent")
         if not is_text(node.get("until"))
     ][:MAX_ERRORS]
 
 
-def unknown_teams(task: Any, teams: Collection[str]) -> list[str]:
+def unknown_teams(task: Any, teams: Collection[str]) -> list[Phrase]:
     return [
-        f"Node {shown(node.get('id'))} hands off to the team {shown(node['team'])}, which does not exist."
-        f" The teams are: {_listed(teams)}."
+        Phrase(
+            f"Node {shown(node.get('id'))} hands off to the team {shown(node['team'])}, which does not exist."
+            f" The teams are: {_listed(teams)}.",
+            f"{shown(node.get('id'))} 단계가 존재하지 않는 {shown(node['team'])} 팀으로 연결합니다."
+            f" 있는 팀: {_listed(teams).ko}.",
+        )
         for node in _nodes_of(task, "handoff")
         if is_text(node.get("team")) and node["team"] not in teams
     ][:MAX_ERRORS]
 
 
 def handoff_teams(task: Any) -> list[str]:
-    """The teams that a customer can reach through a task: none, if it is unsound."""
+    """Lists the teams that a customer can reach through a task: none, if it is unsound."""
     return [] if graph_errors(task) else [node["team"] for node in _nodes_of(task, "handoff")]
 
 
@@ -59,8 +71,8 @@ def _nodes_of(task: Any, kind: str) -> list[Node]:
     return [node for node in nodes if isinstance(node, dict) and node.get("type") == kind]
 
 
-def _listed(names: Collection[str]) -> str:
-    return (", ".join(islice(names, 15)) or "none") + (", …" if len(names) > 15 else "")
+def _listed(names: Collection[str]) -> Phrase:
+    return joined([*islice(names, 15), "…" if len(names) > 15 else ""], ", ") or Phrase("none", "없음")
 
 
 class _Graph:
@@ -70,7 +82,7 @@ class _Graph:
         self._nodes: dict[str, Node] = {node["id"]: node for node in task["nodes"]}
         self._edges = {id: edges(node) for id, node in self._nodes.items()}
 
-    def errors(self) -> Iterator[str]:
+    def errors(self) -> Iterator[Phrase]:
         yield from self._dangling()
         before: dict[str, list[str]] = {id: [] for id in self._nodes}
         for id, leaving in self._edges.items():
@@ -81,28 +93,43 @@ class _Graph:
             order = list(TopologicalSorter(before).static_order())
         except CycleError as error:
             order = []
-            yield f"The nodes form a cycle: {' → '.join(error.args[1])}. A task may never go back."
+            yield Phrase(
+                f"The nodes form a cycle: {' → '.join(error.args[1])}. A task may never go back.",
+                f"단계가 순환합니다: {' → '.join(error.args[1])}. 태스크는 앞 단계로 돌아갈 수 없습니다.",
+            )
         if self._start in self._nodes:
             reached = self._reach()
             for id in self._nodes:
                 if id not in reached:
-                    yield f"Node {shown(id)} is unreachable from the start. Lead to it, or remove it."
+                    yield Phrase(
+                        f"Node {shown(id)} is unreachable from the start. Lead to it, or remove it.",
+                        f"{shown(id)} 단계로 가는 경로가 없습니다. 연결하거나 삭제하세요.",
+                    )
             yield from self._unset()
         yield from self._undeclared()
         mistyped = list(islice(self._mistyped(), MAX_ERRORS + 1))
         yield from mistyped or self._dead_cases(order)
 
-    def _dangling(self) -> Iterator[str]:
-        hint = f"which does not exist. The nodes are: {_listed(self._nodes)}."
+    def _dangling(self) -> Iterator[Phrase]:
+        hint = Phrase(
+            f"which does not exist. The nodes are: {_listed(self._nodes)}.",
+            f"없는 단계입니다. 있는 단계: {_listed(self._nodes).ko}.",
+        )
         if self._start not in self._nodes:
-            yield f"The task's start is {shown(self._start)}, {hint}"
+            yield Phrase(
+                f"The task's start is {shown(self._start)}, {hint}",
+                f"시작 단계 {shown(self._start)}은(는) {hint.ko}",
+            )
         for id, leaving in self._edges.items():
             for edge in leaving:
                 if edge.target is not None and edge.target not in self._nodes:
-                    yield f"Node {shown(id)}: {edge.label} leads to {shown(edge.target)}, {hint}"
+                    yield Phrase(
+                        f"Node {shown(id)}: {edge.label} leads to {shown(edge.target)}, {hint}",
+                        f"{shown(id)} 단계의 {edge.label} 연결 대상 {shown(edge.target)}은(는) {hint.ko}",
+                    )
 
     def _reach(self, unset: str | None = None) -> dict[str, tuple[str, str] | None]:
-        """The nodes that can be reached without setting `unset`, each with the node and edge before it."""
+        """Maps each node that is reached without setting `unset` to the node and edge before it."""
         came_from: dict[str, tuple[str, str] | None] = {self._start: None}
         queue = deque([self._start])
         while queue:
@@ -112,7 +139,7 @@ class _Graph:
                     queue.append(edge.target)
         return came_from
 
-    def _unset(self) -> Iterator[str]:
+    def _unset(self) -> Iterator[Phrase]:
         readers: dict[str, list[str]] = {}
         for id, node in self._nodes.items():
             for name in reads(node):
@@ -127,29 +154,43 @@ class _Graph:
                     step = came_from[step[0]]
                 if len(path) > 10:
                     path[5:-4] = ["…"]
-                yield (
+                yield Phrase(
                     f"Node {shown(id)} reads {shown(name)}, which is unset on the path"
-                    f" {' → '.join(reversed(path))}. Set it on that path, or do not read it here."
+                    f" {' → '.join(reversed(path))}. Set it on that path, or do not read it here.",
+                    f"{shown(id)} 단계가 읽는 {shown(name)} 값이 {' → '.join(reversed(path))} 경로에서는"
+                    " 비어 있습니다. 그 경로에서 값을 채우거나, 여기서 읽지 마세요.",
                 )
 
-    def _undeclared(self) -> Iterator[str]:
+    def _undeclared(self) -> Iterator[Phrase]:
         for id, node in self._nodes.items():
             for name in dict.fromkeys([*reads(node), *(name for e in self._edges[id] for name in e.sets)]):
                 if name not in self._memory:
-                    yield f"Node {shown(id)} uses the undeclared variable {shown(name)}. Add it to memory."
+                    yield Phrase(
+                        f"Node {shown(id)} uses the undeclared variable {shown(name)}. Add it to memory.",
+                        f"{shown(id)} 단계의 변수 {shown(name)}이(가) memory에 없습니다. 추가하세요.",
+                    )
 
-    def _mistyped(self) -> Iterator[str]:
+    def _mistyped(self) -> Iterator[Phrase]:
         for id, node in self._nodes.items():
             for number, case in enumerate(node.get("cases") or (), 1):
                 if kind := self._memory.get(case["variable"]):
-                    where = f"Node {shown(id)}, case {number}: {shown(case['variable'])} has the type {kind}"
+                    where = Phrase(
+                        f"Node {shown(id)}, case {number}: {shown(case['variable'])} has the type {kind}",
+                        f"{shown(id)} 단계, 조건 {number}: {shown(case['variable'])}의 타입은 {kind}입니다",
+                    )
                     if case["op"] not in OPERATORS_FOR[kind]:
                         allowed = ", ".join(OPERATORS_FOR[kind])
-                        yield f"{where}, so op must be one of {allowed}, not {case['op']}."
+                        yield Phrase(
+                            f"{where}, so op must be one of {allowed}, not {case['op']}.",
+                            f"{where.ko}. op에는 {case['op']} 대신 {allowed} 중 하나를 쓰세요.",
+                        )
                     elif type_of(case["value"]) != kind:
-                        yield f"{where}, but {shown(case['value'])} is a {type_of(case['value'])}."
+                        yield Phrase(
+                            f"{where}, but {shown(case['value'])} is a {type_of(case['value'])}.",
+                            f"{where.ko}. {shown(case['value'])}의 타입은 {type_of(case['value'])}입니다.",
+                        )
 
-    def _dead_cases(self, order: list[str]) -> Iterator[str]:
+    def _dead_cases(self, order: list[str]) -> Iterator[Phrase]:
         """Carries what is known of each variable down the graph; a join keeps what all paths agree on."""
         arriving: dict[str, Known] = {self._start: {}}
 
@@ -166,9 +207,11 @@ class _Graph:
                     send(case.get("next"), matched)
                 elif case["variable"] in self._memory:
                     test = f"{case['variable']} {case['op']} {shown(case['value'])}"
-                    yield (
+                    yield Phrase(
                         f"Node {shown(id)}, case {number} ({test})"
-                        " can never match: earlier cases or branches rule it out. Reorder or remove it."
+                        " can never match: earlier cases or branches rule it out. Reorder or remove it.",
+                        f"{shown(id)} 단계, 조건 {number}({test})은(는) 앞선 조건이나 분기 때문에"
+                        " 맞는 경우가 없습니다. 순서를 바꾸거나 삭제하세요.",
                     )
                 else:
                     send(case.get("next"), {})

@@ -6,8 +6,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from ..api import Context, Refusal
-from .lookup import find, team_ids
-from .showing import Showing
+from .card import TaskCard
+from .lookup import NO_TASKS, find, team_ids
 from .simulator import Case, simulate
 from .validator import validate_task
 
@@ -25,7 +25,7 @@ async def task(context: Context, name: str) -> None:
     if name:
         found = await find(context, name.strip('"“”'), by_part=True)
         errors = await asyncio.to_thread(validate_task, found, await team_ids(context))
-        await Showing(found, "saved", errors=errors).send(context)
+        await TaskCard(found, "saved", errors=errors).send(context)
     elif tasks := await context.read("tasks"):
         lines = [f"- {context.escape(each['name'])} ({context.escape(each['state'])})" for each in tasks]
         listed = "\n".join(lines[:_LISTED] + ([f"- … +{len(lines) - _LISTED}"] if lines[_LISTED:] else []))
@@ -33,7 +33,7 @@ async def task(context: Context, name: str) -> None:
             {"en": f"Name one: `/task NAME`.\n\n{listed}", "ko": f"`/task 이름` 으로 고르세요.\n\n{listed}"}
         )
     else:
-        await context.say({"en": "This channel has no tasks.", "ko": "이 채널에는 태스크가 없습니다."})
+        await context.say(NO_TASKS)
 
 
 def try_task(attempt: Attempt) -> dict[str, Any]:
@@ -41,4 +41,4 @@ def try_task(attempt: Attempt) -> dict[str, Any]:
     try:
         return simulate(attempt.task, attempt.case).model_dump(mode="json")
     except ValueError as error:
-        raise Refusal("cannot_simulate", str(error)) from None
+        raise Refusal("cannot_simulate", error.args[0]) from None

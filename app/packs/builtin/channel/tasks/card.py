@@ -11,16 +11,13 @@ from .examples import Trial
 from .graph import Edge, Node, Task, edges
 from .shape import structure_errors
 from .simulator import Walk, coverage
+from .wording import STATES, Line, described, sentence
 
-_STATES: dict[str, Text] = {
-    "draft": {"en": "draft", "ko": "초안"},
-    "published": {"en": "published", "ko": "게시됨"},
-}
 _LINES = 25
 
 
 @dataclass(frozen=True, slots=True)
-class Showing:
+class TaskCard:
     task: Task
     status: Literal["saved", "new", "edit"]
     before: Task | None = None
@@ -29,7 +26,7 @@ class Showing:
     folded: bool = False
 
     async def send(self, context: Context) -> None:
-        activity = await context.show("task", self._content())
+        activity = await context.show("task", self._content(context))
         await context.say("\n\n".join(filter(None, self._blocks(context))), covers=activity)
 
     @property
@@ -37,33 +34,40 @@ class Showing:
         return differences(self.before, self.task) if self.before else []
 
     @property
+    def lines(self) -> list[Line]:
+        return described(self.before, self.task) if self.before else []
+
+    @property
     def uncovered(self) -> list[Edge]:
         return coverage(self.task, (walk for _, walk in self.trials)).uncovered if self.trials else []
 
-    def _content(self) -> dict[str, Any]:
+    def _content(self, context: Context) -> dict[str, Any]:
         cases = [{"name": example.name, **walk.model_dump(mode="json")} for example, walk in self.trials]
         return {
             "task": self.task,
             "status": self.status,
             "folded": self.folded,
-            "errors": list(self.errors),
+            "errors": list(map(context.words, self.errors)),
             "edges": _edges(self.task),
             "edges_before": _edges(self.before) if self.before else None,
             "changes": [asdict(each) for each in self.changes],
+            "described": [list(map(context.words, line)) for line in self.lines],
             "cases": cases,
             "uncovered": [asdict(edge) for edge in self.uncovered],
         }
 
     def _blocks(self, context: Context) -> Iterator[str]:
         def section(heading: Text, lines: Sequence[str]) -> str:
-            items = [f"- {context.escape(line)}" for line in lines[:_LINES]]
+            items = [f"- {context.escape(context.words(line))}" for line in lines[:_LINES]]
             items += [f"- … +{len(lines) - _LINES}"] if lines[_LINES:] else []
             return f"**{context.words(heading)}**\n\n" + "\n".join(items) if lines else ""
 
-        state = context.words(_STATES.get(self.task.get("state", "draft"), "?"))
+        state = context.words(STATES.get(self.task.get("state", "draft"), "?"))
         yield f"### {context.escape(str(self.task.get('name')))} ({state})"
         if self.before:
-            yield section({"en": "What changes", "ko": "바뀌는 내용"}, [said(each) for each in self.changes])
+            yield section(
+                {"en": "What changes", "ko": "바뀌는 내용"}, [sentence(line) for line in self.lines]
+            )
         elif not self.folded:
             yield context.escape(str(self.task.get("trigger")))
             steps = [] if _edges(self.task) is None else [_step(node) for node in self.task["nodes"]]
@@ -78,20 +82,13 @@ class Showing:
         yield section({"en": "No case covers", "ko": "예시가 없는 분기"}, untried)
 
 
-def said(change: Difference) -> str:
-    if change.field is None:
-        return f"{change.node}: {'added' if change.after else 'removed'}"
-    place = ", ".join(filter(None, (change.node, change.field)))
-    return f"{place}: {_short(change.before)} → {_short(change.after)}"
-
-
 def named(task: Task, edge: Edge) -> str:
     node = next(node for node in task["nodes"] if node["id"] == edge.node)
     return f"{edge.node}: {_test(node, edge) or edge.label} → {edge.target or '∎'}"
 
 
 def _edges(task: Task) -> list[dict[str, Any]] | None:
-    """None for a task too broken to be drawn."""
+    """Lists the edges to draw, or None for a task too broken to be drawn."""
     if any(structure_errors(task)):
         return None
     return [asdict(edge) | {"test": _test(node, edge)} for node in task["nodes"] for edge in edges(node)]
