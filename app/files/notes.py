@@ -2,9 +2,13 @@
 
 from collections.abc import Sequence
 
+from ..core.phrases import Phrase
 
-def spans(noun: str, numbers: Sequence[int]) -> str:
-    """`rows 2-4, 9`, from ascending numbers."""
+ROW, PAGE = Phrase("row", "행"), Phrase("page", "쪽")
+
+
+def spans(noun: Phrase, numbers: Sequence[int]) -> Phrase:
+    """Names ascending numbers in short, as in `rows 2-4, 9`."""
     runs: list[list[int]] = []
     for number in numbers:
         if runs and runs[-1][1] == number - 1:
@@ -12,8 +16,10 @@ def spans(noun: str, numbers: Sequence[int]) -> str:
         else:
             runs.append([number, number])
     listed = ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in runs[:8])
-    more = f", … ({len(numbers):,} in all)" if len(runs) > 8 else ""
-    return f"{noun}{'s' if len(numbers) > 1 else ''} {listed}{more}"
+    english, korean = f"{noun}{'s' if len(numbers) > 1 else ''} {listed}", f"{listed}{noun.ko}"
+    if len(runs) > 8:
+        return Phrase(f"{english}, … ({len(numbers):,} in all)", f"{korean} 등 {len(numbers):,}개 {noun.ko}")
+    return Phrase(english, korean)
 
 
 def quote(text: str, longest: int = 40) -> str:

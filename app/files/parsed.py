@@ -4,7 +4,9 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
-from typing import Literal, TypedDict
+from typing import Any, Literal
+
+from ..core.phrases import Phrase
 
 Kind = Literal["sheet", "text", "pdf", "docx"]
 # A `str` value marks text to be taken letter for letter, as `write_workbook` stores it.
@@ -22,7 +24,7 @@ class Cell:
     """As a person sees it, with dates as ISO 8601."""
     value: Value | None = None
     """The typed value, or None for untyped text."""
-    error: str | None = None
+    error: Phrase | None = None
     """Why the cell cannot be used."""
 
 
@@ -37,15 +39,6 @@ class Row:
     hidden: bool = False
 
 
-class SheetSummary(TypedDict):
-    name: str
-    header_row: int | None
-    columns: list[str]
-    rows: int
-    hidden: bool
-    notes: list[str]
-
-
 @dataclass(slots=True)
 class Sheet:
     name: str
@@ -55,17 +48,17 @@ class Sheet:
     rows: list[Row]
     """The data rows, without blank ones. Hidden rows are here, flagged: an import must skip them."""
     hidden: bool = False
-    notes: list[str] = field(default_factory=list)
+    notes: list[Phrase] = field(default_factory=list)
     first_column: int = 0
     """How many empty columns stand to the left of the table."""
     asides: list[Row] = field(default_factory=list)
     """Titles, footnotes and repeated headers: not data, but still there to be read and searched."""
 
     def cell_name(self, column_index: int, row_number: int) -> str:
-        """Where a person finds a cell of `columns[column_index]`, also when the table starts right of A."""
+        """Gives a cell's address, such as `B7`, also when the table starts to the right of column A."""
         return f"{column_letter(self.first_column + column_index)}{row_number}"
 
-    def summary(self) -> SheetSummary:
+    def summary(self) -> dict[str, Any]:
         return {
             "name": self.name,
             "header_row": self.header_row,
@@ -84,10 +77,10 @@ class Parsed:
     """The text of every kind but "sheet"."""
     page_starts: list[int] = field(default_factory=list)
     """For a PDF, the index in `lines` at which each page starts."""
-    notes: list[str] = field(default_factory=list)
+    notes: list[Phrase] = field(default_factory=list)
     weight: int = 0
     """Roughly how many bytes this takes in memory."""
 
     def page_of(self, line_index: int) -> int | None:
-        """The page, from 1, that holds `lines[line_index]`."""
+        """Gives the page, from 1, that holds `lines[line_index]`."""
         return bisect_right(self.page_starts, line_index) or None

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
-from .parsed import Parsed, Row, Sheet
+from .parsed import Parsed, Sheet
 
 # How text is broken into lines and cells depends on who shows it.
 _LAYOUT = re.compile(r"\\n|[\s|\\]+")
@@ -30,7 +30,7 @@ class Place:
 
 
 def locate(parsed: Parsed, quotes: list[str]) -> list[Place | None]:
-    """Where each quote starts. Case, spacing and Unicode form may differ; the words may not."""
+    """Finds where each quote starts. Case, spacing and Unicode form may differ; the words may not."""
     units = list(_units(parsed))
     folded = [_fold(text) for _, text in units]
     whole, starts = "".join(folded), list(accumulate(map(len, folded), initial=0))
@@ -39,7 +39,7 @@ def locate(parsed: Parsed, quotes: list[str]) -> list[Place | None]:
 
 
 def around(parsed: Parsed, place: Place, reach: int) -> list[tuple[Place, str]]:
-    """The lines or rows near `place`, or none when the file has no such place."""
+    """Gives the lines or rows near `place`, or none when the file has no such place."""
     centre = place.row or place.line or 0
     near = [
         (each, text)
@@ -59,8 +59,7 @@ def _units(parsed: Parsed) -> Iterator[tuple[Place, str]]:
 def _rows(sheet: Sheet) -> Iterator[tuple[Place, str]]:
     if sheet.header_row:
         yield Place(sheet=sheet.name, row=sheet.header_row), " | ".join(sheet.columns)
-    rows: list[Row] = [*sheet.asides, *sheet.rows]
-    for row in rows:
+    for row in (*sheet.asides, *sheet.rows):
         yield Place(sheet=sheet.name, row=row.number), " | ".join(cell.text for cell in row.cells)
 
 

@@ -8,6 +8,7 @@ from sys import getsizeof
 import charset_normalizer
 
 from ..core.errors import BadInput, Problem, TooLarge
+from ..core.phrases import Phrase
 from .formats import limits
 from .formats.delimited import is_tab_separated, read_delimited
 from .formats.documents import read_docx, read_pdf
@@ -31,9 +32,12 @@ _NEVER_TEXT = (".xlsx", ".xlsm", ".ods", ".docx", ".pdf")
 
 
 def parse(name: str, data: bytes, encodings: Sequence[str] = DEFAULT_ENCODINGS) -> Parsed:
-    """Raises BadInput or TooLarge, and nothing else."""
+    """Reads a file of any supported format. Raises BadInput or TooLarge, and nothing else."""
     if len(data) > limits.MAX_BYTES:
-        raise TooLarge("file_too_large", f"The file is larger than {limits.MAX_BYTES // limits.MB} MB.")
+        most = limits.MAX_BYTES // limits.MB
+        raise TooLarge(
+            "file_too_large", Phrase(f"The file is larger than {most} MB.", f"파일이 {most}MB보다 큽니다.")
+        )
     if not data:
         raise _empty()
     try:
@@ -42,7 +46,7 @@ def parse(name: str, data: bytes, encodings: Sequence[str] = DEFAULT_ENCODINGS) 
         raise
     except Exception as error:
         # zipfile, expat, xlrd and pypdf between them raise nearly every built-in exception on damaged input.
-        raise limits.corrupt("its contents cannot be read") from error
+        raise limits.corrupt(Phrase("its contents cannot be read", "내용을 읽을 수 없습니다")) from error
     parsed.weight += 1000 + sum(map(getsizeof, parsed.lines)) + 8 * len(parsed.lines)
     return parsed
 
@@ -56,22 +60,30 @@ def _read(name: PurePosixPath, data: bytes, encodings: Sequence[str]) -> Parsed:
     if data.startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in data[:1024]):
         return read_pdf(data)
     if _IMAGE.match(data):
-        raise limits.unsupported("an image, and images are not read")
+        raise limits.unsupported(Phrase("an image, and images are not read", "이미지 파일은 읽지 않습니다"))
     if suffix in _NEVER_TEXT:
         raise limits.corrupt(
-            f"it is named {suffix}, but is not in that format (or is locked by DRM software)"
+            Phrase(
+                f"it is named {suffix}, but is not in that format (or is locked by DRM software)",
+                f"확장자는 {suffix}이지만 그 형식이 아니거나, 문서 보안(DRM) 프로그램으로 잠겨 있습니다",
+            )
         )
     text, encoding = _decode(data, encodings)
     parsed = _read_text(name, text)
     if encoding not in ("utf_8", "ascii"):
-        parsed.notes.append(f"Read as {encoding}.")
+        parsed.notes.append(Phrase(f"Read as {encoding}.", f"{encoding} 인코딩으로 읽었습니다."))
     return parsed
 
 
 def _read_text(name: PurePosixPath, text: str) -> Parsed:
     suffix = name.suffix.lower()
     if suffix == ".xls" and text.lstrip().startswith("<"):
-        raise limits.unsupported("a web page or XML named .xls; open it in Excel and save it as xlsx")
+        raise limits.unsupported(
+            Phrase(
+                "a web page or XML named .xls; open it in Excel and save it as xlsx",
+                "확장자만 .xls인 웹 페이지나 XML입니다. Excel에서 열어 xlsx로 저장해 주세요",
+            )
+        )
     if suffix in _SEPARATORS or (suffix in (".txt", "") and is_tab_separated(text)):
         return _workbook([read_delimited(tidy(name.stem) or "Sheet1", text, _SEPARATORS.get(suffix, "\t"))])
     return Parsed("text", lines=text.removesuffix("\n").split("\n"))
@@ -86,12 +98,15 @@ def _read_package(package: Package) -> Parsed:
     if "mimetype" in package and b"opendocument.spreadsheet" in next(package.chunks("mimetype"), b""):
         return _workbook(read_ods(package))
     raise limits.unsupported(
-        "an archive, or a kind of document that is not read (such as pptx, xlsb or hwpx)"
+        Phrase(
+            "an archive, or a kind of document that is not read (such as pptx, xlsb or hwpx)",
+            "압축 파일이거나 읽을 수 없는 문서(pptx, xlsb, hwpx 등)입니다",
+        )
     )
 
 
 def _read_compound(data: bytes) -> Parsed:
-    """The container of xls, doc and hwp, in which Office also wraps an xlsx or docx that has a password."""
+    """Reads an OLE file: xls, doc or hwp, or the wrapper of an xlsx or docx that has a password."""
 
     def has_stream(name: str) -> bool:
         return f"{name}\0".encode("utf-16-le") in data
@@ -99,7 +114,12 @@ def _read_compound(data: bytes) -> Parsed:
     if has_stream("EncryptedPackage"):
         raise limits.password_protected()
     if any(map(has_stream, ("WordDocument", "PowerPoint Document", "\x05HwpSummaryInformation"))):
-        raise limits.unsupported("a doc, ppt or hwp document; save it as docx or PDF")
+        raise limits.unsupported(
+            Phrase(
+                "a doc, ppt or hwp document; save it as docx or PDF",
+                "doc, ppt, hwp 문서는 docx나 PDF로 저장해야 읽을 수 있습니다",
+            )
+        )
     return _workbook(read_xls(data))
 
 
@@ -109,10 +129,14 @@ def _decode(data: bytes, encodings: Sequence[str]) -> tuple[str, str]:
     # The library can rank UTF-8's `é` as CP949's `챕`, and a few words of anything as UTF-16 without a BOM.
     best = min(matches, key=lambda match: {"utf_8": 0, "utf_16_le": 2}.get(match.encoding, 1), default=None)
     if best is None or str(best).count("\0") * 20 > len(str(best)):
-        raise limits.unsupported(f"not text in {', '.join(encodings)}; if it is text, save it as UTF-8")
+        raise limits.unsupported(
+            Phrase(
+                f"not text in {', '.join(encodings)}; if it is text, save it as UTF-8",
+                f"{', '.join(encodings)} 인코딩의 텍스트가 아닙니다. 텍스트라면 UTF-8로 저장해 주세요",
+            )
+        )
     text = tidy(str(best))
-    if text.count("\n") > limits.MAX_LINES:
-        raise limits.too_many("lines", limits.MAX_LINES)
+    limits.LINES.check(text.count("\n"))
     if not text or text.isspace():
         raise _empty()
     return text, best.encoding
@@ -122,8 +146,7 @@ def _workbook(grids: list[Grid]) -> Parsed:
     if not any(grid.rows for grid in grids):
         raise _empty()
     parsed = Parsed("sheet", [make_sheet(grid) for grid in grids])
-    if sum(len(sheet.rows) for sheet in parsed.sheets) > limits.MAX_ROWS:
-        raise limits.too_many("rows", limits.MAX_ROWS)
+    limits.ROWS.check(sum(len(sheet.rows) for sheet in parsed.sheets))
     characters = 0
     for row in (row for grid in grids for row in grid.rows):
         texts = [cell.text for cell in row.cells if cell is not EMPTY]
@@ -131,10 +154,9 @@ def _workbook(grids: list[Grid]) -> Parsed:
         characters += length
         # Hangul takes two bytes a letter. Shared cells are counted each time, to err on the safe side.
         parsed.weight += 140 + 8 * len(row.cells) + 130 * len(texts) + 2 * length
-    if characters > limits.MAX_CHARACTERS:
-        raise limits.too_many("characters", limits.MAX_CHARACTERS)
+    limits.CHARACTERS.check(characters)
     return parsed
 
 
 def _empty() -> BadInput:
-    return BadInput("empty_file", "The file is empty.")
+    return BadInput("empty_file", Phrase("The file is empty.", "빈 파일입니다."))

@@ -13,12 +13,13 @@ from cachetools import LRUCache
 
 from ..core.config import FILES_PER_CHAT
 from ..core.errors import Conflict, NotFound, Unavailable
+from ..core.phrases import Phrase
 from ..core.text import compact_json, new_id, storable
 from ..sessions import chats
 from ..storage.blobs import Blobs
 from ..storage.database import Database
 from ..storage.tables import files
-from .parsed import Parsed
+from .parsed import Parsed, Sheet
 from .reading import parse
 
 logger = logging.getLogger(__name__)
@@ -40,8 +41,15 @@ class File:
     created_at: float
 
     def describe(self) -> str:
-        """All that the model knows of a file until it reads it."""
+        """Says all that the model knows of a file until it reads it."""
         return f"{compact_json(self.name)} (file_id {self.id}, {self.kind}, {self.size} bytes)"
+
+    def summaries(self) -> list[dict[str, Any]] | None:
+        """Gives what `Sheet.summary` gave for each sheet. The first release stored notes in English only."""
+        return self.sheets and [
+            sheet | {"notes": list(map(Phrase, sheet["notes"], sheet.get("notes_ko", sheet["notes"])))}
+            for sheet in self.sheets
+        ]
 
 
 class Watcher(Protocol):
@@ -63,14 +71,14 @@ class FileStore:
         self._parsers = asyncio.Semaphore(2)
 
     async def add(self, chat_id: str, owner: str, name: str, data: bytes, origin: Origin = "upload") -> File:
-        """Stores nothing unless the file can be read. What the product wrote itself is read when needed."""
+        """Stores a file. An upload must be readable; what the product wrote itself is read when needed."""
         name = _file_name(name)
         parsed, kind = None, "sheet" if name.endswith(".xlsx") else "text"
         if origin == "upload":
             await self._db.read(lambda connection: _require_room(connection, chat_id, owner))
             parsed = await self._parse(name, data)
             kind = parsed.kind
-        sheets = [dict(sheet.summary()) for sheet in parsed.sheets] if parsed and kind == "sheet" else None
+        sheets = [_stored(sheet) for sheet in parsed.sheets] if parsed and kind == "sheet" else None
         file = File(new_id("file"), chat_id, owner, name, len(data), kind, origin, sheets, time.time())
 
         def work(connection: sa.Connection) -> None:
@@ -97,17 +105,19 @@ class FileStore:
         await self._parse(_file_name(name), data)
 
     async def get(self, file_id: str, owner: str, chat_id: str | None = None) -> File:
-        """The access check. A `File` can be had no other way, and the cache is read only for a `File`."""
+        """Finds a file of this owner. This is the access check: the other methods trust a `File`."""
         query = sa.select(files).where(files.c.id == storable(file_id), files.c.owner == owner)
         row = await self._db.read(lambda connection: connection.execute(query).first())
         if row is None or chat_id not in (None, row.chat_id):
-            raise NotFound(
-                "file_not_found", f"There is no file {file_id[:80]}{' in this chat' if chat_id else ''}."
+            missing = Phrase(
+                f"There is no file {file_id[:80]}{' in this chat' if chat_id else ''}.",
+                f"{'이 대화에 ' if chat_id else ''}{file_id[:80]} 파일이 없습니다.",
             )
+            raise NotFound("file_not_found", missing)
         return File(**row._mapping)
 
     async def of_chat(self, chat_id: str, owner: str, origin: Origin | None = None) -> list[File]:
-        """The newest first."""
+        """Lists a chat's files, the newest first."""
         query = sa.select(files).where(files.c.chat_id == chat_id, files.c.owner == owner)
         if origin:
             query = query.where(files.c.origin == origin)
@@ -156,6 +166,10 @@ class FileStore:
             self._cache[file_id] = parsed
 
 
+def _stored(sheet: Sheet) -> dict[str, Any]:
+    return sheet.summary() | {"notes_ko": [note.ko for note in sheet.notes]}
+
+
 def _notice(file: File) -> str:
     return f"The user attached {file.describe()}."
 
@@ -164,10 +178,16 @@ def _require_room(connection: sa.Connection, chat_id: str, owner: str) -> None:
     chats.get(connection, chat_id, owner)
     uploads = sa.select(sa.func.count()).where(files.c.chat_id == chat_id, files.c.origin == "upload")
     if (connection.scalar(uploads) or 0) >= FILES_PER_CHAT:
-        raise Conflict("too_many_files", f"A chat holds up to {FILES_PER_CHAT} files. Start a new chat.")
+        raise Conflict(
+            "too_many_files",
+            Phrase(
+                f"A chat holds up to {FILES_PER_CHAT} files. Start a new chat.",
+                f"한 대화에는 파일을 {FILES_PER_CHAT}개까지 올릴 수 있습니다. 새 대화를 시작해 주세요.",
+            ),
+        )
 
 
 def _file_name(given: str) -> str:
-    """Without any folder, in the composed form that macOS does not use, on one line, with its ending kept."""
+    """Cleans a name: no folder, composed letters (macOS splits them), one line, and its ending kept."""
     name = unicodedata.normalize("NFC", given.replace("\\", "/").rpartition("/")[2])
     return "".join(char if char.isprintable() else " " for char in name).strip()[-200:] or "file"

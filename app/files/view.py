@@ -16,6 +16,7 @@ from typing import NamedTuple
 import re2
 
 from ..core.errors import BadInput
+from ..core.phrases import Phrase
 from .notes import quote
 from .parsed import Parsed, Row, Sheet
 
@@ -81,12 +82,8 @@ def grep(parsed: Parsed, pattern: str, context: int | None) -> str:
             break
         excerpts = list(_excerpts(entry, search))
         if not excerpts:
-            if (
-                after
-                and previous
-                and previous.sheet is entry.sheet
-                and _size(line := _neighbour(entry)) < room
-            ):
+            same_sheet = previous and previous.sheet is entry.sheet
+            if after and same_sheet and _size(line := _neighbour(entry)) < room:
                 out.append(line)
                 room, after = room - _size(line), after - 1
             else:
@@ -126,9 +123,7 @@ def _entries(parsed: Parsed) -> Iterator[_Entry]:
     for sheet in parsed.sheets:
         offset = position - 1
         for row, tag in _rows(sheet):
-            parts = _parts(
-                _joined([cell.text for cell in row.cells]) if row.cells else _joined(sheet.columns)
-            )
+            parts = _parts(_joined([cell.text for cell in row.cells] or sheet.columns))
             position = max(position, offset + row.number)
             yield _Entry(position, row.number, parts, sheet, row, tag=tag)
             position += len(parts)
@@ -243,7 +238,13 @@ def _excerpts(entry: _Entry, search: _Search) -> Iterator[tuple[int, str]]:
 
 def _compile(pattern: str) -> _Search:
     if not pattern or len(pattern) > 1_000:
-        raise BadInput("bad_pattern", "The pattern must have between 1 and 1,000 characters.")
+        raise BadInput(
+            "bad_pattern",
+            Phrase(
+                "The pattern must have between 1 and 1,000 characters.",
+                "검색 패턴은 1자 이상 1,000자 이하여야 합니다.",
+            ),
+        )
     options = re2.Options()
     options.case_sensitive = False
     options.log_errors = False
@@ -259,7 +260,10 @@ def _compile(pattern: str) -> _Search:
         why = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error.args[0]
         raise BadInput(
             "bad_pattern",
-            f"The pattern is not a valid RE2 expression ({why.replace('(?m)', '')}). Put a backslash before "
-            "punctuation that is meant literally. Lookaround and backreferences are not available.",
+            Phrase(
+                f"The pattern is not a valid RE2 expression ({why.replace('(?m)', '')}). Put a backslash before "
+                "punctuation that is meant literally. Lookaround and backreferences are not available.",
+                "검색 패턴이 올바른 RE2 정규식이 아닙니다. 문장 부호를 그대로 찾으려면 앞에 \\를 붙여 주세요.",
+            ),
         ) from error
     return search

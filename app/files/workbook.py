@@ -13,6 +13,7 @@ import xlsxwriter  # type: ignore[import-untyped,unused-ignore]
 from rich.cells import cell_len
 
 from ..core.errors import BadInput, TooLarge
+from ..core.phrases import Phrase
 from .formats.shown import CUT_MARK, VERBATIM_FORMAT, plain_number, text_cell
 from .parsed import Cell
 from .sheets.numbers import is_shortened, read_number
@@ -27,7 +28,7 @@ Table = tuple[Sequence[str], Iterable[Sequence[Any]]]
 
 
 def write_workbook(sheets: Mapping[str, Table]) -> bytes:
-    """A value is JSON data, or a `Cell` copied from a sheet. None and "" leave a cell empty.
+    """Writes an xlsx file. A value is JSON data or a copied `Cell`; None and "" leave a cell empty.
 
     Text past Excel's limit is cut and marked, and reads back as an error rather than as a shorter text.
     """
@@ -67,7 +68,13 @@ class _Writer:
             _write_text(sheet, 0, column, title, self._bold)
         for at, row in enumerate(rows, 1):
             if at >= _MAX_ROWS or len(row) > _MAX_COLUMNS:
-                raise TooLarge("too_many_rows", f"Sheet {name!r} has more rows or columns than Excel allows.")
+                raise TooLarge(
+                    "too_many_rows",
+                    Phrase(
+                        f"Sheet {name!r} has more rows or columns than Excel allows.",
+                        f"{name!r} 시트의 행이나 열이 Excel의 한도를 넘습니다.",
+                    ),
+                )
             for column, value in enumerate(row):
                 text = self._write(sheet, at, column, value)
                 if at <= _MEASURED_ROWS:
@@ -104,7 +111,7 @@ class _Writer:
         return cell.text
 
     def _free_name(self, wanted: str) -> str:
-        """Excel allows 31 characters, none of `[]:*?/\\`, and no two names that differ only in case."""
+        """Makes a name that Excel allows: 31 characters, none of `[]:*?/\\`, and unique in any case."""
         base = re.sub(r"[\[\]:*?/\\\x00-\x1f]", "_", wanted)[:31].strip("' ") or "Sheet"
         name, number = base, 1
         while name.lower() in self._names:
@@ -115,7 +122,7 @@ class _Writer:
 
 
 def _fits_a_cell(value: Any) -> bool:
-    """A spreadsheet keeps 15 digits. Longer numbers are written as text."""
+    """Whether a value is a number within the 15 digits that a spreadsheet keeps."""
     if isinstance(value, float):
         return math.isfinite(value) and float(f"{value:.15g}") == value
     return isinstance(value, int) and abs(value) < 10**15

@@ -10,9 +10,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from ...core.errors import BadInput
+from ...core.phrases import Phrase
 from ..parsed import Cell
 from .grid import Grid
-from .limits import MAX_BYTES, MAX_CELLS, MAX_RAW_ROWS, MAX_ROWS, Budget, too_many
+from .limits import CELLS, MAX_BYTES, MAX_RAW_ROWS, MAX_ROWS, ROWS, Budget
 from .shown import text_cell
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
@@ -31,13 +32,12 @@ class _Dialect(NamedTuple):
 
 
 def read_delimited(name: str, text: str, usual: str) -> Grid:
-    """`usual` is the separator that the file's name suggests. It wins ties, and reads a single column."""
+    """Reads the table. `usual`, the separator that the name suggests, wins ties and reads a lone column."""
     if declared := _DECLARED.match(text):
         text, dialect = text[declared.end() :], _Dialect(declared[1])
     else:
         dialect = _choose(text, usual)
-    if text.count(dialect.separator) > 3 * MAX_CELLS:
-        raise too_many("cells", MAX_CELLS)
+    CELLS.check(text.count(dialect.separator) // 3)
     try:
         return _read(name, text, dialect)
     except BadInput:
@@ -71,17 +71,21 @@ def _read(name: str, text: str, dialect: _Dialect) -> Grid:
     except csv.Error as error:
         raise BadInput(
             "bad_quoting",
-            f'Row {number + 1} has a cell that opens with a quote mark (") but does not close with one, '
-            'so its end is unclear. Put the whole cell in quotes, and double ("") those inside it.',
+            Phrase(
+                f'Row {number + 1} has a cell that opens with a quote mark (") but does not close with one, '
+                'so its end is unclear. Put the whole cell in quotes, and double ("") those inside it.',
+                f'{number + 1}행에 따옴표(")로 시작하고 닫히지 않은 셀이 있어 어디서 끝나는지 알 수 없습니다. '
+                '셀 전체를 따옴표로 감싸고, 안에 있는 따옴표는 두 번("") 써 주세요.',
+            ),
         ) from error
     return grid
 
 
 def _refuse_early(text: str, dialect: _Dialect) -> None:
-    """Counting rows takes a tenth of the time of keeping them."""
+    """Refuses too many rows by counting them, which takes a tenth of the time of keeping them."""
     with suppress(csv.Error):
         if sum(bool("".join(record).strip()) for record in _records(text, dialect)) > MAX_RAW_ROWS:
-            raise too_many("rows", MAX_ROWS)
+            raise ROWS.refusal()
 
 
 def _cell(field: str) -> Cell:

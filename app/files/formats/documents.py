@@ -6,9 +6,10 @@ import pypdf
 from pypdf.errors import LimitReachedError
 
 from ...core.errors import BadInput
-from ..notes import spans
+from ...core.phrases import Phrase
+from ..notes import PAGE, spans
 from ..parsed import Parsed
-from .limits import MAX_BYTES, MAX_LINES, MAX_PAGES, password_protected, too_large_unpacked, too_many
+from .limits import LINES, MAX_BYTES, PAGES, password_protected, too_large_unpacked
 from .package import Attributes, Handler, Package
 from .shown import tidy
 
@@ -22,8 +23,7 @@ def read_pdf(data: bytes) -> Parsed:
     # A PDF that only restricts printing or copying opens with the empty password.
     if reader.is_encrypted and not reader.decrypt(""):
         raise password_protected()
-    if len(reader.pages) > MAX_PAGES:
-        raise too_many("pages", MAX_PAGES)
+    PAGES.check(len(reader.pages))
     parsed, textless, unpacked = Parsed("pdf"), [], 0
     for number, page in enumerate(reader.pages, 1):
         try:
@@ -43,10 +43,19 @@ def read_pdf(data: bytes) -> Parsed:
     if not parsed.lines:
         raise BadInput(
             "scanned_pdf",
-            "The PDF has no text: its pages are scanned images, or blank. Run OCR on it first.",
+            Phrase(
+                "The PDF has no text: its pages are scanned images, or blank. Run OCR on it first.",
+                "PDF에 텍스트가 없습니다. 스캔한 이미지이거나 빈 쪽입니다. 먼저 문자 인식(OCR)을 해 주세요.",
+            ),
         )
     if textless:
-        parsed.notes.append(f"No text on {spans('page', textless)} (scanned or blank).")
+        pages = spans(PAGE, textless)
+        parsed.notes.append(
+            Phrase(
+                f"No text on {pages} (scanned or blank).",
+                f"{pages.ko}에는 텍스트가 없습니다(스캔했거나 빈 쪽).",
+            )
+        )
     return parsed
 
 
@@ -57,12 +66,18 @@ def read_docx(package: Package, path: str) -> Parsed:
         if kind in ("footnotes", "endnotes") and part in package:
             package.walk(part, body)
     if not body.lines:
-        raise BadInput("empty_file", "The document has no text. Text inside pictures is not read.")
+        raise BadInput(
+            "empty_file",
+            Phrase(
+                "The document has no text. Text inside pictures is not read.",
+                "문서에 텍스트가 없습니다. 그림 속 글자는 읽지 않습니다.",
+            ),
+        )
     return Parsed("docx", lines=body.lines)
 
 
 class _Body(Handler):
-    """A line for each paragraph and for each table row, with tracked changes taken as accepted."""
+    """Collects a line for each paragraph and for each table row, with tracked changes taken as accepted."""
 
     def __init__(self) -> None:
         self.lines: list[str] = []
@@ -113,5 +128,4 @@ class _Body(Handler):
 
     def _add(self, text: str) -> None:
         self.lines += [line.rstrip() for line in tidy(text).split("\n") if line.strip()]
-        if len(self.lines) > MAX_LINES:
-            raise too_many("lines", MAX_LINES)
+        LINES.check(len(self.lines))

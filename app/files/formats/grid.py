@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...core.errors import TooLarge
+from ...core.phrases import Phrase
 from ..parsed import EMPTY, Cell, Row, column_letter
-from .limits import MAX_CELLS, MAX_COLUMNS, Budget, too_many
+from .limits import CELLS, MAX_COLUMNS, Budget
 
 
 class Merge(NamedTuple):
@@ -58,7 +59,7 @@ class Grid:
                 _fill(row, merge.left, merge.left, cell)
 
     def fill_across(self, data: list[Row]) -> None:
-        """The same for columns. A row's only value is a heading, which would pass for a record if spread."""
+        """Spreads a merged cell over its columns, unless it is its row's only value, and so a heading."""
         for merge, cell, rows in self._merged(data):
             for row in rows if merge.right > merge.left else ():
                 if sum(other is not EMPTY for other in row.cells) > 1:
@@ -70,8 +71,7 @@ class Grid:
         for merge in self.merges:
             spanned = rows[bisect_left(numbers, merge.top) : bisect_right(numbers, merge.bottom)]
             work += sum(len(row.cells) for row in spanned)
-            if work > 10 * MAX_CELLS:
-                raise too_many("cells", MAX_CELLS)
+            CELLS.check(work // 10)
             if spanned and spanned[0].number == merge.top and merge.left < len(spanned[0].cells):
                 cell = spanned[0].cells[merge.left]
                 if cell is not EMPTY:
@@ -80,10 +80,15 @@ class Grid:
 
     def _check_column(self, column: int, row_number: int) -> None:
         if column >= MAX_COLUMNS:
+            place = f"{column_letter(column)}{row_number}"
             raise TooLarge(
                 "too_many_columns",
-                f"Sheet {self.name!r} has a value in {column_letter(column)}{row_number}, past the limit of "
-                f"{MAX_COLUMNS:,} columns. If it is a stray cell, delete it.",
+                Phrase(
+                    f"Sheet {self.name!r} has a value in {place}, past the limit of {MAX_COLUMNS:,} columns. "
+                    "If it is a stray cell, delete it.",
+                    f"{self.name!r} 시트의 {place} 셀에 값이 있어 열 한도({MAX_COLUMNS:,}개)를 넘습니다. "
+                    "잘못 들어간 값이면 지워 주세요.",
+                ),
             )
 
 

@@ -1,8 +1,10 @@
 """How large a file may be, and the refusals that every format shares."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...core.errors import BadInput, TooLarge
+from ...core.phrases import Phrase
 
 MB = 1024 * 1024
 MAX_BYTES = 50 * MB
@@ -10,38 +12,79 @@ MAX_UNPACKED = 400 * MB
 MAX_ROWS = 200_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 6_000_000
-MAX_SHEETS = 500
-MAX_LINES = 2_000_000
-MAX_PAGES = 2_000
-# Shared strings, merges and repeats let a small file stand for any amount of text.
-MAX_CHARACTERS = 200_000_000
 # Headers, titles and footnotes are not data rows, but are told from them only once a sheet has been read.
 MAX_RAW_ROWS = MAX_ROWS + 2_000
 
 
-def too_many(what: str, limit: int) -> TooLarge:
-    return TooLarge(f"too_many_{what}", f"The file has more than {limit:,} {what}. Split it up.")
+class Limit(NamedTuple):
+    """The most of one thing that a file may have."""
+
+    unit: Phrase
+    most: int
+
+    def refusal(self) -> TooLarge:
+        return TooLarge(
+            f"too_many_{self.unit}",
+            Phrase(
+                f"The file has more than {self.most:,} {self.unit}. Split it up.",
+                f"파일의 {self.unit.ko} 수가 한도({self.most:,})를 넘습니다. 파일을 나누어 주세요.",
+            ),
+        )
+
+    def check(self, count: int) -> None:
+        if count > self.most:
+            raise self.refusal()
+
+
+ROWS = Limit(Phrase("rows", "행"), MAX_ROWS)
+CELLS = Limit(Phrase("cells", "셀"), MAX_CELLS)
+SHEETS = Limit(Phrase("sheets", "시트"), 500)
+LINES = Limit(Phrase("lines", "줄"), 2_000_000)
+PAGES = Limit(Phrase("pages", "쪽"), 2_000)
+# Shared strings, merges and repeats let a small file stand for any amount of text.
+CHARACTERS = Limit(Phrase("characters", "글자"), 200_000_000)
+# Excel itself stops at 65,490.
+STYLES = Limit(Phrase("styles", "서식"), 200_000)
 
 
 def too_large_unpacked() -> TooLarge:
     return TooLarge(
         "too_large_unpacked",
-        f"The file unpacks to too much data (the limit is {MAX_UNPACKED // MB} MB). Split it up.",
+        Phrase(
+            f"The file unpacks to too much data (the limit is {MAX_UNPACKED // MB} MB). Split it up.",
+            f"압축을 풀면 파일이 너무 큽니다(한도 {MAX_UNPACKED // MB}MB). 파일을 나누어 주세요.",
+        ),
     )
 
 
-def corrupt(why: str) -> BadInput:
-    return BadInput("corrupt_file", f"The file is damaged or incomplete: {why}. Save it again and resend it.")
-
-
-def unsupported(what: str) -> BadInput:
+def corrupt(why: Phrase) -> BadInput:
     return BadInput(
-        "unsupported_file", f"The file is {what}. Send xlsx, xls, ods, csv, tsv, PDF, docx or plain text."
+        "corrupt_file",
+        Phrase(
+            f"The file is damaged or incomplete: {why}. Save it again and resend it.",
+            f"파일이 손상되었거나 완전하지 않습니다. {why.ko}. 다시 저장해서 보내 주세요.",
+        ),
+    )
+
+
+def unsupported(what: Phrase) -> BadInput:
+    return BadInput(
+        "unsupported_file",
+        Phrase(
+            f"The file is {what}. Send xlsx, xls, ods, csv, tsv, PDF, docx or plain text.",
+            f"{what.ko}. xlsx, xls, ods, csv, tsv, PDF, docx 또는 텍스트 파일을 보내 주세요.",
+        ),
     )
 
 
 def password_protected() -> BadInput:
-    return BadInput("password_protected", "The file is password-protected. Send a copy without the password.")
+    return BadInput(
+        "password_protected",
+        Phrase(
+            "The file is password-protected. Send a copy without the password.",
+            "암호가 걸린 파일입니다. 암호를 해제한 사본을 보내 주세요.",
+        ),
+    )
 
 
 @dataclass(slots=True)
@@ -55,6 +98,5 @@ class Budget:
         self.rows += rows
         self.cells += cells
         if self.rows > MAX_RAW_ROWS:
-            raise too_many("rows", MAX_ROWS)
-        if self.cells > MAX_CELLS:
-            raise too_many("cells", MAX_CELLS)
+            raise ROWS.refusal()
+        CELLS.check(self.cells)

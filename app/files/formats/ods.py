@@ -6,7 +6,7 @@ from datetime import datetime, time
 from ..parsed import EMPTY, Cell
 from . import shown
 from .grid import Grid, Merge
-from .limits import MAX_CHARACTERS, MAX_SHEETS, Budget, password_protected, too_many
+from .limits import CHARACTERS, SHEETS, Budget, password_protected
 from .package import Attributes, Handler, Package
 
 _DURATION = re.compile(r"PT(\d+)H(\d+)M([\d.]+)S")
@@ -16,12 +16,8 @@ _FLOATING = ("annotation", "frame", "shapes", "custom-shape")
 
 
 def read_ods(package: Package) -> list[Grid]:
-    def refuse_encryption(tag: str, _: Attributes) -> None:
-        if tag == "encryption-data":
-            raise password_protected()
-
-    if "META-INF/manifest.xml" in package:
-        package.each("META-INF/manifest.xml", refuse_encryption)
+    if "META-INF/manifest.xml" in package and package.find("META-INF/manifest.xml", "encryption-data"):
+        raise password_protected()
     content = _Content()
     package.walk("content.xml", content)
     return content.grids
@@ -54,23 +50,19 @@ class _Content(Handler):
         elif tag == "s":
             count = _count(attributes, "text:c")
             self._spaces += count
-            if self._spaces > MAX_CHARACTERS:
-                raise too_many("characters", MAX_CHARACTERS)
+            CHARACTERS.check(self._spaces)
             self._pieces.append(" " * count)
         elif tag in ("tab", "line-break"):
             self._pieces.append("\t" if tag == "tab" else "\n")
         elif tag == "table-row":
             self._row, self._cells, self._column = attributes, [], 0
         elif tag == "table-column":
-            first, self._column = (
-                self._column,
-                self._column + _count(attributes, "table:number-columns-repeated"),
-            )
+            first = self._column
+            self._column += _count(attributes, "table:number-columns-repeated")
             if _hidden(attributes):
                 self.grids[-1].hide_columns(first, self._column)
         elif tag == "table":
-            if len(self.grids) == MAX_SHEETS:
-                raise too_many("sheets", MAX_SHEETS)
+            SHEETS.check(len(self.grids) + 1)
             hidden = attributes.get("table:style-name") in self._hidden_styles
             self.grids.append(Grid(attributes.get("table:name", "Sheet"), self._budget, hidden))
             self._number, self._column = 1, 0

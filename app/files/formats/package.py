@@ -3,10 +3,11 @@
 import io
 import posixpath
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from urllib.parse import unquote
 from xml.parsers import expat
 
+from ...core.phrases import Phrase
 from .limits import MAX_UNPACKED, MB, corrupt, password_protected, too_large_unpacked
 
 Attributes = dict[str, str]
@@ -48,6 +49,7 @@ class Package:
                 yield chunk
 
     def walk(self, path: str, handler: Handler) -> None:
+        # Each walk is charged, because a file can list one part many times.
         self._allowance -= self.size(path)
         if self._allowance < 0:
             raise too_large_unpacked()
@@ -56,12 +58,12 @@ class Package:
         def start(tag: str, attributes: Attributes) -> None:
             nonlocal depth
             depth += 1
-            handler.start(_local(tag) if ":" in tag else tag, attributes)
+            handler.start(tag.rpartition(":")[2] if ":" in tag else tag, attributes)
 
         def end(tag: str) -> None:
             nonlocal depth
             depth -= 1
-            handler.end(_local(tag) if ":" in tag else tag)
+            handler.end(tag.rpartition(":")[2] if ":" in tag else tag)
 
         parser = expat.ParserCreate()
         parser.buffer_text = True
@@ -71,47 +73,45 @@ class Package:
         for chunk in self.chunks(path):
             parser.Parse(chunk, False)
             if depth > _MAX_DEPTH:
-                raise corrupt("its XML is nested too deeply")
+                raise corrupt(Phrase("its XML is nested too deeply", "XML이 너무 깊이 중첩되어 있습니다"))
         parser.Parse(b"", True)
 
-    def each(self, path: str, visit: Callable[[str, Attributes], None]) -> None:
-        """For parts whose attributes say everything. These are lists of other parts, and small."""
+    def find(self, path: str, tag: str) -> list[Attributes]:
+        """Gives the attributes of each `tag` in a part that lists other parts, and so is small."""
         if self.size(path) > 20 * MB:
             raise too_large_unpacked()
-        self.walk(path, _Visitor(visit))
+        self.walk(path, finder := _Finder(tag))
+        return finder.found
 
     def related(self, path: str) -> dict[str, tuple[str, str]]:
-        """The kind and path of each part that one refers to, by relationship ID. The root's path is ""."""
+        """Gives the kind and path of each part that `path` ("" for the root) refers to, by link ID."""
         folder, name = posixpath.split(path)
-        found: dict[str, tuple[str, str]] = {}
-
-        def visit(tag: str, attributes: Attributes) -> None:
-            if tag == "Relationship":
-                target = posixpath.normpath(posixpath.join("/", folder, unquote(attributes["Target"])))
-                found[attributes["Id"]] = (posixpath.basename(attributes["Type"]), target.lstrip("/"))
-
-        listing = posixpath.join(folder, "_rels", f"{name}.rels")
-        if listing in self:
-            self.each(listing, visit)
+        listing, found = posixpath.join(folder, "_rels", f"{name}.rels"), {}
+        for link in self.find(listing, "Relationship") if listing in self else ():
+            target = posixpath.normpath(posixpath.join("/", folder, unquote(link["Target"])))
+            found[link["Id"]] = (posixpath.basename(link["Type"]), target.lstrip("/"))
         return found
 
     def _part(self, path: str) -> zipfile.ZipInfo:
         if path not in self:
-            raise corrupt("one of its parts is missing")
+            raise corrupt(Phrase("one of its parts is missing", "파일의 일부가 빠져 있습니다"))
         return self._parts[path.lower()]
 
 
-class _Visitor(Handler):
-    def __init__(self, visit: Callable[[str, Attributes], None]) -> None:
-        self._visit = visit
+class _Finder(Handler):
+    def __init__(self, tag: str) -> None:
+        self._tag = tag
+        self.found: list[Attributes] = []
 
     def start(self, tag: str, attributes: Attributes) -> None:
-        self._visit(tag, attributes)
-
-
-def _local(tag: str) -> str:
-    return tag.rpartition(":")[2]
+        if tag == self._tag:
+            self.found.append(attributes)
 
 
 def _refuse_entity(*_: object) -> None:
-    raise corrupt("it declares XML entities, which office files never do")
+    raise corrupt(
+        Phrase(
+            "it declares XML entities, which office files never do",
+            "오피스 파일에는 없어야 할 XML 엔티티가 선언되어 있습니다",
+        )
+    )

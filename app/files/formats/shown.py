@@ -10,6 +10,7 @@ from functools import partial
 
 from xlfmt import format_value
 
+from ...core.phrases import Phrase
 from ..parsed import EMPTY, Cell
 
 # A number format that shows text unchanged and survives a save in Excel. It marks text to keep exactly.
@@ -21,11 +22,6 @@ CUT_MARK = "#TOO_LONG!"
 # Spreadsheets keep 15 significant digits.
 EXACT_BELOW = 10**15
 
-# ECMA-376 18.8.30: East Asian dates and times, whose codes a file does not spell out.
-_LOCAL_FORMATS = {
-    **dict.fromkeys((*range(27, 32), *range(34, 37), *range(50, 59)), "yyyy-mm-dd"),
-    **dict.fromkeys((32, 33), "h:mm:ss"),
-}
 # Currency formats 5 to 8, 42 and 44 take their sign from the reader's computer, so none is shown.
 _BUILT_IN_FORMATS = {
     1: "0",
@@ -38,21 +34,30 @@ _BUILT_IN_FORMATS = {
     12: "# ?/?",
     13: "# ??/??",
     **dict.fromkeys(range(14, 18), "yyyy-mm-dd"),
-    **dict.fromkeys((18, 19, 20, 21, 45, 47), "h:mm:ss"),
+    **dict.fromkeys((18, 19, 20, 21, 32, 33, 45, 47), "h:mm:ss"),
     22: "yyyy-mm-dd h:mm",
     **dict.fromkeys((37, 38), "#,##0;(#,##0)"),
     **dict.fromkeys((39, 40), "#,##0.00;(#,##0.00)"),
     46: "[h]:mm:ss",
     48: "##0.0E+0",
-    **_LOCAL_FORMATS,
+    # ECMA-376 18.8.30: East Asian dates and times, whose codes a file does not spell out.
+    **dict.fromkeys((*range(27, 32), *range(34, 37), *range(50, 59)), "yyyy-mm-dd"),
 }
 _LITERALS = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]|general|am/pm|a/p', re.IGNORECASE)
+_CUT = Phrase(
+    "the cell holds only the start of a text that was too long for a spreadsheet",
+    "스프레드시트에 넣기에는 너무 긴 글이라 셀에 앞부분만 들어 있습니다",
+)
+_NO_DATE = Phrase(
+    "the cell is formatted as a date, but holds no valid date",
+    "날짜 서식인 셀에 올바른 날짜가 들어 있지 않습니다",
+)
 
 NumberStyle = Callable[[int | float], Cell]
 
 
 def tidy(text: str) -> str:
-    """One spelling for line ends and for composed letters, which differ by the computer that saved a file."""
+    """Normalises line ends and composed letters, which differ by the computer that saved a file."""
     if "\r" in text:
         text = re.sub(r"\r\r\n|\r\n?", "\n", text)
     return unicodedata.normalize("NFC", text)
@@ -66,18 +71,19 @@ def text_cell(text: str) -> Cell:
         if bare in ERROR_TEXTS:
             return error_cell(bare)
         if bare.startswith(CUT_MARK):
-            return Cell(
-                text, None, "the cell holds only the start of a text that was too long for a spreadsheet"
-            )
+            return Cell(text, None, _CUT)
     return Cell(tidy(text))
 
 
 def error_cell(text: str) -> Cell:
-    return Cell(text, None, f"the cell shows the error {text}")
+    return Cell(text, None, Phrase(f"the cell shows the error {text}", f"셀에 {text} 오류가 있습니다"))
 
 
 def unsaved_formula(formula: str) -> Cell:
-    why = "the cell's formula has no saved value; open the file in a spreadsheet program and save it again"
+    why = Phrase(
+        "the cell's formula has no saved value; open the file in a spreadsheet program and save it again",
+        "수식의 계산 결과가 저장되어 있지 않습니다. 스프레드시트 프로그램에서 열어 다시 저장해 주세요",
+    )
     return Cell(f"={formula}", None, why)
 
 
@@ -92,7 +98,7 @@ def moment_cell(moment: datetime, with_time: bool) -> Cell:
 
 
 def plain_number(number: int | float) -> Cell:
-    """All the digits, as in the formula bar: what General shows in the grid depends on the column's width."""
+    """Shows all the digits, as the formula bar does: in the grid, they depend on the column's width."""
     if isinstance(number, int):
         return Cell(str(number), number)
     if not math.isfinite(number):
@@ -102,7 +108,7 @@ def plain_number(number: int | float) -> Cell:
 
 
 def stored_number(text: str) -> int | float:
-    """Whole numbers never pass through a float, which would round a long ID."""
+    """Reads a stored number. A whole one never passes through a float, which would round a long ID."""
     if text.lstrip("-").isdigit():
         return int(text)
     return whole(float(text))
@@ -117,7 +123,7 @@ def built_in_format(format_id: int) -> str:
 
 
 def number_style(code: str, date1904: bool) -> NumberStyle:
-    """How numbers look under one number format. Worked out once for a style, not for each cell."""
+    """Gives the function that shows numbers in one format. Call it once for a style, not for each cell."""
     code = code.replace("G/표준", "General")
     if code.lower() in ("general", "@", "", VERBATIM_FORMAT) or len(code) > 255:
         return plain_number
@@ -144,9 +150,7 @@ def _moment(date1904: bool, with_time: bool, serial: int | float) -> Cell:
     # The 1900 system counts a 29 February 1900, so earlier days are off by one.
     epoch = date(1904, 1, 1) if date1904 else date(1899, 12, 30 if serial >= 60 else 31)
     if not 0 <= serial <= (date.max - epoch).days:
-        return Cell(
-            plain_number(serial).text, None, "the cell is formatted as a date, but holds no valid date"
-        )
+        return Cell(plain_number(serial).text, None, _NO_DATE)
     moment = datetime.combine(epoch, time()) + timedelta(milliseconds=round(serial * 86_400_000))
     return moment_cell(moment, with_time)
 

@@ -5,10 +5,11 @@ from functools import cache
 
 import xlrd
 
+from ...core.phrases import Phrase
 from ..parsed import EMPTY, Cell
 from . import shown
 from .grid import Grid, Merge
-from .limits import MAX_SHEETS, Budget, corrupt, password_protected, too_many
+from .limits import SHEETS, Budget, corrupt, password_protected
 
 
 def read_xls(data: bytes) -> list[Grid]:
@@ -21,8 +22,7 @@ def read_xls(data: bytes) -> list[Grid]:
         if "encrypted" in str(error):
             raise password_protected() from error
         raise
-    if book.nsheets > MAX_SHEETS:
-        raise too_many("sheets", MAX_SHEETS)
+    SHEETS.check(book.nsheets)
 
     @cache
     def style(index: int) -> shown.NumberStyle:
@@ -61,7 +61,7 @@ def read_xls(data: bytes) -> list[Grid]:
 
 
 def _refuse_loops(data: bytes) -> None:
-    """xlrd follows a small stream's sectors for ever, filling memory, if damage has made them a ring."""
+    """Refuses a small stream whose sectors form a ring, which xlrd would follow until memory ran out."""
     container = xlrd.compdoc.CompDoc(data, logfile=io.StringIO())
     small = [entry for entry in container.dirlist if entry.tot_size < container.min_size_std_stream]
     seen: set[int] = set()
@@ -69,6 +69,6 @@ def _refuse_loops(data: bytes) -> None:
         sector = entry.first_SID if entry.name.lower() in ("workbook", "book") else -1
         while sector >= 0:
             if sector in seen:
-                raise corrupt("its sectors form a loop")
+                raise corrupt(Phrase("its sectors form a loop", "내부 섹터가 서로를 끝없이 가리킵니다"))
             seen.add(sector)
             sector = container.SSAT[sector]

@@ -9,14 +9,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache, reduce
 
+from ...core.phrases import Phrase
 from ..parsed import EMPTY, Cell
 from . import shown
 from .grid import Grid, Merge
-from .limits import MAX_CELLS, MAX_RAW_ROWS, MAX_ROWS, MAX_SHEETS, MB, Budget, corrupt, too_many
+from .limits import CELLS, MAX_RAW_ROWS, MB, ROWS, SHEETS, STYLES, Budget, corrupt
 from .package import Attributes, Handler, Package
 
-# Excel itself stops at 65,490.
-_MAX_STYLES = 200_000
 _TRUE = ("1", "true")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
@@ -25,25 +24,17 @@ _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 class _Book:
     """What the sheets share."""
 
-    sheets: list[Attributes] = field(default_factory=list)
-    date1904: bool = False
+    date1904: bool
     strings: list[str] = field(default_factory=list)
     string_cells: dict[str, Cell] = field(default_factory=dict)
     styles: dict[str, shown.NumberStyle] = field(default_factory=dict)
     verbatim_styles: set[str] = field(default_factory=set)
 
-    def visit(self, tag: str, attributes: Attributes) -> None:
-        if tag == "workbookPr" and "date1904" in attributes:
-            self.date1904 = attributes["date1904"] in _TRUE
-        elif tag == "sheet":
-            self.sheets.append(attributes)
-            if len(self.sheets) > MAX_SHEETS:
-                raise too_many("sheets", MAX_SHEETS)
-
 
 def read_xlsx(package: Package, path: str) -> list[Grid]:
-    book, budget = _Book(), Budget()
-    package.each(path, book.visit)
+    book = _Book(any(each.get("date1904") in _TRUE for each in package.find(path, "workbookPr")))
+    sheets, budget = package.find(path, "sheet"), Budget()
+    SHEETS.check(len(sheets))
     related = package.related(path)
     _refuse_early(package, [part for kind, part in related.values() if kind == "worksheet"])
     for kind, part in related.values():
@@ -52,7 +43,7 @@ def read_xlsx(package: Package, path: str) -> list[Grid]:
         elif kind == "styles" and part in package:
             package.walk(part, _Styles(book))
     grids = []
-    for sheet in book.sheets:
+    for sheet in sheets:
         grid = Grid(_unescape(sheet["name"]), budget, hidden=sheet.get("state", "visible") != "visible")
         link = next((value for key, value in sheet.items() if key.endswith(":id")), "")
         kind, part = related[link] if link else ("", "")
@@ -70,12 +61,12 @@ def _refuse_early(package: Package, parts: list[str]) -> None:
             rows += chunk.count(b"</v></c></row>") + chunk.count(b"</t></is></c></row>")
             rows -= chunk.count(b"<v></v></c></row>") + chunk.count(b"<t></t></is></c></row>")
             if rows > MAX_RAW_ROWS:
-                raise too_many("rows", MAX_ROWS)
+                raise ROWS.refusal()
 
 
 def _column_index(letters: str) -> int:
     if not re.fullmatch(r"[A-Za-z]{1,3}", letters):
-        raise corrupt("a cell's address is not valid")
+        raise corrupt(Phrase("a cell's address is not valid", "셀 주소가 올바르지 않습니다"))
     return reduce(lambda total, letter: total * 26 + ord(letter) - ord("A") + 1, letters.upper(), 0) - 1
 
 
@@ -95,10 +86,9 @@ class _Styles(Handler):
         self._style = cache(shown.number_style)
 
     def start(self, tag: str, attributes: Attributes) -> None:
+        STYLES.check(len(self._codes) + len(self._book.styles))
         if tag in ("numFmts", "cellXfs", "cellStyleXfs", "dxfs"):
             self._section = tag
-        elif len(self._codes) + len(self._book.styles) > _MAX_STYLES:
-            raise too_many("styles", _MAX_STYLES)
         elif tag == "numFmt" and self._section == "numFmts":
             self._codes[int(attributes["numFmtId"])] = attributes.get("formatCode", "")
         elif tag == "xf" and self._section == "cellXfs":
@@ -135,8 +125,7 @@ class _SharedStrings(Handler):
         elif tag == "si":
             self._strings.append("".join(self._pieces))
             self._pieces.clear()
-            if len(self._strings) > MAX_CELLS:
-                raise too_many("cells", MAX_CELLS)
+            CELLS.check(len(self._strings))
         elif tag == "rPh":
             self._phonetic = False
 

@@ -12,9 +12,10 @@ from functools import cached_property
 from typing import Any
 
 from ...core.errors import BadInput
+from ...core.phrases import Phrase
 from ..formats.shown import EXACT_BELOW
 from ..notes import quote
-from ..parsed import Cell, column_letter
+from ..parsed import Cell
 from .dates import Order, date_orders, read_date
 from .numbers import Mark, decimal_marks, is_shortened, read_number
 
@@ -26,17 +27,12 @@ _TYPES = ("object", "array", "integer", "number", "boolean", "string")
 
 
 def header_key(text: str) -> str:
-    """Equal for headers that differ only in case, spacing, underscores or Unicode form."""
+    """Folds a header, so that case, spacing, underscores and Unicode form make no difference."""
     return _UNSEEN.sub("", unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold()))
 
 
-def cell_name(column_index: int, row_number: int) -> str:
-    """`B7` from (1, 7). For an index into a sheet's columns use `Sheet.cell_name`, which knows its margin."""
-    return f"{column_letter(column_index)}{row_number}"
-
-
 def column_converter(cells: Sequence[Cell], schema: Mapping[str, Any]) -> Callable[[Cell], Any]:
-    """The function gives a cell's JSON value, None for an empty cell, or raises BadInput with the reason."""
+    """Makes a function that gives a cell's JSON value (None if empty), or raises BadInput."""
     return _Column(cells, schema).convert
 
 
@@ -44,10 +40,7 @@ class _Column:
     def __init__(self, cells: Sequence[Cell], schema: Mapping[str, Any]) -> None:
         self._cells = cells
         self._schema = _flatten(schema)
-        declared = self._schema.get("type") or ()
-        self._types = [
-            name for name in _TYPES if name in ([declared] if isinstance(declared, str) else declared)
-        ]
+        self._types = [name for name in _TYPES if name in _declared_types(self._schema)]
         self._choices: list[Any] = [choice for choice in self._schema.get("enum") or () if choice is not None]
         self._format = self._schema.get("format")
 
@@ -76,7 +69,7 @@ class _Column:
             return self._number(cell, whole=name == "integer")
         if name == "boolean":
             return _flag(cell)
-        return self._array(cell) if name == "array" else _json(cell.text, dict, "object")
+        return self._array(cell) if name == "array" else _json(cell.text, dict)
 
     def _text_or_value(self, cell: Cell) -> Any:
         """Where text is allowed, another type is used only if the cell plainly is one."""
@@ -106,7 +99,13 @@ class _Column:
                 if typed and (value := self._as(name, cell)) in typed:
                     return value
         listed = ", ".join(map(str, (alike or self._choices)[:20]))
-        raise BadInput("not_in_enum", f"{quote(text)} is not {'exactly ' if alike else ''}one of: {listed}")
+        raise BadInput(
+            "not_in_enum",
+            Phrase(
+                f"{quote(text)} is not {'exactly ' if alike else ''}one of: {listed}",
+                f"{quote(text)} 값은 다음 중 어느 것과도 {'정확히 ' if alike else ''}일치하지 않습니다: {listed}",
+            ),
+        )
 
     def _number(self, cell: Cell, whole: bool) -> int | float:
         value, text = cell.value, cell.text.strip()
@@ -122,9 +121,18 @@ class _Column:
         ):
             return int(exact)
         if whole:
-            raise BadInput("not_an_integer", f"{quote(text)} is {exact:f}, not a whole number")
+            raise BadInput(
+                "not_an_integer",
+                Phrase(
+                    f"{quote(text)} is {exact:f}, not a whole number",
+                    f"{quote(text)} 값({exact:f})은 정수가 아닙니다",
+                ),
+            )
         if not math.isfinite(float(exact)):
-            raise BadInput("not_a_number", f"{quote(text)} is too large a number")
+            raise BadInput(
+                "not_a_number",
+                Phrase(f"{quote(text)} is too large a number", f"{quote(text)} 값은 너무 큰 수입니다"),
+            )
         return float(exact)
 
     def _date(self, cell: Cell) -> str:
@@ -139,10 +147,9 @@ class _Column:
 
     def _array(self, cell: Cell) -> Any:
         text = cell.text.strip()
-        if text.startswith('["') or (text.startswith("[") and text.endswith("]")):
-            return _json(text, list, "array")
-        if {"object", "array"}.intersection(self._items._types):
-            return _json(text, list, "array")
+        bracketed = text.startswith('["') or (text.startswith("[") and text.endswith("]"))
+        if bracketed or {"object", "array"}.intersection(self._items._types):
+            return _json(text, list)
         if cell.value is not None and not isinstance(cell.value, str):
             return [self._items.convert(cell)]
         return [self._items.convert(Cell(item)) for item in re.split(r"[,\n]", text) if item.strip()]
@@ -169,6 +176,11 @@ class _Column:
         return date_orders(cell.text for cell in self._cells if cell.value is None)
 
 
+def _declared_types(schema: Mapping[str, Any]) -> Sequence[str]:
+    declared = schema.get("type") or ()
+    return [declared] if isinstance(declared, str) else declared
+
+
 def _flatten(schema: Mapping[str, Any]) -> Mapping[str, Any]:
     """Folds `anyOf`, `oneOf` and `allOf` into one schema, which is how OpenAPI spells a nullable field."""
     branches = [
@@ -182,9 +194,8 @@ def _flatten(schema: Mapping[str, Any]) -> Mapping[str, Any]:
         return {**branches[0], **own} if branches else own
     if "allOf" in schema:
         return {key: value for part in (*branches, own) for key, value in part.items()}
-    declared = [branch.get("type", []) for branch in branches]
     merged: dict[str, Any] = {
-        "type": [name for names in declared for name in ([names] if isinstance(names, str) else names)],
+        "type": [name for branch in branches for name in _declared_types(branch)],
         "items": next((branch["items"] for branch in branches if "items" in branch), None),
     }
     if all("enum" in branch for branch in branches):
@@ -203,28 +214,43 @@ def _refuse_shortened(cell: Cell) -> None:
     if is_shortened(cell.text.strip()):
         raise BadInput(
             "digits_lost",
-            f"{quote(cell.text)} is a long number whose last digits a spreadsheet program dropped; "
-            "format the column as text and enter it again",
+            Phrase(
+                f"{quote(cell.text)} is a long number whose last digits a spreadsheet program dropped; "
+                "format the column as text and enter it again",
+                f"{quote(cell.text)} 값은 스프레드시트 프로그램이 뒷자리를 버린 긴 숫자입니다. "
+                "열을 텍스트 서식으로 바꾸고 다시 입력해 주세요",
+            ),
         )
 
 
 def _flag(cell: Cell) -> bool:
     flag = cell.value if isinstance(cell.value, bool) else _FLAGS.get(header_key(cell.text))
     if flag is None:
-        raise BadInput("not_a_boolean", f"{quote(cell.text)} is not yes or no (예/아니오, true/false, 1/0)")
+        raise BadInput(
+            "not_a_boolean",
+            Phrase(
+                f"{quote(cell.text)} is not yes or no (예/아니오, true/false, 1/0)",
+                f"{quote(cell.text)} 값은 예/아니오(true/false, 1/0)가 아닙니다",
+            ),
+        )
     return flag
 
 
-def _json(text: str, kind: type, name: str) -> Any:
+def _json(text: str, kind: type) -> Any:
     def finite(spelled: str) -> float:
         if not math.isfinite(number := float(spelled)):
             raise ValueError(f"{spelled} is not a JSON number")
         return number
 
+    name = Phrase("object", "객체") if kind is dict else Phrase("array", "배열")
+    wrong = Phrase(
+        f"{quote(text)} is not a JSON {name}", f"{quote(text)} 값은 JSON {name.ko} 형식이 아닙니다"
+    )
     try:
         value = json.loads(text.strip(), parse_constant=finite, parse_float=finite, strict=False)
     except (ValueError, RecursionError) as error:
-        raise BadInput("not_json", f"{quote(text)} is not a JSON {name}: {error}") from None
+        place = f"({error.pos + 1}번째 글자 부근)" if isinstance(error, json.JSONDecodeError) else ""
+        raise BadInput("not_json", Phrase(f"{wrong}: {error}", f"{wrong.ko}{place}")) from None
     if not isinstance(value, kind):
-        raise BadInput("not_json", f"{quote(text)} is not a JSON {name}")
+        raise BadInput("not_json", wrong)
     return value

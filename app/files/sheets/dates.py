@@ -8,6 +8,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Literal
 
 from ...core.errors import BadInput
+from ...core.phrases import Phrase
 from ..notes import quote
 
 Order = Literal["ymd", "dmy", "mdy"]
@@ -32,7 +33,7 @@ _COMPACT = re.compile(r"((?:19|20)[0-9]{2})([0-9]{2})([0-9]{2})")
 
 
 def date_orders(texts: Iterable[str]) -> set[Order]:
-    """The orders that fit every date of a column which could be written in more than one."""
+    """Finds the orders that fit every date of a column which could be written in more than one."""
     possible: set[Order] = {"ymd", "dmy", "mdy"}
     for text in set(texts):
         readings, order_is_spelled = _days(_split(text)[0])
@@ -48,20 +49,33 @@ def read_date(text: str, orders: set[Order]) -> date | datetime:
     day_text, clock = _split(text)
     readings, _ = _days(day_text)
     if not readings:
-        raise BadInput("not_a_date", f"{quote(text)} is not a date; write it as YYYY-MM-DD")
+        raise BadInput(
+            "not_a_date",
+            Phrase(
+                f"{quote(text)} is not a date; write it as YYYY-MM-DD",
+                f"{quote(text)} 값은 날짜가 아닙니다. YYYY-MM-DD 형식으로 적어 주세요",
+            ),
+        )
     days = sorted({day for order, day in readings.items() if order in orders} or set(readings.values()))
     if len(days) > 1:
         raise BadInput(
             "ambiguous_date",
-            f"{quote(text)} could be {' or '.join(map(str, days))}, and its column does not settle it; "
-            "write it as YYYY-MM-DD",
+            Phrase(
+                f"{quote(text)} could be {' or '.join(map(str, days))}, and its column does not settle it; "
+                "write it as YYYY-MM-DD",
+                f"{quote(text)} 값이 {', '.join(map(str, days))} 중 어느 날인지 같은 열의 다른 값으로도 "
+                "알 수 없습니다. YYYY-MM-DD 형식으로 적어 주세요",
+            ),
         )
     if clock is None:
         return days[0]
     try:
         return datetime.combine(days[0], _time(clock))
     except ValueError:
-        raise BadInput("not_a_date", f"{quote(text)} has no valid time of day") from None
+        raise BadInput(
+            "not_a_date",
+            Phrase(f"{quote(text)} has no valid time of day", f"{quote(text)} 값의 시각이 올바르지 않습니다"),
+        ) from None
 
 
 def _split(text: str) -> tuple[str, re.Match[str] | None]:
@@ -73,7 +87,7 @@ def _split(text: str) -> tuple[str, re.Match[str] | None]:
 
 
 def _days(text: str) -> tuple[dict[Order, date], bool]:
-    """Each day that a text can mean, and whether its spelling alone gives the order."""
+    """Gives each day that a text can mean, and whether its spelling alone gives the order."""
     year_first = _KOREAN.fullmatch(text) or _COMPACT.fullmatch(text)
     match = year_first or _THREE_PARTS.fullmatch(re.sub(r"(?<=\d)(st|nd|rd|th)\b( of)?", "", text))
     if match is None:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Literal
 
 from ...core.errors import BadInput
+from ...core.phrases import Phrase
 from ..notes import quote
 
 Mark = Literal[".", ","]
@@ -31,7 +32,7 @@ def is_shortened(text: str) -> bool:
 
 
 def decimal_marks(texts: Iterable[str]) -> set[Mark]:
-    """The decimal marks that some cell of a column proves to be in use."""
+    """Finds the decimal marks that some cell of a column proves to be in use."""
     proven: set[Mark] = set()
     for text in texts:
         if ("." in text or "," in text) and len(readings := _readings(text)) == 1:
@@ -42,7 +43,9 @@ def decimal_marks(texts: Iterable[str]) -> set[Mark]:
 def read_number(text: str, marks: set[Mark]) -> Decimal:
     readings = _readings(text)
     if not readings:
-        raise BadInput("not_a_number", f"{quote(text)} is not a number")
+        raise BadInput(
+            "not_a_number", Phrase(f"{quote(text)} is not a number", f"{quote(text)} 값은 숫자가 아닙니다")
+        )
     if len(set(readings.values())) == 1:
         return next(iter(readings.values()))
     if len(marks) == 1:
@@ -53,8 +56,12 @@ def read_number(text: str, marks: set[Mark]) -> Decimal:
     small, large = sorted(readings.values(), key=abs)
     raise BadInput(
         "ambiguous_number",
-        f"{quote(text)} could be {small:f} or {large:f}, and its column does not settle it; "
-        f"write {small:f}0 or {large:f}",
+        Phrase(
+            f"{quote(text)} could be {small:f} or {large:f}, and its column does not settle it; "
+            f"write {small:f}0 or {large:f}",
+            f"{quote(text)} 값이 {small:f}인지 {large:f}인지 같은 열의 다른 값으로도 알 수 없습니다. "
+            f"{small:f}0 또는 {large:f}처럼 적어 주세요",
+        ),
     )
 
 

@@ -2,8 +2,9 @@
 
 from collections import Counter
 
+from ...core.phrases import Phrase
 from ..formats.grid import Grid
-from ..notes import quote, spans
+from ..notes import ROW, quote, spans
 from ..parsed import EMPTY, Row, Sheet, column_letter
 from .header import TOTAL, Top, end_of_table, filled
 
@@ -11,7 +12,7 @@ from .header import TOTAL, Top, end_of_table, filled
 def make_sheet(grid: Grid) -> Sheet:
     sheet = Sheet(grid.name, None, [], [], grid.hidden)
     if grid.hidden:
-        sheet.notes.append("The sheet is hidden.")
+        sheet.notes.append(Phrase("The sheet is hidden.", "숨겨진 시트입니다."))
     if not grid.rows:
         return sheet
     grid.rows.sort(key=lambda row: row.number)
@@ -20,14 +21,19 @@ def make_sheet(grid: Grid) -> Sheet:
     if header:
         sheet.header_row = header.number
     else:
-        sheet.notes.append("No header row was found, so columns are named by their letters.")
+        sheet.notes.append(
+            Phrase(
+                "No header row was found, so columns are named by their letters.",
+                "머리글 행을 찾지 못해 열 문자를 열 이름으로 씁니다.",
+            )
+        )
     _square(sheet, grid, header)
     _note_doubts(sheet, grid)
     return sheet
 
 
 def _take_own_table(sheet: Sheet, rows: list[Row]) -> Row | None:
-    """`write_workbook` marks its header as verbatim text, so nothing about an export is left to judgement."""
+    """Takes one of our own exports as it is. `write_workbook` marks its header as verbatim text."""
     header = rows[0]
     if not isinstance(header.cells[filled(header)[0]].value, str):
         return None
@@ -40,31 +46,34 @@ def _find_table(sheet: Sheet, grid: Grid) -> Row | None:
     start = top.start()
     header = grid.rows[start] if top.is_header(start) else None
     body = grid.rows[start + 1 if header else start :]
-    _set_aside(sheet, grid.rows[:start], "above the table")
+    _set_aside(sheet, grid.rows[:start], Phrase("above the table", "표 위에 있는"))
     if header and top.has_units(start):
-        _set_aside(sheet, [body.pop(0)], "for giving only units")
+        _set_aside(sheet, [body.pop(0)], Phrase("for giving only units", "단위만 적힌"))
     end = end_of_table(body, len(filled(grid.rows[start])))
-    _set_aside(sheet, body[end:], "below the table")
+    _set_aside(sheet, body[end:], Phrase("below the table", "표 아래에 있는"))
     sheet.rows = body[:end]
     if header:
         _drop_repeats(sheet, header)
     return header
 
 
-def _set_aside(sheet: Sheet, rows: list[Row], why: str) -> None:
+def _set_aside(sheet: Sheet, rows: list[Row], why: Phrase) -> None:
     if rows:
         sheet.asides += rows
         first = quote(" ".join(cell.text[:100] for cell in rows[0].cells))
-        sheet.notes.append(f"Left out {spans('row', [row.number for row in rows])} {why}: {first}.")
+        which = spans(ROW, [row.number for row in rows])
+        sheet.notes.append(
+            Phrase(f"Left out {which} {why}: {first}.", f"{why.ko} {which.ko}은 제외했습니다: {first}")
+        )
 
 
 def _drop_repeats(sheet: Sheet, header: Row) -> None:
-    """Tables that were pasted together, or laid out for print, repeat their header."""
+    """Leaves out the copies of the header in a table that was pasted together or laid out for print."""
     repeats = [
         row for row in sheet.rows if row.cells[-1].text == header.cells[-1].text and row.cells == header.cells
     ]
     if repeats and len(filled(header)) > 1:
-        _set_aside(sheet, repeats, "for repeating the header")
+        _set_aside(sheet, repeats, Phrase("for repeating the header", "머리글이 반복된"))
         numbers = {row.number for row in repeats}
         sheet.rows = [row for row in sheet.rows if row.number not in numbers]
 
@@ -89,8 +98,13 @@ def _square(sheet: Sheet, grid: Grid, header: Row | None) -> None:
         sheet.columns.append(name)
     if header and unnamed:
         first = next(row for row in sheet.rows if row.cells[unnamed[0]] is not EMPTY)
-        place = f"{column_letter(unnamed[0])}{first.number}"
-        sheet.notes.append(f"No header over {_letters(unnamed)}; the first such value is in {place}.")
+        place, which = f"{column_letter(unnamed[0])}{first.number}", _letters(unnamed)
+        sheet.notes.append(
+            Phrase(
+                f"No header over {which}; the first such value is in {place}.",
+                f"{which.ko}에 머리글이 없습니다. 첫 값은 {place} 셀에 있습니다.",
+            )
+        )
     if sheet.first_column:
         for row in sheet.rows:
             row.cells = row.cells[sheet.first_column :]
@@ -98,23 +112,39 @@ def _square(sheet: Sheet, grid: Grid, header: Row | None) -> None:
 
 def _note_doubts(sheet: Sheet, grid: Grid) -> None:
     if hidden_rows := [row.number for row in sheet.rows if row.hidden]:
-        sheet.notes.append(f"Hidden or filtered out: {spans('row', hidden_rows)}.")
+        which = spans(ROW, hidden_rows)
+        sheet.notes.append(
+            Phrase(f"Hidden or filtered out: {which}.", f"숨겨졌거나 필터로 가려진 행: {which.ko}")
+        )
     indexes = range(sheet.first_column, sheet.first_column + len(sheet.columns))
     if hidden := [index for index in indexes if index in grid.hidden_columns]:
-        sheet.notes.append(f"Hidden: {_letters(hidden)}.")
+        sheet.notes.append(Phrase(f"Hidden: {_letters(hidden)}.", f"숨겨진 열: {_letters(hidden).ko}"))
     if repeated := [name for name, count in Counter(sheet.columns).items() if name and count > 1]:
-        sheet.notes.append(f"More than one column is headed {', '.join(map(quote, repeated[:5]))}.")
+        names = ", ".join(map(quote, repeated[:5]))
+        sheet.notes.append(
+            Phrase(
+                f"More than one column is headed {names}.", f"머리글이 같은 열이 여러 개 있습니다: {names}"
+            )
+        )
     if len(sheet.rows) > 1 and len(sheet.columns) > 1:
         last = sheet.rows[-1]
         texts = [cell.text.strip() for cell in last.cells if cell is not EMPTY]
         if TOTAL.fullmatch(texts[0]):
-            sheet.notes.append(f"Row {last.number} looks like a total, and is kept as data.")
+            sheet.notes.append(
+                Phrase(
+                    f"Row {last.number} looks like a total, and is kept as data.",
+                    f"{last.number}행은 합계처럼 보이지만 데이터로 읽었습니다.",
+                )
+            )
         elif len(texts) == 1 and len(filled(sheet.rows[-2])) > 1:
             sheet.notes.append(
-                f"Row {last.number} has only one cell, {quote(texts[0])}, and is kept as data."
+                Phrase(
+                    f"Row {last.number} has only one cell, {quote(texts[0])}, and is kept as data.",
+                    f"{last.number}행은 셀이 {quote(texts[0])} 하나뿐이지만 데이터로 읽었습니다.",
+                )
             )
 
 
-def _letters(indexes: list[int]) -> str:
+def _letters(indexes: list[int]) -> Phrase:
     listed = ", ".join(map(column_letter, indexes[:8])) + (", …" if len(indexes) > 8 else "")
-    return f"column{'s' if len(indexes) > 1 else ''} {listed}"
+    return Phrase(f"column{'s' if len(indexes) > 1 else ''} {listed}", f"{listed}열")
