@@ -62,6 +62,7 @@ def _jobs(commands: Any) -> None:
         job.add_argument("--url", help="a running server; its API key is read from DESKHAND_API_KEY")
     sheet = _command(commands, "sheet", "offline:sheet", "show how a spreadsheet is read")
     sheet.add_argument("file", type=Path, metavar="FILE")
+    sheet.add_argument("--language", choices=("en", "ko"), help="default: as LANG says; en with --json")
     sheet.add_argument("--json", action="store_true", help="print JSON, with every row")
 
 

@@ -8,7 +8,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..core.errors import BadInput
+from ..core.errors import BadInput, Problem
+from ..core.phrases import Language, Phrase, joined, localize
 from ..files.formats.limits import MAX_BYTES
 from ..files.parsed import Cell, Sheet
 from ..files.reading import parse
@@ -18,53 +19,81 @@ _SHOWN_ROWS = 20
 _NARROWEST_COLUMN = 12
 
 
-def run(path: Path, as_json: bool, encodings: Sequence[str]) -> int:
+def run(path: Path, as_json: bool, encodings: Sequence[str], language: Language = "en") -> int:
     try:
-        with path.open("rb") as stream:
-            data = stream.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise BadInput("unreadable_file", f"Cannot read {one_line(str(path))}: {error.strerror}.") from error
-    parsed = parse(path.name, data, encodings)
+        parsed = parse(path.name, _read(path), encodings)
+    except Problem as problem:
+        problem.args = (localize(problem.detail, language),)  # What the command line prints.
+        raise
     if as_json:
         sheets = [
-            {**sheet.summary(), "data": [[cell.text for cell in row.cells] for row in sheet.rows]}
+            sheet.summary()
+            | {
+                "notes": [localize(note, language) for note in sheet.notes],
+                "data": [[cell.text for cell in row.cells] for row in sheet.rows],
+            }
             for sheet in parsed.sheets
         ]
         print_json({"kind": parsed.kind, "sheets": sheets})
         return 0
     console = open_console()
     if parsed.kind != "sheet":
-        console.print(f"No sheets: this file is read as {parsed.kind}, {len(parsed.lines):,} lines.")
+        lines = len(parsed.lines)
+        none = Phrase(
+            f"No sheets: this file is read as {parsed.kind}, {lines:,} lines.",
+            f"시트가 없습니다. {parsed.kind} 파일로 읽었으며 {lines:,}줄입니다.",
+        )
+        console.print(localize(none, language))
     for at, sheet in enumerate(parsed.sheets):
         console.line(1 if at else 0)
-        _show(console, sheet)
+        _show(console, sheet, language)
     for note in parsed.notes:
-        console.print(note, style="dim")
+        console.print(localize(note, language), style="dim")
     return 0
 
 
-def _show(console: Console, sheet: Sheet) -> None:
-    header = f"header in row {sheet.header_row}" if sheet.header_row else "no header"
-    facts = f"{_count(len(sheet.rows), 'row')}, {_count(len(sheet.columns), 'column')}, {header}"
-    console.print(Text.assemble((one_line(sheet.name), "bold"), f": {facts if sheet.columns else 'empty'}"))
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            return stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        why = f"{one_line(str(path))}: {error.strerror}."
+        raise BadInput(
+            "unreadable_file", Phrase(f"Cannot read {why}", f"파일을 열 수 없습니다. {why}")
+        ) from error
+
+
+def _show(console: Console, sheet: Sheet, language: Language) -> None:
+    def say(text: Phrase, style: str) -> None:
+        console.print(one_line(localize(text, language)), style=style)
+
+    at, rows, columns = sheet.header_row, len(sheet.rows), len(sheet.columns)
+    header = Phrase(f"header in row {at}", f"머리글은 {at}행") if at else Phrase("no header", "머리글 없음")
+    size = Phrase(f"{_count(rows, 'row')}, {_count(columns, 'column')}", f"{rows:,}행, {columns:,}열")
+    facts = joined([size, header], ", ") if columns else Phrase("empty", "비어 있음")
+    console.print(Text.assemble((one_line(sheet.name), "bold"), f": {localize(facts, language)}"))
     fitting = max(2, console.width // (_NARROWEST_COLUMN + 3))
-    if sheet.columns:
+    if columns:
         console.print(_table(sheet, fitting, console.width))
-    if len(sheet.rows) > _SHOWN_ROWS:
-        console.print(
-            f"… and {_count(len(sheet.rows) - _SHOWN_ROWS, 'more row')}; --json gives all.", style="dim"
+    if (more := rows - _SHOWN_ROWS) > 0:
+        say(
+            Phrase(
+                f"… and {_count(more, 'more row')}; --json gives all.",
+                f"… 외 {more:,}행. 모두 보려면 --json을 쓰세요.",
+            ),
+            "dim",
         )
     if rest := sheet.columns[fitting:]:
-        console.print(f"… and {_count(len(rest), 'more column')}: {one_line(', '.join(rest))}", style="dim")
+        heading = Phrase(f"… and {_count(len(rest), 'more column')}:", f"… 외 {len(rest):,}열:")
+        say(joined([heading, ", ".join(rest)]), "dim")
     for note in sheet.notes:
-        console.print(f"Note: {one_line(note)}", style="yellow")
+        say(joined([Phrase("Note:", "참고:"), note]), "yellow")
 
 
 def _table(sheet: Sheet, fitting: int, width: int) -> Table:
     columns = sheet.columns[:fitting]
-    widest = (width - 2 - len(str(sheet.rows[:_SHOWN_ROWS][-1].number if sheet.rows else 0))) // len(
-        columns
-    ) - 3
+    last = sheet.rows[:_SHOWN_ROWS][-1].number if sheet.rows else 0
+    widest = (width - 2 - len(str(last))) // len(columns) - 3
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     table.add_column("", justify="right", style="dim", no_wrap=True)
     for name in columns:

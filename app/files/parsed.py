@@ -1,7 +1,8 @@
 """What a file is once it has been read: sheets of cells, or lines of text."""
 
+import heapq
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from typing import Any, Literal
@@ -24,7 +25,7 @@ class Cell:
     """As a person sees it, with dates as ISO 8601."""
     value: Value | None = None
     """The typed value, or None for untyped text."""
-    error: Phrase | None = None
+    error: str | None = None
     """Why the cell cannot be used."""
 
 
@@ -57,6 +58,15 @@ class Sheet:
     def cell_name(self, column_index: int, row_number: int) -> str:
         """Gives a cell's address, such as `B7`, also when the table starts to the right of column A."""
         return f"{column_letter(self.first_column + column_index)}{row_number}"
+
+    def every_row(self) -> Iterator[tuple[Row, str]]:
+        """Gives all rows in order, each with a tag if it is not plain data. The header has no cells."""
+        others = [(row, " (not data)") for row in self.asides]
+        if self.header_row is not None:
+            others.append((Row(self.header_row, ()), " (header)"))
+        others.sort(key=lambda pair: pair[0].number)
+        data = ((row, " (hidden)" if row.hidden else "") for row in self.rows)
+        return heapq.merge(others, data, key=lambda pair: pair[0].number)
 
     def summary(self) -> dict[str, Any]:
         return {

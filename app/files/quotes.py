@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
-from .parsed import Parsed, Sheet
+from .parsed import Parsed
 
 # How text is broken into lines and cells depends on who shows it.
 _LAYOUT = re.compile(r"\\n|[\s|\\]+")
@@ -53,14 +53,9 @@ def _units(parsed: Parsed) -> Iterator[tuple[Place, str]]:
     for index, line in enumerate(parsed.lines):
         yield Place(line=index + 1, page=parsed.page_of(index)), line
     for sheet in parsed.sheets:
-        yield from sorted(_rows(sheet), key=lambda unit: unit[0].row or 0)
-
-
-def _rows(sheet: Sheet) -> Iterator[tuple[Place, str]]:
-    if sheet.header_row:
-        yield Place(sheet=sheet.name, row=sheet.header_row), " | ".join(sheet.columns)
-    for row in (*sheet.asides, *sheet.rows):
-        yield Place(sheet=sheet.name, row=row.number), " | ".join(cell.text for cell in row.cells)
+        for row, _ in sheet.every_row():
+            texts = [cell.text for cell in row.cells] or sheet.columns
+            yield Place(sheet=sheet.name, row=row.number), " | ".join(texts)
 
 
 def _fold(text: str) -> str:

@@ -4,7 +4,6 @@ A file is one run of positions, which `start` counts. A position is the line or 
 sheet begins or a line is too long for one reply: such a line takes a position for each of its parts.
 """
 
-import heapq
 import re
 import unicodedata
 from bisect import bisect_right
@@ -105,13 +104,8 @@ def grep(parsed: Parsed, pattern: str, context: int | None) -> str:
             listed, after, previous = listed + 1, around, entry
     if not found:
         return f"[No match for {quote(pattern)}.]"
-    if resume:
-        out.append(
-            f"[{listed} of at least {found:,} matches. Narrow the pattern, or read on from start={resume}.]"
-        )
-    else:
-        out.append(f"[{found} match{'es' if found > 1 else ''}]")
-    return "\n".join(out)
+    more = f"[{listed} of at least {found:,} matches. Narrow the pattern, or read on from start={resume}.]"
+    return "\n".join([*out, more if resume else f"[{found} match{'es' if found > 1 else ''}]"])
 
 
 def _entries(parsed: Parsed) -> Iterator[_Entry]:
@@ -122,20 +116,11 @@ def _entries(parsed: Parsed) -> Iterator[_Entry]:
         position += len(parts)
     for sheet in parsed.sheets:
         offset = position - 1
-        for row, tag in _rows(sheet):
+        for row, tag in sheet.every_row():
             parts = _parts(_joined([cell.text for cell in row.cells] or sheet.columns))
             position = max(position, offset + row.number)
             yield _Entry(position, row.number, parts, sheet, row, tag=tag)
             position += len(parts)
-
-
-def _rows(sheet: Sheet) -> Iterator[tuple[Row, str]]:
-    others = [(row, " (not data)") for row in sheet.asides]
-    if sheet.header_row is not None:
-        others.append((Row(sheet.header_row, ()), " (header)"))
-    others.sort(key=lambda pair: pair[0].number)
-    data = ((row, " (hidden)" if row.hidden else "") for row in sheet.rows)
-    return heapq.merge(others, data, key=lambda pair: pair[0].number)
 
 
 def _joined(texts: list[str]) -> str:
@@ -261,9 +246,10 @@ def _compile(pattern: str) -> _Search:
         raise BadInput(
             "bad_pattern",
             Phrase(
-                f"The pattern is not a valid RE2 expression ({why.replace('(?m)', '')}). Put a backslash before "
-                "punctuation that is meant literally. Lookaround and backreferences are not available.",
-                "검색 패턴이 올바른 RE2 정규식이 아닙니다. 문장 부호를 그대로 찾으려면 앞에 \\를 붙여 주세요.",
+                f"The pattern is not a valid RE2 expression ({why.replace('(?m)', '')}). "
+                "Put a backslash before punctuation that is meant literally. "
+                "Lookaround and backreferences are not available.",
+                "검색 패턴이 올바른 RE2 정규식이 아닙니다. 문장 부호 앞에는 \\를 붙여 주세요.",
             ),
         ) from error
     return search

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deskhand.core.errors import BadInput
-from deskhand.files.parsed import Cell
-from deskhand.files.sheets.cells import cell_name, column_converter, header_key
+from deskhand.files.parsed import Cell, Sheet
+from deskhand.files.sheets.cells import column_converter, header_key
 
 TEXT, NUMBER, INTEGER, FLAG = ({"type": name} for name in ("string", "number", "integer", "boolean"))
 DATE, MOMENT = ({"type": "string", "format": name} for name in ("date", "date-time"))
@@ -27,6 +27,7 @@ def test_headers_match_regardless_of_case_spacing_and_form():
 
 
 def test_cell_names():
+    cell_name = Sheet("s", None, [], []).cell_name
     assert [cell_name(index, 7) for index in (1, 25, 26, 16383)] == ["B7", "Z7", "AA7", "XFD7"]
 
 

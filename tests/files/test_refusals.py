@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deskhand.core.errors import BadInput, TooLarge
+from deskhand.core.text import language_of
 from deskhand.files import view
 from deskhand.files.formats import limits
 from deskhand.files.reading import parse
@@ -58,7 +59,7 @@ CASES = {
     "wide.ods": (lambda: repeated(1, 10**9), "too_many_columns"),
     "long.ods": (lambda: repeated(10**9, 1), "too_many_rows"),
     "full.ods": (lambda: repeated(100_000, 1_000), "too_many_cells"),
-    "lines.txt": (lambda: b"a\n" * (limits.MAX_LINES + 1), "too_many_lines"),
+    "lines.txt": (lambda: b"a\n" * (limits.LINES.most + 1), "too_many_lines"),
 }
 
 
@@ -67,6 +68,7 @@ def test_refusal(name):
     make, code = CASES[name]
     problem = refusal(name, make())
     assert problem.code == code
+    assert language_of(problem.detail.ko) == "ko" and problem.detail.isascii()
     assert isinstance(problem, TooLarge if "too_" in code else BadInput)
 
 

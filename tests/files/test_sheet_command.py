@@ -6,6 +6,7 @@ import re
 import pytest
 from rich.cells import cell_len
 
+from deskhand.cli import main
 from deskhand.cli.sheet import run
 from deskhand.core.errors import BadInput
 from deskhand.files.reading import DEFAULT_ENCODINGS
@@ -51,3 +52,16 @@ def test_control_characters_and_markup_stay_text(show, as_json):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(BadInput, match=r"absent\.csv"):
         run(tmp_path / "absent.csv", False, DEFAULT_ENCODINGS)
+
+
+def test_a_korean_terminal_gets_notes_and_refusals_in_korean(tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("LC_ALL", "ko_KR.UTF-8")
+    monkeypatch.setattr("gc.set_threshold", lambda _: None)
+    (tmp_path / "a.csv").write_text("FAQ\nquestion,answer\nWhen?,Soon\n")
+    (tmp_path / "b.csv").write_text("")
+    assert main(["sheet", str(tmp_path / "a.csv")]) == 0
+    assert "참고: 표 위에 있는 1행은 제외했습니다" in capsys.readouterr().out
+    assert main(["sheet", str(tmp_path / "b.csv")]) == 2
+    assert "빈 파일입니다." in capsys.readouterr().err
+    assert main(["sheet", str(tmp_path / "a.csv"), "--json"]) == 0
+    assert "Left out row 1" in capsys.readouterr().out

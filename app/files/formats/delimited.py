@@ -51,7 +51,7 @@ def read_delimited(name: str, text: str, usual: str) -> Grid:
 def is_tab_separated(text: str) -> bool:
     """Tells a table from prose, in which tabs are occasional or only indent."""
     for dialect in (_Dialect("\t"), _Dialect("\t", quoted=False)):
-        rows = _sample(text, dialect)
+        rows, _ = _sample(text, dialect)
         split = [row for row in rows if len(row) > 1]
         full = [row for row in split if sum(bool(field.strip()) for field in row) > 1]
         if len(full) > 1 and len(split) * 2 >= len(rows) and len(full) * 3 >= len(split):
@@ -74,7 +74,7 @@ def _read(name: str, text: str, dialect: _Dialect) -> Grid:
             Phrase(
                 f'Row {number + 1} has a cell that opens with a quote mark (") but does not close with one, '
                 'so its end is unclear. Put the whole cell in quotes, and double ("") those inside it.',
-                f'{number + 1}행에 따옴표(")로 시작하고 닫히지 않은 셀이 있어 어디서 끝나는지 알 수 없습니다. '
+                f'{number + 1}행에 따옴표(")로 시작하고 닫히지 않은 셀이 있어 끝을 알 수 없습니다. '
                 '셀 전체를 따옴표로 감싸고, 안에 있는 따옴표는 두 번("") 써 주세요.',
             ),
         ) from error
@@ -106,14 +106,15 @@ def _records(text: str, dialect: _Dialect) -> Iterator[list[str]]:
     )
 
 
-def _sample(text: str, dialect: _Dialect) -> list[list[str]]:
-    """The first rows, up to where this dialect stops making sense."""
+def _sample(text: str, dialect: _Dialect) -> tuple[list[list[str]], bool]:
+    """Reads the first rows, and says whether the dialect stopped making sense before they ended."""
     rows: list[list[str]] = []
     filled = (row for row in _records(text[:_SAMPLE_CHARACTERS], dialect) if "".join(row).strip())
-    with suppress(csv.Error):
-        for row in islice(filled, _SAMPLE_ROWS):
-            rows.append(row)
-    return rows
+    try:
+        rows.extend(islice(filled, _SAMPLE_ROWS))
+    except csv.Error:
+        return rows, len(text) < _SAMPLE_CHARACTERS
+    return rows, False
 
 
 def _agreeing(rows: list[list[str]]) -> int:
@@ -122,37 +123,19 @@ def _agreeing(rows: list[list[str]]) -> int:
 
 def _choose(text: str, usual: str) -> _Dialect:
     def fit(dialect: _Dialect) -> tuple[float, int, bool]:
-        rows = _sample(text, dialect)
+        rows, broke = _sample(text, dialect)
         split = [row for row in rows if len(row) > 1]
-        if not split:
-            return 0, 0, False
         # An unusual separator in a few rows of a single column is punctuation.
-        if (
-            dialect.separator not in (usual, "\t")
-            and len(split) < len(rows)
-            and len(split) < max(2, len(rows) / 3)
-        ):
+        few = len(split) < min(len(rows), max(2, len(rows) / 3))
+        if not split or (few and dialect.separator not in (usual, "\t")):
             return 0, 0, False
         # Shares, not counts: under a wrong separator, each line of a multi-line cell passes for a row.
-        share = (_agreeing(rows) + len(split)) / len(rows)
-        if len(rows) < _SAMPLE_ROWS and len(text) < _SAMPLE_CHARACTERS and not _reads_through(text, dialect):
-            share /= 2
+        share = (_agreeing(rows) + len(split)) / len(rows) / (2 if broke else 1)
         stray_quotes = sum(field.count('"') for row in rows for field in row)
         # Commas are common in text and in decimals; a tab or semicolon in every row is hardly chance.
         return share, -stray_quotes, dialect.separator in ("\t", ";")
 
     separators = dict.fromkeys((usual, "\t", ";", ",", "|"))
-    dialects = [_Dialect(separator) for separator in separators]
-    dialects += [
-        _Dialect(mark, padded=True) for mark in separators if f'{mark} "' in text[:_SAMPLE_CHARACTERS]
-    ]
+    padded = [mark for mark in separators if f'{mark} "' in text[:_SAMPLE_CHARACTERS]]
+    dialects = [*map(_Dialect, separators), *(_Dialect(mark, padded=True) for mark in padded)]
     return max(dialects, key=fit)
-
-
-def _reads_through(text: str, dialect: _Dialect) -> bool:
-    try:
-        for _ in _records(text, dialect):
-            pass
-    except csv.Error:
-        return False
-    return True

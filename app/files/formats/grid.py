@@ -32,11 +32,8 @@ class Grid:
     def put(self, cells: list[Cell], column: int, row_number: int, cell: Cell) -> None:
         """Sets one cell of a row that is being built."""
         self._check_column(column, row_number)
-        if column < len(cells):
-            cells[column] = cell
-        else:
-            cells.extend([EMPTY] * (column - len(cells)))
-            cells.append(cell)
+        cells.extend([EMPTY] * (column + 1 - len(cells)))
+        cells[column] = cell
 
     def add(self, number: int, cells: list[Cell], hidden: bool = False) -> None:
         """Keeps a row unless it is blank. Readers give `EMPTY` itself for every blank cell."""

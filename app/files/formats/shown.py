@@ -67,11 +67,10 @@ def text_cell(text: str) -> Cell:
     bare = text.strip()
     if not bare:
         return EMPTY
-    if bare[0] == "#":
-        if bare in ERROR_TEXTS:
-            return error_cell(bare)
-        if bare.startswith(CUT_MARK):
-            return Cell(text, None, _CUT)
+    if bare in ERROR_TEXTS:
+        return error_cell(bare)
+    if bare.startswith(CUT_MARK):
+        return Cell(text, None, _CUT)
     return Cell(tidy(text))
 
 
@@ -109,9 +108,7 @@ def plain_number(number: int | float) -> Cell:
 
 def stored_number(text: str) -> int | float:
     """Reads a stored number. A whole one never passes through a float, which would round a long ID."""
-    if text.lstrip("-").isdigit():
-        return int(text)
-    return whole(float(text))
+    return int(text) if text.lstrip("-").isdigit() else whole(float(text))
 
 
 def whole(number: float) -> int | float:

@@ -5,6 +5,7 @@ whole workbook in memory.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache, reduce
@@ -26,7 +27,7 @@ class _Book:
 
     date1904: bool
     strings: list[str] = field(default_factory=list)
-    string_cells: dict[str, Cell] = field(default_factory=dict)
+    string_cell: Callable[[str], Cell] = field(default_factory=lambda: cache(shown.text_cell))
     styles: dict[str, shown.NumberStyle] = field(default_factory=dict)
     verbatim_styles: set[str] = field(default_factory=set)
 
@@ -100,71 +101,21 @@ class _Styles(Handler):
                 self._book.verbatim_styles.add(index)
 
 
-class _SharedStrings(Handler):
-    def __init__(self, strings: list[str]) -> None:
-        self._strings = strings
-        self._pieces: list[str] = []
-        self._run: list[str] = []
-        self._reading = self._phonetic = False
+class _Texts(Handler):
+    """Collects a string's runs or a cell's value, without the phonetic guides of Japanese text."""
 
-    def start(self, tag: str, attributes: Attributes) -> None:
-        if tag == "t":
-            self._reading = not self._phonetic
-        elif tag == "rPh":
-            self._phonetic = True
-
-    def text(self, data: str) -> None:
-        if self._reading:
-            self._run.append(data)
-
-    def end(self, tag: str) -> None:
-        self._reading = False
-        if tag == "t":
-            self._pieces.append(_unescape("".join(self._run)))
-            self._run.clear()
-        elif tag == "si":
-            self._strings.append("".join(self._pieces))
-            self._pieces.clear()
-            CELLS.check(len(self._strings))
-        elif tag == "rPh":
-            self._phonetic = False
-
-
-class _Worksheet(Handler):
-    def __init__(self, book: _Book, grid: Grid) -> None:
-        self._book, self._grid = book, grid
-        self._number, self._column = 0, -1
-        self._hidden = self._phonetic = self._saved = False
-        self._cells: list[Cell] = []
-        self._cell: Attributes = {}
+    def __init__(self) -> None:
         self._value: list[str] = []
-        self._formula: list[str] | None = None
         self._into: list[str] | None = None
-        self._column_of = cache(_column_index)
+        self._phonetic = self._saved = False
 
     def start(self, tag: str, attributes: Attributes) -> None:
-        if tag == "c":
-            self._cell, self._value, self._formula, self._saved = attributes, [], None, False
-            place = attributes.get("r")
-            self._column = self._column_of(place.rstrip("0123456789")) if place else self._column + 1
-        elif tag == "v" or (tag == "t" and not self._phonetic):
+        if tag == "v" or (tag == "t" and not self._phonetic):
             self._into, self._saved = [], True
-        elif tag == "is":
-            self._value = []
-        elif tag == "row":
-            self._number = int(attributes.get("r") or self._number + 1)
-            self._hidden = attributes.get("hidden") in _TRUE
-            self._cells, self._column = [], -1
-        elif tag == "f":
-            self._into = self._formula = []
         elif tag == "rPh":
             self._phonetic = True
-        elif tag == "mergeCell" and ":" in attributes["ref"]:
-            left, top, right, bottom = re.findall(r"[A-Za-z]+|\d+", attributes["ref"])
-            self._grid.budget.spend(0, 1)
-            self._grid.merges.append(Merge(int(top), _column_index(left), int(bottom), _column_index(right)))
-        elif tag == "col" and attributes.get("hidden") in _TRUE:
-            self._grid.hide_columns(int(attributes["min"]) - 1, int(attributes["max"]))
+        elif tag in ("is", "si"):
+            self._value = []
 
     def text(self, data: str) -> None:
         if self._into is not None:
@@ -174,14 +125,59 @@ class _Worksheet(Handler):
         pieces, self._into = self._into, None
         if pieces and tag != "f":
             self._value.append(_unescape("".join(pieces)))
-        elif tag == "c":
-            cell = self._finish_cell()
-            if cell is not EMPTY:
-                self._grid.put(self._cells, self._column, self._number, cell)
-        elif tag == "row":
-            self._grid.add(self._number, self._cells, self._hidden)
         elif tag == "rPh":
             self._phonetic = False
+
+
+class _SharedStrings(_Texts):
+    def __init__(self, strings: list[str]) -> None:
+        super().__init__()
+        self._strings = strings
+
+    def end(self, tag: str) -> None:
+        super().end(tag)
+        if tag == "si":
+            self._strings.append("".join(self._value))
+            CELLS.check(len(self._strings))
+
+
+class _Worksheet(_Texts):
+    def __init__(self, book: _Book, grid: Grid) -> None:
+        super().__init__()
+        self._book, self._grid = book, grid
+        self._number, self._column, self._hidden = 0, -1, False
+        self._cells: list[Cell] = []
+        self._cell: Attributes = {}
+        self._formula: list[str] | None = None
+        self._column_of = cache(_column_index)
+
+    def start(self, tag: str, attributes: Attributes) -> None:
+        if tag == "c":
+            self._cell, self._value, self._formula, self._saved = attributes, [], None, False
+            place = attributes.get("r")
+            self._column = self._column_of(place.rstrip("0123456789")) if place else self._column + 1
+        elif tag in ("v", "t", "is", "rPh"):
+            super().start(tag, attributes)
+        elif tag == "row":
+            self._number = int(attributes.get("r") or self._number + 1)
+            self._hidden = attributes.get("hidden") in _TRUE
+            self._cells, self._column = [], -1
+        elif tag == "f":
+            self._into = self._formula = []
+        elif tag == "mergeCell" and ":" in attributes["ref"]:
+            left, top, right, bottom = re.findall(r"[A-Za-z]+|\d+", attributes["ref"])
+            self._grid.budget.spend(0, 1)
+            self._grid.merges.append(Merge(int(top), _column_index(left), int(bottom), _column_index(right)))
+        elif tag == "col" and attributes.get("hidden") in _TRUE:
+            self._grid.hide_columns(int(attributes["min"]) - 1, int(attributes["max"]))
+
+    def end(self, tag: str) -> None:
+        if tag == "c" and (cell := self._finish_cell()) is not EMPTY:
+            self._grid.put(self._cells, self._column, self._number, cell)
+        elif tag == "row":
+            self._grid.add(self._number, self._cells, self._hidden)
+        else:
+            super().end(tag)
 
     def _finish_cell(self) -> Cell:
         stored, kind, style = "".join(self._value), self._cell.get("t", "n"), self._cell.get("s", "0")
@@ -202,8 +198,4 @@ class _Worksheet(Handler):
         text = book.strings[int(stored)] if kind == "s" else stored
         if style in book.verbatim_styles and text:
             return Cell(text, text)
-        if kind != "s":
-            return shown.text_cell(text)
-        if (cell := book.string_cells.get(text)) is None:
-            cell = book.string_cells[text] = shown.text_cell(text)
-        return cell
+        return book.string_cell(text) if kind == "s" else shown.text_cell(text)

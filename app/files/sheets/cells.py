@@ -103,7 +103,7 @@ class _Column:
             "not_in_enum",
             Phrase(
                 f"{quote(text)} is not {'exactly ' if alike else ''}one of: {listed}",
-                f"{quote(text)} 값은 다음 중 어느 것과도 {'정확히 ' if alike else ''}일치하지 않습니다: {listed}",
+                f"{quote(text)} 값은 다음과 {'정확히 ' if alike else ''}일치하지 않습니다: {listed}",
             ),
         )
 

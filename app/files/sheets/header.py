@@ -42,7 +42,7 @@ def filled(row: Row) -> list[int]:
 
 
 def _is_figure(cell: Cell) -> bool:
-    """A number, date, flag or error, whether the file types it or, as csv does, only spells it."""
+    """Whether a cell is a number, date, flag or error, typed by the file or only spelled, as in csv."""
     if cell.error or (cell.value is not None and not isinstance(cell.value, str)):
         return True
     return len(cell.text) < 40 and _FIGURE.fullmatch(cell.text.strip()) is not None
@@ -83,7 +83,7 @@ class Top:
         self._usual = {index for index, count in uses.items() if count * 2 >= len(wide)}
 
     def start(self) -> int:
-        """The index of the table's first row. Those before it are titles."""
+        """Finds the index of the table's first row. Those before it are titles."""
         shapes = self._shapes
         wide = [at for at, shape in enumerate(shapes) if len(shape.columns) > 1]
         if not wide or self._is_list_with_remarks(wide):
@@ -98,14 +98,12 @@ class Top:
             return False
         if not shape.figures or self._labels_figures(at):
             return True
-        if shape.words * 2 >= len(shape.columns) and shape.words > max(
-            (row.words for row in below), default=0
-        ):
+        if shape.words * 2 >= len(shape.columns) and all(shape.words > row.words for row in below):
             return True
         return shape.figures != shape.columns and not shape.figures & self._figure_columns(at)
 
     def has_units(self, header: int) -> bool:
-        """The row under the header only gives the units of columns of figures."""
+        """Whether the row under the header only gives the units of columns of figures."""
         if header + 2 >= len(self._shapes):
             return False
         shape = self._shapes[header + 1]
@@ -113,14 +111,13 @@ class Top:
         return units and not shape.figures and shape.columns <= self._figure_columns(header + 1)
 
     def _is_list_with_remarks(self, wide: list[int]) -> bool:
-        """One column under its own header, with something jotted beside a few of its rows."""
+        """Whether this is one column under its own header, with something jotted beside a few of its rows."""
         first = self._shapes[wide[0]]
-        return (
-            wide[0] > 0 and len(wide) * 4 < len(self._shapes) and not first.words and not self._gap(wide[0])
-        )
+        few = len(wide) * 4 < len(self._shapes)
+        return wide[0] > 0 and few and not first.words and not self._gap(wide[0])
 
     def _start_of_list(self) -> int:
-        """In a single column, a title has the shape of a header, so only its wording can tell them apart."""
+        """Finds the start of a single column, where only its wording tells a title from a header."""
         first = self._shapes[0]
         sentence = len(_first_text(first.row).split()) > 2
         for at, shape in enumerate(self._shapes[1:5] if not first.words else (), 1):
@@ -130,7 +127,7 @@ class Top:
         return 0
 
     def _is_title(self, at: int) -> bool:
-        """A row of several cells is passed over only for a row below that is plainly a better header."""
+        """Whether to pass over a row of several cells, because a row below is plainly a better header."""
         shape = self._shapes[at]
         cover = len(shape.columns & self._usual)
         spans = shape.row.number in self._spanning
@@ -153,7 +150,7 @@ class Top:
         return False
 
     def _gap(self, at: int) -> bool:
-        """A blank row comes before this one, in a sheet that is not double-spaced."""
+        """Whether a blank row comes before this one, in a sheet that is not double-spaced."""
         numbers = [shape.row.number for shape in self._shapes[at - 1 : at + 3]]
         steps = [b - a for a, b in pairwise(numbers)]
         return steps[0] > 1 and (len(steps) == 1 or 1 in steps[1:])
@@ -170,7 +167,7 @@ class Top:
 
 
 def end_of_table(rows: Sequence[Row], width: int) -> int:
-    """The index of the first total or footnote among the rows under a header. In doubt, a row is data."""
+    """Finds the first total or footnote among the rows under a header. In doubt, a row is data."""
     end = _first_footnote(rows, width)
     if end > 2 and TOTAL.fullmatch(_first_text(rows[end - 1])):
         above, total = _Shape.of(rows[end - 2]), _Shape.of(rows[end - 1])

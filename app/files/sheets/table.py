@@ -17,7 +17,7 @@ def make_sheet(grid: Grid) -> Sheet:
         return sheet
     grid.rows.sort(key=lambda row: row.number)
     grid.fill_down()
-    header = _take_own_table(sheet, grid.rows) or _find_table(sheet, grid)
+    header = _find_table(sheet, grid)
     if header:
         sheet.header_row = header.number
     else:
@@ -32,16 +32,11 @@ def make_sheet(grid: Grid) -> Sheet:
     return sheet
 
 
-def _take_own_table(sheet: Sheet, rows: list[Row]) -> Row | None:
-    """Takes one of our own exports as it is. `write_workbook` marks its header as verbatim text."""
-    header = rows[0]
-    if not isinstance(header.cells[filled(header)[0]].value, str):
-        return None
-    sheet.rows = rows[1:]
-    return header
-
-
 def _find_table(sheet: Sheet, grid: Grid) -> Row | None:
+    # `write_workbook` marks its header as verbatim text, so nothing about an export is left to judgement.
+    if isinstance(grid.rows[0].cells[filled(grid.rows[0])[0]].value, str):
+        sheet.rows = grid.rows[1:]
+        return grid.rows[0]
     top = Top(grid.rows, {merge.top for merge in grid.merges if merge.right > merge.left})
     start = top.start()
     header = grid.rows[start] if top.is_header(start) else None
@@ -69,9 +64,8 @@ def _set_aside(sheet: Sheet, rows: list[Row], why: Phrase) -> None:
 
 def _drop_repeats(sheet: Sheet, header: Row) -> None:
     """Leaves out the copies of the header in a table that was pasted together or laid out for print."""
-    repeats = [
-        row for row in sheet.rows if row.cells[-1].text == header.cells[-1].text and row.cells == header.cells
-    ]
+    last = header.cells[-1].text
+    repeats = [row for row in sheet.rows if row.cells[-1].text == last and row.cells == header.cells]
     if repeats and len(filled(header)) > 1:
         _set_aside(sheet, repeats, Phrase("for repeating the header", "머리글이 반복된"))
         numbers = {row.number for row in repeats}
