@@ -23,7 +23,13 @@ from .packs.pack import Pack
 from .routes.auth.authenticator import Authenticator, Oidc
 from .routes.http.access_log import with_access_log
 from .routes.http.app import create_app
+from .runtime.approvals import Approvals
+from .runtime.chats import Chats
+from .runtime.health import Health
+from .runtime.inbound import Inbound
 from .runtime.intake import Intake
+from .runtime.reconnecting import Reconnecting
+from .runtime.reports import Reports
 from .runtime.retention import Retention
 from .runtime.runs.background import Background
 from .runtime.runs.heartbeat import Heartbeat, repeat
@@ -31,6 +37,7 @@ from .runtime.runs.kinds import KINDS
 from .runtime.runs.manager import Runs
 from .runtime.searching import open_search
 from .runtime.services import AppServices
+from .runtime.threads import Threads
 from .sandbox.serving import running
 from .sessions.follower import RunFollower
 from .sessions.lease import Leases
@@ -108,11 +115,17 @@ async def open_services(
             observer=observer,
         )
         runs = Runs(services, leases, follower, background, KINDS)
+        intake = Intake(db, leases, runs, settings.limits, [*known_secrets(pack), *settings.secrets])
+        chats = Chats(db, pack, services.channels, files, changes, intake.clean)
+        approvals, retention = (
+            Approvals(changes.decisions, runs),
+            Retention(db, files, chats, settings.limits),
+        )
         jobs = (
             signals.serve(),
             background.serve(runs.execute, work=work),
             Heartbeat(leases, follower, background, audit_buffer).serve(sweep=sweep),
-            *([repeat(Retention(services).enforce, _RETENTION_SECONDS)] if sweep else []),
+            *([repeat(retention.enforce, _RETENTION_SECONDS)] if sweep else []),
         )
         if sweep and settings.limits.judged_chats and settings.models:
             from .runtime.quality.sampling import Sampler
@@ -128,7 +141,14 @@ async def open_services(
             follower=follower,
             signals=signals,
             runs=runs,
-            intake=Intake(services, leases, runs, settings.secrets),
+            intake=intake,
+            chats=chats,
+            approvals=approvals,
+            threads=Threads(db, files, follower, chats, intake, approvals),
+            inbound=Inbound(db, files, leases, runs, chats, intake.clean),
+            reconnecting=Reconnecting(chats, intake, approvals),
+            reports=Reports(db, pack, audit_buffer, cipher),
+            health=Health(db, signals, files, runs, observer.metrics),
             credentials=Credentials(db),
             tokens=tokens,
             audit_buffer=audit_buffer,

@@ -7,8 +7,8 @@ from starlette.responses import Response
 
 from ..core.errors import NotFound
 from ..core.identity import Caller, Role
+from ..core.phrases import Phrase
 from ..runtime.runs.commands import commands_of
-from .chats import environment_named
 from .http.endpoint import Api, Input, Name, UserRequest, download
 
 api = Api("Account")
@@ -73,7 +73,7 @@ async def get_me(request: UserRequest) -> Me:
 @api.route("GET /v1/channels")
 async def list_channels(request: UserRequest, query: WhichChannels) -> Channels:
     """The channels that you may reach."""
-    caller = Caller(request.principal, environment_named(request, query.environment))
+    caller = Caller(request.principal, request.services.chats.environment(query.environment))
     wanted = (query.q or "").casefold()
     found = [
         each
@@ -90,7 +90,9 @@ async def download_example(request: UserRequest) -> Response:
     """One of the pack's example files, by its name."""
     path = _examples(request).get(request.id)
     if path is None:
-        raise NotFound("example_not_found", "The pack has no such example.")
+        raise NotFound(
+            "example_not_found", Phrase("The pack has no such example.", "이 팩에는 그런 예제가 없습니다.")
+        )
     return download(path.read_bytes(), path.name)
 
 

@@ -6,6 +6,8 @@ from typing import Any
 from pydantic import RootModel, ValidationError
 
 from ..core.errors import BadInput, NotFound
+from ..core.phrases import Phrase
+from ..core.validation import describe
 from .http.endpoint import Api, UserRequest
 
 api = Api("Pack")
@@ -20,10 +22,11 @@ async def run_action(request: UserRequest, body: JsonObject) -> JsonObject:
     """Run one of the pack's actions: a pure function of the body, which reads and changes nothing."""
     action = request.services.pack.hooks.actions.get(request.id)
     if action is None:
-        raise NotFound("action_not_found", "The pack has no such action.")
+        raise NotFound(
+            "action_not_found", Phrase("The pack has no such action.", "이 팩에는 그런 액션이 없습니다.")
+        )
     try:
         arguments = action.arguments.model_validate(body.root)
     except ValidationError as error:
-        faults = (f"{'.'.join(map(str, e['loc'])) or 'body'}: {e['msg']}" for e in error.errors()[:5])
-        raise BadInput("invalid_request", "; ".join(faults)[:1000]) from None
+        raise BadInput("invalid_request", describe(error)) from None
     return JsonObject(await asyncio.to_thread(action.run, arguments))

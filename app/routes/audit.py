@@ -10,13 +10,12 @@ from typing import Literal
 from pydantic import BaseModel, Field
 from starlette.responses import Response, StreamingResponse
 
-from ..core.errors import BadInput
+from ..core.phrases import localize
 from ..storage import audit
 from .http.endpoint import Api, Input, Name, Text, UserRequest
 
 api = Api("Audit")
 
-_EXPORT_BATCH = 1000
 # Where a spreadsheet may take a cell to begin: some locales split a line at semicolons, quoted or not.
 _FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[ "]*[=+\-@＝＋－＠\t\r])""")
 
@@ -62,39 +61,28 @@ class AuditPage(BaseModel):
 @api.route("GET /v1/audit")
 async def list_audit(request: UserRequest, query: AuditSearch) -> AuditPage:
     """Who asked, who decided, and each upstream call, the last recorded first. For admins."""
-    search, cipher = await _search(request, query), request.services.cipher
-    # Row IDs count every tenant's records, so they stay sealed.
-    cursor = cipher.decrypt(query.after) if query.after else {"audit_before": None}
-    if cursor is None or "audit_before" not in cursor:
-        raise BadInput("bad_cursor", "`after` must be the `next` of an earlier page.")
-    rows = await _page(request, search, cursor["audit_before"], query.limit + 1)
-    shown = rows[: query.limit]
-    following = cipher.encrypt({"audit_before": shown[-1]["id"]}) if len(rows) > query.limit else None
-    return AuditPage(items=[_record(request, row) for row in shown], next=following)
+    rows, following = await request.services.reports.audit_page(
+        _search(request, query), query.after, query.limit
+    )
+    return AuditPage(items=[_record(request, row) for row in rows], next=following)
 
 
 @api.route("GET /v1/audit/export.csv", media="text/csv")
 async def export_audit(request: UserRequest, query: AuditFilter) -> Response:
     """Every record that matches, as CSV. Text that a spreadsheet would run gets a leading apostrophe."""
-    search = await _search(request, query)
+    batches = await request.services.reports.audit_export(_search(request, query))
 
     async def lines() -> AsyncIterator[str]:
         # Without the byte order mark, Excel garbles Korean.
         yield "\ufeff" + _csv([AuditRecord.model_fields])
-        before = None
-        while rows := await _page(request, search, before, _EXPORT_BATCH):
+        async for rows in batches:
             yield _csv(_record(request, row).model_dump(mode="json").values() for row in rows)
-            before = rows[-1]["id"]
 
     headers = {"Content-Disposition": 'attachment; filename="audit.csv"', "X-Content-Type-Options": "nosniff"}
     return StreamingResponse(lines(), headers=headers, media_type="text/csv")
 
 
-async def _search(request: UserRequest, query: AuditFilter) -> audit.Search:
-    request.principal.require_admin()
-    if query.channel:
-        request.principal.require_channel(query.channel)
-    await request.services.audit_buffer.flush()
+def _search(request: UserRequest, query: AuditFilter) -> audit.Search:
     since, until = (
         moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else None
         for moment in (query.since, query.until)
@@ -103,19 +91,9 @@ async def _search(request: UserRequest, query: AuditFilter) -> audit.Search:
     return audit.Search(request.principal, since, until, {name: each for name, each in equal.items() if each})
 
 
-async def _page(
-    request: UserRequest, search: audit.Search, before: int | None, limit: int
-) -> list[audit.Row]:
-    return await request.services.db.read(lambda connection: audit.page(connection, search, before, limit))
-
-
 def _record(request: UserRequest, row: audit.Row) -> AuditRecord:
-    if row["outcome"] == "blocked" and row["actor"] != request.principal.user:
-        # Staff who serve many tenants may have aimed a call at one of them from a chat about another.
-        named = request.services.pack.channels_named_by(row["path"])
-        if not all(map(request.principal.may_reach, named)):
-            row = row | {"path": None, "reason": "The call named a channel that you cannot reach."}
-    return AuditRecord.model_validate(row | {"at": datetime.fromtimestamp(row["at"], UTC)})
+    reason = row["reason"] and localize(row["reason"], request.language)
+    return AuditRecord.model_validate(row | {"at": datetime.fromtimestamp(row["at"], UTC), "reason": reason})
 
 
 def _csv(rows: Iterable[Iterable[object]]) -> str:

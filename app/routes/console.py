@@ -15,6 +15,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from ..core.errors import NotFound
+from ..core.phrases import Phrase
 
 _FOLDER = Path(__file__).parents[1] / "console"
 # Not `mimetypes`: it reads the host's own tables, and a module with the wrong type does not load.
@@ -89,7 +90,9 @@ def routes() -> list[BaseRoute]:
     def asset(request: Request) -> Response:
         found = site().assets.get(request.path_params["name"])
         if found is None:
-            raise NotFound("not_found", "The console has no such file.")
+            raise NotFound(
+                "not_found", Phrase("The console has no such file.", "콘솔에 그런 파일이 없습니다.")
+            )
         # While replicas are being upgraded, the page may have come from another release.
         current = request.path_params["version"] == site().version
         return found.respond(request, "public, max-age=31536000, immutable" if current else "no-store")

@@ -1,13 +1,10 @@
 """Routes by which users rate answers, and admins read those ratings beside the judge's."""
 
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, Literal
 
-import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
-from ..core.errors import BadInput
-from ..sessions import chats, ratings
 from .http.endpoint import Api, Input, Name, UserRequest
 
 api = Api("Feedback")
@@ -55,54 +52,26 @@ class RatingPage(BaseModel):
 @api.route("POST /v1/chats/{id}/feedback")
 async def give_feedback(request: UserRequest, body: Feedback) -> None:
     """Give an answer a thumb up or down. It replaces any earlier one."""
-
-    def work(connection: sa.Connection) -> None:
-        chat = chats.get(connection, request.id, request.principal.user, lock=True)
-        ratings.rate(connection, chat.id, body.run, thumb=body.thumb)
-
-    await request.services.db.write(work)
+    await request.services.chats.rate(request.principal, request.id, body.run, body.thumb)
 
 
 @api.route("GET /v1/chats/{id}/feedback")
 async def list_feedback(request: UserRequest) -> GivenList:
     """Your thumbs in this chat."""
-    rows = await request.services.db.read(
-        lambda connection: ratings.thumbs(
-            connection, chats.get(connection, request.id, request.principal.user).id
-        )
-    )
-    return GivenList(items=[Given(run=row.run_id, thumb=row.thumb) for row in rows])
+    thumbs = await request.services.chats.thumbs(request.principal, request.id)
+    return GivenList.model_validate({"items": [{"run": run, "thumb": each} for run, each in thumbs.items()]})
 
 
 @api.route("GET /v1/ratings")
 async def list_ratings(request: UserRequest, query: RatingSearch) -> RatingPage:
     """Thumbs and judged scores of the answers in your channels, the newest first. For admins."""
-    request.principal.require_admin()
-    if query.channel:
-        request.principal.require_channel(query.channel)
-    cipher, before = request.services.cipher, None
-    if query.after:
-        if not (cursor := cipher.decrypt(query.after)) or "rated_before" not in cursor:
-            raise BadInput("bad_cursor", "`after` must be the `next` of an earlier page.")
-        before = (cursor["rated_before"], cursor["run"])
     equal = query.model_dump(include={"channel", "thumb"}, exclude_none=True)
-    rows = await request.services.db.read(
-        lambda connection: ratings.page(connection, request.principal, equal, before, query.limit + 1)
+    rows, following = await request.services.reports.ratings_page(
+        request.principal, equal, query.after, query.limit
     )
-    shown, following = rows[: query.limit], None
-    if len(rows) > query.limit:
-        following = cipher.encrypt({"rated_before": shown[-1].created_at, "run": shown[-1].run_id})
-    items = [
-        Rating(
-            at=datetime.fromtimestamp(row.created_at, UTC),
-            user=row.owner,
-            channel=row.channel,
-            chat_id=row.chat_id,
-            run=row.run_id,
-            thumb=row.thumb,
-            judge=row.judge,
-            scores=row.scores or {},
-        )
-        for row in shown
-    ]
-    return RatingPage(items=items, next=following)
+    return RatingPage(items=list(map(_rating, rows)), next=following)
+
+
+def _rating(row: dict[str, Any]) -> Rating:
+    named = {"at": datetime.fromtimestamp(row["created_at"], UTC), "user": row["owner"], "run": row["run_id"]}
+    return Rating.model_validate(row | named | {"scores": row["scores"] or {}})

@@ -8,8 +8,8 @@ from starlette.responses import Response
 
 from ..core.config import UPLOAD_BYTES
 from ..core.errors import BadInput, NotFound, TooLarge
+from ..core.phrases import Phrase
 from ..files.store import File
-from ..sessions import chats
 from .http.endpoint import Api, Input, UserRequest, download
 
 api = Api("Files")
@@ -69,13 +69,19 @@ class Rows(BaseModel):
 async def upload_file(request: UserRequest) -> FileView:
     """Attach a file of up to 50 MB: a spreadsheet, a PDF, a Word document, or text."""
     services, user = request.services, request.principal.user
-    await services.db.read(lambda connection: chats.get(connection, request.id, user))
+    await services.chats.get(request.principal, request.id)
     async with request.http.form(max_files=1, max_fields=10) as form:
         upload = form.get("file")
         if not isinstance(upload, UploadFile):
-            raise BadInput("no_file", "Send multipart/form-data with the file in a field named `file`.")
+            raise BadInput(
+                "no_file",
+                Phrase(
+                    "Send multipart/form-data with the file in a field named `file`.",
+                    "파일을 `file` 필드에 담아 multipart/form-data로 보내세요.",
+                ),
+            )
         if (upload.size or 0) > UPLOAD_BYTES:
-            raise TooLarge("too_large", "The file is larger than 50 MB.")
+            raise TooLarge("too_large", Phrase("The file is larger than 50 MB.", "파일이 50MB보다 큽니다."))
         name, data = upload.filename or "", await upload.read()
     return FileView.of(await services.files.add(request.id, user, name, data))
 
@@ -84,7 +90,7 @@ async def upload_file(request: UserRequest) -> FileView:
 async def list_files(request: UserRequest) -> FileList:
     """A chat's files, the newest first."""
     services, user = request.services, request.principal.user
-    await services.db.read(lambda connection: chats.get(connection, request.id, user))
+    await services.chats.get(request.principal, request.id)
     return FileList(items=[FileView.of(file) for file in await services.files.of_chat(request.id, user)])
 
 
@@ -112,4 +118,6 @@ async def read_rows(request: UserRequest, query: WhichRows) -> Rows:
             rows = sheet.rows[query.offset : query.offset + query.limit]
             items = [RowView(number=row.number, cells=[cell.text for cell in row.cells]) for row in rows]
             return Rows(sheet=SheetView.model_validate(sheet.summary()), items=items)
-    raise NotFound("sheet_not_found", "This file has no such sheet.")
+    raise NotFound(
+        "sheet_not_found", Phrase("This file has no such sheet.", "이 파일에는 그런 시트가 없습니다.")
+    )

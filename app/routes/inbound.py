@@ -1,17 +1,15 @@
 """The route by which emails and webhooks enter."""
 
 import base64
-import binascii
 import re
 
 from pydantic import BaseModel, Field
 
 from ..core.config import UPLOAD_BYTES
-from ..core.errors import BadInput, TooLarge
+from ..core.errors import BadInput
+from ..core.phrases import Phrase, localize
 from ..runtime import inbound
-from .chats import environment_named, find_channel
 from .http.endpoint import JSON_BYTES, Api, Input, Name, Text, UserRequest
-from .messages import require_sendable
 
 api = Api("Inbound events")
 
@@ -47,25 +45,13 @@ class Received(BaseModel):
 @api.route("POST /v1/inbound", status=202, max_bytes=UPLOAD_BYTES * 3 // 2 + JSON_BYTES)
 async def receive_event(request: UserRequest, body: InboundEvent) -> Received:
     """Queue an event in its thread's chat. Its run can propose changes, but never approve them."""
-    services = request.services
-    require_sendable(body.text, bool(body.attachments))
     attachments = [(each.name, _decoded(each)) for each in body.attachments or ()]
-    if sum(len(data) for _, data in attachments) > UPLOAD_BYTES:
-        raise TooLarge("too_large", "An event's attachments may be 50 MB in all.")
-    environment = environment_named(request, body.environment)
+    source = body.source or "inbound"
     event = inbound.Event(
-        id=body.id,
-        thread=body.thread,
-        source=body.source or "inbound",
-        text=services.intake.clean(body.text),
-        environment=environment,
-        channel=await find_channel(request, environment, body.channel),
-        attachments=attachments,
+        body.id, body.thread, source, body.text, body.environment, body.channel, attachments
     )
-    receipt = await inbound.receive(services, services.leases, request.principal, event)
-    if not receipt.repeated:
-        await services.runs.dispatch(receipt.run.id)
-    skipped = [Skipped(**each) for each in receipt.skipped]
+    receipt = await request.services.inbound.receive(request.principal, event)
+    skipped = [Skipped(name=name, reason=localize(why, request.language)) for name, why in receipt.skipped]
     return Received(
         chat_id=receipt.run.chat_id, run=receipt.run.id, repeated=receipt.repeated, skipped=skipped
     )
@@ -74,5 +60,11 @@ async def receive_event(request: UserRequest, body: InboundEvent) -> Received:
 def _decoded(attachment: Attachment) -> bytes:
     try:
         return base64.b64decode(re.sub(r"\s+", "", attachment.content), validate=True)
-    except (binascii.Error, ValueError):
-        raise BadInput("bad_attachment", f"The content of {attachment.name} is not Base64.") from None
+    except ValueError:
+        raise BadInput(
+            "bad_attachment",
+            Phrase(
+                f"The content of {attachment.name} is not Base64.",
+                f"{attachment.name}의 내용이 Base64 형식이 아닙니다.",
+            ),
+        ) from None

@@ -1,13 +1,10 @@
 """Routes that start, follow and stop a chat's runs."""
 
-import sqlalchemy as sa
 from pydantic import Field
 from starlette.responses import Response
 
-from ..core.config import FILES_PER_CHAT, MESSAGE_BYTES
-from ..core.errors import BadInput, NotFound, TooLarge
+from ..core.config import FILES_PER_CHAT
 from ..core.events import Cursor
-from ..sessions import chats, runs
 from .http.endpoint import Api, Input, Name, Text, UserRequest
 from .http.streams import SSE, stream
 
@@ -34,7 +31,6 @@ class WhichRun(Input):
 async def send_message(request: UserRequest, body: NewMessage) -> Response:
     """Send a message, and stream the run that answers it."""
     cursor = _cursor(request)
-    require_sendable(body.text, bool(body.files))
     run = await request.services.intake.send(
         request.principal, request.id, body.text, body.files or [], body.id
     )
@@ -44,9 +40,8 @@ async def send_message(request: UserRequest, body: NewMessage) -> Response:
 @api.route("POST /v1/chats/{id}/retry", media=SSE)
 async def retry_message(request: UserRequest) -> Response:
     """Handle the newest message again, keeping what is already done."""
-    return stream(
-        request.services, await request.services.intake.retry(request.principal, request.id), Cursor()
-    )
+    run = await request.services.intake.retry(request.principal, request.id)
+    return stream(request.services, run, Cursor())
 
 
 @api.route(
@@ -57,15 +52,7 @@ async def retry_message(request: UserRequest) -> Response:
 async def follow_events(request: UserRequest, query: WhichRun) -> Response:
     """Stream the newest run, from `Last-Event-ID` or its start, to its end."""
     cursor = _cursor(request)
-
-    def find(connection: sa.Connection) -> runs.Run | None:
-        chat = chats.get(connection, request.id, request.principal.user)
-        run = runs.get(connection, query.run) if query.run else runs.newest(connection, chat.id)
-        if query.run and (run is None or run.chat_id != chat.id):
-            raise NotFound("run_not_found", "This chat has no such run.")
-        return run
-
-    run = await request.services.db.read(find)
+    run = await request.services.chats.run(request.principal, request.id, query.run)
     return stream(request.services, run, cursor) if run else Response(status_code=204)
 
 
@@ -73,13 +60,6 @@ async def follow_events(request: UserRequest, query: WhichRun) -> Response:
 async def cancel_run(request: UserRequest) -> None:
     """Stop the chat's run. It answers once the run has ended and the lock is free."""
     await request.services.runs.cancel(request.id, request.principal.user)
-
-
-def require_sendable(text: str, has_files: bool) -> None:
-    if len(text.encode()) > MESSAGE_BYTES:
-        raise TooLarge("message_too_large", "A message may be 100 KB. Attach longer text as a file.")
-    if not text.strip() and not has_files:
-        raise BadInput("empty_message", "A message needs `text` or `files`.")
 
 
 def _cursor(request: UserRequest) -> Cursor:

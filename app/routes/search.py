@@ -5,8 +5,8 @@ from typing import Any
 from pydantic import BaseModel, Field, Json
 
 from ..core.identity import Caller
+from ..core.phrases import localize
 from ..search.service import BEST, Filters, Hit
-from ..sessions import chats
 from ..tools.search import search
 from .http.endpoint import Api, Input, Name, Text, UserRequest
 
@@ -83,10 +83,9 @@ async def change_metadata(request: UserRequest, body: Metadata) -> Metadata:
 async def search_chat(request: UserRequest, query: What) -> Hits:
     """The best passages of a chat's files and its channel's knowledge, the best first."""
     services = request.services
-    chat = await services.db.read(
-        lambda connection: chats.get(connection, request.id, request.principal.user)
-    )
+    chat = await services.chats.get(request.principal, request.id)
     caller = Caller(request.principal, chat.environment, chat.channel, chat.id)
     filters = Filters(query.file_id, query.kind, query.page, query.metadata or {})
     results = await search(services, caller, request.http.query_params.getlist("q"), filters, query.limit)
-    return Hits(items=list(map(HitView.of, results.hits)), complete=not results.gaps, gaps=results.gaps)
+    gaps = [localize(gap, request.language) for gap in results.gaps]
+    return Hits(items=list(map(HitView.of, results.hits)), complete=not gaps, gaps=gaps)

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from ..core.config import Prices
 from ..core.errors import BadInput
 from ..core.events import Usage
-from ..sessions import runs
+from ..core.phrases import Phrase
 from .http.endpoint import Api, Input, Name, UserRequest
 
 api = Api("Usage")
@@ -64,13 +64,13 @@ async def report_usage(request: UserRequest, query: UsageFilter) -> UsageReport:
     first = (query.since - _EPOCH).days if query.since else last - 30
     if first > last:
         raise BadInput(
-            "invalid_request", "since: It must not be later than `until`, which is today by default."
+            "invalid_request",
+            Phrase(
+                "since: It must not be later than `until`, which is today by default.",
+                "since: `until`(기본값은 오늘)보다 늦을 수 없습니다.",
+            ),
         )
-    rows = await request.services.db.read(
-        lambda connection: runs.usage_by_day(
-            connection, request.principal, first, last, query.user, query.channel
-        )
-    )
+    rows = await request.services.reports.usage(request.principal, first, last, query.user, query.channel)
     items = [
         UsageRow(
             day=_EPOCH + timedelta(day),

@@ -2,16 +2,15 @@
 
 import asyncio
 
-import sqlalchemy as sa
 from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from ..core.errors import NotFound
+from ..core.phrases import Phrase
 from ..core.text import clip
 from ..files import quotes
 from ..runtime.plans import transfer, views
-from ..sessions import chats
-from ..sessions.workspace import Claim, Result, Workspace
+from ..sessions.workspace import Claim, Result
 from .http.endpoint import Api, Input, UserRequest, download
 
 api = Api("Workspace")
@@ -47,7 +46,7 @@ class Passage(BaseModel):
 @api.route("GET /v1/chats/{id}/workspace")
 async def get_workspace(request: UserRequest) -> WorkspaceView:
     """The newest plan, the results and the claims."""
-    workspace, busy = await _load(request)
+    workspace, busy = await request.services.chats.workspace(request.principal, request.id)
     plan = views.plan_view(workspace, workspace.plan) if workspace.plan else None
     if plan and busy and plan.status == "stopped":
         plan.status = "running"
@@ -59,7 +58,7 @@ async def get_workspace(request: UserRequest) -> WorkspaceView:
 @api.route("GET /v1/chats/{id}/workspace.zip", media="application/zip")
 async def export_workspace(request: UserRequest) -> Response:
     """The workspace as a folder of Markdown and YAML."""
-    workspace, _ = await _load(request)
+    workspace, _ = await request.services.chats.workspace(request.principal, request.id)
     data = await transfer.export(request.services.files, request.principal.user, workspace)
     return download(data, f"workspace-{workspace.chat_id}.zip", "application/zip")
 
@@ -72,17 +71,12 @@ async def read_passage(request: UserRequest, query: Where) -> Passage:
     place = quotes.Place(line=query.line, sheet=query.sheet, row=query.row)
     near = await asyncio.to_thread(quotes.around, await files.parsed(file), place, _REACH)
     if not near:
-        raise NotFound("place_not_found", "This file has no such line or row.")
+        raise NotFound(
+            "place_not_found",
+            Phrase("This file has no such line or row.", "이 파일에는 그런 줄이나 행이 없습니다."),
+        )
     lines = (
         PassageLine(number=at.row or at.line or 0, page=at.page, text=clip(text, _LINE_BYTES))
         for at, text in near
     )
     return Passage(name=file.name, items=list(lines))
-
-
-async def _load(request: UserRequest) -> tuple[Workspace, bool]:
-    def work(connection: sa.Connection) -> tuple[Workspace, bool]:
-        chat = chats.get(connection, request.id, request.principal.user)
-        return Workspace.load(connection, chat.id), chat.run_id is not None
-
-    return await request.services.db.read(work)

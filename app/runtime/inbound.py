@@ -1,22 +1,29 @@
 """Events from outside, such as emails and webhooks. Each joins its thread's chat, and waits its turn."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from ..core.errors import Conflict, OverLimit, Problem, Unavailable
+from ..core.config import UPLOAD_BYTES
+from ..core.errors import Conflict, OverLimit, Problem, TooLarge, Unavailable
 from ..core.events import Draft
 from ..core.identity import Principal
+from ..core.phrases import Phrase, localize
 from ..core.text import compact_json
 from ..features.channels import switch_to
-from ..features.context import RunContext, RunServices
+from ..features.context import RunContext
+from ..files.store import FileStore
 from ..sessions import chats, runs
 from ..sessions.chats import Chat
 from ..sessions.lease import Leases
 from ..sessions.runs import Run
 from ..storage import tables
+from ..storage.database import Database
 from ..upstream.channels import ChannelInfo
-from .intake import attached_to, open_turn
+from .chats import ChatOptions, Chats
+from .intake import attached_to, open_turn, require_sendable
+from .runs.manager import Runs
 
 QUEUED_PER_CHAT = 200
 
@@ -27,8 +34,8 @@ class Event:
     thread: str
     source: str
     text: str
-    environment: str
-    channel: ChannelInfo | None
+    environment: str | None
+    channel: str | None
     attachments: list[tuple[str, bytes]]
 
 
@@ -36,68 +43,96 @@ class Event:
 class Receipt:
     run: Run
     repeated: bool
-    skipped: list[dict[str, str]] = field(default_factory=list)
+
+    @property
+    def skipped(self) -> list[tuple[str, Phrase]]:
+        """The name of each attachment that could not be read, with the reason."""
+        return [
+            (each["name"], Phrase(each["reason"], each.get("reason_ko", each["reason"])))
+            for each in self.run.input.get("skipped", [])
+        ]
 
 
-async def receive(services: RunServices, leases: Leases, principal: Principal, event: Event) -> Receipt:
-    """Once this returns, the event is in SQL. An unreadable attachment is named, and does not lose it."""
-    thread = f"inbound:{compact_json([event.source, event.thread])}"
+@dataclass(frozen=True)
+class Inbound:
+    _db: Database
+    _files: FileStore
+    _leases: Leases
+    _runs: Runs
+    _chats: Chats
+    _clean: Callable[[str], str]
 
-    def find(connection: sa.Connection) -> tuple[Chat, Run | None]:
-        services.db.serialize_on(connection, f"thread:{principal.user}:{thread}")
-        chat = chats.by_thread(connection, principal.user, thread) or chats.create(
-            connection,
-            principal.user,
-            event.environment,
-            channel=event.channel.id if event.channel else None,
-            channel_name=event.channel.name if event.channel else None,
-            thread=thread,
-        )
-        return chat, runs.by_message(connection, chat.id, event.id)
+    async def receive(self, user: Principal, event: Event) -> Receipt:
+        """Stores an event and queues its run. An unreadable attachment is named, and does not lose it."""
+        require_sendable(event.text, bool(event.attachments))
+        if sum(len(data) for _, data in event.attachments) > UPLOAD_BYTES:
+            raise TooLarge(
+                "too_large",
+                Phrase(
+                    "An event's attachments may be 50 MB in all.",
+                    "이벤트의 첨부 파일은 모두 합쳐 50MB까지 보낼 수 있습니다.",
+                ),
+            )
+        environment = self._chats.environment(event.environment)
+        channel = await self._chats.find_channel(user, environment, event.channel)
+        thread = f"inbound:{compact_json([event.source, event.thread])}"
+        chat = await self._chats.create_in(user, environment, channel, thread, ChatOptions())
+        if earlier := await self._db.read(lambda c: runs.by_message(c, chat.id, event.id)):
+            return Receipt(earlier, repeated=True)
+        _require_fitting(user, chat, environment, channel)
+        files: list[str] = []
+        skipped: list[dict[str, str]] = []
+        message = {
+            "text": self._clean(event.text),
+            "files": files,
+            "source": event.source,
+            "skipped": skipped,
+        }
+        message |= {"channel": channel.id, "channel_name": channel.name} if channel else {}
+        run = Run(chat.id, user, "inbound", message, event.id, resumable=True)
 
-    chat, earlier = await services.db.write(find)
-    if earlier:
-        return Receipt(earlier, True, earlier.input.get("skipped", []))
-    _require_fitting(principal, chat, event)
-    files: list[str] = []
-    skipped: list[dict[str, str]] = []
-    message = {"text": event.text, "files": files, "source": event.source, "skipped": skipped}
-    message |= {"channel": event.channel.id, "channel_name": event.channel.name} if event.channel else {}
-    run = Run(chat.id, principal, "inbound", message, event.id, resumable=True)
+        def enqueue(connection: sa.Connection) -> Run:
+            current = chats.get(connection, chat.id, user.user, lock=True)
+            if earlier := runs.by_message(connection, chat.id, event.id):
+                return earlier
+            _require_fitting(user, current, environment, channel)
+            _require_agreeing(connection, chat, channel)
+            queued = (tables.runs.c.chat_id == chat.id, tables.runs.c.status == "queued")
+            if (connection.scalar(sa.select(sa.func.count()).where(*queued)) or 0) >= QUEUED_PER_CHAT:
+                raise OverLimit(
+                    "thread_full",
+                    Phrase(
+                        f"{QUEUED_PER_CHAT} events wait in this thread. Send it later.",
+                        f"이 스레드에 이벤트 {QUEUED_PER_CHAT}개가 대기 중입니다. 나중에 다시 보내세요.",
+                    ),
+                )
+            self._leases.enqueue(connection, run)
+            return run
 
-    def enqueue(connection: sa.Connection) -> Run:
-        current = chats.get(connection, chat.id, principal.user, lock=True)
-        if earlier := runs.by_message(connection, chat.id, event.id):
-            return earlier
-        _require_fitting(principal, current, event)
-        _require_agreeing(connection, chat, event)
-        queued = (tables.runs.c.chat_id == chat.id, tables.runs.c.status == "queued")
-        if (connection.scalar(sa.select(sa.func.count()).where(*queued)) or 0) >= QUEUED_PER_CHAT:
-            raise OverLimit("thread_full", f"{QUEUED_PER_CHAT} events wait in this thread. Send it later.")
-        leases.enqueue(connection, run)
-        return run
-
-    try:
-        for name, data in event.attachments:
-            try:
-                files.append((await services.files.add(chat.id, chat.owner, name, data)).id)
-            except Unavailable:
-                raise
-            except Problem as problem:
-                skipped.append({"name": name, "reason": problem.detail})
-        accepted = await services.db.write(enqueue, durable=True)
-    except Problem as problem:
-        # After a lost connection the commit may stand, and then its files are needed.
-        if problem.code != "database_unavailable":
-            await services.files.remove(chat.id, files)
-        raise
-    if accepted is not run:
-        await services.files.remove(chat.id, files)
-    return Receipt(accepted, accepted is not run, accepted.input.get("skipped", []))
+        try:
+            for name, data in event.attachments:
+                try:
+                    files.append((await self._files.add(chat.id, chat.owner, name, data)).id)
+                except Unavailable:
+                    raise
+                except Problem as problem:
+                    reason = problem.detail
+                    skipped.append({"name": name, "reason": reason, "reason_ko": localize(reason, "ko")})
+            accepted = await self._db.write(enqueue, durable=True)
+        except Problem as problem:
+            # After a lost connection the commit may stand, and then its files are needed.
+            if problem.code != "database_unavailable":
+                await self._files.remove(chat.id, files)
+            raise
+        if accepted is run:
+            await self._runs.dispatch(run.id)
+        else:
+            await self._files.remove(chat.id, files)
+        return Receipt(accepted, repeated=accepted is not run)
 
 
 async def open_event(context: RunContext) -> None:
-    """An event enters the log when its turn comes, so that the log keeps the order of the runs."""
+    """Logs an event when its turn comes, so that the log keeps the order of the runs."""
     journal, services = context.journal, context.services
     chat, run = journal.chat, journal.run
     if chat.channel is None and "channel" in run.input:
@@ -108,35 +143,46 @@ async def open_event(context: RunContext) -> None:
             lambda connection: attached_to(connection, chat, run.input["files"])
         )
         drafts, record = open_turn(chat, run, attached)
-        drafts += [
-            Draft("note", {"text": f"An attachment could not be read: {compact_json(each)}"})
-            for each in run.input["skipped"]
-        ]
+        for each in run.input["skipped"]:
+            unread = compact_json({"name": each["name"], "reason": each["reason"]})
+            drafts.append(Draft("note", {"text": f"An attachment could not be read: {unread}"}))
         await journal.transact(record, *drafts)
     if (named := run.input.get("channel", chat.channel)) != chat.channel:
-        detail = f"This event is for channel {named}, but the chat moved to {chat.channel} while it waited."
+        detail = Phrase(
+            f"This event is for channel {named}, but the chat moved to {chat.channel} while it waited.",
+            f"{named} 채널의 이벤트이지만, 대기하는 동안 대화가 {chat.channel} 채널로 바뀌었습니다.",
+        )
         raise Conflict("thread_elsewhere", detail)
 
 
-def _require_fitting(principal: Principal, chat: Chat, event: Event) -> None:
+def _require_fitting(principal: Principal, chat: Chat, environment: str, channel: ChannelInfo | None) -> None:
     if chat.channel:
         principal.require_channel(chat.channel)
-    if chat.environment != event.environment:
-        raise Conflict("thread_elsewhere", f"This thread works in the environment {chat.environment}.")
-    if event.channel and chat.channel not in (None, event.channel.id):
+    if chat.environment != environment:
+        raise Conflict(
+            "thread_elsewhere",
+            Phrase(
+                f"This thread works in the environment {chat.environment}.",
+                f"이 스레드는 {chat.environment} 환경에서 작업합니다.",
+            ),
+        )
+    if channel and chat.channel not in (None, channel.id):
         raise _elsewhere(chat.channel)
 
 
-def _require_agreeing(connection: sa.Connection, chat: Chat, event: Event) -> None:
-    """A chat with no channel is about to take the one that a waiting event names."""
-    if event.channel and chat.channel is None:
+def _require_agreeing(connection: sa.Connection, chat: Chat, channel: ChannelInfo | None) -> None:
+    """Refuses a channel other than the one that a waiting event is about to give to the chat."""
+    if channel and chat.channel is None:
         columns = tables.runs.c
         waiting = (columns.chat_id == chat.id, columns.status.in_(("queued", "running")))
         for named in connection.scalars(sa.select(columns.input["channel"].as_string()).where(*waiting)):
-            if named not in (None, event.channel.id):
+            if named not in (None, channel.id):
                 raise _elsewhere(named)
 
 
 def _elsewhere(channel: str | None) -> Conflict:
-    detail = f"This thread works on channel {channel}. Leave `channel` out, or use another thread."
+    detail = Phrase(
+        f"This thread works on channel {channel}. Leave `channel` out, or use another thread.",
+        f"이 스레드는 {channel} 채널에서 작업합니다. `channel`을 빼거나 다른 스레드를 쓰세요.",
+    )
     return Conflict("thread_elsewhere", detail)

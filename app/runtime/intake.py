@@ -2,53 +2,51 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
 
-from ..core.errors import Conflict, NotFound, OverLimit
-from ..core.events import Draft
+from ..core.config import MESSAGE_BYTES, Limits
+from ..core.errors import BadInput, Conflict, NotFound, OverLimit, TooLarge
+from ..core.events import Draft, User
 from ..core.identity import Caller, Principal
+from ..core.phrases import Phrase
 from ..core.text import compact_json, language_of, new_id, storable
-from ..features.context import RunServices
 from ..guardrails.redaction import redact
 from ..sessions import chats, log, runs
 from ..sessions.chats import Chat
 from ..sessions.lease import Lease, Leases
 from ..sessions.runs import Run
 from ..storage import audit, tables
-from ..storage.database import Work
-from ..upstream.auth.tokens import known_secrets
+from ..storage.database import Database, Work
 from .runs.manager import Runs
 
 _TITLE_LENGTH = 60
 _UPDATE_CHAT = sa.update(tables.chats).where(tables.chats.c.id == sa.bindparam("chat"))
 
 
+@dataclass(frozen=True)
 class Intake:
-    def __init__(
-        self, services: RunServices, leases: Leases, owner_of_runs: Runs, secrets: list[str]
-    ) -> None:
-        self._services = services
-        self._leases = leases
-        self._runs = owner_of_runs
-        self._secrets = [*known_secrets(services.pack), *secrets]
+    _db: Database
+    _leases: Leases
+    _runs: Runs
+    _limits: Limits
+    _secrets: list[str] = field(repr=False)
 
     def clean(self, text: str) -> str:
-        """A credential that is pasted into a chat is never stored."""
+        """Returns text that is safe to store: a credential that was pasted into it is removed."""
         return redact(storable(text), self._secrets)
 
     async def send(
         self, principal: Principal, chat_id: str, text: str, files: list[str], message_id: str | None
     ) -> Run:
         """Returns the run that answers: a new one, or the one that this message ID began before."""
+        require_sendable(text, bool(files))
         message = {"text": self.clean(text), "files": list(dict.fromkeys(files))}
-
-        def choose(connection: sa.Connection, chat: Chat) -> Run:
-            return Run(chat.id, principal, "message", message, message_id or new_id("msg"))
-
-        return await self._accept(principal, chat_id, choose, message_id)
+        run = Run(chat_id, principal, "message", message, message_id or new_id("msg"))
+        return await self._accept(principal, chat_id, lambda *_: run, message_id)
 
     async def retry(self, principal: Principal, chat_id: str) -> Run:
         """Handles the chat's newest message again, keeping what the earlier attempts got done."""
@@ -56,7 +54,13 @@ class Intake:
         def choose(connection: sa.Connection, chat: Chat) -> Run:
             last = runs.newest(connection, chat.id)
             if last is None or "text" not in last.input:
-                raise Conflict("nothing_to_retry", "The newest run of this chat did not answer a message.")
+                raise Conflict(
+                    "nothing_to_retry",
+                    Phrase(
+                        "The newest run of this chat did not answer a message.",
+                        "다시 시도할 메시지가 없습니다.",
+                    ),
+                )
             return Run(
                 chat.id, principal, last.kind, last.input | {"retry_of": last.input.get("retry_of", last.id)}
             )
@@ -88,7 +92,7 @@ class Intake:
             return lease
 
         async def accept() -> Run:
-            accepted = await self._services.db.write(work)
+            accepted = await self._db.write(work)
             if isinstance(accepted, Run):
                 return accepted
             self._runs.start(accepted)
@@ -100,16 +104,36 @@ class Intake:
     def _admit(self, connection: sa.Connection, chat: Chat, run: Run) -> None:
         if chat.channel:
             run.principal.require_channel(chat.channel)
-        limit = self._services.limits.running_chats
+        limit = self._limits.running_chats
         if self._leases.count_running(connection, chat.owner) >= limit:
             raise OverLimit(
-                "too_many_running", f"You have {limit} chats working already. Wait for one, or stop it."
+                "too_many_running",
+                Phrase(
+                    f"You have {limit} chats working already. Wait for one, or stop it.",
+                    f"이미 대화 {limit}개가 진행 중입니다. 하나가 끝날 때까지 기다리거나 중지하세요.",
+                ),
             )
 
 
+def require_sendable(text: str, has_files: bool) -> None:
+    if len(text.encode()) > MESSAGE_BYTES:
+        raise TooLarge(
+            "message_too_large",
+            Phrase(
+                "A message may be 100 KB. Attach longer text as a file.",
+                "메시지는 100KB까지 보낼 수 있습니다. 긴 내용은 파일로 첨부하세요.",
+            ),
+        )
+    if not text.strip() and not has_files:
+        raise BadInput(
+            "empty_message",
+            Phrase("A message needs `text` or `files`.", "메시지에는 `text`나 `files`가 있어야 합니다."),
+        )
+
+
 def open_turn(chat: Chat, run: Run, attached: list[dict[str, Any]]) -> tuple[list[Draft], Work[None]]:
-    """The entries that put a message before the model, with whatever has changed since the last one, and
-    the work that must be committed with them.
+    """Returns the entries that put a message before the model, with whatever has changed since the last
+    message, and the work that must be committed with them.
 
     Facts are appended, never edited into the prompt, so that each request extends the one before it.
     """
@@ -119,10 +143,10 @@ def open_turn(chat: Chat, run: Run, attached: list[dict[str, Any]]) -> tuple[lis
     if "retry_of" in run.input:
         notes.append("The user asks you to try their last message again. Do not repeat what is already done.")
     else:
-        message = {"id": run.message_id, "text": text, "files": attached}
-        drafts.append(
-            Draft("user", message | ({"source": run.input["source"]} if "source" in run.input else {}))
-        )
+        message: User = {"id": run.message_id or "", "text": text, "files": attached}
+        if "source" in run.input:
+            message["source"] = run.input["source"]
+        drafts.append(Draft("user", message))
         chat.language = language_of(text) or chat.language
         chat.title = (
             chat.title
@@ -163,6 +187,10 @@ def attached_to(connection: sa.Connection, chat: Chat, file_ids: list[str]) -> l
     for file_id in file_ids:
         if file_id not in found:
             raise NotFound(
-                "file_not_found", f"There is no file {file_id} in this chat. Upload it here first."
+                "file_not_found",
+                Phrase(
+                    f"There is no file {file_id} in this chat. Upload it here first.",
+                    f"이 대화에는 {file_id} 파일이 없습니다. 먼저 이 대화에 업로드하세요.",
+                ),
             )
     return [found[file_id] for file_id in file_ids]

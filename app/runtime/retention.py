@@ -1,4 +1,4 @@
-"""Deletes chats: one that its owner removes, or all that have outlived the retention period."""
+"""Deletes the chats, change sets and audit records that have outlived their retention period."""
 
 import asyncio
 import logging
@@ -8,14 +8,16 @@ from functools import partial
 
 import sqlalchemy as sa
 
+from ..core.config import Limits
 from ..core.errors import Conflict, NotFound
-from ..core.identity import Caller, Principal
-from ..features.context import RunServices
+from ..core.identity import Principal
+from ..files.store import FileStore
 from ..sessions import chats
-from ..sessions.chats import Chat
-from ..storage import audit, tables
+from ..storage import tables
+from ..storage.database import Database
 from ..storage.ledger_tables import change_items, change_sets
 from ..telemetry.logs import fields
+from .chats import Chats
 
 logger = logging.getLogger(__name__)
 
@@ -25,25 +27,15 @@ _ACTOR = Principal(user="retention", channels=None)
 _CHATS = tables.chats
 
 
-def erase_chat(services: RunServices, connection: sa.Connection, chat: Chat, actor: Principal) -> list[str]:
-    """Returns the files to discard after the commit."""
-    file_ids = chats.delete(connection, chat.id, chat.owner)
-    services.changes.forget_chat(connection, chat.id)
-    audit.record(
-        connection, audit.row(Caller(actor, chat.environment, chat.channel, chat.id), "deleted_chat")
-    )
-    return file_ids
-
-
 class Retention:
-    """Replicas may all do this at once: each step is a short transaction that checks for itself."""
+    """Deletes in short transactions that each check again, so all replicas may do it at once."""
 
-    def __init__(self, services: RunServices) -> None:
-        self._services = services
+    def __init__(self, db: Database, files: FileStore, owned: Chats, limits: Limits) -> None:
+        self._db, self._files, self._erase_chat, self._limits = db, files, owned.erase, limits
         self._strays: set[str] = set()
 
     async def enforce(self) -> None:
-        limits = self._services.limits
+        limits = self._limits
         gone: dict[str, int] = {}
         if limits.retention_days:
             cutoff = time.time() - limits.retention_days * _DAY
@@ -69,30 +61,30 @@ class Retention:
             try:
                 chat = chats.get(connection, chat_id, None, lock=True)
                 still = connection.scalar(unused.where(_CHATS.c.id == chat_id))
-                return erase_chat(self._services, connection, chat, _ACTOR) if still else None
+                return self._erase_chat(connection, chat, _ACTOR) if still else None
             except (NotFound, Conflict):
                 return None
 
         count = 0
-        for chat_id in await self._services.db.read(lambda connection: connection.scalars(unused).all()):
+        for chat_id in await self._db.read(lambda connection: connection.scalars(unused).all()):
             # With the store down, a file's row would go and leave its body where nothing could find it.
-            await asyncio.to_thread(self._services.files.blobs.ping)
-            if (file_ids := await self._services.db.write(partial(erase, chat_id))) is not None:
-                await self._services.files.discard(file_ids)
+            await asyncio.to_thread(self._files.blobs.ping)
+            if (file_ids := await self._db.write(partial(erase, chat_id))) is not None:
+                await self._files.discard(file_ids)
                 count += 1
         return count
 
     async def _change_sets(self, cutoff: float) -> int:
-        """A ledger holds the rows that were imported, so it does not outlive its chat for ever."""
+        """Deletes the old change sets of deleted chats, since their ledgers hold imported rows."""
         old = sa.select(change_sets.c.id).where(change_sets.c.created_at < cutoff, _has_no_chat(change_sets))
-        return await self._erase_sets(await self._services.db.read(lambda c: c.scalars(old).all()))
+        return await self._erase_sets(await self._db.read(lambda c: c.scalars(old).all()))
 
     async def _half_stored(self) -> int:
-        """A crash can leave a large proposal's items with no set. One that is still being stored looks the
-        same, so they go only when the pass before found them too."""
+        """Deletes the items that a crash left without their change set. A proposal that is still being
+        stored looks the same, so they go only when the pass before found them too."""
         has_set = sa.exists().where(change_sets.c.id == change_items.c.change_id)
         strays = sa.select(change_items.c.change_id).where(change_items.c.position == 0, ~has_set)
-        found = set(await self._services.db.read(lambda connection: connection.scalars(strays).all()))
+        found = set(await self._db.read(lambda connection: connection.scalars(strays).all()))
         stale, self._strays = found & self._strays, found
         return await self._erase_sets(stale)
 
@@ -102,15 +94,13 @@ class Retention:
             connection.execute(sa.delete(change_sets).where(change_sets.c.id == change_id))
 
         for change_id in change_ids:
-            await self._services.db.write(partial(erase, change_id))
+            await self._db.write(partial(erase, change_id))
         return len(change_ids)
 
     async def _rows(self, table: sa.Table, *conditions: sa.ColumnElement[bool]) -> int:
         batch = sa.select(table.c.id).where(*conditions).limit(_BATCH).with_for_update(skip_locked=True)
         deletion, count = sa.delete(table).where(table.c.id.in_(batch)), 0
-        while deleted := await self._services.db.write(
-            lambda connection: connection.execute(deletion).rowcount
-        ):
+        while deleted := await self._db.write(lambda connection: connection.execute(deletion).rowcount):
             count += deleted
         return count
 

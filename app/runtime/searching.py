@@ -9,6 +9,7 @@ from typing import Any
 import httpx2
 
 from ..core.errors import SetupError, UpstreamError
+from ..core.phrases import Phrase, joined
 from ..files.store import FileStore
 from ..guardrails.redaction import redact
 from ..search.config import SearchConfig, Served
@@ -57,15 +58,20 @@ def _poster(model: Served, stack: AsyncExitStack) -> Post:
             reply = await client.post(path, json=body)
         except httpx2.HTTPError:
             raise UpstreamError(
-                "model_unreachable", f"The model {model.name} could not be reached."
+                "model_unreachable",
+                Phrase(
+                    f"The model {model.name} could not be reached.",
+                    f"{model.name} 모델에 연결할 수 없습니다.",
+                ),
             ) from None
         if not reply.is_success:
             # A refusal of the key tends to quote some of it.
             said = "" if reply.status_code == 401 else redact(reply.text[:2000], [model.api_key or ""])
-            detail = (
-                f"The model {model.name} answered HTTP {reply.status_code}. {' '.join(said.split())[:200]}"
+            status = Phrase(
+                f"The model {model.name} answered HTTP {reply.status_code}.",
+                f"{model.name} 모델이 HTTP {reply.status_code} 오류로 응답했습니다.",
             )
-            raise UpstreamError("model_error", detail.strip())
+            raise UpstreamError("model_error", joined([status, " ".join(said.split())[:200].strip()]))
         return reply.content
 
     return post

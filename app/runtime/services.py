@@ -11,8 +11,15 @@ from ..sessions.signals import Signals
 from ..storage.audit import AuditBuffer
 from ..storage.credentials import Credentials
 from ..upstream.auth.tokens import TokenProvider
+from .approvals import Approvals
+from .chats import Chats
+from .health import Health
+from .inbound import Inbound
 from .intake import Intake
+from .reconnecting import Reconnecting
+from .reports import Reports
 from .runs.manager import Runs
+from .threads import Threads
 
 
 @dataclass(frozen=True)
@@ -22,6 +29,13 @@ class AppServices(RunServices):
     signals: Signals
     runs: Runs
     intake: Intake
+    chats: Chats
+    threads: Threads
+    inbound: Inbound
+    reconnecting: Reconnecting
+    approvals: Approvals
+    reports: Reports
+    health: Health
     credentials: Credentials
     tokens: TokenProvider
     audit_buffer: AuditBuffer

@@ -27,6 +27,10 @@ def settings(store_settings, box, tmp_path, monkeypatch):
     return store_settings | box.env | {"DESKHAND_DATA_DIR": str(tmp_path)}
 
 
+def retention_of(services):
+    return Retention(services.db, services.files, services.chats, services.limits)
+
+
 async def imported(services, days_ago):
     """A chat with a file and a proposal, all of that age."""
     services = services
@@ -68,7 +72,7 @@ async def test_only_what_is_old_and_idle_goes(settings):
         await db.write(lambda c: services.leases.enqueue(c, Run(busy, ANNA, "message", {})))
         await db.write(lambda c: chats.update(c, busy, updated_at=0))
         await services.files.add(attached, "anna", "new.txt", b"Just attached.")
-        await asyncio.gather(Retention(services).enforce(), Retention(services).enforce())
+        await asyncio.gather(retention_of(services).enforce(), retention_of(services).enforce())
         kept = {fresh, busy, attached}
         for column in (
             tables.chats.c.id,
@@ -88,7 +92,7 @@ async def test_only_what_is_old_and_idle_goes(settings):
 async def test_the_rows_of_a_proposal_that_a_crash_cut_short_go_at_the_second_pass(settings):
     own = {"DESKHAND_RETENTION_DAYS": "30"}
     async with open_services(load_settings(settings | own), work=False, sweep=False) as services:
-        db, retention = services.db, Retention(services)
+        db, retention = services.db, retention_of(services)
         await imported(services, 0)
         cut, _ = await imported(services, 0)
         await db.write(lambda c: c.execute(sa.delete(change_sets).where(change_sets.c.chat_id == cut)))
@@ -103,7 +107,7 @@ async def test_the_rows_of_a_proposal_that_a_crash_cut_short_go_at_the_second_pa
 async def test_nothing_goes_until_a_period_is_set_and_then_a_server_sees_to_it(settings):
     async with open_services(load_settings(settings)) as services:
         chat, _ = await imported(services, 4000)
-        await Retention(services).enforce()
+        await retention_of(services).enforce()
         assert await chats_in(services.db, tables.chats.c.id) == {chat}
     async with open_services(load_settings(settings | {"DESKHAND_RETENTION_DAYS": "30"})) as services:
         async with asyncio.timeout(30):

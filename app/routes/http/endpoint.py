@@ -14,9 +14,12 @@ from starlette.types import Message
 
 from ...core.errors import BadInput, NotFound, OverLimit, TooLarge
 from ...core.identity import Principal
+from ...core.phrases import Language, Phrase
 from ...core.text import storable
+from ...core.validation import describe
 from ...runtime.services import AppServices
 from ..auth.authenticator import Authenticator
+from .problems import language_asked
 
 Text = Annotated[str, AfterValidator(storable)]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=200), AfterValidator(storable)]
@@ -28,7 +31,7 @@ JSON_BYTES = 640 * 1024
 
 
 class Input(BaseModel):
-    """A misspelt field is an error, not a silent default."""
+    """A request's body or query, in which a misspelt field is an error, not a silent default."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -42,11 +45,15 @@ class PublicRequest:
     authenticator: Authenticator
 
     @property
+    def language(self) -> Language:
+        return language_asked(self.http)
+
+    @property
     def id(self) -> str:
         """The path's `{id}`."""
         value: str = self.http.path_params["id"]
         if value != storable(value):
-            raise NotFound("not_found", "There is nothing with that ID.")
+            raise NotFound("not_found", Phrase("There is nothing with that ID.", "그런 ID는 없습니다."))
         return value
 
 
@@ -81,7 +88,13 @@ class Endpoint:
             request = UserRequest(http, services, authenticator, await authenticator.identify(http))
             limit = services.limits.requests_per_minute
             if await services.signals.count_request(request.principal.user) > limit:
-                raise OverLimit("rate_limited", f"You may make {limit} requests a minute. Wait a moment.")
+                raise OverLimit(
+                    "rate_limited",
+                    Phrase(
+                        f"You may make {limit} requests a minute. Wait a moment.",
+                        f"요청은 1분에 {limit}번까지 보낼 수 있습니다. 잠시 후 다시 시도하세요.",
+                    ),
+                )
         arguments = {}
         try:
             if "query" in self.hints:
@@ -90,8 +103,7 @@ class Endpoint:
             if "body" in self.hints:
                 arguments["body"] = self.hints["body"].model_validate_json(await http.body() or b"{}")
         except ValidationError as error:
-            faults = (f"{'.'.join(map(str, e['loc'])) or 'body'}: {e['msg']}" for e in error.errors()[:5])
-            raise BadInput("invalid_request", "; ".join(faults)[:1000]) from None
+            raise BadInput("invalid_request", describe(error)) from None
         reply = await self.handler(request, **arguments)
         if isinstance(reply, Response):
             return reply
@@ -116,7 +128,7 @@ class Api:
         max_bytes: int = JSON_BYTES,
         extra: dict[str, Any] | None = None,
     ) -> Callable[[Handler], Handler]:
-        """`line` is like "GET /v1/chats/{id}". `extra` is merged into the OpenAPI operation."""
+        """Registers a handler at a `line` like "GET /v1/chats/{id}". `extra` joins its OpenAPI operation."""
 
         def register(handler: Handler) -> Handler:
             method, path = line.split()
@@ -131,7 +143,7 @@ class Api:
 
 
 def download(data: bytes, name: str, media_type: str = "application/octet-stream") -> Response:
-    """Always an attachment, so that a browser never renders what a user uploaded."""
+    """Returns bytes as an attachment, so that a browser never renders what a user uploaded."""
     fallback = re.sub(r"[^A-Za-z0-9._ -]", "_", name)
     disposition = f"attachment; filename=\"{fallback}\"; filename*=UTF-8''{quote(name, safe='')}"
     headers = {"Content-Disposition": disposition, "X-Content-Type-Options": "nosniff"}
@@ -139,9 +151,9 @@ def download(data: bytes, name: str, media_type: str = "application/octet-stream
 
 
 def _bounded(http: Request, limit: int) -> Request:
-    """Starlette's own limit answers in plain text, where ours must be a problem document."""
+    """Limits a request's body. Starlette's own limit answers in plain text, not with a problem document."""
     size = f"{limit // 2**20} MB" if limit >= 2**20 else f"{limit // 1024} KB"
-    refusal = f"The request is larger than {size}."
+    refusal = Phrase(f"The request is larger than {size}.", f"요청이 {size}보다 큽니다.")
     declared = http.headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > limit:
         raise TooLarge("too_large", refusal)

@@ -20,7 +20,7 @@ _LINE_BREAKS = {ord(char): f"\\u{ord(char):04x}" for char in "\x85\u2028\u2029"}
 async def follow(
     services: AppServices, run: Run, cursor: Cursor
 ) -> AsyncGenerator[list[tuple[Cursor, Event]]]:
-    """The run's events after `cursor`, in the batches in which they arise."""
+    """Yields the run's events after `cursor`, in the batches in which they arise."""
     ended = False
     async for entries in services.follower.follow(run, cursor.seq):
         batch: list[tuple[Cursor, Event]] = []

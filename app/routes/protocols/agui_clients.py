@@ -8,14 +8,15 @@ from pydantic import BaseModel, Field, StrictBool
 from starlette.responses import Response
 
 from ...core.errors import BadInput, Conflict, Forbidden, NotFound
-from ...sessions import log
+from ...core.phrases import Phrase
+from ...runtime.attachments import Attachment
+from ...runtime.threads import Answered, Message
 from ...sessions.chats import Chat
 from ...sessions.runs import Run
 from ..http.endpoint import Api, Name, Text, UserRequest
 from ..http.streams import SSE, frame, respond
 from . import agui, threads
 from .agui import Event
-from .attachments import Attachment
 
 api = Api("Client libraries")
 
@@ -62,18 +63,17 @@ class AguiInput(BaseModel):
 @api.route("POST /v1/agui", media=SSE, max_bytes=threads.BODY_BYTES)
 async def run_agui(request: UserRequest, body: AguiInput) -> Response:
     """Send a message or answer interrupts, in AG-UI 1.0. With nothing new, attach to the thread again."""
-    message, chat = _last_message(body), await threads.find(request, body.thread)
-    earlier = await threads.earlier_run(request, chat, message) if message else None
+    services, user = request.services, request.principal
+    message, chat = _last_message(body), await services.threads.find(user, body.thread)
+    earlier = await services.threads.earlier_run(chat, message) if message else None
     answers = await _answer(request, body.thread, body.resume) if body.resume else []
     followed = [each.run for each in answers if each.run]
     history: list[Event] = []
     if message and not earlier:
-        chat = await threads.make_way(request, chat, answers) if chat and followed else chat
-        followed.append(
-            await threads.send(request, body.thread, chat, message, body.setup or threads.Setup())
-        )
+        options = (body.setup or threads.Setup()).options(request)
+        followed.append(await services.threads.send(user, body.thread, message, options, after=followed))
     elif chat and not followed and not (answers and all(not each.change.approver for each in answers)):
-        run = earlier or await threads.current_run(request, chat)
+        run = earlier or await services.chats.run(user, chat.id, chat.run_id)
         followed = [run] if run else []
         history = [await _history(request, chat, run)]
     ids = {"threadId": body.thread, "runId": body.run}
@@ -82,7 +82,7 @@ async def run_agui(request: UserRequest, body: AguiInput) -> Response:
 
     async def frames() -> AsyncIterator[bytes]:
         yield "".join(map(frame, [started, *history])).encode()
-        async for batch in threads.relay(request, followed, [each.change.id for each in answers]):
+        async for batch in threads.merged_events(request, followed, [each.change.id for each in answers]):
             yield "".join(frame(e | ids if e["type"] == "RUN_FINISHED" else e) for e in batch).encode()
 
     return respond(request.services, frames())
@@ -91,23 +91,28 @@ async def run_agui(request: UserRequest, body: AguiInput) -> Response:
 @api.route("POST /v1/agui/{id:path}/cancel")
 async def cancel_agui_run(request: UserRequest) -> None:
     """Stop a thread's run. Closing the stream does not."""
-    await request.services.runs.cancel(
-        (await threads.require(request, request.id)).id, request.principal.user
-    )
+    chat = await request.services.threads.get(request.principal, request.id)
+    await request.services.runs.cancel(chat.id, chat.owner)
 
 
-def _last_message(body: AguiInput) -> threads.Message | None:
+def _last_message(body: AguiInput) -> Message | None:
     if not body.messages or (last := body.messages[-1]).role != "user":
         return None
     if not isinstance(last.content, list):
-        return threads.Message(last.id, last.content if isinstance(last.content, str) else "")
+        return Message(last.id, last.content if isinstance(last.content, str) else "")
     text = "\n".join(part.text for part in last.content if part.type == "text")
-    return threads.Message(last.id, text, [_attachment(part) for part in last.content if part.type != "text"])
+    return Message(last.id, text, [_attachment(part) for part in last.content if part.type != "text"])
 
 
 def _attachment(part: AguiPart) -> Attachment:
     if part.source is None or part.source.type not in ("data", "url"):
-        raise BadInput("bad_attachment", "An attachment needs a `source` of the type `data` or `url`.")
+        raise BadInput(
+            "bad_attachment",
+            Phrase(
+                "An attachment needs a `source` of the type `data` or `url`.",
+                "첨부 파일에는 `data` 또는 `url` 유형의 `source`가 필요합니다.",
+            ),
+        )
     name = part.metadata.get("filename") if isinstance(part.metadata, dict) else None
     source = part.source
     return Attachment(
@@ -115,14 +120,22 @@ def _attachment(part: AguiPart) -> Attachment:
     )
 
 
-async def _answer(request: UserRequest, thread: str, entries: list[AguiResume]) -> list[threads.Answered]:
+async def _answer(request: UserRequest, thread: str, entries: list[AguiResume]) -> list[Answered]:
     if any(each.status == "resolved" and each.payload is None for each in entries):
-        raise BadInput("invalid_request", "A resolved interrupt needs `payload: {approved: true or false}`.")
-    chat, answers = await threads.require(request, thread), []
+        raise BadInput(
+            "invalid_request",
+            Phrase(
+                "A resolved interrupt needs `payload: {approved: true or false}`.",
+                "resolved 상태의 인터럽트에는 `payload: {approved: true 또는 false}`가 필요합니다.",
+            ),
+        )
+    chat, answers = await request.services.threads.get(request.principal, thread), []
     for each in entries:
         approved = each.status == "resolved" and each.payload is not None and each.payload.approved
         try:
-            answers.append(await threads.answer(request, chat, each.interrupt, approved))
+            answers.append(
+                await request.services.threads.answer(request.principal, chat, each.interrupt, approved)
+            )
         except (Conflict, Forbidden, NotFound):
             # The client sends nothing more until each interrupt is closed, so cancelling one cannot fail.
             if each.status == "resolved":
@@ -131,12 +144,12 @@ async def _answer(request: UserRequest, thread: str, entries: list[AguiResume]) 
 
 
 async def _history(request: UserRequest, chat: Chat, run: Run | None) -> Event:
-    """The messages up to the run's own question. A client rejects a bare tail, and doubles a plain replay."""
+    """Returns the messages up to the run's question. A client rejects a bare tail, and doubles a replay."""
     services, run_id = request.services, run.id if run else None
-    entries = await services.db.read(lambda connection: log.read(connection, chat.id))
+    _, _, entries = await services.chats.transcript(request.principal, chat.id)
     before = list(takewhile(lambda entry: entry.run_id != run_id, entries))
     messages = agui.messages(before + [e for e in entries if e.run_id == run_id and e.kind == "user"])
-    changes = {each.id: each for each in await services.changes.decisions.of_chat(request.principal, chat.id)}
+    changes = {each.id: each for each in await services.approvals.of_chat(request.principal, chat.id)}
     for message in messages:
         if message["role"] == "activity" and message["id"] in changes:
             message["content"] = changes[message["id"]].model_dump(mode="json")

@@ -8,13 +8,14 @@ from pydantic import BaseModel, Field, StrictBool
 from starlette.responses import Response
 
 from ...core.errors import BadInput, Conflict, Forbidden, NotFound
-from ...sessions import runs
+from ...core.phrases import Phrase, localize
+from ...runtime.attachments import Attachment
+from ...runtime.threads import Answered, Message
 from ...sessions.runs import Run
 from ..http.endpoint import Api, Name, Text, UserRequest
 from ..http.streams import SSE, frame, respond
 from . import threads
 from .agui import Event
-from .attachments import Attachment
 
 api = Api("Client libraries")
 
@@ -69,16 +70,17 @@ async def run_ai_sdk(request: UserRequest, body: UiInput) -> Response:
         return await _continue(request, body.id, last.verdicts)
     text = "\n".join(part.text for part in last.parts if part.type == "text")
     files = [Attachment(p.url, True, p.filename, p.media_type) for p in last.parts if p.type == "file"]
-    message, chat = threads.Message(last.id, text, files), await threads.find(request, body.id)
-    run = await threads.earlier_run(request, chat, message)
+    services, user, message = request.services, request.principal, Message(last.id, text, files)
+    chat = await services.threads.find(user, body.id)
+    run = await services.threads.earlier_run(chat, message)
     if run and body.trigger == "regenerate-message":
-        run = await _regenerate(request, run)
+        run = await services.threads.regenerate(user, run)
     if run is None:
         # Without `sendAutomaticallyWhen`, an answer first arrives with the user's next message.
-        if chat and body.messages[1:] and (verdicts := body.messages[-2].verdicts):
-            answers = [await threads.answer(request, chat, *each) for each in verdicts.items()]
-            chat = await threads.make_way(request, chat, answers)
-        run = await threads.send(request, body.id, chat, message, body)
+        verdicts = body.messages[-2].verdicts if body.messages[1:] else {}
+        answers = [await services.threads.answer(user, chat, *each) for each in verdicts.items() if chat]
+        applying = [each.run for each in answers if each.run]
+        run = await services.threads.send(user, body.id, message, body.options(request), after=applying)
     return _reply(request, run)
 
 
@@ -89,38 +91,40 @@ async def run_ai_sdk(request: UserRequest, body: UiInput) -> Response:
 )
 async def resume_ai_sdk_stream(request: UserRequest) -> Response:
     """Replay the run that a thread has going, from its start."""
-    chat = await threads.find(request, request.id)
-    run = await threads.current_run(request, chat) if chat and chat.run_id else None
+    chat = await request.services.threads.find(request.principal, request.id)
+    chats, user = request.services.chats, request.principal
+    run = await chats.run(user, chat.id, chat.run_id) if chat and chat.run_id else None
     return _reply(request, run) if run else Response(status_code=204)
 
 
 @api.route("POST /v1/ai-sdk/{id:path}/cancel")
 async def cancel_ai_sdk_run(request: UserRequest) -> None:
     """Stop a thread's run. Closing the stream does not."""
-    await request.services.runs.cancel(
-        (await threads.require(request, request.id)).id, request.principal.user
-    )
-
-
-async def _regenerate(request: UserRequest, run: Run) -> Run:
-    newest = await request.services.db.read(lambda connection: runs.newest(connection, run.chat_id))
-    if newest is None or newest.input.get("retry_of", newest.id) != run.id:
-        raise Conflict("nothing_to_retry", "Only the newest answer can be made again.")
-    return await request.services.intake.retry(request.principal, run.chat_id)
+    chat = await request.services.threads.get(request.principal, request.id)
+    await request.services.runs.cancel(chat.id, chat.owner)
 
 
 async def _continue(request: UserRequest, thread: str, verdicts: dict[str, bool]) -> Response:
     """Goes on with the assistant's message that asked. Each request in it gets its outcome."""
     if not verdicts:
-        raise BadInput("empty_message", "There is no new message, and no answer to an approval request.")
-    chat = await threads.require(request, thread)
+        raise BadInput(
+            "empty_message",
+            Phrase(
+                "There is no new message, and no answer to an approval request.",
+                "새 메시지도, 승인 요청에 대한 답도 없습니다.",
+            ),
+        )
+    chat = await request.services.threads.get(request.principal, thread)
     opening: list[Chunk] = [{"type": "start"}]
-    answers: dict[str, threads.Answered] = {}
+    answers: dict[str, Answered] = {}
     for approval, approved in verdicts.items():
         try:
-            answers[approval] = await threads.answer(request, chat, approval, approved)
+            answers[approval] = await request.services.threads.answer(
+                request.principal, chat, approval, approved
+            )
         except (Conflict, Forbidden, NotFound) as problem:
-            opening.append({"type": "tool-output-error", "toolCallId": approval, "errorText": problem.detail})
+            text = localize(problem.detail, request.language)
+            opening.append({"type": "tool-output-error", "toolCallId": approval, "errorText": text})
             continue
         change = answers[approval].change.model_dump(mode="json")
         denial = {"type": "tool-output-denied", "toolCallId": approval}
@@ -128,13 +132,13 @@ async def _continue(request: UserRequest, thread: str, verdicts: dict[str, bool]
     followed = [each.run for each in answers.values() if each.run]
     encoder = _Encoder({each.change.id: approval for approval, each in answers.items() if verdicts[approval]})
     changes = [each.change.id for each in answers.values()]
-    return _stream(request, opening, encoder, threads.relay(request, followed, changes))
+    return _stream(request, opening, encoder, threads.merged_events(request, followed, changes))
 
 
 def _reply(request: UserRequest, run: Run) -> Response:
-    """The message is named after its run, so a replay takes the place of what the client has of it."""
+    """Streams a run as a message with the run's ID, so that a replay replaces what the client has."""
     start = {"type": "start", "messageId": run.id, "messageMetadata": {"chatId": run.chat_id}}
-    return _stream(request, [start], _Encoder({}), threads.relay(request, [run]))
+    return _stream(request, [start], _Encoder({}), threads.merged_events(request, [run]))
 
 
 def _stream(
@@ -209,7 +213,7 @@ class _Encoder:
 
 
 def _parsed(arguments: str) -> Any:
-    """A model's arguments need not be JSON. Nor are NaN and Infinity, which Python would pass on."""
+    """Parses a model's arguments, or returns the text if it is not JSON, as NaN and Infinity are not."""
     try:
         parsed = json.loads(arguments)
         json.dumps(parsed, allow_nan=False)

@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote_to_bytes
 
-from ...core.errors import BadInput
-from ...core.text import storable
-from ..http.endpoint import UserRequest
+from ..core.errors import BadInput
+from ..core.phrases import Phrase
+from ..core.text import storable
+from ..files.store import FileStore
+from ..sessions.chats import Chat
 
 _MOST = 20
 _OUR_FILE = re.compile(r"(?:https?://[^/?#]+)?/v1/files/(\w{1,100})(?:/content)?", re.ASCII)
@@ -25,21 +27,26 @@ class Attachment:
     media_type: str | None
 
 
-async def store(request: UserRequest, chat_id: str, attachments: Sequence[Attachment]) -> list[str]:
-    """Returns the files' IDs. When one cannot be read, none is stored."""
+async def store(files: FileStore, chat: Chat, attachments: Sequence[Attachment]) -> list[str]:
+    """Stores the files and returns their IDs. When one cannot be read, none is stored."""
     if len(attachments) > _MOST:
-        raise BadInput("bad_attachment", f"A message may carry {_MOST} files. Upload the others first.")
-    files, user = request.services.files, request.principal.user
+        raise BadInput(
+            "bad_attachment",
+            Phrase(
+                f"A message may carry {_MOST} files. Upload the others first.",
+                f"메시지 하나에 파일을 {_MOST}개까지 담을 수 있습니다. 나머지는 먼저 업로드하세요.",
+            ),
+        )
     known: list[str] = []
     new: list[tuple[str, bytes]] = []
     for each in attachments:
         if each.is_url and (ours := _OUR_FILE.fullmatch(each.value)):
-            known.append((await files.get(ours[1], user, chat_id)).id)
+            known.append((await files.get(ours[1], chat.owner, chat.id)).id)
         else:
             new.append(_decoded(each))
     for name, data in new[1:]:
         await files.check(name, data)
-    return known + [(await files.add(chat_id, user, name, data)).id for name, data in new]
+    return known + [(await files.add(chat.id, chat.owner, name, data)).id for name, data in new]
 
 
 def _decoded(attachment: Attachment) -> tuple[str, bytes]:
@@ -49,13 +56,19 @@ def _decoded(attachment: Attachment) -> tuple[str, bytes]:
         if not comma or not head.startswith("data:"):
             raise BadInput(
                 "bad_attachment",
-                "URLs are not fetched. Send the file's bytes, or /v1/files/ID for a file of this chat.",
+                Phrase(
+                    "URLs are not fetched. Send the file's bytes, or /v1/files/ID for a file of this chat.",
+                    "URL은 가져오지 않습니다. 파일 내용이나, 이 대화에 있는 파일의 /v1/files/ID를 보내세요.",
+                ),
             )
         media_type, encoded = media_type or head.removeprefix("data:"), head.endswith(";base64")
     try:
         data = base64.b64decode("".join(value.split()), validate=True) if encoded else unquote_to_bytes(value)
     except ValueError:
-        raise BadInput("bad_attachment", "An attachment's data is not base64.") from None
+        raise BadInput(
+            "bad_attachment",
+            Phrase("An attachment's data is not base64.", "첨부 파일의 데이터가 base64 형식이 아닙니다."),
+        ) from None
     kind = (media_type or "").partition(";")[0].strip().lower()
     suffix = _SUFFIXES.get(kind) or mimetypes.guess_extension(kind) or ""
     return storable(attachment.name or f"attachment{suffix}"), data
