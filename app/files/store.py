@@ -44,11 +44,11 @@ class File:
         """Says all that the model knows of a file until it reads it."""
         return f"{compact_json(self.name)} (file_id {self.id}, {self.kind}, {self.size} bytes)"
 
-    def summaries(self) -> list[dict[str, Any]] | None:
+    def summaries(self) -> list[dict[str, Any]]:
         """Gives what `Sheet.summary` gave for each sheet. The first release stored notes in English only."""
-        return self.sheets and [
+        return [
             sheet | {"notes": list(map(Phrase, sheet["notes"], sheet.get("notes_ko", sheet["notes"])))}
-            for sheet in self.sheets
+            for sheet in self.sheets or ()
         ]
 
 

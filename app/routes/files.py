@@ -1,6 +1,7 @@
 """Routes for files."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 from pydantic import BaseModel, Field
 from starlette.datastructures import UploadFile
@@ -8,7 +9,7 @@ from starlette.responses import Response
 
 from ..core.config import UPLOAD_BYTES
 from ..core.errors import BadInput, NotFound, TooLarge
-from ..core.phrases import Phrase
+from ..core.phrases import Language, Phrase, localize
 from ..files.store import File
 from .http.endpoint import Api, Input, UserRequest, download
 
@@ -30,6 +31,10 @@ class SheetView(BaseModel):
     hidden: bool
     notes: list[str] = Field(description="What was left out of the table, and why.")
 
+    @classmethod
+    def of(cls, summary: dict[str, Any], language: Language) -> "SheetView":
+        return cls(**summary | {"notes": [localize(note, language) for note in summary["notes"]]})
+
 
 class FileView(BaseModel):
     id: str
@@ -41,8 +46,10 @@ class FileView(BaseModel):
     created_at: datetime
 
     @classmethod
-    def of(cls, file: File) -> "FileView":
-        return cls.model_validate(vars(file) | {"created_at": datetime.fromtimestamp(file.created_at, UTC)})
+    def of(cls, file: File, language: Language) -> "FileView":
+        sheets = file.sheets and [SheetView.of(summary, language) for summary in file.summaries()]
+        created_at = datetime.fromtimestamp(file.created_at, UTC)
+        return cls.model_validate(vars(file) | {"sheets": sheets, "created_at": created_at})
 
 
 class FileList(BaseModel):
@@ -83,7 +90,7 @@ async def upload_file(request: UserRequest) -> FileView:
         if (upload.size or 0) > UPLOAD_BYTES:
             raise TooLarge("too_large", Phrase("The file is larger than 50 MB.", "파일이 50MB보다 큽니다."))
         name, data = upload.filename or "", await upload.read()
-    return FileView.of(await services.files.add(request.id, user, name, data))
+    return FileView.of(await services.files.add(request.id, user, name, data), request.language)
 
 
 @api.route("GET /v1/chats/{id}/files")
@@ -91,13 +98,14 @@ async def list_files(request: UserRequest) -> FileList:
     """A chat's files, the newest first."""
     services, user = request.services, request.principal.user
     await services.chats.get(request.principal, request.id)
-    return FileList(items=[FileView.of(file) for file in await services.files.of_chat(request.id, user)])
+    files = await services.files.of_chat(request.id, user)
+    return FileList(items=[FileView.of(file, request.language) for file in files])
 
 
 @api.route("GET /v1/files/{id}")
 async def get_file(request: UserRequest) -> FileView:
     """A file's name, size and sheets."""
-    return FileView.of(await request.services.files.get(request.id, request.principal.user))
+    return FileView.of(await request.services.files.get(request.id, request.principal.user), request.language)
 
 
 @api.route("GET /v1/files/{id}/content", media="application/octet-stream")
@@ -117,7 +125,7 @@ async def read_rows(request: UserRequest, query: WhichRows) -> Rows:
         if sheet.name == query.sheet or (query.sheet is None and not sheet.hidden):
             rows = sheet.rows[query.offset : query.offset + query.limit]
             items = [RowView(number=row.number, cells=[cell.text for cell in row.cells]) for row in rows]
-            return Rows(sheet=SheetView.model_validate(sheet.summary()), items=items)
+            return Rows(sheet=SheetView.of(sheet.summary(), request.language), items=items)
     raise NotFound(
         "sheet_not_found", Phrase("This file has no such sheet.", "이 파일에는 그런 시트가 없습니다.")
     )
