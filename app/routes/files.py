@@ -47,7 +47,7 @@ class FileView(BaseModel):
 
     @classmethod
     def of(cls, file: File, language: Language) -> "FileView":
-        sheets = file.sheets and [SheetView.of(summary, language) for summary in file.summaries()]
+        sheets = [SheetView.of(summary, language) for summary in file.summaries()] or None
         created_at = datetime.fromtimestamp(file.created_at, UTC)
         return cls.model_validate(vars(file) | {"sheets": sheets, "created_at": created_at})
 
