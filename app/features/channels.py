@@ -1,39 +1,89 @@
 """`/channel` and `/channels`: lists channels, and chooses the one that a chat works on."""
 
 import re
+from collections.abc import Callable
 
-from ..core.phrases import Phrase
+import sqlalchemy as sa
+
+from ..core.errors import Blocked
+from ..core.events import Activity
+from ..core.phrases import Phrase, joined
 from ..core.text import fold, new_id, plain, storable
 from ..sessions import chats
+from ..sessions.journal import Journal
+from ..sessions.runs import Run
 from ..upstream.channels import ChannelInfo
-from .command import Command
+from .command import command
 from .context import RunContext
 
 _CHANNELS_LISTED = 200
 
 
-async def switch_to(context: RunContext, channel: ChannelInfo) -> None:
-    chat = context.journal.chat
-    if chat.channel == channel.id:
-        return
-    chats.retarget(chat, channel.id, storable(channel.name))
-    values = {"channel": chat.channel, "channel_name": chat.channel_name, "also_read": chat.also_read}
-    await context.journal.transact(lambda connection: chats.update(connection, chat.id, **values))
-    shown = {"id": channel.id, "name": channel.name, "environment": chat.environment}
-    await context.journal.show(new_id("channel"), "channel", shown)
+class ChosenChannel(Activity):
+    type = "channel"
+    id: str
+    name: str
+    environment: str
 
 
-async def note_read(context: RunContext, channels: list[str]) -> None:
+async def switch_to(journal: Journal, channel: ChannelInfo, *, only_if_unset: bool = False) -> None:
+    """Makes `channel` the one that the chat works on. With `only_if_unset`, an earlier choice stands."""
+    moved = False
+
+    def move(chat: chats.Chat) -> None:
+        nonlocal moved
+        if moved := chat.channel != channel.id and not (only_if_unset and chat.channel):
+            chats.retarget(chat, channel.id, storable(channel.name))
+
+    if journal.chat.channel != channel.id:
+        await _update_channels(journal, move)
+    if moved:
+        shown = ChosenChannel(id=channel.id, name=channel.name, environment=journal.chat.environment)
+        await journal.show(new_id("channel"), shown)
+
+
+async def note_read(journal: Journal, channels: list[str]) -> None:
     """Remembers that the chat has seen other channels' data, which could find its way into a write."""
-    chat = context.journal.chat
-    if new := [each for each in channels if each != chat.channel and each not in chat.also_read]:
-        chat.also_read = [*chat.also_read, *new]
-        await context.journal.transact(lambda c: chats.update(c, chat.id, also_read=chat.also_read))
+
+    def unnoted(chat: chats.Chat) -> list[str]:
+        return [each for each in channels if each != chat.channel and each not in chat.also_read]
+
+    if unnoted(journal.chat):
+        await _update_channels(journal, lambda chat: chat.also_read.extend(unnoted(chat)))
 
 
-def named_by_user(context: RunContext, channel: ChannelInfo, query: str) -> bool:
-    """A file, an API reply or an inbound event can name a channel too, and must not move the chat."""
-    run = context.journal.run
+async def _update_channels(journal: Journal, change: Callable[[chats.Chat], None]) -> None:
+    """Applies `change` to the stored chat, and to the run's copy only once that is committed.
+
+    It starts from the stored row, so that tools which run side by side do not undo each other's change.
+    """
+
+    def work(connection: sa.Connection) -> chats.Chat:
+        change(new := chats.get(connection, journal.chat.id, None))
+        chats.update(
+            connection, new.id, channel=new.channel, channel_name=new.channel_name, also_read=new.also_read
+        )
+        return new
+
+    new, chat = await journal.transact(work), journal.chat
+    chat.channel, chat.channel_name, chat.also_read = new.channel, new.channel_name, new.also_read
+
+
+async def select_for_model(context: RunContext, query: str) -> ChannelInfo:
+    """Switches the chat at the model's request. Only the user's own message can replace a channel."""
+    journal, channel = context.journal, await context.services.channels.find(context.caller, query)
+    await switch_to(journal, channel, only_if_unset=not _named_by_user(journal.run, channel, query))
+    if (current := journal.chat.channel) != channel.id:
+        detail = Phrase(
+            f"This chat works on channel {current}. It switches only to one that the user's message names.",
+            f"이 대화의 채널은 {current}입니다. 사용자가 메시지에 적은 채널로만 바꿀 수 있습니다.",
+        )
+        raise Blocked("channel_not_named", detail)
+    return channel
+
+
+def _named_by_user(run: Run, channel: ChannelInfo, query: str) -> bool:
+    """Tells whether the user typed the channel. A file, an API reply or an inbound event does not count."""
     if run.kind != "message":
         return False
     said = fold(run.input["text"])
@@ -42,35 +92,24 @@ def named_by_user(context: RunContext, channel: ChannelInfo, query: str) -> bool
     return any(re.search(rf"(?<![a-z0-9]){pattern}(?![a-z0-9])", said) for pattern in patterns)
 
 
-async def _channel(context: RunContext, query: str) -> None:
+@command("channel", "ID", Phrase("Choose this chat's channel", "이 대화의 채널을 선택합니다"))
+async def choose_channel(context: RunContext, query: str) -> None:
     channel = await context.services.channels.find(context.caller, query or context.require_channel())
-    await switch_to(context, channel)
+    await switch_to(context.journal, channel)
     name = f"**{plain(channel.name)}** ({plain(channel.id)})"
-    await context.journal.say(
-        context.words(f"This chat works on {name}.", f"이 대화의 채널은 {name} 입니다.")
-    )
+    await context.journal.say(Phrase(f"This chat works on {name}.", f"이 대화의 채널은 {name} 입니다."))
 
 
-async def _channels(context: RunContext, query: str) -> None:
+@command("channels", "[TEXT]", Phrase("List your channels", "내 채널 목록을 봅니다"))
+async def list_channels(context: RunContext, query: str) -> None:
     every = await context.services.channels.list(context.caller)
     found = [each for each in every if query.casefold() in f"{each.id} {each.name}".casefold()]
-    if not found:
-        none = context.words(
-            "No channel is listed. Name one: `/channel ID`.",
-            "목록에 채널이 없습니다. `/channel ID` 로 지정하세요.",
-        )
-        await context.journal.say(none)
-        return
-    lines = [context.words("| ID | Name |", "| ID | 이름 |"), "|---|---|"]
+    lines = [Phrase("| ID | Name |", "| ID | 이름 |"), "|---|---|"]
     lines += [f"| {plain(each.id)} | {plain(each.name)} |" for each in found[:_CHANNELS_LISTED]]
     if (more := len(found) - _CHANNELS_LISTED) > 0:
-        lines.append(
-            context.words(f"\n{more} more: `/channels TEXT`.", f"\n{more}개 더 있음: `/channels 검색어`.")
-        )
-    await context.journal.say("\n".join(lines))
-
-
-COMMANDS = [
-    Command("channel", "ID", Phrase("Choose this chat's channel", "이 대화의 채널을 선택합니다"), _channel),
-    Command("channels", "[TEXT]", Phrase("List your channels", "내 채널 목록을 봅니다"), _channels),
-]
+        lines.append(Phrase(f"\n{more} more: `/channels TEXT`.", f"\n{more}개 더 있음: `/channels 검색어`."))
+    none = Phrase(
+        "No channel is listed. Name one: `/channel ID`.",
+        "목록에 채널이 없습니다. `/channel ID` 로 지정하세요.",
+    )
+    await context.journal.say(joined(lines, "\n") if found else none)

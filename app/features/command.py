@@ -1,30 +1,27 @@
-"""What a chat command is."""
+"""Declares chat commands."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 
 from ..core.phrases import Phrase
-from ..packs.checks import say
-from ..packs.hooks import PackCommand
 from .context import RunContext
-from .pack_context import PackContext
+
+Handler = Callable[[RunContext, str], Awaitable[None]]
 
 
 @dataclass(frozen=True)
 class Command:
-    """`run` gets the text after the name. A `Problem` that it raises becomes the reply."""
+    """A chat command. `run` gets the text after the name, and a `Problem` that it raises is the reply."""
 
     name: str
     usage: str
     description: Phrase
-    run: Callable[[RunContext, str], Awaitable[None]]
+    run: Handler
     verbatim: bool = False
     """The text keeps its lines and spacing."""
 
 
-def from_pack(declared: PackCommand) -> Command:
-    async def run(context: RunContext, text: str) -> None:
-        await declared.run(PackContext(context), text)
-
-    english, korean = say(declared.description, "en"), say(declared.description, "ko")
-    return Command(declared.name, declared.usage, Phrase(english, korean), run)
+def command(name: str, usage: str, description: Phrase) -> Callable[[Handler], Command]:
+    """Makes a function the command `/name`. The registry finds it in any module of `features`."""
+    return partial(Command, name, usage, description)

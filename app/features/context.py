@@ -1,4 +1,4 @@
-"""What a run is bound to. Tools, commands and scenes all work through it."""
+"""Gives commands, tools and scenes their chat, their caller and the services."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
@@ -6,10 +6,11 @@ from typing import Any, Protocol
 
 from ..changes.service import Changes
 from ..core.config import Limits
-from ..core.errors import BadInput
+from ..core.errors import BadInput, NotFound, Unavailable
 from ..core.events import MAIN
 from ..core.identity import Caller
-from ..files.store import FileStore
+from ..core.phrases import Phrase, joined
+from ..files.store import File, FileStore
 from ..guardrails.dataflow import Step
 from ..packs.pack import Pack
 from ..packs.scenes import Scene
@@ -22,7 +23,7 @@ from ..upstream.channels import ChannelDirectory
 from ..upstream.gateway import Gateway
 
 AnswerCheck = Callable[[Any], Awaitable[list[str]]]
-"""Gives the complaints about a scene's answer. None means that it passes."""
+"""Returns the complaints about a scene's answer. With none, the answer passes."""
 
 
 class SceneRunner(Protocol):
@@ -74,7 +75,7 @@ class Agenda:
 
 @dataclass(frozen=True)
 class RunContext:
-    """It holds a principal, never a credential: the gateway asks the token provider on each call."""
+    """One run's view of its chat. It holds no credential: the gateway gets a token for each call."""
 
     services: RunServices
     journal: Journal
@@ -97,10 +98,41 @@ class RunContext:
     def require_channel(self) -> str:
         channel = self.journal.chat.channel
         if channel is None:
-            detail = self.words(
+            detail = Phrase(
                 "This chat has no channel yet. Choose one first: /channel ID.",
                 "이 대화에는 아직 채널이 없습니다. 먼저 /channel ID 로 채널을 선택하세요.",
             )
             raise BadInput("no_channel", detail)
         self.journal.run.principal.require_channel(channel)
         return channel
+
+    def require_editor(self) -> str:
+        """Returns the chat's channel, if the user may propose changes to it."""
+        channel = self.require_channel()
+        self.journal.run.principal.require_editor()
+        return channel
+
+    def require_model(self) -> SceneRunner:
+        if self.services.scene_runner is None:
+            raise Unavailable("no_model", Phrase("This needs a language model.", "언어 모델이 필요합니다."))
+        return self.services.scene_runner
+
+    async def uploads(self) -> list[File]:
+        """Returns the files that were attached to the chat, the newest first."""
+        return await self.services.files.of_chat(self.journal.chat.id, self.journal.chat.owner, "upload")
+
+    async def file(self, file_id: str) -> File:
+        """Returns one of the chat's files. The error for a wrong ID lists the right ones."""
+        try:
+            return await self.services.files.get(file_id, self.journal.chat.owner, self.journal.chat.id)
+        except NotFound as error:
+            hint = Phrase("None is attached.", "첨부된 파일이 없습니다.")
+            if known := ", ".join(each.describe() for each in (await self.uploads())[:10]):
+                hint = Phrase(f"Attached: {known}.", f"첨부된 파일: {known}.")
+            raise NotFound(error.code, joined([error.detail, hint])) from None
+
+    async def add_file(self, name: str, data: bytes) -> File:
+        """Stores a report that the user can download."""
+        return await self.services.files.add(
+            self.journal.chat.id, self.journal.chat.owner, name, data, "report"
+        )

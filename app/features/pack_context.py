@@ -1,4 +1,4 @@
-"""The engine's side of a pack's `Context`."""
+"""Implements the `Context` that a pack's commands and tools are given."""
 
 import asyncio
 from collections.abc import Sequence
@@ -8,20 +8,19 @@ from typing import Any
 import sqlalchemy as sa
 
 from ..changes import ledger, wording
-from ..changes.importing import Reading
-from ..changes.model import DesiredRecord, Item
+from ..changes.model import DesiredRecord, Item, Kind
 from ..core.calls import Record
-from ..core.errors import Conflict
+from ..core.events import Draft, Shown
 from ..core.phrases import Language
 from ..core.text import new_id
-from ..files.store import File
 from ..guardrails.redaction import hide_fields
-from ..packs.checks import Text, say
+from ..packs.checks import Text, as_phrase, say
 from ..packs.context import Attachment, Change, Proposed, Row
-from ..records.listing import list_records
 from ..storage.ledger_tables import change_sets
 from .context import RunContext
-from .diagnose.markdown import escape
+from .imports.commands import read_sheets
+from .replies import escape, propose
+from .resources import read_whole
 
 
 class PackContext:
@@ -41,11 +40,8 @@ class PackContext:
 
     async def read(self, resource: str) -> list[Record]:
         self._run.require_channel()
-        listing = await list_records(self._services.gateway, self._run.caller, resource)
-        if not listing.complete:
-            detail = f"The list of {resource} could not be read to its end. {listing.reason or ''}"
-            raise Conflict("listing_incomplete", detail.strip())
-        return list(await asyncio.to_thread(hide_fields, listing.records, self._services.pack.config.hide))
+        records = await read_whole(self._services.gateway, self._run.caller, resource)
+        return list(await asyncio.to_thread(hide_fields, records, self._services.pack.config.hide))
 
     async def proposed(self, resource: str) -> list[Record]:
         self._run.require_channel()
@@ -65,53 +61,42 @@ class PackContext:
         self, title: Text, changes: Sequence[Change], *, notes: Sequence[Text] = (), strict: bool = True
     ) -> Proposed:
         self._run.require_channel()
-        proposal = await self._services.changes.propose(
-            self._run.journal,
-            self._run.caller,
-            kind="import" if any(change.rows for change in changes) else "edit",
-            title=self.words(title),
-            records=[self._wanted(change) for change in changes],
-            warnings=[*self._warnings, *map(self.words, notes)],
-            strict=strict,
-        )
-        preview = wording.preview(proposal.change, proposal.view, proposal.items)
+        kind: Kind = "import" if any(change.rows for change in changes) else "edit"
+        records, warnings = list(map(self._wanted, changes)), [*self._warnings, *map(as_phrase, notes)]
+        proposal = await propose(self._run, kind, as_phrase(title), records, warnings, strict=strict)
+        preview = self.words(wording.preview(proposal.change, proposal.view, proposal.items))
         return Proposed(proposal.change.id, proposal.view.counts["pending"], preview)
 
     async def show(self, activity_type: str, content: dict[str, Any]) -> str:
-        activity = new_id("activity")
-        await self._run.journal.show(activity, activity_type, content)
-        return activity
+        shown: Shown = {"id": new_id("activity"), "type": activity_type, "content": content}
+        await self._run.journal.append(Draft("activity", shown))
+        return shown["id"]
 
     async def say(self, markdown: Text, *, covers: str | None = None) -> None:
-        await self._run.journal.say(self.words(markdown), covers=covers)
+        await self._run.journal.say(as_phrase(markdown), covers=covers)
 
     def escape(self, text: str) -> str:
-        return escape(text)
+        return str(escape(text))
 
     async def files(self) -> list[Attachment]:
-        uploads = await self._services.files.of_chat(self._chat.id, self._chat.owner, "upload")
-        return [Attachment(file.id, file.name, file.kind) for file in uploads]
+        return [Attachment(file.id, file.name, file.kind) for file in await self._run.uploads()]
 
     async def content(self, file_id: str) -> bytes:
-        return await self._services.files.content(await self._file(file_id))
+        return await self._services.files.content(await self._run.file(file_id))
 
     async def rows(self, file_id: str, resource: str, sheet: str | None = None) -> list[Row]:
         self._run.require_channel()
-        reading = Reading(await self._file(file_id), self.language)
-        await self._services.changes.sheets.read(self._run.caller, reading, resource, None, sheet)
+        found = await read_sheets(self._run, await self._run.file(file_id), resource, None, sheet)
         rows = {
             Row(dict(each.values), *each.source[0], usable=not (each.flaws or each.left_out)): each
-            for each in reading.records
+            for each in found.records
         }
         self._rows |= rows
-        self._warnings += reading.warnings
+        self._warnings += found.warnings
         return list(rows)
 
-    async def _file(self, file_id: str) -> File:
-        return await self._services.files.get(file_id, self._chat.owner, self._chat.id)
-
     def _wanted(self, change: Change) -> DesiredRecord:
-        """What was wrong with a row stays wrong with whatever is made of it."""
+        """Turns a pack's change into a record, which keeps the flaws of the rows that it was made from."""
         self._services.pack.resource(change.resource)
         read = [self._rows[row] for row in change.rows]
         as_read = len(read) == 1 and read[0].resource == change.resource

@@ -6,8 +6,8 @@ from pydantic import BaseModel, Field, Json
 
 from ..core.identity import Caller
 from ..core.phrases import localize
+from ..features.search import search
 from ..search.service import BEST, Filters, Hit
-from ..tools.search import search
 from .http.endpoint import Api, Input, Name, Text, UserRequest
 
 api = Api("Search")
@@ -86,6 +86,7 @@ async def search_chat(request: UserRequest, query: What) -> Hits:
     chat = await services.chats.get(request.principal, request.id)
     caller = Caller(request.principal, chat.environment, chat.channel, chat.id)
     filters = Filters(query.file_id, query.kind, query.page, query.metadata or {})
-    results = await search(services, caller, request.http.query_params.getlist("q"), filters, query.limit)
+    queries = request.http.query_params.getlist("q")
+    results = await search(services.search, services.gateway, caller, queries, filters, query.limit)
     gaps = [localize(gap, request.language) for gap in results.gaps]
     return Hits(items=list(map(HitView.of, results.hits)), complete=not gaps, gaps=gaps)

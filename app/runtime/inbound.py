@@ -1,7 +1,7 @@
 """Events from outside, such as emails and webhooks. Each joins its thread's chat, and waits its turn."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
@@ -136,17 +136,18 @@ async def open_event(context: RunContext) -> None:
     journal, services = context.journal, context.services
     chat, run = journal.chat, journal.run
     if chat.channel is None and "channel" in run.input:
-        await switch_to(context, ChannelInfo(run.input["channel"], run.input["channel_name"]))
+        await switch_to(journal, ChannelInfo(run.input["channel"], run.input["channel_name"]))
     opened = any(entry.kind == "user" and not entry.step for entry in journal.entries)
     if not opened and "retry_of" not in run.input:
         attached = await services.db.read(
             lambda connection: attached_to(connection, chat, run.input["files"])
         )
-        drafts, record = open_turn(chat, run, attached)
+        drafts, record = open_turn(new := replace(chat), run, attached)
         for each in run.input["skipped"]:
             unread = compact_json({"name": each["name"], "reason": each["reason"]})
             drafts.append(Draft("note", {"text": f"An attachment could not be read: {unread}"}))
         await journal.transact(record, *drafts)
+        chat.title, chat.language, chat.told, chat.notices = new.title, new.language, new.told, new.notices
     if (named := run.input.get("channel", chat.channel)) != chat.channel:
         detail = Phrase(
             f"This event is for channel {named}, but the chat moved to {chat.channel} while it waited.",

@@ -133,7 +133,7 @@ def require_sendable(text: str, has_files: bool) -> None:
 
 def open_turn(chat: Chat, run: Run, attached: list[dict[str, Any]]) -> tuple[list[Draft], Work[None]]:
     """Returns the entries that put a message before the model, with whatever has changed since the last
-    message, and the work that must be committed with them.
+    message, and the work that must be committed with them. It changes `chat`, so a run passes a copy.
 
     Facts are appended, never edited into the prompt, so that each request extends the one before it.
     """

@@ -130,8 +130,8 @@ class Journal:
         await self.append(*self._loose_ends("failed"))
 
     async def make_resumable(self) -> None:
-        self.run.resumable = True
         await self.transact(lambda c: c.execute(_UPDATE_RUN, {"run": self.run.id, "resumable": True}))
+        self.run.resumable = True
 
     def checkpoint(self) -> TextEntry | None:
         """A copy of the streaming text, if SQL lacks some of it."""

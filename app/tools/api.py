@@ -6,10 +6,8 @@ from typing import Annotated, Any
 from pydantic import Field, WithJsonSchema
 
 from ..core.calls import Call
-from ..core.errors import NotFound
-from ..core.text import compact_json
+from ..features import edit, skills
 from ..features.context import RunContext
-from ..guardrails.redaction import hide_fields
 from ..packs.openapi import operations
 from .tool import OUTPUT_BYTES, Arguments, JsonObject, tool
 
@@ -33,19 +31,8 @@ class Name(Arguments):
 async def call_api(context: RunContext, arguments: CallApi) -> str:
     """Call the product's API in this chat's channel. A read runs now. A write is only added to a
     change set, which the user must approve."""
-    services, caller = context.services, context.caller
     call = Call(arguments.method.strip().upper(), arguments.path, arguments.query or {}, arguments.body)
-    # The change set checks a write's body itself, since it may hold stand-ins for IDs that are yet to come.
-    if services.gateway.check(caller, call, validate=False).kind == "write":
-        return await services.changes.add_call(context.journal, caller, call)
-    permit = services.gateway.check(caller, call)
-    reply = await services.gateway.read(caller, call)
-    warnings = "".join(f"Warning: {warning}\n" for warning in permit.warnings)
-    data = hide_fields(reply.data, services.pack.config.hide)
-    body = reply.text if data is None else compact_json(data)
-    if data is not None and len(body.encode()) > OUTPUT_BYTES:
-        body = _in_lines(data)
-    return f"{warnings}HTTP {reply.status}\n{body}".rstrip()
+    return await edit.read_or_propose(context, call, OUTPUT_BYTES)
 
 
 @tool
@@ -57,30 +44,7 @@ async def find_operations(context: RunContext, arguments: Query) -> str:
 @tool
 async def load_skill(context: RunContext, arguments: Name) -> str:
     """Read the guidance of a listed skill or playbook."""
-    pack = context.services.pack
-    skills = pack.skills
-    if playbook := pack.playbooks.get(arguments.name):
-        scenes = (pack.scenes[name].summary() for name in playbook.scenes)
-        return "\n- ".join([f"{playbook.text}\n\nIts scenes:", *scenes]) if playbook.scenes else playbook.text
-    if arguments.name not in skills:
-        raise NotFound(
-            "skill_not_found",
-            f"There is no such skill. There are: {', '.join([*skills, *pack.playbooks]) or 'none'}.",
-        )
-    return skills[arguments.name].text
-
-
-def _in_lines(data: Any, depth: int = 2) -> str:
-    """The same JSON with a record to a line, so that `grep_file` finds whole records.
-
-    An object's lists come last: its cursor and totals must be in the part that the model sees first.
-    """
-    if isinstance(data, list):
-        return "[\n" + ",\n".join(map(compact_json, data)) + "\n]"
-    if isinstance(data, dict) and depth:
-        fields = sorted(data.items(), key=lambda field: isinstance(field[1], list | dict))
-        return "{" + ",\n".join(f"{compact_json(k)}:{_in_lines(v, depth - 1)}" for k, v in fields) + "}"
-    return compact_json(data)
+    return skills.guidance(context.services.pack, arguments.name)
 
 
 TOOLS = [call_api, find_operations, replace(load_skill, output_bytes=24 * 1024)]

@@ -4,10 +4,10 @@ from pydantic import Field
 
 from ..changes import wording
 from ..core.errors import BadInput
+from ..core.phrases import Phrase
 from ..features.context import RunContext
-from ..features.imports.commands import begin, import_file, propose
-from .prose import interpret
-from .reading import file_of
+from ..features.imports.commands import propose_records, read_sheets
+from ..features.imports.prose import interpret
 from .tool import Arguments, JsonObject, tool
 
 
@@ -32,21 +32,27 @@ async def propose_import(context: RunContext, arguments: ProposeImport) -> str:
     """Propose importing every row of a sheet into a resource. Code converts and checks the rows."""
     given = (arguments.mapping or {}).items()
     if any(isinstance(header, dict | list) for _, header in given):
-        raise BadInput("bad_mapping", "Each value of `mapping` is one column's header.")
+        raise BadInput(
+            "bad_mapping",
+            Phrase(
+                "Each value of `mapping` is one column's header.", "`mapping`의 값은 열 제목이어야 합니다."
+            ),
+        )
     mapping = {name: None if header is None else str(header) for name, header in given}
-    file = await file_of(context, arguments.file_id)
-    proposal = await import_file(context, file, arguments.resource, mapping, arguments.sheet or None)
+    file = await context.file(arguments.file_id)
+    context.require_editor()
+    found = await read_sheets(context, file, arguments.resource, mapping, arguments.sheet or None)
+    proposal = await propose_records(context, found)
     return wording.for_model(proposal.view, proposal.items)
 
 
 @tool
 async def interpret_rows(context: RunContext, arguments: InterpretRows) -> str:
     """Like propose_import, for a sheet whose cells are prose that no column mapping fits."""
-    reading = begin(context, await file_of(context, arguments.file_id))
-    shape = context.services.changes.sheets.shape(arguments.resource)
-    sheets = await context.services.changes.sheets.choose(reading, arguments.sheet or None)
-    await interpret(context, reading, shape, sheets, arguments.guidance)
-    proposal = await propose(context, reading)
+    file = await context.file(arguments.file_id)
+    context.require_editor()
+    found = await interpret(context, file, arguments.resource, arguments.sheet or None, arguments.guidance)
+    proposal = await propose_records(context, found)
     return wording.for_model(proposal.view, proposal.items)
 
 

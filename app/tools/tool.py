@@ -1,4 +1,4 @@
-"""What a tool is, and the one way that a call of it runs: validated, capped and logged."""
+"""Declares tools, and runs each call of one: it validates the arguments, caps the output and logs it."""
 
 import inspect
 import json
@@ -12,6 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from ..core.errors import BadInput, Problem
 from ..core.events import Draft, Result
+from ..core.phrases import Phrase
 from ..core.text import clip, storable
 from ..features.context import RunContext
 from ..guardrails.redaction import redact
@@ -26,7 +27,7 @@ _LONGEST_STATED = 500
 
 
 def unquoted(value: Any) -> Any:
-    """Small models often send an object as a string of JSON."""
+    """Decodes an object that was sent as a string of JSON, as small models often do."""
     return json.loads(value) if isinstance(value, str) else value
 
 
@@ -53,7 +54,7 @@ class Tool:
 
 
 def tool(function: Callable[[RunContext, Any], Awaitable[str]]) -> Tool:
-    """The function's name and docstring are what the model reads, on every request: keep them short."""
+    """Makes a function a tool. The model reads its name and docstring on every request: keep them short."""
     _, arguments = inspect.signature(function).parameters
     description = " ".join((function.__doc__ or "").split())
     return Tool(function.__name__, description, get_type_hints(function)[arguments], function)
@@ -97,9 +98,11 @@ def _validated(called: Tool, arguments: str) -> BaseModel:
         names = ", ".join(
             name if name in required else f"{name}?" for name in called.schema.get("properties", ())
         )
-        raise BadInput(
-            "bad_arguments", f"{redact(faults)}. Call it again as {called.name}({names})."
-        ) from None
+        faults, usage = redact(faults), f"{called.name}({names})"
+        detail = Phrase(
+            f"{faults}. Call it again as {usage}.", f"{faults}. {usage} 형식으로 다시 호출하세요."
+        )
+        raise BadInput("bad_arguments", detail) from None
 
 
 async def _capped(context: RunContext, called: Tool, output: str) -> str:

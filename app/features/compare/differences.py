@@ -8,20 +8,20 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...core.calls import Record
-from ...core.errors import Conflict
 from ...core.identity import Caller
 from ...guardrails.redaction import hide_fields
-from ...records.listing import list_records
 from ...records.shape import Shape
 from ...records.snapshot import Reader
 from ...records.values import as_text, is_empty, same
-from ..context import RunServices
+from ...storage.database import Database
+from ...upstream.gateway import Gateway
+from ..resources import read_whole
 
 _TIMESTAMP = re.compile(r"(created|updated|modified)_?(at|on)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
-class Setup:
+class PortableRecord:
     """The part of a record that means the same in any channel."""
 
     id: str | None
@@ -33,12 +33,12 @@ class Setup:
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    a: Setup
-    b: Setup
+    a: PortableRecord
+    b: PortableRecord
     fields: Sequence[str]
 
     def details(self) -> Iterator[tuple[str, Any, Any]]:
-        """The smallest parts that differ, such as `nodes[recent].cases[0].value`, with both values."""
+        """Yields the smallest parts that differ, such as `nodes[recent].cases[0].value`, with both values."""
         for name in self.fields:
             yield from _leaves(name, self.a.values.get(name), self.b.values.get(name))
 
@@ -46,49 +46,46 @@ class Pair:
 @dataclass(slots=True)
 class Difference:
     resource: str
-    only_a: list[Setup] = field(default_factory=list)
-    only_b: list[Setup] = field(default_factory=list)
+    only_a: list[PortableRecord] = field(default_factory=list)
+    only_b: list[PortableRecord] = field(default_factory=list)
     changed: list[Pair] = field(default_factory=list)
     same: int = 0
 
 
-async def compare(services: RunServices, resource: str, a: Caller, b: Caller) -> Difference:
-    """Raises when either list cannot be read whole: an unread record is not a missing one."""
-    shape = Shape(services.pack, resource)
-    return await asyncio.to_thread(
-        _pair, shape, await _read(services, shape, a), await _read(services, shape, b)
-    )
+async def compare(db: Database, gateway: Gateway, resource: str, a: Caller, b: Caller) -> Difference:
+    """Compares a resource in two channels. A cut-off list is an error: an unread record is not missing."""
+    shape = Shape(gateway.pack, resource)
+    first, second = [await _read(db, gateway, shape, caller) for caller in (a, b)]
+    return await asyncio.to_thread(_pair, shape, first, second)
 
 
-async def _read(services: RunServices, shape: Shape, caller: Caller) -> list[Setup]:
-    listing = await list_records(services.gateway, caller, shape.name)
-    if not listing.complete:
-        detail = f"The list of {shape.name} could not be read to its end. {listing.reason or ''}"
-        raise Conflict("listing_incomplete", detail.strip())
-    records, reader = listing.records, Reader(services.db, services.gateway, caller)
+async def _read(db: Database, gateway: Gateway, shape: Shape, caller: Caller) -> list[PortableRecord]:
+    records, reader = await read_whole(gateway, caller, shape.name), Reader(db, gateway, caller)
     if await _are_summaries(reader, shape, records):
         await reader.fill_in(shape.name, filter(None, map(shape.id_of, records)))
         records = list(reader.snapshots[shape.name].records.values())
-    local = {shape.resource.id, *shape.resource.read_only, *services.pack.channel_parameters}
+    local = {shape.resource.id, *shape.resource.read_only, *gateway.pack.channel_parameters}
 
     def portable(name: str) -> bool:
         if shape.described:
             return name in shape.fields and name not in local and not shape.fields[name].get("writeOnly")
         return name in shape.resource.key or not (name in local or _TIMESTAMP.fullmatch(name))
 
-    def setup(record: Record) -> Setup:
+    def stripped(record: Record) -> PortableRecord:
         values = {
             name: value for name, value in record.items() if name in shape.resource.key or portable(name)
         }
-        visible = hide_fields(values, services.pack.config.hide)
+        visible = hide_fields(values, gateway.pack.config.hide)
         masked = frozenset(name for name, value in visible.items() if value != values[name])
-        return Setup(shape.id_of(record), shape.label(visible) or shape.id_of(record) or "", visible, masked)
+        return PortableRecord(
+            shape.id_of(record), shape.label(visible) or shape.id_of(record) or "", visible, masked
+        )
 
-    return await asyncio.to_thread(lambda: [setup(record) for record in records])
+    return await asyncio.to_thread(lambda: [stripped(record) for record in records])
 
 
 async def _are_summaries(reader: Reader, shape: Shape, records: list[Record]) -> bool:
-    """Many APIs leave long fields out of a list. The first record, read whole, shows if this one does."""
+    """Tells whether the list leaves fields out, as many APIs do, by reading its first record whole."""
     first = shape.id_of(records[0]) if records and shape.resource.get else None
     if not first:
         return False
@@ -96,18 +93,18 @@ async def _are_summaries(reader: Reader, shape: Shape, records: list[Record]) ->
     return any(name not in records[0] for name in whole if name in shape.fields or not shape.described)
 
 
-def _pair(shape: Shape, a: list[Setup], b: list[Setup]) -> Difference:
+def _pair(shape: Shape, a: list[PortableRecord], b: list[PortableRecord]) -> Difference:
     difference = Difference(shape.name)
 
-    def content(setup: Setup) -> object:
-        return as_text({name: value for name, value in setup.values.items() if not is_empty(value)})
+    def content(record: PortableRecord) -> object:
+        return as_text({name: value for name, value in record.values.items() if not is_empty(value)})
 
-    def key(setup: Setup) -> object:
-        return () if shape.resource.single else shape.key_of(setup.values) or content(setup)
+    def key(record: PortableRecord) -> object:
+        return () if shape.resource.single else shape.key_of(record.values) or content(record)
 
     # Equal records go first, so that of two with one key, the right one is left over.
     for identity in (content, key):
-        waiting: dict[object, deque[Setup]] = defaultdict(deque)
+        waiting: dict[object, deque[PortableRecord]] = defaultdict(deque)
         for each in b:
             waiting[identity(each)].append(each)
         unpaired = []

@@ -4,7 +4,7 @@ import asyncio
 
 from ...core.errors import BadInput, Blocked, UpstreamError
 from ...core.identity import Caller
-from ...core.phrases import Language
+from ...core.phrases import Language, Phrase
 from ...records.listing import list_records
 from ...upstream.gateway import Gateway
 from .examination import Examination
@@ -15,7 +15,10 @@ async def diagnose(
     gateway: Gateway, caller: Caller, channel_name: str, language: Language = "en"
 ) -> Diagnosis:
     if caller.channel is None:
-        raise BadInput("no_channel", "Choose a channel first, as in /diagnose ID.")
+        raise BadInput(
+            "no_channel",
+            Phrase("Choose a channel first, as in /diagnose ID.", "/diagnose ID 처럼 채널을 먼저 고르세요."),
+        )
     caller.principal.require_channel(caller.channel)
     names = list(gateway.pack.config.resources)
     results = await asyncio.gather(

@@ -8,13 +8,13 @@ from functools import partial
 from typing import get_args
 
 from ...core.calls import Record
-from ...core.phrases import Language
-from ...packs.checks import Finding, Fix, Resources, Severity, say
+from ...core.phrases import Language, Phrase, joined
+from ...packs.checks import Finding, Fix, Resources, Severity, Text, say
 from ...packs.hooks import CodeCheck, Validator
 from ...packs.pack import Pack
 from ...records.listing import Listing
+from ..replies import shorten
 from .report import ProposedFix, ReportedFinding, ResourceSummary, Skipped
-from .wording import clip, phrase
 
 log = logging.getLogger(__name__)
 
@@ -46,8 +46,11 @@ class Examination:
         self.summaries = [self._summary(name, listing) for name, listing in self._listings.items()]
 
     def _run(self, check: CodeCheck) -> None:
-        if unread := [name for name in check.needs if name not in self._listings]:
-            self._skip(check, "needs_unread", names=", ".join(unread))
+        if unread := ", ".join(name for name in check.needs if name not in self._listings):
+            self._skip(
+                check,
+                Phrase(f"needs {unread}, which could not be read", f"읽지 못한 항목이 필요합니다: {unread}"),
+            )
             return
         cut_off = [name for name in check.needs if not self._listings[name].complete]
         doubted = False
@@ -63,29 +66,43 @@ class Examination:
                     self._inactive.add((resource, self._identity(resource, finding.record)))
         except Exception as error:
             log.warning("The check %s failed", check.id, exc_info=True)
-            self._skip(check, "check_failed", error=clip(f"{type(error).__name__}: {error}", 200))
+            cause = shorten(f"{type(error).__name__}: {error}", 200)
+            self._skip(check, Phrase(f"the check failed: {cause}", f"검사 중 오류가 났습니다: {cause}"))
         else:
             if doubted:
-                self._skip(check, "needs_whole", names=", ".join(cut_off))
+                names = ", ".join(cut_off)
+                self._skip(
+                    check,
+                    Phrase(
+                        f"needs all of {names}, which was cut off", f"목록이 잘려 판단할 수 없습니다: {names}"
+                    ),
+                )
 
-    def _skip(self, check: CodeCheck, reason: str, **values: str) -> None:
-        self.skipped.append(Skipped(check=check.id, reason=phrase(reason, self._language, **values)))
+    def _skip(self, check: CodeCheck, reason: Phrase) -> None:
+        self.skipped.append(Skipped(check=check.id, reason=self._say(reason)))
+
+    def _say(self, text: Text) -> str:
+        return say(text, self._language)
 
     def _value(self, name: str) -> Record | list[Record]:
         records = self._listings[name].records
         return records[0] if self._pack.resource(name).single else records
 
     def _invalid(self, resource: str, validator: Validator, resources: Resources) -> Iterator[Finding]:
-        message = say(validator.message, self._language) or phrase(
-            "invalid", self._language, resource=resource
+        invalid = Phrase(
+            f"this record of {resource} is not valid.", f"{resource}의 이 항목이 올바르지 않습니다."
+        )
+        message = self._say(validator.message or invalid)
+        advice = self._say(
+            validator.advice or Phrase("Correct the errors that are listed.", "표시된 오류를 고치세요.")
         )
         for record in self._listings[resource].records:
             if errors := validator.run(record, resources):
                 yield Finding(
                     severity="critical",
                     message=f"{self._label(resource, record)}: {message}",
-                    evidence=" ".join(errors),
-                    advice=validator.advice or phrase("correct_it", self._language),
+                    evidence=self._say(joined(errors)),
+                    advice=advice,
                     record=record,
                 )
 
@@ -96,19 +113,19 @@ class Examination:
         self._seen[id] += 1
         record_id = self._record_id(resource, record) if resource and record else None
         place = f"{resource}/{record_id}" if record_id else resource or ""
-        evidence = ": ".join(filter(None, (place, say(finding.evidence, self._language))))
+        evidence = ": ".join(filter(None, (place, self._say(finding.evidence))))
         return ReportedFinding(
             id=id if self._seen[id] == 1 else f"{id}-{self._seen[id]}",
             check=check,
             severity=finding.severity,
-            message=clip(say(finding.message, self._language), 700),
-            evidence=clip(evidence, 2000),
-            advice=clip(say(finding.advice, self._language), 700),
+            message=shorten(self._say(finding.message), 700),
+            evidence=shorten(evidence, 2000),
+            advice=shorten(self._say(finding.advice), 700),
             fix=finding.fix and self._proposed(finding.fix, resource, record_id),
         )
 
     def _proposed(self, fix: Fix, found_in: str | None, record_id: str | None) -> ProposedFix | None:
-        """None for a fix that could not be applied: the pack has no route for it, or it names no record."""
+        """Returns the fix as a write, or None if the pack has no route for it or it names no record."""
         name = fix.resource or found_in or ""
         resource = self._pack.config.resources.get(name)
         if resource is None or getattr(resource, fix.action) is None:
@@ -117,9 +134,18 @@ class Examination:
             record_id = None
         elif record_id is None or name != found_in:
             return None
-        label = say(fix.label, self._language) or phrase(fix.action, self._language, resource=name)
+        labels = {
+            "create": Phrase(f"Add to {name}", f"{name}에 추가"),
+            "update": Phrase(f"Update {name}", f"{name} 수정"),
+            "delete": Phrase(f"Delete from {name}", f"{name}에서 삭제"),
+        }
+        label = self._say(fix.label or labels[fix.action])
         return ProposedFix(
-            resource=name, action=fix.action, record_id=record_id, values=fix.values, label=clip(label, 200)
+            resource=name,
+            action=fix.action,
+            record_id=record_id,
+            values=fix.values,
+            label=shorten(label, 200),
         )
 
     def _summary(self, name: str, listing: Listing) -> ResourceSummary:
@@ -148,4 +174,4 @@ class Examination:
     def _label(self, name: str, record: Record) -> str:
         resource = self._pack.resource(name)
         values = (record.get(field) for field in (*resource.key, "title", "name", resource.id))
-        return clip(str(next((value for value in values if value not in (None, "")), name)), 80)
+        return shorten(str(next((value for value in values if value not in (None, "")), name)), 80)

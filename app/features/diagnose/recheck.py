@@ -1,20 +1,20 @@
-"""What became of each finding between two diagnoses of one channel."""
+"""Tells what became of each finding between two diagnoses of one channel."""
 
 from collections.abc import Sequence
 
-from pydantic import BaseModel
-
-from ...core.phrases import Language
-from .markdown import escape
+from ...core.events import Activity
+from ...core.phrases import Phrase, joined
+from ..replies import escape
+from .markdown import bullets
 from .report import Diagnosis, ReportedFinding
-from .wording import phrase
 
 _LISTED = 8
 
 
-class Recheck(BaseModel):
-    """A finding is `unchecked`, never `cleared`, when the second diagnosis could not have seen it."""
+class Recheck(Activity):
+    """The findings after a fix. One that the second diagnosis could not see is `unchecked`, not `cleared`."""
 
+    type = "recheck"
     channel: str
     name: str
     environment: str
@@ -39,17 +39,18 @@ class Recheck(BaseModel):
             unchecked=[each for each in gone if cut_off or each.check in skipped],
         )
 
-    def render(self, language: Language) -> str:
-        blocks = [f"## {phrase('recheck', language)}"]
-        for group in ("cleared", "appeared", "remaining", "unchecked"):
-            findings: list[ReportedFinding] = getattr(self, group)
-            if findings or group == "cleared":
-                blocks += [f"**{phrase(group, language)}: {len(findings)}**", listed(findings, language)]
-        return "\n\n".join(filter(None, blocks))
+    def render(self) -> Phrase:
+        blocks = [Phrase("## After the fixes", "## 수정 후 재진단")]
+        for heading, findings in (
+            (Phrase("Cleared", "해결됨"), self.cleared),
+            (Phrase("New", "새로 발견됨"), self.appeared),
+            (Phrase("Still found", "남아 있음"), self.remaining),
+            (Phrase("Could not be checked", "확인하지 못함"), self.unchecked),
+        ):
+            if findings or findings is self.cleared:
+                blocks += [joined(["**", heading, f": {len(findings)}**"], ""), listed(findings)]
+        return joined(blocks, "\n\n")
 
 
-def listed(findings: Sequence[ReportedFinding], language: Language) -> str:
-    lines = [f"- {escape(finding.message, 160)}" for finding in findings[:_LISTED]]
-    if more := len(findings[_LISTED:]):
-        lines.append(f"- {phrase('more', language, count=more)}")
-    return "\n".join(lines)
+def listed(findings: Sequence[ReportedFinding]) -> Phrase:
+    return bullets([escape(finding.message, 160) for finding in findings], _LISTED)

@@ -1,14 +1,16 @@
-"""A diagnosis, in the shape that clients receive."""
+"""Describes a diagnosis as clients receive it."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, SkipValidation
 
+from ...core.events import Activity
+from ...core.phrases import Language, localize
 from ...packs.checks import Severity
 
 
 class ResourceSummary(BaseModel):
-    """`examples` name active records. Unless `complete`, the counts are of the part that was read."""
+    """Counts a resource's records, or unless `complete` those that were read. `examples` are active ones."""
 
     name: str
     total: int
@@ -19,7 +21,7 @@ class ResourceSummary(BaseModel):
 
 class Unread(BaseModel):
     resource: str
-    reason: str
+    reason: SkipValidation[str]  # Validation would turn a Phrase into its English.
 
 
 class Skipped(BaseModel):
@@ -28,7 +30,7 @@ class Skipped(BaseModel):
 
 
 class ProposedFix(BaseModel):
-    """`record_id` is None for a create, and for a `single` resource."""
+    """The write that clears a finding. `record_id` is None for a create, and for a `single` resource."""
 
     resource: str
     action: Literal["create", "update", "delete"]
@@ -47,7 +49,8 @@ class ReportedFinding(BaseModel):
     fix: ProposedFix | None
 
 
-class Diagnosis(BaseModel):
+class Diagnosis(Activity):
+    type = "diagnosis"
     channel: str
     name: str
     environment: str
@@ -58,5 +61,11 @@ class Diagnosis(BaseModel):
 
     @property
     def complete(self) -> bool:
-        """Only a complete diagnosis without findings means a healthy channel."""
+        """Tells whether everything was checked. Only then does a lack of findings mean a healthy channel."""
         return not self.unread and not self.skipped and all(each.complete for each in self.resources)
+
+    def localized(self, language: Language) -> Self:
+        unread = [
+            Unread(resource=each.resource, reason=localize(each.reason, language)) for each in self.unread
+        ]
+        return self.model_copy(update={"unread": unread})

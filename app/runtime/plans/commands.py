@@ -7,11 +7,11 @@ from ...core.events import Draft
 from ...core.phrases import Phrase
 from ...features.command import Command
 from ...features.context import RunContext
+from ...features.plans import load_workspace, require_coherent
 from ...guardrails.dataflow import Step
 from ...packs.pack import Pack
 from ...packs.scenes import Scene
 from ...sessions.workspace import Workspace
-from ...tools.plans import load_workspace, require_coherent
 from .transfer import take_over
 from .views import index, plan_view
 

@@ -4,8 +4,8 @@ from ...core.errors import Conflict, Problem
 from ...core.events import Draft
 from ...core.text import clip, compact_json, plain
 from ...features.context import RunContext
+from ...features.plans import load_workspace
 from ...sessions.workspace import UNKNOWN, Claim, Plan, PlannedStep, Workspace
-from ...tools.plans import load_workspace
 from .checking import citations
 from .executor import execute
 from .job import Job

@@ -12,11 +12,11 @@ from ...core.errors import Conflict
 from ...core.events import MAIN
 from ...features.channels import note_read, switch_to
 from ...features.context import RunContext
+from ...features.plans import load_workspace
 from ...files.store import FileStore
 from ...sessions import chats, log
 from ...sessions.chats import Chat
 from ...sessions.workspace import Claim, Marker, Plan, Record, Result, Workspace
-from ...tools.plans import load_workspace
 from .inputs import thread_text
 from .views import index
 
@@ -41,8 +41,8 @@ async def take_over(context: RunContext, chat_id: str) -> Workspace:
     if other.environment != chat.environment:
         raise Conflict("other_environment", f"That chat works in the environment {other.environment}.")
     if other.channel:
-        await switch_to(context, await services.channels.find(context.caller, other.channel))
-    await note_read(context, other.also_read)
+        await switch_to(context.journal, await services.channels.find(context.caller, other.channel))
+    await note_read(context.journal, other.also_read)
 
     used = {each.file_id for each in theirs.all(Result)} | {each.source for each in theirs.all(Claim)}
     copies: dict[str, str] = {}

@@ -1,18 +1,21 @@
 """Has the model read rows of prose as records, a few at a time. Code accounts for every row."""
 
-import asyncio
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from ..changes.importing import HIDDEN_ROW, Reading
-from ..changes.model import DesiredRecord, Flaw, Source
-from ..core.errors import Problem, TooLarge, Unavailable
-from ..core.text import compact_json
-from ..features.context import RunContext
-from ..files.parsed import Row, Sheet
-from ..packs.scenes import Scene
-from ..records.shape import Shape
+from ...changes.model import DesiredRecord, Flaw, Source
+from ...core.errors import Problem, TooLarge
+from ...core.phrases import Phrase
+from ...core.text import compact_json
+from ...files.parsed import Row, Sheet
+from ...files.store import File
+from ...packs.scenes import Scene
+from ...records.shape import Shape
+from ..concurrency import map_concurrently
+from ..context import RunContext
+from ..resources import find_importable
+from .reading import HIDDEN_ROW, FileImport
 
 MAX_ROWS = 300
 _BATCH_ROWS = 8
@@ -29,14 +32,18 @@ The fields of `values`: {fields}"""
 
 
 async def interpret(
-    context: RunContext, reading: Reading, shape: Shape, sheets: Sequence[Sheet], guidance: str | None
-) -> None:
+    context: RunContext, file: File, resource: str, sheet_name: str | None, guidance: str | None
+) -> FileImport:
+    """Turns a file's rows into records with the model. A row that gives no record is set aside."""
+    shape, found = find_importable(context.services.pack, resource), FileImport(file)
+    sheets = found.choose((await context.services.files.parsed(file)).sheets, sheet_name)
     if (count := sum(len(sheet.rows) for sheet in sheets)) > MAX_ROWS:
-        raise TooLarge(
-            "too_many_rows",
+        detail = Phrase(
             f"Up to {MAX_ROWS} rows can be interpreted, not {count:,}. "
             "Name one sheet, split the file, or use propose_import.",
+            f"{MAX_ROWS}행까지 해석할 수 있는데 {count:,}행입니다. 시트를 하나만 고르거나 파일을 나누세요.",
         )
+        raise TooLarge("too_many_rows", detail)
     instructions = _INSTRUCTIONS.format(
         resource=shape.name,
         key=" and ".join(shape.resource.key) or "values",
@@ -47,34 +54,27 @@ async def interpret(
         instructions=f"{instructions}\n{guidance or ''}".strip(),
         output=_answer_schema(shape),
     )
-    room = asyncio.Semaphore(_AT_ONCE)
-
-    async def read(sheet: Sheet, rows: list[Row]) -> list[DesiredRecord]:
-        async with room:
-            return await _read_batch(context, scene, shape, sheet, rows)
-
-    records: list[DesiredRecord] = []
     batches = []
     for sheet in sheets:
-        reading.note_what_is_left_out(sheet)
+        found.note_left_out(sheet)
         unfit = {row.number: wanted for row in sheet.rows if (wanted := _unreadable(shape, sheet, row))}
-        records += unfit.values()
-        readable = [row for row in sheet.rows if row.number not in unfit]
-        batches += [asyncio.create_task(read(sheet, rows)) for rows in _batches(readable)]
-    try:
-        records += [wanted for batch in await asyncio.gather(*batches) for wanted in batch]
-    finally:
-        for task in batches:
-            task.cancel()
-        await asyncio.gather(*batches, return_exceptions=True)
+        found.records += unfit.values()
+        batches += [
+            (sheet, rows) for rows in _batches([row for row in sheet.rows if row.number not in unfit])
+        ]
+    read = await map_concurrently(lambda batch: _read_batch(context, scene, shape, *batch), batches, _AT_ONCE)
+    found.records += [wanted for batch in read for wanted in batch]
     names = [sheet.name for sheet in sheets]
-    for wanted in sorted(records, key=lambda each: (names.index(each.source[0].sheet), each.source[0].row)):
-        wanted.file_id = reading.file.id
-        reading.records.append(wanted)
-    reading.warn(
-        "A model interpreted these rows. Compare the records with the sheet.",
-        "모델이 행을 해석한 결과입니다. 원본 시트와 비교해 보세요.",
+    found.records.sort(key=lambda each: (names.index(each.source[0].sheet), each.source[0].row))
+    for wanted in found.records:
+        wanted.file_id = file.id
+    found.warnings.append(
+        Phrase(
+            "A model interpreted these rows. Compare the records with the sheet.",
+            "모델이 행을 해석한 결과입니다. 원본 시트와 비교해 보세요.",
+        )
     )
+    return found
 
 
 async def _read_batch(
@@ -90,18 +90,15 @@ async def _read_batch(
             *(f"Row {number} is in no record and not under `unused`." for number in sorted(numbers - cited)),
         ]
 
-    if context.services.scene_runner is None:
-        raise Unavailable("no_model", "Interpreting rows needs a language model.")
     lines = [compact_json({"row": row.number, "cells": [cell.text for cell in row.cells]}) for row in rows]
     task = "\n".join([f"Columns: {compact_json(sheet.columns)}", *lines])
     try:
-        answer = await context.services.scene_runner.run_step(context, scene, task, check)
+        answer = await context.require_model().run_step(context, scene, task, check)
     except Problem as problem:
         if problem.code != "scene_failed":
             raise
-        return [
-            _set_aside(shape, sheet, row.number, Flaw("the model gave no usable reading")) for row in rows
-        ]
+        flaw = Flaw(Phrase("the model gave no usable reading", "모델이 해석하지 못했습니다"))
+        return [_set_aside(shape, sheet, row.number, flaw) for row in rows]
     records = [
         DesiredRecord(
             shape.name,
@@ -113,10 +110,11 @@ async def _read_batch(
     ]
     used = {source.row for wanted in records for source in wanted.source}
     reasons = {unused["row"]: unused["reason"][:200] for unused in answer.get("unused", ())}
-    return records + [
-        _set_aside(shape, sheet, number, Flaw(f"the model found no record in it: {reasons[number]}"))
-        for number in sorted(numbers - used)
-    ]
+    for number in sorted(numbers - used):
+        why = reasons[number]
+        reason = Phrase(f"the model found no record in it: {why}", f"모델이 레코드를 찾지 못했습니다: {why}")
+        records.append(_set_aside(shape, sheet, number, Flaw(reason)))
+    return records
 
 
 def _unreadable(shape: Shape, sheet: Sheet, row: Row) -> DesiredRecord | None:
@@ -127,18 +125,21 @@ def _unreadable(shape: Shape, sheet: Sheet, row: Row) -> DesiredRecord | None:
             flaw = Flaw(cell.error, None, sheet.columns[at], sheet.cell_name(at, row.number))
             return _set_aside(shape, sheet, row.number, flaw)
     if _length([row]) > _ROW_CHARACTERS:
-        return _set_aside(shape, sheet, row.number, Flaw(f"it is longer than {_ROW_CHARACTERS:,} characters"))
+        reason = Phrase(
+            f"it is longer than {_ROW_CHARACTERS:,} characters", f"{_ROW_CHARACTERS:,}자를 넘습니다"
+        )
+        return _set_aside(shape, sheet, row.number, Flaw(reason))
     return None
 
 
 def _set_aside(shape: Shape, sheet: Sheet, number: int, flaw: Flaw) -> DesiredRecord:
-    """With empty fields, for a person to fill in."""
+    """Returns a quarantined record with empty fields, for a person to fill in."""
     blanks = dict.fromkeys([*shape.resource.key, *shape.required], "")
     return DesiredRecord(shape.name, source=[Source(sheet.name, number)], flaws=[flaw], texts=blanks)
 
 
 def _batches(rows: Sequence[Row]) -> Iterator[list[Row]]:
-    """Rows that share their first cell, as merged ones do, stay together where they fit."""
+    """Splits rows into batches. Rows with the same first cell, as when merged, stay together if they fit."""
     batch: list[Row] = []
     for _, grouped in groupby(rows, lambda row: row.cells[0].text):
         group = list(grouped)
@@ -159,7 +160,7 @@ def _length(rows: Sequence[Row]) -> int:
 
 
 def _answer_schema(shape: Shape) -> dict[str, Any]:
-    """It leaves the values to the planner, so that one bad value sets aside a record and not its batch."""
+    """Describes the answer. The planner checks values, so that a bad one sets aside a record, not a batch."""
 
     def whole(**properties: Any) -> dict[str, Any]:
         return {"type": "object", "properties": properties, "required": list(properties)}

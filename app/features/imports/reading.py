@@ -1,0 +1,169 @@
+"""Turns the rows of a spreadsheet into the records that an import proposes."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ...changes.model import DesiredRecord, Flaw, Source
+from ...changes.report import OUTCOME, OWN_COLUMNS
+from ...core.errors import BadInput
+from ...core.phrases import Phrase, joined, localize
+from ...files.parsed import Row, Sheet
+from ...files.sheets.cells import column_converter, header_key
+from ...files.store import File
+from ...packs.pack import Pack
+from ...records.shape import Shape
+from ...records.snapshot import Reader
+from ..resources import find_importable, why_not_importable
+from . import mapping
+from .mapping import Match
+
+HIDDEN_ROW = Phrase("The row is hidden.", "숨겨진 행입니다.")
+
+
+@dataclass
+class FileImport:
+    """The records that a file gives, and what a person should know of how it was read."""
+
+    file: File
+    records: list[DesiredRecord] = field(default_factory=list)
+    warnings: list[Phrase] = field(default_factory=list)
+
+    def choose(self, sheets: Sequence[Sheet], name: str | None) -> list[Sheet]:
+        """Returns the named sheet, or else every visible one that has rows."""
+        file = self.file.name
+        if not sheets:
+            detail = Phrase(f"{file} is not a spreadsheet.", f"{file} 파일은 스프레드시트가 아닙니다.")
+            raise BadInput("not_a_sheet", detail)
+        if name is not None:
+            named = [each for each in sheets if each.name == name]
+            chosen = named or [each for each in sheets if header_key(each.name) == header_key(name)]
+            if not chosen:
+                known = ", ".join(each.name for each in sheets)
+                detail = Phrase(
+                    f"{file} has no sheet {name[:80]!r}. It has: {known}.",
+                    f"{file} 파일에 {name[:80]!r} 시트가 없습니다. 있는 시트: {known}.",
+                )
+                raise BadInput("sheet_not_found", detail)
+        else:
+            chosen = [each for each in sheets if not each.hidden]
+            if hidden := ", ".join(each.name for each in sheets if each.hidden):
+                self.warnings.append(
+                    Phrase(
+                        f"Hidden sheets are not imported: {hidden}.",
+                        f"숨겨진 시트는 가져오지 않았습니다: {hidden}.",
+                    )
+                )
+        if not any(each.rows for each in chosen):
+            empty = Phrase(f"{file} has no rows under a header.", f"{file} 에 데이터 행이 없습니다.")
+            raise BadInput("no_rows", joined([empty, *self.warnings]))
+        return [each for each in chosen if each.rows]
+
+    async def read(
+        self,
+        pack: Pack,
+        reader: Reader,
+        sheets: Sequence[Sheet],
+        resource: str | None,
+        columns: Mapping[str, str | None] | None,
+    ) -> None:
+        """Adds the records of the sheets that fit a resource, and a warning for each other sheet."""
+        every = (Shape(pack, name) for name in pack.config.resources)
+        shapes = (
+            [find_importable(pack, resource)] if resource else [s for s in every if not why_not_importable(s)]
+        )
+        if not shapes:
+            detail = Phrase(
+                "This pack has no resource that can be imported into.",
+                "이 팩에는 가져올 수 있는 대상이 없습니다.",
+            )
+            raise BadInput("not_importable", detail)
+        unfit = []
+        for sheet in sheets:
+            try:
+                found = mapping.match(shapes[0], sheet, columns) if resource else mapping.best(shapes, sheet)
+                if found is None or not found.can_find_records:
+                    raise _no_fit(sheet, shapes)
+                if not columns:
+                    mapping.require_unambiguous(found)
+                records = await asyncio.to_thread(_records, found, self.file.id)
+                if found.missing:
+                    # Too few columns to create a record may be enough to update one.
+                    snapshot = await reader.snapshot(found.shape.name)
+                    if len(found.columns) < 2 or not any(snapshot.matching(each.values) for each in records):
+                        raise _no_fit(sheet, shapes)
+            except BadInput as problem:
+                unfit.append((sheet, problem))
+                continue
+            self.records += records
+            unused = [header for at, header in enumerate(sheet.columns) if at not in found.columns.values()]
+            self.note_left_out(sheet, [header for header in unused if header not in OWN_COLUMNS])
+        if not self.records:
+            raise BadInput(unfit[0][1].code, joined((problem.detail for _, problem in unfit[:3]), "\n\n"))
+        for sheet, cause in unfit[:20]:
+            why = cause.detail if cause.code == "ambiguous_column" else mapping.headers(sheet)[:200]
+            self.warnings.append(
+                Phrase(
+                    f"Sheet {sheet.name} is not imported: its columns do not fit ({why}).",
+                    f"{sheet.name} 시트는 열이 맞지 않아 가져오지 않았습니다 ({localize(why, 'ko')}).",
+                )
+            )
+
+    def note_left_out(self, sheet: Sheet, columns: Sequence[str] = ()) -> None:
+        """Warns of a sheet's own notes, its hidden rows, and the `columns` that are not imported."""
+        notes = [*sheet.notes]
+        if count := sum(row.hidden for row in sheet.rows):
+            notes.append(Phrase(f"hidden rows are skipped: {count}.", f"숨겨진 행 {count}개는 제외했습니다."))
+        if named := ", ".join(header[:40] for header in columns[:20]):
+            notes.append(Phrase(f"columns not imported: {named}.", f"가져오지 않은 열: {named}."))
+        self.warnings += [joined([sheet.name, note], ": ") for note in notes]
+
+
+def _no_fit(sheet: Sheet, shapes: Sequence[Shape]) -> BadInput:
+    needs = "; ".join(f"{shape.name}: {mapping.needs(shape)}" for shape in shapes[:10])
+    detail = Phrase(
+        f"The columns of sheet {sheet.name} do not give the fields that are needed. "
+        f"It has: {mapping.headers(sheet)}. Needed, for {needs}.",
+        f"{sheet.name} 시트에서 필요한 열을 찾지 못했습니다. "
+        f"시트의 열: {mapping.headers(sheet)}. 필요한 필드 — {needs}.",
+    )
+    return BadInput("bad_mapping", detail)
+
+
+def _records(found: Match, file_id: str) -> list[DesiredRecord]:
+    sheet, shape = found.sheet, found.shape
+    visible = [row for row in sheet.rows if not row.hidden]
+    converters = [
+        (name, at, column_converter([row.cells[at] for row in visible], shape.fields.get(name, {})))
+        for name, at in found.columns.items()
+    ]
+    places = {name: (sheet.columns[at], mapping.letter(sheet, at)) for name, at in found.columns.items()}
+    left_out, records = _reason_to_skip(sheet), []
+    for row in sheet.rows:
+        values, texts, flaws = {}, {}, []
+        for name, at, convert in converters:
+            try:
+                if (value := convert(row.cells[at])) is None:
+                    texts[name] = ""
+                else:
+                    values[name] = value
+            except BadInput as error:
+                texts[name] = row.cells[at].text
+                flaws.append(Flaw(error.detail, name))
+        wanted = DesiredRecord(shape.name, values, source=(Source(sheet.name, row.number),), file_id=file_id)
+        wanted.flaws, wanted.texts, wanted.columns = flaws or (), texts or None, places
+        wanted.left_out = left_out(row)
+        records.append(wanted)
+    return records
+
+
+def _reason_to_skip(sheet: Sheet) -> Callable[[Row], str | None]:
+    """Importing a report does not bring back the rows that were left out the first time."""
+    outcome = sheet.columns.index(OUTCOME) if OUTCOME in sheet.columns else None
+
+    def reason(row: Row) -> str | None:
+        if outcome is not None and row.cells[outcome].text == "skipped":
+            return f'The report marks it as skipped. Clear its "{OUTCOME}" cell to import it.'
+        return HIDDEN_ROW if row.hidden else None
+
+    return reason

@@ -1,0 +1,77 @@
+"""The parts that several features' replies share: escaped text, file links and previews of change sets."""
+
+import re
+from collections.abc import Sequence
+from typing import Self
+
+from ..changes import wording
+from ..changes.model import DesiredRecord, Kind
+from ..changes.plan.proposing import Proposal
+from ..core.events import Activity
+from ..core.phrases import Phrase, localize
+from ..core.text import plain
+from ..files.store import File
+from .context import RunContext
+
+# Besides Markdown's own marks: what makes a bare URL, a www name or an address into a link.
+_MARKUP = re.compile(
+    r"[\\`*\[\]<>|~@]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", re.IGNORECASE
+)
+_BLOCK_START = re.compile(r"^(\d*)([#+=.)-])")
+
+
+class FileCard(Activity):
+    """A file to download. Other activities hold one too."""
+
+    type = "file"
+    id: str
+    name: str
+    size: int
+
+    @classmethod
+    def of(cls, file: File) -> Self:
+        return cls(id=file.id, name=file.name, size=file.size)
+
+    def link(self) -> str:
+        return f"[{plain(self.name)}](/v1/files/{self.id}/content)"
+
+
+def shorten(text: str, length: int) -> str:
+    """Returns `text` as one line of at most `length` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= length else f"{line[: length - 1]}…"
+
+
+def escape(text: str, length: int = 240) -> Phrase:
+    """Returns Markdown that shows `text` on one line, and never as a link, an image or a tag."""
+    lines = (shorten(each, length) for each in (text, localize(text, "ko")))
+    return Phrase(*(_BLOCK_START.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", line)) for line in lines))
+
+
+async def propose(
+    context: RunContext,
+    kind: Kind,
+    title: str,
+    records: Sequence[DesiredRecord],
+    warnings: Sequence[str],
+    *,
+    strict: bool = False,
+) -> Proposal:
+    """Adds `records` to the run's change set for the chat's channel, and shows its card."""
+    language = context.journal.chat.language
+    title, warnings = localize(title, language), [localize(each, language) for each in warnings]
+    return await context.services.changes.propose(
+        context.journal,
+        context.caller,
+        kind=kind,
+        title=title,
+        records=records,
+        warnings=warnings,
+        strict=strict,
+    )
+
+
+async def say_preview(context: RunContext, proposal: Proposal) -> None:
+    """Describes a proposal in text, for the clients that draw no card."""
+    text = wording.preview(proposal.change, proposal.view, proposal.items, context.services.pack.config.hide)
+    await context.journal.say(text, covers=proposal.change.id)
