@@ -12,10 +12,10 @@ import uvicorn
 
 from ..core.errors import SetupError
 from ..core.identity import Principal
-from ..routes.auth.authenticator import LOOPBACK
 from ..runtime.services import AppServices
 from ..server import HttpServer, listen, open_services
 from ..settings import Settings, load_settings
+from ..settings.values import LOOPBACK
 from ..storage.credentials import Credentials
 from ..telemetry import logs
 from .keys import with_credentials

@@ -25,7 +25,7 @@ class Step:
 
 
 def incoherences(steps: Sequence[Step], scenes: Mapping[str, Scene], present: Collection[str]) -> list[str]:
-    """`present` names what exists already. An empty list means that the plan can run."""
+    """Tells the model why the plan cannot run, if it cannot. `present` names what exists already."""
     if len(steps) > MAX_STEPS:
         return [f"A plan has at most {MAX_STEPS} steps. Use `each` to repeat one."]
     unknown = [
@@ -42,7 +42,7 @@ def incoherences(steps: Sequence[Step], scenes: Mapping[str, Scene], present: Co
 
 
 def waits_for(steps: Sequence[Step], scenes: Mapping[str, Scene]) -> list[set[int]]:
-    """For each step, the indexes of all that must be done before it. Any others may run beside it."""
+    """Returns, for each step, the indexes of all that must be done before it. Others may run beside it."""
     waits: list[set[int]] = []
     reviewed: dict[int, int] = {}
     for index, step in enumerate(steps):

@@ -71,7 +71,7 @@ def scrub(text: str, known: Iterable[str]) -> str:
 
 
 def hide_fields(value: Any, names: Iterable[str]) -> Any:
-    """`value` without the fields of these names, at any depth and in any letter case."""
+    """Returns `value` without the fields of these names, at any depth and in any letter case."""
     hidden = {name.casefold() for name in names}
 
     def without(node: Any) -> Any:
@@ -87,7 +87,7 @@ def _is_random(value: str) -> bool:
 
 
 def _redact_value(found: re.Match[str]) -> str:
-    """Tells `password: hunter2` from `Forgot password: click the link`."""
+    """Redacts a labelled value, as in `password: hunter2`, but not `Forgot password: click the link`."""
     quote = found["quote"] or ""
     value = found["quoted"] or found["bare"].rstrip(".)")
     if len(value) < (4 if found["password"] else SHORTEST_SECRET) or _PLACEHOLDER.fullmatch(value):

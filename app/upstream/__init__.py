@@ -1,0 +1,1 @@
+"""Calls to the company's API, all through one gateway."""

@@ -1,7 +1,6 @@
 """The channels that a user may reach. The API's whole list never leaves this module."""
 
 import builtins
-import unicodedata
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,6 +9,8 @@ from cachetools import TTLCache
 from ..core.calls import Call
 from ..core.errors import BadInput, Forbidden
 from ..core.identity import Caller, Principal
+from ..core.phrases import Phrase
+from ..core.text import fold
 from .gateway import Gateway
 from .paging import Pager, pick
 
@@ -40,7 +41,7 @@ class ChannelDirectory:
         return [*channels]
 
     async def find(self, caller: Caller, query: str) -> ChannelInfo:
-        """By ID, then by whole name, then by part of a name. Only the user's own channels are searched."""
+        """Finds one of the user's own channels: by ID, then by whole name, then by part of a name."""
         query = query.strip()
         if self._pack.config.channel.list is None:
             if query and caller.principal.may_reach(query):
@@ -57,8 +58,15 @@ class ChannelDirectory:
             raise _no_such(query)
         if len(found) > 1:
             shown = ", ".join(f"{each.name} ({each.id})" for each in found[:_CANDIDATES_SHOWN])
-            more = f" and {len(found) - _CANDIDATES_SHOWN} more" if len(found) > _CANDIDATES_SHOWN else ""
-            raise BadInput("ambiguous_channel", f"{query[:80]!r} matches {shown}{more}. Give the ID.")
+            rest = len(found) - _CANDIDATES_SHOWN
+            more = Phrase(f" and {rest} more", f" 외 {rest}개") if rest > 0 else Phrase("", "")
+            raise BadInput(
+                "ambiguous_channel",
+                Phrase(
+                    f"{query[:80]!r} matches {shown}{more}. Give the ID.",
+                    f"{query[:80]!r}에 맞는 채널이 여럿입니다: {shown}{more.ko}. ID를 알려 주세요.",
+                ),
+            )
         return found[0]
 
     async def _fetch(self, caller: Caller) -> tuple[ChannelInfo, ...]:
@@ -69,15 +77,19 @@ class ChannelDirectory:
             only = not self._pack.channel_parameters and principal.channels is None
             return (ChannelInfo(channel.id, channel.id),) if only else tuple(granted)
         if caller.environment not in config.environments:
-            raise BadInput("unknown_environment", f"This pack has no environment {caller.environment:.80}.")
+            raise BadInput(
+                "unknown_environment",
+                Phrase(
+                    f"This pack has no environment {caller.environment:.80}.",
+                    f"이 팩에는 {caller.environment:.80} 환경이 없습니다.",
+                ),
+            )
         route = self._pack.route(channel.list)
         first, base_url = Call(route.method, route.fill({})), config.environments[caller.environment]
-        pager = Pager(
-            "channels", first, base_url, channel.paging or config.paging, channel.items, channel.id_from
-        )
-        listing = await pager.read_all(
-            partial(self._gateway.read_channel_list, replace(caller, channel=None))
-        )
+        paging = channel.paging or config.paging
+        pager = Pager("channels", first, base_url, paging, channel.items, channel.id_from)
+        read = partial(self._gateway.read_channel_list, replace(caller, channel=None))
+        listing = await pager.read_all(read)
         found: dict[str, ChannelInfo] = {}
         for record in listing.records:
             key = pick(channel.id_from, record)
@@ -100,9 +112,15 @@ def _matches(channels: list[ChannelInfo], query: str) -> list[ChannelInfo]:
 
 
 def _fold(text: str) -> str:
-    """Korean names are written with and without spaces, and macOS decomposes their letters."""
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+    """Folds a name and drops its spaces: Korean names are written with and without them."""
+    return fold(text).replace(" ", "")
 
 
 def _no_such(query: str) -> Forbidden:
-    return Forbidden("channel_forbidden", f"You have no channel that matches {query[:80]!r}.")
+    return Forbidden(
+        "channel_forbidden",
+        Phrase(
+            f"You have no channel that matches {query[:80]!r}.",
+            f"접근할 수 있는 채널 중에 {query[:80]!r}에 맞는 채널이 없습니다.",
+        ),
+    )

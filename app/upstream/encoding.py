@@ -3,6 +3,7 @@
 import json
 import secrets
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -10,41 +11,55 @@ from yarl import URL
 
 from ..core.calls import Call
 from ..core.errors import BadInput, Blocked
+from ..core.phrases import Phrase
 from ..guardrails.allowlist import Permit
 from ..packs.openapi.spec import FORM, JSON, MULTIPART, Operation, Parameter
-from .wire import Request
+from .http_client import Request
 
 _DELIMITERS = {"spaceDelimited": "%20", "pipeDelimited": "%7C", "tabDelimited": "%09"}
+_escape = partial(quote, safe="")
 
 
 def build_request(base: URL, permit: Permit, call: Call, operation: Operation | None) -> Request:
-    """`base` is the environment's URL. Raises BadInput for what cannot be sent."""
+    """Builds the request to `base`, the environment's URL. Raises BadInput for what cannot be sent."""
     method, path = permit.route.method, base.raw_path.rstrip("/") + permit.path
     try:
-        query = _query(call.query, operation) if call.query else ""
+        query = _query(call.query, operation)
         media_type, body = _body(method, call.body, operation)
     except UnicodeEncodeError:
-        raise BadInput("invalid_request", "The request holds text that is not valid Unicode.") from None
+        raise BadInput(
+            "invalid_request",
+            Phrase(
+                "The request holds text that is not valid Unicode.",
+                "요청에 올바른 유니코드가 아닌 텍스트가 있습니다.",
+            ),
+        ) from None
     except (TypeError, ValueError):
         raise BadInput(
-            "invalid_request", "The request holds a value that JSON cannot express, such as NaN."
+            "invalid_request",
+            Phrase(
+                "The request holds a value that JSON cannot express, such as NaN.",
+                "요청에 NaN처럼 JSON으로 표현할 수 없는 값이 있습니다.",
+            ),
         ) from None
     url = URL.build(
         scheme=base.scheme, authority=base.raw_authority, path=path, query_string=query, encoded=True
     )
     if (url.scheme, url.raw_authority, url.raw_path) != (base.scheme, base.raw_authority, path):
-        raise Blocked("bad_path", "The request that was built is not the one that was checked.")
+        raise Blocked(
+            "bad_path",
+            Phrase(
+                "The request that was built is not the one that was checked.",
+                "만들어진 요청이 검사한 요청과 다릅니다.",
+            ),
+        )
     return Request(method, url, {"Content-Type": media_type} if media_type else {}, body)
 
 
 def _query(query: dict[str, Any], operation: Operation | None) -> str:
     declared = {p.name: p for p in operation.parameters if p.location == "query"} if operation else {}
-    return "&".join(
-        part
-        for name, value in query.items()
-        if value is not None
-        for part in _parts(name, value, declared.get(name))
-    )
+    given = {name: value for name, value in query.items() if value is not None}
+    return "&".join(part for name, value in given.items() for part in _parts(name, value, declared.get(name)))
 
 
 def _parts(name: str, value: Any, parameter: Parameter | None) -> Iterator[str]:
@@ -65,7 +80,7 @@ def _parts(name: str, value: Any, parameter: Parameter | None) -> Iterator[str]:
 
 
 def _flatten(name: str, value: Any) -> Iterator[tuple[str, str]]:
-    """A list repeats its name, and an object nests in brackets."""
+    """Yields names and texts. A list repeats its name, and an object nests in brackets."""
     if isinstance(value, dict):
         for key, item in value.items():
             yield from _flatten(f"{name}[{key}]", item)
@@ -78,7 +93,13 @@ def _flatten(name: str, value: Any) -> Iterator[tuple[str, str]]:
 
 def _body(method: str, body: Any, operation: Operation | None) -> tuple[str | None, bytes | None]:
     if method in ("GET", "HEAD") and body not in (None, {}, ""):
-        raise BadInput("invalid_request", f"A {method} has no body. Put parameters in `query`.")
+        raise BadInput(
+            "invalid_request",
+            Phrase(
+                f"A {method} has no body. Put parameters in `query`.",
+                f"{method} 요청에는 본문이 없습니다. 매개변수는 `query`에 넣어 주세요.",
+            ),
+        )
     if body is None or method in ("GET", "HEAD"):
         return None, None
     media_type = (operation and operation.body_media_type) or JSON
@@ -88,10 +109,20 @@ def _body(method: str, body: Any, operation: Operation | None) -> tuple[str | No
         return f"{media_type}; charset=utf-8", body.encode()
     if media_type not in (FORM, MULTIPART):
         raise BadInput(
-            "invalid_request", f"This operation takes {media_type}, which cannot be made from this body."
+            "invalid_request",
+            Phrase(
+                f"This operation takes {media_type}, which cannot be made from this body.",
+                f"이 작업은 {media_type} 형식을 받는데, 이 본문으로는 만들 수 없습니다.",
+            ),
         )
     if not isinstance(body, dict):
-        raise BadInput("invalid_request", "This operation takes a form, so the body must be an object.")
+        raise BadInput(
+            "invalid_request",
+            Phrase(
+                "This operation takes a form, so the body must be an object.",
+                "이 작업은 폼을 받으므로 본문이 객체여야 합니다.",
+            ),
+        )
     fields = [pair for name, value in body.items() for pair in _flatten(name, value)]
     return (FORM, urlencode(fields).encode()) if media_type == FORM else _multipart(fields)
 
@@ -111,7 +142,3 @@ def _json(value: Any) -> str:
 
 def _text(value: Any) -> str:
     return value if isinstance(value, str) else _json(value)
-
-
-def _escape(text: str) -> str:
-    return quote(text, safe="")

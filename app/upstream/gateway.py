@@ -14,22 +14,23 @@ from yarl import URL
 from ..core.calls import Call, CallOutcome
 from ..core.errors import BadInput, Blocked, Problem, Unavailable, UpstreamError
 from ..core.identity import Caller
+from ..core.phrases import Phrase, joined, localize
 from ..guardrails.allowlist import Permit, authorize, authorize_channel_list
 from ..guardrails.redaction import redact
 from ..guardrails.schema import check_request
 from ..packs.pack import Pack
 from .auth.tokens import TokenProvider, known_secrets
 from .encoding import build_request
+from .http_client import HttpClient, NoAnswer, NotSent, Request, SendError, TimedOut
 from .pacing import Pacer, seconds_until
 from .replies import Reply, WriteResult, read_reply
-from .wire import NoAnswer, NotSent, Request, TimedOut, Wire
 
-_PASSING = (408, 429, 500, 502, 503, 504)
+_TRANSIENT = (408, 429, 500, 502, 503, 504)
 
 
 @dataclass(frozen=True, slots=True)
 class Limits:
-    """Times are seconds. `longest_wait` is how long a read waits for a rate limit to lift."""
+    """Bounds on each call, in seconds. `longest_wait` is how long a read waits out a rate limit."""
 
     timeout: float = 60.0
     reply_bytes: int = 20_000_000
@@ -52,36 +53,42 @@ class Gateway:
         self._tokens = tokens
         self._audit = audit
         self._limits = limits or Limits()
-        self._wire = Wire(self._limits.timeout, self._limits.reply_bytes)
+        self._http = HttpClient(self._limits.timeout, self._limits.reply_bytes)
         self._bases = {name: URL(url) for name, url in pack.config.environments.items()}
         self._secrets = known_secrets(pack)
         self._pacers: LRUCache[tuple[str, str], Pacer] = LRUCache(10_000)
 
     async def aclose(self) -> None:
-        await self._wire.aclose()
+        await self._http.aclose()
 
     def check(self, caller: Caller, call: Call, *, validate: bool = True) -> Permit:
-        """Raises Blocked, which is audited, or BadInput. It does no I/O."""
+        """Checks a call without any I/O. Raises Blocked, which is audited, or BadInput."""
         try:
             return self._prepare(caller, call, validate)[0]
         except Blocked as refusal:
             raise self._refused(caller, call, refusal) from None
 
     async def read(self, caller: Caller, call: Call, *, validate: bool = True) -> Reply:
-        """Any answer but a redirect is returned. Raises UpstreamError when none came, and as `check` does.
+        """Returns any answer but a redirect. Raises UpstreamError when none came, and as `check` does.
 
         Code turns `validate` off for the calls that it makes from the pack: a spec often leaves paging out.
         """
         try:
             permit, request = self._prepare(caller, call, validate)
             if permit.kind == "write":
-                raise Blocked("not_a_read", f"{permit.route} is a write, which needs an approved change set.")
+                raise Blocked(
+                    "not_a_read",
+                    Phrase(
+                        f"{permit.route} is a write, which needs an approved change set.",
+                        f"{permit.route} 작업은 쓰기이므로 승인된 변경안이 필요합니다.",
+                    ),
+                )
         except Blocked as refusal:
             raise self._refused(caller, call, refusal) from None
         return await self._read(caller, permit, request)
 
     async def read_channel_list(self, caller: Caller, call: Call) -> Reply:
-        """For `ChannelDirectory` alone: the reply names every tenant."""
+        """Reads the channel list, for `ChannelDirectory` alone: the reply names every tenant."""
         permit = authorize_channel_list(self.pack, call)
         return await self._read(caller, permit, self._build(caller, permit, call))
 
@@ -99,7 +106,13 @@ class Gateway:
         """
         permit, request = self._prepare(caller, call)
         if permit.kind != "write":
-            raise Blocked("not_a_write", f"{permit.route} is not listed as a write.")
+            raise Blocked(
+                "not_a_write",
+                Phrase(
+                    f"{permit.route} is not listed as a write.",
+                    f"{permit.route} 작업은 쓰기로 등록되어 있지 않습니다.",
+                ),
+            )
         if idempotency_key and (header := self.pack.config.writes.idempotency_header):
             request = replace(request, headers={**request.headers, header: idempotency_key})
         try:
@@ -107,13 +120,19 @@ class Gateway:
         except (UpstreamError, Unavailable) as error:
             return WriteResult("not_sent", reason=error.detail)
         except NotSent as error:
-            return WriteResult("not_sent", reason=f"The API could not be reached: {error}.")
+            return WriteResult(
+                "not_sent",
+                reason=Phrase(
+                    f"The API could not be reached: {error}.", f"API에 연결하지 못했습니다. {error.cause.ko}."
+                ),
+            )
         except NoAnswer as error:
-            return WriteResult("unknown", reason=f"The request was sent, but {error}.")
-        if reply.ok:
-            return WriteResult("done", reply.status, reply.data)
-        if reply.status == 429:
-            return WriteResult("throttled", reply.status, reply.data, reply.reason)
+            return WriteResult(
+                "unknown",
+                reason=Phrase(f"The request was sent, but {error}.", f"요청은 보냈지만 {error.cause.ko}."),
+            )
+        if reply.ok or reply.status == 429:
+            return WriteResult("done" if reply.ok else "throttled", reply.status, reply.data, reply.reason)
         return WriteResult(
             "unknown" if reply.status >= 500 else "failed", reply.status, reply.data, reply.reason
         )
@@ -123,8 +142,14 @@ class Gateway:
         if validate:
             report = check_request(self.pack, permit.route, call)
             if report.errors:
-                complaints = "; ".join(map(str, report.errors))
-                raise BadInput("invalid_request", f"The request does not fit {permit.route}: {complaints}.")
+                complaints = joined(map(str, report.errors), "; ")
+                raise BadInput(
+                    "invalid_request",
+                    Phrase(
+                        f"The request does not fit {permit.route}: {complaints}.",
+                        f"요청이 {permit.route} 형식에 맞지 않습니다: {complaints.ko}.",
+                    ),
+                )
             if report.warnings:
                 permit = replace(permit, warnings=tuple(map(str, report.warnings)))
         return permit, self._build(caller, permit, call)
@@ -134,10 +159,8 @@ class Gateway:
         return build_request(self._bases[caller.environment], permit, call, operation)
 
     def _refused(self, caller: Caller, call: Call, refusal: Blocked) -> Blocked:
-        method, path, reason = (
-            self._storable(text)
-            for text in (call.method[:16], call.path[:1000].partition("?")[0], refusal.detail)
-        )
+        method, path = self._storable(call.method[:16]), self._storable(call.path[:1000].partition("?")[0])
+        reason = Phrase(self._storable(refusal.detail), self._storable(localize(refusal.detail, "ko")))
         self._audit(caller, CallOutcome(method, path, "blocked", reason=reason))
         return Blocked(refusal.code, reason)
 
@@ -147,16 +170,20 @@ class Gateway:
         )
 
     async def _read(self, caller: Caller, permit: Permit, request: Request) -> Reply:
-        """One audit record tells how the read ended, however many attempts it took."""
+        """Reads, and audits how the read ended: once, however many attempts it took."""
         outcome = CallOutcome(request.method, permit.path, "unknown", reason="The read was cancelled.")
         try:
             reply = await self._retry(caller, request)
-            if 300 <= reply.status < 400:
-                raise UpstreamError("upstream_redirect", reply.reason or "")
+            if reply.reason and 300 <= reply.status < 400:
+                raise UpstreamError("upstream_redirect", reply.reason)
             if reply.too_large:
                 megabytes = self._limits.reply_bytes / 1e6
                 raise UpstreamError(
-                    "reply_too_large", f"The reply is larger than {megabytes:g} MB. Ask for less."
+                    "reply_too_large",
+                    Phrase(
+                        f"The reply is larger than {megabytes:g} MB. Ask for less.",
+                        f"응답이 {megabytes:g}MB를 넘습니다. 범위를 줄여 요청해 주세요.",
+                    ),
                 )
             outcome = CallOutcome(request.method, permit.path, "ok" if reply.ok else "error", reply.status)
             return reply
@@ -174,21 +201,29 @@ class Gateway:
             last = attempt >= limits.read_attempts
             delay = limits.backoff * 2 ** (attempt - 1) * random.uniform(0.75, 1.25)
             if pacer.pause > limits.longest_wait:
+                left = math.ceil(pacer.pause)
                 raise UpstreamError(
                     "rate_limited",
-                    f"The API's rate limit lifts in {math.ceil(pacer.pause)} s. Try again then.",
+                    Phrase(
+                        f"The API's rate limit lifts in {left} s. Try again then.",
+                        f"API 호출 한도가 {left}초 뒤에 풀립니다. 그때 다시 시도해 주세요.",
+                    ),
                 )
             await pacer.wait()
             try:
                 reply = await self._exchange(caller, request)
-            except (NotSent, NoAnswer) as error:
+            except SendError as error:
                 if last or isinstance(error, TimedOut):
                     raise UpstreamError(
-                        "upstream_unreachable", f"The API could not be read: {error}."
+                        "upstream_unreachable",
+                        Phrase(
+                            f"The API could not be read: {error}.",
+                            f"API를 읽지 못했습니다. {error.cause.ko}.",
+                        ),
                     ) from None
             else:
                 asked = 0.0 if reply.status == 429 else seconds_until(reply.headers, "Retry-After")
-                if last or reply.status not in _PASSING or asked > limits.longest_wait:
+                if last or reply.status not in _TRANSIENT or asked > limits.longest_wait:
                     return reply
                 delay = max(delay, asked)
             await asyncio.sleep(delay)
@@ -196,16 +231,16 @@ class Gateway:
     async def _exchange(self, caller: Caller, request: Request) -> Reply:
         access = await self._tokens.access(caller)
         secrets = access.secrets
-        response = await self._wire.send(request, access.headers)
+        response = await self._http.send(request, access.headers)
         if response.status == 401 and access.token is not None:
             access = await self._tokens.access(caller, refused=access.token)
             secrets += access.secrets
-            response = await self._wire.send(request, access.headers)
-        self._pacer(caller).learn(response.status, response.headers)
+            response = await self._http.send(request, access.headers)
+        self._pacer(caller).observe(response.status, response.headers)
         return read_reply(response, secrets, self.pack.config.hide)
 
     def _pacer(self, caller: Caller) -> Pacer:
-        """A rate limit belongs to a credential, so users with their own tokens do not wait for each other."""
+        """Returns the pacer of the caller's credential: users with their own tokens have their own limits."""
         key = (caller.environment, caller.principal.user if self._tokens.per_user(caller.environment) else "")
         pacer = self._pacers.get(key)
         if pacer is None:

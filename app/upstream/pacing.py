@@ -30,7 +30,7 @@ class Pacer:
         return max(0.0, self._paused_until - time.monotonic())
 
     async def wait(self) -> None:
-        """Callers go in order, and one that is cancelled uses no turn."""
+        """Waits until a call may go. Callers go in order, and one that is cancelled uses no turn."""
         async with self._queue:
             if self._shared and self._interval:
                 await asyncio.sleep(await self._shared(self._interval))
@@ -40,7 +40,7 @@ class Pacer:
             # Counting from the turn, not from the wake-up, keeps late timers from lowering the pace.
             self._next_turn = max(self._next_turn, time.monotonic() - self._interval / 10) + self._interval
 
-    def learn(self, status: int, headers: Mapping[str, str]) -> None:
+    def observe(self, status: int, headers: Mapping[str, str]) -> None:
         if status == 429:
             asked = self._asked(headers)
             if not asked and not self.pause:

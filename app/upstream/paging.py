@@ -12,6 +12,7 @@ from yarl import URL
 
 from ..core.calls import Call, Record
 from ..core.errors import UpstreamError
+from ..core.phrases import Phrase
 from ..packs.access import Paging
 from .replies import Reply
 
@@ -20,19 +21,19 @@ MAX_CHARACTERS = 500_000_000
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    """`reason` says why a list is not complete."""
+    """The records of a list. `reason` says why they are not all of it."""
 
     records: list[Record]
     complete: bool = True
-    reason: str | None = None
+    reason: Phrase | None = None
 
 
 class _CutOff(Exception):
-    pass
+    """Ends a walk early. Its argument is the reason, as a `Phrase`."""
 
 
 def pick(expression: str | None, data: Any) -> Any:
-    """None where the data does not have the shape that the expression expects."""
+    """Evaluates a JMESPath expression. Returns None where the data does not have the shape for it."""
     try:
         return data if expression is None else jmespath.search(expression, data)
     except JMESPathError:
@@ -63,14 +64,26 @@ class Pager:
         try:
             while call is not None:
                 if self._pages >= paging.max_pages or self._characters > MAX_CHARACTERS:
-                    raise _CutOff(f"reading stopped at its limit, after {self._pages:,} pages")
+                    raise _CutOff(
+                        Phrase(
+                            f"reading stopped at its limit, after {self._pages:,} pages",
+                            f"{self._pages:,}페이지를 읽고 한도에 도달했습니다",
+                        )
+                    )
                 call = self._take(await read(call))
             if self._total is not None and self._total > len(self._records):
-                raise _CutOff(f"the API counts {self._total:,} records but gave {len(self._records):,}")
+                raise _CutOff(
+                    Phrase(
+                        f"the API counts {self._total:,} records but gave {len(self._records):,}",
+                        f"API가 밝힌 {self._total:,}건 중 {len(self._records):,}건만 받았습니다",
+                    )
+                )
         except _CutOff as cut:
-            return Listing(
-                self._records[: paging.max_records], False, f"The list of {self._what} is cut off: {cut}."
+            reason = Phrase(
+                f"The list of {self._what} is cut off: {cut}.",
+                f"{self._what} 목록을 끝까지 읽지 못했습니다. {cut.args[0].ko}.",
             )
+            return Listing(self._records[: paging.max_records], False, reason)
         return Listing(self._records)
 
     def _take(self, reply: Reply) -> Call | None:
@@ -83,11 +96,8 @@ class Pager:
         self._pages += 1
         self._offset += len(page)
         self._characters += len(reply.text)
-        total = (
-            pick(paging.total, reply.data)
-            if paging.total
-            else reply.headers.get(paging.total_header or "X-Total-Count")
-        )
+        header = reply.headers.get(paging.total_header or "X-Total-Count")
+        total = pick(paging.total, reply.data) if paging.total else header
         if str(total).isdecimal():
             self._total = int(str(total))
 
@@ -95,7 +105,12 @@ class Pager:
         if counted and self._repeats(page if None in ids else ids):
             # The API ignores the parameter, or gives its last page again for any later one.
             if self._pages == 2 and len(page) == paging.size and self._total is None:
-                raise _CutOff(f"the API gave one full page twice, so it seems to ignore {paging.parameter}")
+                raise _CutOff(
+                    Phrase(
+                        f"the API gave one full page twice, so it seems to ignore {paging.parameter}",
+                        f"같은 페이지가 두 번 왔습니다. API가 {paging.parameter} 값을 무시하는 듯합니다",
+                    )
+                )
             return None
         self._keep(page, ids)
 
@@ -109,45 +124,73 @@ class Pager:
             return self._at(paging.first + self._pages if paging.style == "page" else self._offset)
         if paging.style == "none":
             if reply.next_link:
-                raise _CutOff("the API has more pages, and the pack declares no paging")
+                raise _CutOff(
+                    Phrase(
+                        "the API has more pages, and the pack declares no paging",
+                        "API에 페이지가 더 있지만 팩에 페이징 설정이 없습니다",
+                    )
+                )
             return None
         pointer = reply.next_link if paging.style == "link" else pick(paging.next, reply.data)
         if pointer is None or pointer is False or pointer == "":
             if paging.more:
-                raise _CutOff("the API says that there is more, but not where")
+                raise _CutOff(
+                    Phrase(
+                        "the API says that there is more, but not where",
+                        "API가 더 있다고만 하고 다음 위치를 알려 주지 않았습니다",
+                    )
+                )
             return None
         if self._repeats(pointer):
-            raise _CutOff("the API's pages go round in a circle")
+            raise _CutOff(Phrase("the API's pages go round in a circle", "API의 페이지가 되풀이됩니다"))
         return self._at(pointer) if paging.style == "cursor" else self._follow(str(pointer))
 
     def _records_of(self, reply: Reply) -> list[Record]:
-        if not reply.ok:
-            raise UpstreamError("upstream_error", f"Could not read {self._what}. {reply.reason}")
+        if why := reply.reason:
+            raise UpstreamError(
+                "upstream_error",
+                Phrase(
+                    f"Could not read {self._what}. {why}", f"{self._what} 목록을 읽지 못했습니다. {why.ko}"
+                ),
+            )
         page = [] if reply.status == 204 or self._is_null(reply) else pick(self._items, reply.data)
         if not isinstance(page, list) or not all(isinstance(record, dict) for record in page):
-            place = f"at `{self._items}`" if self._items else "as a whole"
+            place = (
+                Phrase(f"at `{self._items}`", f"응답의 `{self._items}` 값이")
+                if self._items
+                else Phrase("as a whole", "응답이")
+            )
             raise UpstreamError(
                 "unexpected_reply",
-                f"Could not read {self._what}: the reply {place} is not a list of records. "
-                "Check `items` in the pack.",
+                Phrase(
+                    f"Could not read {self._what}: the reply {place} is not a list of records. "
+                    "Check `items` in the pack.",
+                    f"{self._what} 목록을 읽지 못했습니다. {place.ko} 레코드 목록이 아닙니다. "
+                    "팩의 `items`를 확인해 주세요.",
+                ),
             )
         return page
 
     def _is_null(self, reply: Reply) -> bool:
-        """Go writes an empty list as null. A key that is absent is another matter: `items` may be wrong."""
+        """Says whether the list is null, as Go writes an empty one. An absent key means a wrong `items`."""
         if self._items is None:
             return reply.data is None and reply.text.strip() == "null"
         return isinstance(reply.data, dict) and reply.data.get(self._items, ...) is None
 
     def _keep(self, page: list[Record], ids: list[Any]) -> None:
-        """A record that someone adds during the walk pushes another onto two pages."""
+        """Adds the new records: one that someone adds during the walk pushes another onto two pages."""
         keyed = [
             (key if isinstance(key, str | int) else "", record) for key, record in zip(ids, page, strict=True)
         ]
         self._records += [record for key, record in keyed if self._by_id.get(key) != record]
         self._by_id.update((key, record) for key, record in keyed if key != "")
         if len(self._records) > self._paging.max_records:
-            raise _CutOff(f"it has more than {self._paging.max_records:,} records")
+            raise _CutOff(
+                Phrase(
+                    f"it has more than {self._paging.max_records:,} records",
+                    f"레코드가 {self._paging.max_records:,}건을 넘습니다",
+                )
+            )
 
     def _repeats(self, value: Any) -> bool:
         known = len(self._seen)
@@ -165,24 +208,24 @@ class Pager:
             for parent in parents:
                 holder = holder.setdefault(parent, {})
             holder[last] = value
-        return (
-            replace(self._first, body=sent) if paging.send_in == "body" else replace(self._first, query=sent)
-        )
+        first = self._first
+        return replace(first, body=sent) if paging.send_in == "body" else replace(first, query=sent)
 
     def _follow(self, address: str) -> Call:
-        """Only the query is taken from the API: the host and the path stay ours."""
+        """Returns the call for a next-page link. Only its query is used: the host and path stay ours."""
         ours = URL(self._base_url.rstrip("/") + self._first.path)
         try:
             theirs = ours.join(URL(address))
-            same = all(
-                getattr(theirs, part) == getattr(ours, part) for part in ("scheme", "host", "port", "parts")
-            )
+            same = all(getattr(theirs, p) == getattr(ours, p) for p in ("scheme", "host", "port", "parts"))
         except ValueError:
             same = False
         if not same:
-            raise _CutOff("the next page is on another host or route, which is never followed")
-        query: dict[str, Any] = {name: theirs.query.getall(name) for name in theirs.query}
-        body = self._at(None).body
-        return replace(
-            self._first, query={name: v[0] if len(v) == 1 else v for name, v in query.items()}, body=body
-        )
+            raise _CutOff(
+                Phrase(
+                    "the next page is on another host or route, which is never followed",
+                    "다음 페이지가 다른 호스트나 경로에 있어 따라가지 않았습니다",
+                )
+            )
+        lists = {name: theirs.query.getall(name) for name in theirs.query}
+        query = {name: values[0] if len(values) == 1 else values for name, values in lists.items()}
+        return replace(self._first, query=query, body=self._at(None).body)

@@ -8,8 +8,9 @@ from urllib.parse import quote
 
 from yarl import URL
 
+from ..core.phrases import Phrase
 from ..guardrails.redaction import SHORTEST_SECRET, hide_fields, scrub
-from .wire import Response
+from .http_client import Response
 
 _LONGEST_REASON = 500
 _MESSAGE_KEYS = ("detail", "message", "error_description", "error", "errors", "title")
@@ -17,12 +18,12 @@ _MESSAGE_KEYS = ("detail", "message", "error_description", "error", "errors", "t
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """`data` and `text` still hold the pack's hidden fields. `reason` is set when the reply is not ok."""
+    """The API's answer, with the pack's hidden fields still in it. `reason` says why it is not ok."""
 
     status: int
     data: Any = None
     text: str = ""
-    reason: str | None = None
+    reason: Phrase | None = None
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     next_link: str | None = field(default=None, repr=False)
     too_large: bool = False
@@ -34,12 +35,12 @@ class Reply:
 
 @dataclass(frozen=True, slots=True)
 class WriteResult:
-    """Only after `throttled` or `not_sent` is it safe to send the same write again."""
+    """How a write ended. Only after `throttled` or `not_sent` is it safe to send it again."""
 
     outcome: Literal["done", "failed", "unknown", "throttled", "not_sent"]
     status: int | None = None
     data: Any = None
-    reason: str | None = None
+    reason: Phrase | None = None
 
 
 def read_reply(response: Response, secrets: Sequence[str], hidden: Iterable[str] = ()) -> Reply:
@@ -61,15 +62,20 @@ def read_reply(response: Response, secrets: Sequence[str], hidden: Iterable[str]
     reason = None
     if 300 <= response.status < 400:
         target = scrub(_path_of(response.headers.get("Location", "")), secrets)[:_LONGEST_REASON]
-        reason = (
+        reason = Phrase(
             f"The API answered {response.status}, a redirect to {target or 'another address'}. Redirects are "
-            "not followed: check the pack's base URL and the route's trailing slash."
+            "not followed: check the pack's base URL and the route's trailing slash.",
+            f"API가 {response.status} 응답으로 다른 주소({target or '알 수 없음'})를 안내했습니다. "
+            "리디렉션은 따라가지 않습니다. 팩의 기본 URL과 경로 끝의 슬래시를 확인해 주세요.",
         )
     elif not 200 <= response.status < 300:
         message = " ".join(message[: _LONGEST_REASON * 4].split())
         # A lone surrogate or a NUL could not be stored.
         message = message[:_LONGEST_REASON].encode(errors="replace").decode().replace("\0", "")
-        reason = f"The API answered {response.status}" + (f": {message}" if message else ".")
+        end = f": {message}" if message else "."
+        reason = Phrase(
+            f"The API answered {response.status}{end}", f"API가 {response.status} 응답을 보냈습니다{end}"
+        )
     return Reply(
         response.status, data, text, reason, response.headers, response.next_link, response.body is None
     )
@@ -93,7 +99,7 @@ def _message(data: Any) -> str:
 
 
 def _path_of(location: str) -> str:
-    """A redirect's query may carry a signature or a session."""
+    """Returns a redirect's path alone: its query may carry a signature or a session."""
     try:
         return URL(location).raw_path
     except ValueError:

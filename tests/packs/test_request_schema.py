@@ -3,7 +3,8 @@ import socket
 import pytest
 
 from deskhand.core.calls import Call
-from deskhand.guardrails.schema import SchemaReport, check_request
+from deskhand.guardrails.schema import check_request
+from deskhand.packs.openapi.validation import Validation
 from deskhand.packs.routes import Route
 from tests.packs.making import RULES, content, load, openapi, posting, record, ref
 
@@ -134,4 +135,4 @@ def test_complaints_are_few_and_short_whatever_the_body(tmp_path):
 
 
 def test_without_a_spec_nothing_is_refused(tmp_path):
-    assert check_request(load(tmp_path), ROUTE, Call("POST", "/", body={"a": 1})) == SchemaReport()
+    assert check_request(load(tmp_path), ROUTE, Call("POST", "/", body={"a": 1})) == Validation()

@@ -9,12 +9,12 @@ from starlette.responses import Response
 
 from ...core.errors import Forbidden, Unauthenticated
 from ...core.identity import Principal
+from ...core.phrases import Phrase
 from ...storage.credentials import Credentials
 from ...upstream.auth.issuer import Issuer
 from .claims import SESSION_SECONDS, OidcConfig, principal_of
 
 COOKIE = "deskhand_session"
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 @dataclass(frozen=True)
@@ -39,10 +39,13 @@ class Authenticator:
         if scheme.lower() == "bearer":
             principal = await self._bearer(secret.strip())
         elif cookie := self.cookie(request, COOKIE):
-            self.require_own_page(request)
+            self._require_own_page(request)
             principal = await self._credentials.verify("session", cookie)
         if principal is None:
-            detail = "Send a valid API key as `Authorization: Bearer KEY`, or sign in to the console."
+            detail = Phrase(
+                "Send a valid API key as `Authorization: Bearer KEY`, or sign in to the console.",
+                "유효한 API 키를 `Authorization: Bearer KEY`로 보내거나 콘솔에 로그인해 주세요.",
+            )
             raise Unauthenticated("unauthenticated", detail)
         return principal
 
@@ -53,26 +56,34 @@ class Authenticator:
         return await self._credentials.verify("key", secret)
 
     def origin(self, request: Request) -> str:
-        """Where the browser has the console. Any other Host is refused, which defeats DNS rebinding."""
+        """Returns the console's origin. Any other Host is refused, which defeats DNS rebinding."""
         if self._public_url and self._is_public(request):
             return self._public_url
         host = request.headers.get("host", "")
         if re.fullmatch(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", host):
             return f"{request.url.scheme}://{host}"
         raise Forbidden(
-            "host_forbidden", "The console is not served under this name. Set DESKHAND_PUBLIC_URL."
+            "host_forbidden",
+            Phrase(
+                "The console is not served under this name. Set DESKHAND_PUBLIC_URL.",
+                "이 주소로는 콘솔을 제공하지 않습니다. DESKHAND_PUBLIC_URL을 설정해 주세요.",
+            ),
         )
 
     def address(self, request: Request) -> str:
-        """Where to send the browser of someone whose program may reach this server by another name."""
+        """Returns the origin for a browser whose user's program may reach this server by another name."""
         return self._public_url or self.origin(request)
 
-    def require_own_page(self, request: Request) -> None:
-        """A browser sends the cookie for any page on the same site, other ports of localhost included."""
+    def _require_own_page(self, request: Request) -> None:
+        """Refuses other origins: a browser sends the cookie from the whole site, other ports included."""
         own, given = self.origin(request), request.headers.get("origin")
         if given != own and (given is not None or request.method not in ("GET", "HEAD")):
             raise Forbidden(
-                "origin_forbidden", "The console's cookie works only from the console's own page."
+                "origin_forbidden",
+                Phrase(
+                    "The console's cookie works only from the console's own page.",
+                    "콘솔의 쿠키는 콘솔 페이지에서만 쓸 수 있습니다.",
+                ),
             )
 
     async def sign_in(
@@ -98,7 +109,7 @@ class Authenticator:
             await self._credentials.spend("session", cookie)
 
     def _cookie_name(self, request: Request, name: str) -> str:
-        """With the prefix, a browser lets no sibling subdomain plant a cookie of that name."""
+        """Adds the prefix with which a browser lets no sibling subdomain plant a cookie of that name."""
         return f"__Host-{name}" if self._is_secure(request) else name
 
     def _is_public(self, request: Request) -> bool:

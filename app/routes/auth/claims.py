@@ -8,16 +8,16 @@ from pydantic import BaseModel, ConfigDict
 
 from ...core.errors import Forbidden
 from ...core.identity import Principal, Role
+from ...core.phrases import Phrase
 
 USER_PREFIX = "oidc:"
 """No key's user may start with it, so no name that a person picks at the issuer is a key's, or `local`."""
 SESSION_SECONDS = 12 * 3600
-_EVERY_CHANNEL = "*"
 _ROLES: tuple[Role, ...] = get_args(Role)
 
 
 class Grant(BaseModel):
-    """A role with no channels holds in all that the user is given elsewhere."""
+    """What a group is given. A role with no channels holds in all that the user is given elsewhere."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
@@ -31,7 +31,7 @@ class Grant(BaseModel):
 
 @dataclass(frozen=True)
 class OidcConfig:
-    """`client_id` turns on the console's sign-in, and `audience` the API's bearer tokens."""
+    """The provider's settings. `client_id` turns on the console's sign-in, and `audience` bearer tokens."""
 
     issuer: str
     client_id: str | None = None
@@ -47,7 +47,7 @@ class OidcConfig:
 
 
 def principal_of(claims: dict[str, Any], config: OidcConfig) -> Principal:
-    """A principal has one role: the user's highest, and only the channels in which they hold it.
+    """Returns the user with their highest role, and only the channels in which they hold it.
 
     The union of everything would make the admin of one channel an admin wherever they are a viewer.
     """
@@ -60,25 +60,41 @@ def principal_of(claims: dict[str, Any], config: OidcConfig) -> Principal:
     held = [(max(grant.rank, everywhere), grant.channels) for grant in grants if grant.channels]
     highest = max((rank for rank, _ in held), default=-1)
     if highest < 0:
-        missing = "role" if held else "channel"
-        raise Forbidden("no_access", f"Your account has been given no {missing} here. Ask your admin.")
+        missing = Phrase("role", "역할") if held else Phrase("channel", "채널")
+        raise Forbidden(
+            "no_access",
+            Phrase(
+                f"Your account has been given no {missing} here. Ask your admin.",
+                f"계정에 부여된 {missing.ko}이 없습니다. 관리자에게 문의해 주세요.",
+            ),
+        )
     channels = frozenset(channel for rank, each in held if rank == highest for channel in each)
-    return Principal(
-        user=user, channels=None if _EVERY_CHANNEL in channels else channels, role=_ROLES[highest]
-    )
+    return Principal(user=user, role=_ROLES[highest], channels=None if "*" in channels else channels)
 
 
 def _user(claims: dict[str, Any], name: str) -> str:
     user = _claim(claims, name)
     if not isinstance(user, str) or not user.strip() or not user.isprintable() or len(user) > 255:
-        raise Forbidden("no_access", f"The token has no usable `{name}` claim to name you by.")
+        raise Forbidden(
+            "no_access",
+            Phrase(
+                f"The token has no usable `{name}` claim to name you by.",
+                f"토큰에 사용자를 식별할 `{name}` 클레임이 없습니다.",
+            ),
+        )
     if name == "email" and claims.get("email_verified") not in (True, "true"):
-        raise Forbidden("no_access", "Your identity provider has not verified your email address.")
+        raise Forbidden(
+            "no_access",
+            Phrase(
+                "Your identity provider has not verified your email address.",
+                "ID 공급자가 이메일 주소를 인증하지 않았습니다.",
+            ),
+        )
     return USER_PREFIX + user
 
 
 def _claim(claims: dict[str, Any], name: str) -> Any:
-    """A claim's name may be a URL, with dots of its own, or a path such as `realm_access.roles`."""
+    """Reads a claim. Its name may be a URL, with dots of its own, or a path like `realm_access.roles`."""
     if name in claims:
         return claims[name]
     value: Any = claims
@@ -88,9 +104,7 @@ def _claim(claims: dict[str, Any], name: str) -> Any:
 
 
 def _texts(claims: dict[str, Any], name: str | None) -> tuple[str, ...]:
-    """One value or a list. A text is never split: a group's name may hold spaces and commas."""
+    """Reads one value or a list. A text is never split: a group's name may hold spaces and commas."""
     value = _claim(claims, name) if name else None
-    texts = (
-        str(each) for each in (value if isinstance(value, list) else [value]) if type(each) in (str, int)
-    )
-    return tuple(text for text in texts if text and text.isprintable())
+    values = value if isinstance(value, list) else [value]
+    return tuple(str(v) for v in values if type(v) in (str, int) and v != "" and str(v).isprintable())

@@ -10,19 +10,18 @@ from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from ...core.errors import BadInput, Problem
-from ...core.identity import Caller
+from ...core.phrases import Phrase
 from ...sessions import chats
-from ...storage import audit
 from ...upstream.auth.tokens import STATE_SECONDS
 from ..chats import environment_named
 from ..http.endpoint import Api, Input, Name, PublicRequest, Text, UserRequest
-from .oauth_redirects import Callback, arrive, depart, page, readable, recall, words
+from .oauth_redirects import Callback, begin_flow, end_flow, page, problems_as_page, read_flow
 from .resuming import resume_after_connecting
 
 api = Api("Connections")
 
 _CALLBACK = "/auth/connect/callback"
-_readable = readable("Your account was not connected", "계정을 연결하지 못했습니다")
+_as_page = problems_as_page(Phrase("Your account was not connected", "계정을 연결하지 못했습니다"))
 
 
 class WhatFor(Input):
@@ -57,41 +56,39 @@ class Connected(Connection):
 
 
 @api.route("GET /auth/connect", status=303)
-@_readable
+@_as_page
 async def begin_connecting(request: PublicRequest, query: WhatFor) -> Response:
     """From the console: go to the company's sign-in, and come back to the chat."""
     request = await _signed_in(request)
     environment = await _environment_of(request, query.chat) or environment_named(request, query.environment)
     url, state = _authorize(request, environment, request.authenticator.origin(request.http))
-    return depart(request, url, "connect", state, {"chat": query.chat})
+    return begin_flow(request, url, "connect", state, {"chat": query.chat})
 
 
 @api.route(f"GET {_CALLBACK}", status=303)
-@_readable
+@_as_page
 async def finish_connecting(request: PublicRequest, query: Callback) -> Response:
     """Where the company's sign-in sends the browser back to."""
     code = query.require_code()
-    kept = recall(request, "connect", query.state)
-    if kept is None:
+    saved = read_flow(request, "connect", query.state)
+    if saved is None:
         return _show_code(request, query.state, code)
-    await _connect(await _signed_in(request), query.state, code, kept["chat"])
-    return arrive(request, f"/?{urlencode(kept)}" if kept["chat"] else "/", "connect", query.state)
+    await _connect(await _signed_in(request), query.state, code, saved["chat"])
+    return end_flow(request, f"/?{urlencode(saved)}" if saved["chat"] else "/", "connect", query.state)
 
 
 @api.route("GET /v1/connections")
 async def list_connections(request: UserRequest) -> Connections:
     """Whether your account is connected, in each environment."""
-    return Connections(
-        items=[await _status(request, name) for name in request.services.pack.config.environments]
-    )
+    environments = request.services.pack.config.environments
+    return Connections(items=[await _status(request, name) for name in environments])
 
 
 @api.route("POST /v1/connections/{id}/link")
 async def make_connect_link(request: UserRequest) -> ConnectLink:
     """Without the console: begin to connect your account in the environment `id`."""
-    url, state = _authorize(
-        request, environment_named(request, request.id), request.authenticator.address(request.http)
-    )
+    origin = request.authenticator.address(request.http)
+    url, state = _authorize(request, environment_named(request, request.id), origin)
     return ConnectLink(url=url, state=state, expires_in=STATE_SECONDS)
 
 
@@ -106,16 +103,11 @@ async def confirm_connection(request: UserRequest, body: Confirmation) -> Connec
 async def disconnect(request: UserRequest) -> None:
     """Forget your tokens for the environment `id`."""
     await request.services.tokens.disconnect(request.principal.user, environment_named(request, request.id))
-    await _record(request, request.id, "disconnected")
 
 
 async def _signed_in(request: PublicRequest) -> UserRequest:
-    return UserRequest(
-        request.http,
-        request.services,
-        request.authenticator,
-        await request.authenticator.identify(request.http),
-    )
+    principal = await request.authenticator.identify(request.http)
+    return UserRequest(request.http, request.services, request.authenticator, principal)
 
 
 async def _environment_of(request: UserRequest, chat_id: str | None) -> str | None:
@@ -132,7 +124,6 @@ def _authorize(request: UserRequest, environment: str, origin: str) -> tuple[str
 
 async def _connect(request: UserRequest, state: str, code: str, chat_id: str | None) -> Connected:
     environment = await request.services.tokens.complete(request.principal.user, state, code)
-    await _record(request, environment, "connected")
     try:
         run = await resume_after_connecting(request, chat_id, environment) if chat_id else None
     except Problem:
@@ -142,12 +133,17 @@ async def _connect(request: UserRequest, state: str, code: str, chat_id: str | N
 
 
 def _show_code(request: PublicRequest, state: str, code: str) -> Response:
-    """The code is worth nothing without the PKCE verifier, which only that user's key can unseal."""
+    """Shows the code. It is useless without the PKCE verifier, which only that user's request can use."""
     user = (request.services.cipher.decrypt(state, STATE_SECONDS) or {}).get("connects")
     if user is None:
-        raise BadInput("invalid_state", "This connection began too long ago. Start again.")
-    text = words(
-        request,
+        raise BadInput(
+            "invalid_state",
+            Phrase(
+                "This connection began too long ago. Start again.",
+                "연결을 시작한 지 너무 오래되었습니다. 처음부터 다시 시작해 주세요.",
+            ),
+        )
+    text = Phrase(
         f"This code lets the Deskhand user “{user}” act with your account. If that is you, enter it in the "
         "program that gave you the link, never in a chat. If someone sent you the link, close this page "
         "and give the code to nobody.",
@@ -155,15 +151,10 @@ def _show_code(request: PublicRequest, state: str, code: str) -> Response:
         "프로그램에 입력하세요. 대화창에는 입력하지 마세요. 다른 사람이 보낸 링크라면 이 페이지를 닫고 "
         "코드를 누구에게도 알려 주지 마세요.",
     )
-    return page(request, words(request, "One more step", "한 단계 남았습니다"), text, code=code)
+    return page(request, Phrase("One more step", "한 단계 남았습니다"), text, code=code)
 
 
 async def _status(request: UserRequest, environment: str) -> Connection:
     tokens = request.services.tokens
     connected = await tokens.connected(request.principal.user, environment)
     return Connection(environment=environment, per_user=tokens.per_user(environment), connected=connected)
-
-
-async def _record(request: UserRequest, environment: str, action: str) -> None:
-    row = audit.row(Caller(request.principal, environment), action)
-    await request.services.db.write(lambda connection: audit.record(connection, row))

@@ -1,20 +1,19 @@
-"""A browser's trip to an OAuth server and back: what ties the return to the start, and the pages it sees."""
+"""Sends a browser to an OAuth server, ties its return to that start, and renders the pages that it sees."""
 
 import hashlib
 import html
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from functools import wraps
-from typing import Any, ParamSpec
+from typing import Any, cast
 
 from pydantic import BaseModel
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from ...core.errors import Forbidden, Problem
+from ...core.phrases import Language, Phrase, localize
 from ...core.text import storable
 from ...upstream.auth.tokens import STATE_SECONDS
-from ..http.endpoint import PublicRequest, Text
-
-P = ParamSpec("P")
+from ..http.endpoint import Handler, PublicRequest, Text
 
 _PRIVATE = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"}
 _PAGE_HEADERS = _PRIVATE | {
@@ -28,7 +27,7 @@ _STYLE = (
 
 
 class Callback(BaseModel):
-    """Servers add parameters of their own, which are ignored."""
+    """The query with which an OAuth server sends the browser back. Other parameters are ignored."""
 
     state: Text = ""
     code: Text = ""
@@ -38,7 +37,10 @@ class Callback(BaseModel):
         if self.error or not self.code:
             # Anyone can write this URL, so nothing but an error's name is shown from it.
             cause = self.error if self.error.isidentifier() and len(self.error) < 40 else "no code"
-            raise Forbidden("not_authorized", f"Access was not given ({cause}).")
+            raise Forbidden(
+                "not_authorized",
+                Phrase(f"Access was not given ({cause}).", f"접근이 허용되지 않았습니다({cause})."),
+            )
         return self.code
 
 
@@ -46,65 +48,58 @@ def redirect(url: str) -> Response:
     return RedirectResponse(url, 303, _PRIVATE)
 
 
-def depart(request: PublicRequest, url: str, purpose: str, state: str, kept: dict[str, Any]) -> Response:
-    """Sends the browser to `url`, with `kept` in a cookie that only a return with `state` opens."""
+def begin_flow(request: PublicRequest, url: str, purpose: str, state: str, saved: dict[str, Any]) -> Response:
+    """Sends the browser to `url`, with `saved` in a cookie that only a return with `state` opens."""
     response, name = redirect(url), _cookie_name(purpose, state)
-    sealed = request.services.cipher.encrypt({"for": [purpose, _digest(state)], "kept": kept})
-    request.authenticator.set_cookie(request.http, response, name, sealed, STATE_SECONDS)
+    cookie = request.services.cipher.encrypt({"for": [purpose, _digest(state)], "kept": saved})
+    request.authenticator.set_cookie(request.http, response, name, cookie, STATE_SECONDS)
     return response
 
 
-def recall(request: PublicRequest, purpose: str, state: str) -> dict[str, Any] | None:
-    """None unless this browser began the trip, and not long ago."""
-    sealed = request.authenticator.cookie(request.http, _cookie_name(purpose, state))
-    opened = request.services.cipher.decrypt(sealed, STATE_SECONDS) if sealed else None
+def read_flow(request: PublicRequest, purpose: str, state: str) -> dict[str, Any] | None:
+    """Returns what `begin_flow` saved, or None unless this browser began the flow a short while ago."""
+    cookie = request.authenticator.cookie(request.http, _cookie_name(purpose, state))
+    opened = request.services.cipher.decrypt(cookie, STATE_SECONDS) if cookie else None
     return opened["kept"] if opened and opened.get("for") == [purpose, _digest(state)] else None
 
 
-def arrive(request: PublicRequest, url: str, purpose: str, state: str) -> Response:
+def end_flow(request: PublicRequest, url: str, purpose: str, state: str) -> Response:
     response = redirect(url)
     request.authenticator.set_cookie(request.http, response, _cookie_name(purpose, state), "", 0)
     return response
 
 
-def words(request: PublicRequest, english: str, korean: str) -> str:
-    return korean if request.http.headers.get("accept-language", "").startswith("ko") else english
-
-
-def page(request: PublicRequest, title: str, text: str, *, code: str = "", status: int = 200) -> Response:
-    title, text, code = (html.escape(storable(each)) for each in (title, text, code))
-    back = words(request, "Back to Deskhand", "Deskhand로 돌아가기")
+def page(request: PublicRequest, title: Phrase, text: str, *, code: str = "", status: int = 200) -> Response:
+    language: Language = "ko" if request.http.headers.get("accept-language", "").startswith("ko") else "en"
+    heading, text, code = (html.escape(storable(localize(each, language))) for each in (title, text, code))
+    back = localize(Phrase("Back to Deskhand", "Deskhand로 돌아가기"), language)
     last = f"<code>{code}</code>" if code else f'<a href="/">{back}</a>'
     document = (
-        f'<!doctype html><html lang="{words(request, "en", "ko")}"><meta charset="utf-8">'
-        f'<meta name="viewport" content="width=device-width"><title>{title}</title><style>{_STYLE}</style>'
-        f"<main><h1>{title}</h1><p>{text}</p>{last}</main></html>"
+        f'<!doctype html><html lang="{language}"><meta charset="utf-8">'
+        f'<meta name="viewport" content="width=device-width"><title>{heading}</title><style>{_STYLE}</style>'
+        f"<main><h1>{heading}</h1><p>{text}</p>{last}</main></html>"
     )
     return HTMLResponse(document, status, _PAGE_HEADERS)
 
 
-def readable(
-    english: str, korean: str
-) -> Callable[[Callable[P, Awaitable[Response]]], Callable[P, Awaitable[Response]]]:
-    """A person follows these routes in a browser, so a problem becomes a page with this title."""
+def problems_as_page(title: Phrase) -> Callable[[Handler], Handler]:
+    """Turns a route's problem into a page with this title, for a person who follows it in a browser."""
 
-    def decorate(handler: Callable[P, Awaitable[Response]]) -> Callable[P, Awaitable[Response]]:
+    def decorate(handler: Handler) -> Handler:
         @wraps(handler)
-        async def respond(*args: P.args, **kwargs: P.kwargs) -> Response:
-            request = args[0]
-            assert isinstance(request, PublicRequest)
+        async def respond(request: PublicRequest, **arguments: Any) -> Any:
             try:
-                return await handler(*args, **kwargs)
+                return await handler(request, **arguments)
             except Problem as problem:
-                return page(request, words(request, english, korean), problem.detail, status=problem.status)
+                return page(request, title, problem.detail, status=problem.status)
 
-        return respond
+        return cast(Handler, respond)
 
     return decorate
 
 
 def _cookie_name(purpose: str, state: str) -> str:
-    """One cookie a trip, so that two tabs do not spoil each other's."""
+    """Names one cookie for each flow, so that two tabs do not overwrite each other's."""
     return f"deskhand_{purpose}_{_digest(state)[:12]}"
 
 

@@ -6,14 +6,15 @@ from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from ...core.errors import BadInput, NotFound
+from ...core.phrases import Phrase
 from ..http.endpoint import Api, Input, Name, PublicRequest, UserRequest
 from .authenticator import Oidc
 from .claims import principal_of
-from .oauth_redirects import Callback, arrive, depart, readable, recall, redirect
+from .oauth_redirects import Callback, begin_flow, end_flow, problems_as_page, read_flow, redirect
 
 api = Api("Sign-in")
 
-_readable = readable("You are not signed in", "로그인하지 못했습니다")
+_as_page = problems_as_page(Phrase("You are not signed in", "로그인하지 못했습니다"))
 
 
 class Link(Input):
@@ -27,13 +28,12 @@ class SignInOptions(BaseModel):
 @api.route("GET /v1/auth")
 async def sign_in_options(request: PublicRequest) -> SignInOptions:
     """How a person can sign in to the console."""
-    return SignInOptions(
-        oidc=bool(request.authenticator.oidc and request.authenticator.oidc.config.client_id)
-    )
+    oidc = request.authenticator.oidc
+    return SignInOptions(oidc=bool(oidc and oidc.config.client_id))
 
 
 @api.route("GET /signin", status=303)
-@_readable
+@_as_page
 async def sign_in_by_link(request: PublicRequest, query: Link) -> Response:
     """Spend a link from `deskhand link`, and go to the console."""
     request.authenticator.origin(request.http)
@@ -48,26 +48,32 @@ async def sign_in_by_link(request: PublicRequest, query: Link) -> Response:
 
 
 @api.route("GET /auth/login", status=303)
-@_readable
+@_as_page
 async def begin_sign_in(request: PublicRequest) -> Response:
     """Go to the identity provider."""
     oidc = _oidc(request)
     state, nonce, verifier = (secrets.token_urlsafe(32) for _ in range(3))
     url = await oidc.issuer.authorize_url(_callback(request), oidc.config.scopes, state, nonce, verifier)
-    return depart(request, url, "login", state, {"nonce": nonce, "verifier": verifier})
+    return begin_flow(request, url, "login", state, {"nonce": nonce, "verifier": verifier})
 
 
 @api.route("GET /auth/callback", status=303)
-@_readable
+@_as_page
 async def finish_sign_in(request: PublicRequest, query: Callback) -> Response:
     """Where the identity provider sends the browser back to."""
     oidc, code = _oidc(request), query.require_code()
-    kept = recall(request, "login", query.state)
-    if kept is None:
-        raise BadInput("invalid_state", "This sign-in began in another browser, or too long ago. Try again.")
-    claims = await oidc.issuer.redeem(code, _callback(request), kept["nonce"], kept["verifier"])
+    saved = read_flow(request, "login", query.state)
+    if saved is None:
+        raise BadInput(
+            "invalid_state",
+            Phrase(
+                "This sign-in began in another browser, or too long ago. Try again.",
+                "다른 브라우저에서 시작했거나 너무 오래된 로그인입니다. 다시 시도해 주세요.",
+            ),
+        )
+    claims = await oidc.issuer.redeem(code, _callback(request), saved["nonce"], saved["verifier"])
     principal = principal_of(claims, oidc.config)
-    response = arrive(request, "/", "login", query.state)
+    response = end_flow(request, "/", "login", query.state)
     await request.authenticator.sign_in(request.http, response, principal, oidc.config.session_seconds)
     return response
 
@@ -83,7 +89,13 @@ async def sign_out(request: UserRequest) -> Response:
 def _oidc(request: PublicRequest) -> Oidc:
     oidc = request.authenticator.oidc
     if oidc is None or oidc.config.client_id is None:
-        raise NotFound("no_oidc", "This server has no identity provider. Sign in with `deskhand link`.")
+        raise NotFound(
+            "no_oidc",
+            Phrase(
+                "This server has no identity provider. Sign in with `deskhand link`.",
+                "이 서버에는 ID 공급자가 없습니다. `deskhand link`로 로그인해 주세요.",
+            ),
+        )
     return oidc
 
 

@@ -1,15 +1,11 @@
 """Talks to the OpenID Connect issuer that signs users in: its metadata, its keys and its token endpoint."""
 
 import asyncio
-import base64
-import hashlib
-import json
 import logging
 import math
 import time
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import quote_plus, urlencode
 
 from joserfc import jws, jwt
 from joserfc.errors import BadSignatureError, ExpiredTokenError, InvalidKeyIdError, JoseError
@@ -17,12 +13,16 @@ from joserfc.jwk import KeySet
 from yarl import URL
 
 from ...core.errors import SetupError, Unauthenticated, Unavailable
-from ..wire import NoAnswer, NotSent, Request, Wire
-from .oauth import basic_token
+from ...core.phrases import Phrase
+from ...packs.access import OAuth2
+from ..http_client import HttpClient, Request, SendError
+from ..replies import read_reply
+from .oauth2 import authorization_url, code_grant, token_request
 
 logger = logging.getLogger(__name__)
 
 Claims = dict[str, Any]
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 # Public-key algorithms only: with HS256, anyone who has the public key could sign.
 _ALGORITHMS = [f"{family}{bits}" for family in ("RS", "PS", "ES") for bits in (256, 384, 512)]
@@ -34,23 +34,11 @@ _FRESH_SECONDS, _STALE_SECONDS = 300.0, 3600.0
 _COOLDOWN_SECONDS = 5.0
 
 
-class WrongIssuer(Unavailable):
-    """The address answered, and not as the issuer that the settings name."""
-
-
 @dataclass(frozen=True)
 class _Metadata:
-    authorize_url: URL
-    token_url: URL
-    secret_in_body: bool
+    client: OAuth2
     keys: KeySet
     fetched_at: float
-
-
-def _is_protected(url: URL) -> bool:
-    """Keys and codes travel over TLS, or do not leave the machine."""
-    local = url.host in ("127.0.0.1", "localhost", "::1")
-    return bool(url.host) and (url.scheme == "https" or (url.scheme == "http" and local))
 
 
 class Issuer:
@@ -58,7 +46,7 @@ class Issuer:
         self._url = url
         self._client_id = client_id or ""
         self._client_secret = client_secret
-        self._wire = Wire(timeout=10, max_bytes=1 << 20)
+        self._http = HttpClient(timeout=10, max_bytes=1 << 20)
         self._registry = jws.JWSRegistry(algorithms=_ALGORITHMS, strict_check_header=False)
         # A header may carry a chain of certificates. It is never used, but must not fail the token.
         self._registry.max_header_length = 16_384
@@ -67,62 +55,44 @@ class Issuer:
         self._quiet_until = -math.inf
 
     async def aclose(self) -> None:
-        await self._wire.aclose()
+        await self._http.aclose()
 
     async def check(self) -> None:
-        """A wrong address stops the start. An outage does not: API keys must go on working."""
+        """Stops the start if the address is wrong, but not in an outage: API keys must go on working."""
         try:
             self._metadata = await self._fetch()
-        except WrongIssuer as error:
-            raise SetupError(f"DESKHAND_OIDC_ISSUER is wrong. {error.detail}") from None
+        except SetupError as error:
+            raise SetupError(f"DESKHAND_OIDC_ISSUER is wrong. {error}") from None
         except Unavailable as error:
-            logger.warning("%s", error.detail)
+            logger.warning("%s", error)
 
-    async def authorize_url(
-        self, redirect_uri: str, scopes: str, state: str, nonce: str, verifier: str
-    ) -> str:
-        challenge = base64.urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest()).rstrip(b"=")
-        query = {
-            "response_type": "code",
-            "client_id": self._client_id,
-            "redirect_uri": redirect_uri,
-            "scope": scopes,
-            "state": state,
-            "nonce": nonce,
-            "code_challenge": challenge.decode(),
-            "code_challenge_method": "S256",
-        }
-        return str((await self._current()).authorize_url.update_query(query))
+    async def authorize_url(self, redirect: str, scopes: str, state: str, nonce: str, verifier: str) -> str:
+        client = (await self._current()).client
+        return authorization_url(client, redirect, state, verifier, scope=scopes, nonce=nonce)
 
-    async def redeem(self, code: str, redirect_uri: str, nonce: str, verifier: str) -> Claims:
+    async def redeem(self, code: str, redirect: str, nonce: str, verifier: str) -> Claims:
         """Trades a callback's code for the claims of an ID token. No token is kept."""
-        metadata = await self._current()
-        form = {
-            "grant_type": "authorization_code",
-            "code": code,
-            "redirect_uri": redirect_uri,
-            "code_verifier": verifier,
-        }
-        headers = {"Content-Type": "application/x-www-form-urlencoded"}
-        if self._client_secret and not metadata.secret_in_body:
-            pair = basic_token(quote_plus(self._client_id), quote_plus(self._client_secret))
-            headers["Authorization"] = f"Basic {pair}"
-        else:
-            form["client_id"] = self._client_id
-            form |= {"client_secret": self._client_secret} if self._client_secret else {}
-        status, reply = await self._ask(
-            Request("POST", metadata.token_url, headers, urlencode(form).encode())
-        )
+        client = (await self._current()).client
+        status, reply = await self._send(token_request(client, code_grant(code, redirect, verifier)))
         if not isinstance(token := reply.get("id_token"), str):
             cause = f"{reply.get('error', f'HTTP {status}')!s:.60}"
-            raise Unauthenticated("signin_refused", f"The identity provider gave no ID token ({cause}).")
+            raise Unauthenticated(
+                "signin_refused",
+                Phrase(
+                    f"The identity provider gave no ID token ({cause}).",
+                    f"ID 공급자가 ID 토큰을 주지 않았습니다({cause}).",
+                ),
+            )
         claims = await self.verify(token, self._client_id)
         if claims.get("nonce") != nonce or claims.get("azp", self._client_id) != self._client_id:
-            raise Unauthenticated("invalid_token", "The ID token was issued for another sign-in.")
+            raise Unauthenticated(
+                "invalid_token",
+                Phrase("The ID token was issued for another sign-in.", "다른 로그인에 발급된 ID 토큰입니다."),
+            )
         return claims
 
     async def verify(self, token: str, audience: str) -> Claims:
-        """The claims of a token that this issuer signed for `audience`, and that is in date."""
+        """Returns the claims of a token that this issuer signed for `audience`, and that is in date."""
         expected = jwt.JWTClaimsRegistry(
             leeway=_LEEWAY_SECONDS,
             iss={"essential": True, "value": self._url},
@@ -138,15 +108,31 @@ class Issuer:
                 claims = jwt.decode(token, keys, registry=self._registry).claims
             expected.validate(claims)
         except ExpiredTokenError:
-            raise Unauthenticated("token_expired", "The token has expired. Get a new one.") from None
+            raise Unauthenticated(
+                "token_expired",
+                Phrase(
+                    "The token has expired. Get a new one.", "토큰이 만료되었습니다. 새로 발급받아 주세요."
+                ),
+            ) from None
         except (JoseError, ValueError, TypeError, KeyError, RecursionError) as error:
             claim = getattr(error, "claim", None)
-            fault = f"its `{claim}` claim is missing or wrong" if claim else "the issuer did not sign it"
-            raise Unauthenticated("invalid_token", f"The token is not valid here: {fault}.") from None
+            fault = (
+                Phrase(
+                    f"its `{claim}` claim is missing or wrong", f"`{claim}` 클레임이 없거나 잘못되었습니다"
+                )
+                if claim
+                else Phrase("the issuer did not sign it", "발급자가 서명한 토큰이 아닙니다")
+            )
+            raise Unauthenticated(
+                "invalid_token",
+                Phrase(
+                    f"The token is not valid here: {fault}.", f"여기서 쓸 수 없는 토큰입니다. {fault.ko}."
+                ),
+            ) from None
         return claims
 
     async def _current(self, suspect: _Metadata | None = None) -> _Metadata:
-        """`suspect` has just failed to verify a token: the issuer may have a new key."""
+        """Returns fresh metadata. `suspect` has just failed to verify a token: there may be a new key."""
         held = self._younger_than(_FRESH_SECONDS)
         if held and held is not suspect:
             return held
@@ -157,13 +143,19 @@ class Issuer:
             if self._metadata is before and time.monotonic() >= self._quiet_until:
                 try:
                     self._metadata = await self._fetch()
-                except Unavailable as error:
-                    logger.warning("%s", error.detail)
+                except (Unavailable, SetupError) as error:
+                    logger.warning("%s", error)
                 if suspect or self._metadata is before:
                     self._quiet_until = time.monotonic() + _COOLDOWN_SECONDS
         if held := self._younger_than(_STALE_SECONDS):
             return held
-        raise Unavailable("issuer_unavailable", "The identity provider is not answering. Try again soon.")
+        raise Unavailable(
+            "issuer_unavailable",
+            Phrase(
+                "The identity provider is not answering. Try again soon.",
+                "ID 공급자가 응답하지 않습니다. 잠시 후 다시 시도해 주세요.",
+            ),
+        )
 
     def _younger_than(self, seconds: float) -> _Metadata | None:
         held = self._metadata
@@ -171,49 +163,65 @@ class Issuer:
 
     async def _fetch(self) -> _Metadata:
         address = URL(f"{self._url.rstrip('/')}/.well-known/openid-configuration")
-        status, found = await self._ask(Request("GET", address, {}))
+        status, found = await self._send(Request("GET", address, {}))
         if "issuer" not in found:
-            raise _wrong(f"{address} is no OpenID configuration (HTTP {status}).")
+            raise SetupError(f"{address} is no OpenID configuration (HTTP {status}).")
         if found["issuer"] != self._url:
-            raise _wrong(f"The issuer calls itself {found['issuer']!r:.200}, which must match to the letter.")
-        _, published = await self._ask(Request("GET", _endpoint(found, "jwks_uri"), {}))
+            raise SetupError(
+                f"The issuer calls itself {found['issuer']!r:.200}, which must match to the letter."
+            )
+        _, published = await self._send(Request("GET", _endpoint(found, "jwks_uri"), {}))
         try:
             keys = KeySet.import_key_set({"keys": published["keys"]})
         except (JoseError, ValueError, TypeError, KeyError):
-            raise Unavailable("issuer_unavailable", "The issuer's jwks_uri has no usable keys.") from None
+            raise Unavailable(
+                "issuer_unavailable",
+                Phrase(
+                    "The issuer's jwks_uri has no usable keys.",
+                    "발급자의 jwks_uri에 쓸 수 있는 키가 없습니다.",
+                ),
+            ) from None
         methods = found.get("token_endpoint_auth_methods_supported") or ["client_secret_basic"]
         # An issuer that only signs API tokens need not offer a sign-in.
-        authorize_url, token_url = (
-            _endpoint(found, name) if self._client_id else URL()
-            for name in ("authorization_endpoint", "token_endpoint")
+        client = OAuth2.model_construct(
+            grant="authorization_code",
+            authorize_url=self._client_id and str(_endpoint(found, "authorization_endpoint")),
+            token_url=self._client_id and str(_endpoint(found, "token_endpoint")),
+            client_id=self._client_id,
+            client_secret=self._client_secret,
+            client_auth="basic" if "client_secret_basic" in methods else "body",
         )
-        return _Metadata(
-            authorize_url, token_url, "client_secret_basic" not in methods, keys, time.monotonic()
-        )
+        return _Metadata(client, keys, time.monotonic())
 
-    async def _ask(self, request: Request) -> tuple[int, dict[str, Any]]:
+    async def _send(self, request: Request) -> tuple[int, dict[str, Any]]:
         try:
-            response = await self._wire.send(request, {})
-        except (NotSent, NoAnswer) as error:
-            raise Unavailable("issuer_unavailable", f"The identity provider failed: {error}.") from None
+            response = await self._http.send(request, {})
+        except SendError as error:
+            raise Unavailable(
+                "issuer_unavailable",
+                Phrase(
+                    f"The identity provider failed: {error}.",
+                    f"ID 공급자에 문제가 있습니다. {error.cause.ko}.",
+                ),
+            ) from None
         if response.status >= 500 or response.status == 429:
-            raise Unavailable("issuer_unavailable", f"The identity provider answered {response.status}.")
-        try:
-            data = json.loads(response.body or b"")
-        except (ValueError, RecursionError):
-            data = None
+            raise Unavailable(
+                "issuer_unavailable",
+                Phrase(
+                    f"The identity provider answered {response.status}.",
+                    f"ID 공급자가 {response.status} 응답을 보냈습니다.",
+                ),
+            )
+        data = read_reply(response, ()).data
         return response.status, data if isinstance(data, dict) else {}
 
 
 def _endpoint(configuration: dict[str, Any], name: str) -> URL:
+    """Reads an endpoint's URL. Keys and codes travel over TLS, or do not leave the machine."""
     try:
         url = URL(configuration[name]).with_fragment(None)
     except (KeyError, TypeError, ValueError):
         url = URL()
-    if not _is_protected(url):
-        raise _wrong(f"The issuer's {name} is missing, or is not an https:// URL.")
+    if not url.host or url.scheme not in (("https", "http") if url.host in _LOOPBACK else ("https",)):
+        raise SetupError(f"The issuer's {name} is missing, or is not an https:// URL.")
     return url
-
-
-def _wrong(detail: str) -> WrongIssuer:
-    return WrongIssuer("issuer_unavailable", detail)

@@ -1,7 +1,6 @@
 """Gives the gateway the credentials of each call, and keeps OAuth tokens fresh."""
 
 import asyncio
-import base64
 import hashlib
 import json
 import re
@@ -10,21 +9,27 @@ import time
 from dataclasses import dataclass, field, replace
 
 from cachetools import TTLCache
-from yarl import URL
 
 from ...core.encryption import Cipher
 from ...core.errors import BadInput, Problem, UpstreamError
-from ...core.identity import Caller
+from ...core.identity import Caller, Principal
+from ...core.phrases import Phrase, joined
 from ...packs.access import Credentials, OAuth2
 from ...packs.pack import Pack
+from ...storage import audit
 from ...storage.database import Database
-from ..wire import Wire
-from .oauth import GrantRefused, Token, basic_token, client_token, request_token, scope_parameters
+from ..http_client import HttpClient
+from . import oauth2
+from .oauth2 import GrantRefused, Token
 from .token_store import LEASE_SECONDS, TokenStore
 
 STATE_SECONDS = 600
 # How long another replica may go on using a token after its user has disconnected.
 _CACHE_SECONDS = 5.0
+_NOT_CONNECTED = Phrase(
+    "Your account is not connected to the API, or is no longer. Connect it to go on.",
+    "계정이 API에 연결되어 있지 않거나 연결이 끊겼습니다. 계정을 연결하면 이어서 진행합니다.",
+)
 _PLAIN_HEADER = re.compile(r"accept.*|content-.*|user-agent|.*version", re.IGNORECASE)
 
 
@@ -33,11 +38,7 @@ class ReconnectNeeded(Problem):
 
     status = 409
 
-    def __init__(
-        self,
-        code: str = "reconnect_required",
-        detail: str = "Your account is not connected to the API, or is no longer. Connect it to go on.",
-    ) -> None:
+    def __init__(self, code: str = "reconnect_required", detail: Phrase = _NOT_CONNECTED) -> None:
         super().__init__(code, detail)
 
 
@@ -56,22 +57,22 @@ class TokenProvider:
         self._urls = pack.config.environments
         self._cipher = cipher
         self._store = TokenStore(db, cipher)
-        self._wire = Wire(timeout=LEASE_SECONDS * 0.75, max_bytes=1 << 20)
+        self._http = HttpClient(timeout=LEASE_SECONDS * 0.75, max_bytes=1 << 20)
         self._static = {name: _static_access(self._auth.of(name)) for name in self._urls}
         self._cache: TTLCache[tuple[str, str], Token] = TTLCache(10_000, _CACHE_SECONDS)
-        self._flights: dict[tuple[str, str], asyncio.Task[Token]] = {}
+        self._refreshes: dict[tuple[str, str], asyncio.Task[Token]] = {}
 
     async def aclose(self) -> None:
-        """Lets refreshes finish first: a rotated refresh token that is not stored is lost."""
-        await asyncio.gather(*self._flights.values(), return_exceptions=True)
-        await self._wire.aclose()
+        """Closes once the refreshes have finished: a rotated refresh token that is not stored is lost."""
+        await asyncio.gather(*self._refreshes.values(), return_exceptions=True)
+        await self._http.aclose()
 
     def per_user(self, environment: str) -> bool:
         oauth = self._auth.of(environment).oauth2
         return oauth is not None and oauth.grant == "authorization_code"
 
     async def access(self, caller: Caller, refused: Token | None = None) -> Access:
-        """`refused` is the token that has just met a 401: a newer one is returned."""
+        """Returns the credentials of a call. `refused` has just met a 401, so a newer token is used."""
         static, oauth = self._static[caller.environment], self._auth.of(caller.environment).oauth2
         if oauth is None:
             return static
@@ -83,42 +84,35 @@ class TokenProvider:
     def authorize_url(self, user: str, environment: str, redirect_uri: str) -> str:
         oauth = self._user_oauth(environment)
         verifier = secrets.token_urlsafe(48)
-        challenge = base64.urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest()).rstrip(b"=")
         state = {"connects": user, "to": environment, "redirect_uri": redirect_uri, "verifier": verifier}
-        query = {
-            **scope_parameters(oauth),
-            "response_type": "code",
-            "client_id": oauth.client_id,
-            "redirect_uri": redirect_uri,
-            "state": self._cipher.encrypt(state),
-            "code_challenge": challenge.decode(),
-            "code_challenge_method": "S256",
-        }
-        return str(URL(oauth.authorize_url or "").update_query(query))
+        return oauth2.authorization_url(oauth, redirect_uri, self._cipher.encrypt(state), verifier)
 
     async def complete(self, user: str, state: str, code: str) -> str:
         """Trades the code of a callback for the user's token. Returns the environment."""
         opened = self._cipher.decrypt(state, max_age=STATE_SECONDS)
         if opened is None or opened.get("connects") != user:
             raise BadInput(
-                "invalid_state", "This connection was not started by you, or has expired. Start again."
+                "invalid_state",
+                Phrase(
+                    "This connection was not started by you, or has expired. Start again.",
+                    "본인이 시작한 연결이 아니거나 만료되었습니다. 처음부터 다시 시작해 주세요.",
+                ),
             )
         environment: str = opened["to"]
-        grant = {
-            "grant_type": "authorization_code",
-            "code": code,
-            "redirect_uri": opened["redirect_uri"],
-            "code_verifier": opened["verifier"],
-        }
+        grant = oauth2.code_grant(code, opened["redirect_uri"], opened["verifier"])
         try:
-            token = await request_token(self._wire, self._user_oauth(environment), grant)
+            token = await oauth2.request_token(self._http, self._user_oauth(environment), grant)
         except GrantRefused as error:
-            raise BadInput("invalid_code", f"The API refused the code. Start again. {error.detail}") from None
+            advice = Phrase(
+                "The API refused the code. Start again.",
+                "API가 코드를 거부했습니다. 처음부터 다시 시작해 주세요.",
+            )
+            raise BadInput("invalid_code", joined([advice, error.detail])) from None
         await self._replace((environment, user), token)
         return environment
 
     async def connected(self, user: str, environment: str) -> bool:
-        """True also where the pack's own credentials serve every user."""
+        """Says whether the user's calls have credentials: their own, or the pack's."""
         if not self.per_user(environment):
             return True
         token, _ = await self._store.load(self._key((environment, user)))
@@ -129,47 +123,54 @@ class TokenProvider:
         await self._replace((environment, user), None)
 
     async def _replace(self, owner: tuple[str, str], token: Token | None) -> None:
-        await self._store.put(self._key(owner), token)
-        if flight := self._flights.get(owner):
-            await asyncio.wait([flight])
+        caller = Caller(Principal(user=owner[1], channels=frozenset()), owner[0])
+        record = audit.row(caller, "connected" if token else "disconnected")
+        await self._store.put(self._key(owner), token, record)
+        if task := self._refreshes.get(owner):
+            await asyncio.wait([task])
         self._cache.pop(owner, None)
 
     def _user_oauth(self, environment: str) -> OAuth2:
         oauth = self._auth.of(environment).oauth2
         if environment not in self._urls or oauth is None or not self.per_user(environment):
-            raise BadInput("not_connectable", f"Environment {environment} has no accounts to connect.")
+            raise BadInput(
+                "not_connectable",
+                Phrase(
+                    f"Environment {environment} has no accounts to connect.",
+                    f"{environment} 환경에는 연결할 계정이 없습니다.",
+                ),
+            )
         return oauth
 
     def _key(self, owner: tuple[str, str]) -> str:
-        """Changes with the pack's addresses, so that a stored token never goes to another server."""
+        """Names a token's row. It changes with the pack's addresses, so no token goes to another server."""
         oauth = self._auth.of(owner[0]).oauth2
-        client = oauth and [oauth.grant, oauth.token_url, oauth.client_id, scope_parameters(oauth)]
-        return hashlib.sha256(
-            json.dumps([owner, self._urls[owner[0]], client], sort_keys=True).encode()
-        ).hexdigest()
+        client = oauth and [oauth.grant, oauth.token_url, oauth.client_id, oauth2.scope_parameters(oauth)]
+        named = json.dumps([owner, self._urls[owner[0]], client], sort_keys=True)
+        return hashlib.sha256(named.encode()).hexdigest()
 
     async def _token(self, owner: tuple[str, str], oauth: OAuth2, refused: int) -> Token:
         token = self._cache.get(owner)
         if token is not None and token.version != refused and time.time() < token.refresh_at:
             return token
         while True:
-            flight = self._flights.get(owner)
-            if flight is None:
-                flight = self._flights[owner] = asyncio.create_task(self._fly(owner, oauth, refused))
-                flight.add_done_callback(lambda done: done.cancelled() or done.exception())
+            task = self._refreshes.get(owner)
+            if task is None:
+                task = self._refreshes[owner] = asyncio.create_task(self._refresh(owner, oauth, refused))
+                task.add_done_callback(lambda done: done.cancelled() or done.exception())
             # The refresh outlives a cancelled caller: the server may have rotated the token already.
-            await asyncio.wait([flight])
-            # A flight that began before the 401 can bring the refused token back.
-            if (token := flight.result()).version != refused:
+            await asyncio.wait([task])
+            # A refresh that began before the 401 can bring the refused token back.
+            if (token := task.result()).version != refused:
                 return token
 
-    async def _fly(self, owner: tuple[str, str], oauth: OAuth2, refused: int) -> Token:
+    async def _refresh(self, owner: tuple[str, str], oauth: OAuth2, refused: int) -> Token:
         self._cache.pop(owner, None)
         try:
             token = self._cache[owner] = await self._obtain(self._key(owner), oauth, refused)
             return token
         finally:
-            del self._flights[owner]
+            del self._refreshes[owner]
 
     async def _obtain(self, key: str, oauth: OAuth2, refused: int) -> Token:
         while True:
@@ -178,11 +179,11 @@ class TokenProvider:
             if usable and time.time() < usable.refresh_at:
                 return usable
             if oauth.grant == "client_credentials":
-                grant = {**scope_parameters(oauth), "grant_type": "client_credentials"}
+                grant = {**oauth2.scope_parameters(oauth), "grant_type": "client_credentials"}
             elif token and token.refresh:
                 grant = {"grant_type": "refresh_token", "refresh_token": token.refresh}
             elif usable:
-                return _put_off(usable)
+                return _postponed(usable)
             elif token is None or await self._store.swap(key, version, None):
                 raise ReconnectNeeded
             else:
@@ -190,33 +191,31 @@ class TokenProvider:
 
             if not await self._store.claim(key, version):
                 if usable:
-                    return _put_off(usable)
+                    return _postponed(usable)
                 await asyncio.sleep(0.1)
                 continue
             try:
-                fresh = await request_token(self._wire, oauth, grant)
+                fresh = await oauth2.request_token(self._http, oauth, grant)
             except UpstreamError as error:
                 if isinstance(error, GrantRefused) and "refresh_token" in grant:
                     await self._store.swap(key, version, None)
                     continue
                 await self._store.release(key, version)
                 if usable and time.time() < usable.expires_at:
-                    return _put_off(usable)
+                    return _postponed(usable)
                 raise
             if await self._store.swap(key, version, fresh):
                 return replace(fresh, version=version + 1)
 
 
 def known_secrets(pack: Pack) -> list[str]:
-    """Every secret in the pack's settings, for `redact`."""
-    auth = pack.config.auth
-    return sorted(
-        {secret for each in (auth, *auth.environments.values()) for secret in _static_access(each).secrets}
-    )
+    """Returns every secret in the pack's settings, for `redact`."""
+    credentials = (pack.config.auth, *pack.config.auth.environments.values())
+    return sorted({secret for each in credentials for secret in _static_access(each).secrets})
 
 
-def _put_off(token: Token) -> Token:
-    """A token that is due, but still good, serves for a moment before the next attempt."""
+def _postponed(token: Token) -> Token:
+    """Lets a token that is due, but still good, serve for a moment before the next attempt."""
     return replace(token, refresh_at=min(token.expires_at, time.time() + _CACHE_SECONDS))
 
 
@@ -224,11 +223,11 @@ def _static_access(credentials: Credentials) -> Access:
     headers = dict(credentials.headers)
     found = []
     if basic := credentials.basic:
-        headers["Authorization"] = f"Basic {basic_token(basic.username, basic.password)}"
+        headers["Authorization"] = f"Basic {oauth2.basic_token(basic.username, basic.password)}"
         # Some APIs take the key as the user name. Beside a real password it is an ID, which records hold.
         found.append(basic.password if len(basic.password) > 1 else basic.username)
     if (oauth := credentials.oauth2) and oauth.client_secret:
-        found += [oauth.client_secret, client_token(oauth)]
+        found += [oauth.client_secret, oauth2.client_token(oauth)]
     # The last word leaves out a scheme such as `Bearer` or `token`.
     found += [value.split()[-1] for name, value in headers.items() if not _PLAIN_HEADER.fullmatch(name)]
     return Access(headers, tuple(found))

@@ -4,9 +4,12 @@ import ipaddress
 import urllib.request
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 
 import aiohttp
 from yarl import URL
+
+from ..core.phrases import Phrase
 
 CONNECT_SECONDS = 10.0
 # Below the 2 to 5 s after which common servers close an idle connection: a write that met a closing
@@ -24,7 +27,7 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Response:
-    """`body` is None when it was larger than the limit."""
+    """An HTTP response. `body` is None when it was larger than the limit."""
 
     status: int
     headers: Mapping[str, str] = field(repr=False)
@@ -32,11 +35,17 @@ class Response:
     next_link: str | None = None
 
 
-class NotSent(Exception):
+class SendError(Exception):
+    def __init__(self, cause: Phrase) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+
+class NotSent(SendError):
     """No byte of the request left this process."""
 
 
-class NoAnswer(Exception):
+class NoAnswer(SendError):
     """The request may have arrived."""
 
 
@@ -44,14 +53,14 @@ class TimedOut(NoAnswer):
     pass
 
 
-class Wire:
-    """No redirects, no cookies and no retries. Its errors never quote a request or a reply."""
+class HttpClient:
+    """An HTTP client with no redirects, cookies or retries. Its errors never quote a request or a reply."""
 
     def __init__(self, timeout: float, max_bytes: int) -> None:
         self._timeout = timeout
         self._max_bytes = max_bytes
         self._session: aiohttp.ClientSession | None = None
-        self._proxies: dict[tuple[str, str | None], str | None] = {}
+        self._proxy = cache(_proxy_for)
 
     async def aclose(self) -> None:
         if self._session is not None:
@@ -62,7 +71,12 @@ class Wire:
             built: aiohttp.ClientRequest, handler: aiohttp.ClientHandlerType
         ) -> aiohttp.ClientResponse:
             if (built.method, str(built.url)) != (request.method, str(request.url)):
-                raise NotSent("the request that was built is not the one that was checked")
+                raise NotSent(
+                    Phrase(
+                        "the request that was built is not the one that was checked",
+                        "만들어진 요청이 검사한 요청과 다릅니다",
+                    )
+                )
             try:
                 return await handler(built)
             except aiohttp.ClientError as error:
@@ -76,7 +90,7 @@ class Wire:
                 headers={**request.headers, **credentials},
                 data=request.body,
                 allow_redirects=False,
-                proxy=self._proxy(request.url),
+                proxy=self._proxy(request.url.scheme, request.url.host or ""),
                 middlewares=(guard,),
             ) as reply:
                 return Response(reply.status, reply.headers, await self._body(reply), _next_link(reply))
@@ -102,38 +116,43 @@ class Wire:
                 return None
         return bytes(body)
 
-    def _proxy(self, url: URL) -> str | None:
-        key = (url.scheme, url.host)
-        if key not in self._proxies:
-            host = url.host or ""
-            direct = _is_loopback(host) or urllib.request.proxy_bypass(host)
-            self._proxies[key] = None if direct else urllib.request.getproxies().get(url.scheme)
-        return self._proxies[key]
-
-    def _translate(self, error: Exception) -> NotSent | NoAnswer:
+    def _translate(self, error: Exception) -> SendError:
         if isinstance(error, aiohttp.ClientSSLError):
-            return NotSent("the TLS handshake failed, or the certificate is not trusted")
+            return NotSent(
+                Phrase(
+                    "the TLS handshake failed, or the certificate is not trusted",
+                    "TLS 연결에 실패했거나 인증서를 신뢰할 수 없습니다",
+                )
+            )
         if isinstance(error, aiohttp.ClientConnectorDNSError):
-            return NotSent("the host name does not resolve")
+            return NotSent(Phrase("the host name does not resolve", "호스트 이름을 찾을 수 없습니다"))
         if isinstance(error, aiohttp.ClientHttpProxyError):
-            return NotSent(f"the proxy answered {error.status}")
+            return NotSent(
+                Phrase(f"the proxy answered {error.status}", f"프록시가 {error.status} 응답을 보냈습니다")
+            )
         if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
-            return NotSent("no connection could be made")
+            return NotSent(Phrase("no connection could be made", "연결할 수 없습니다"))
         if isinstance(error, TimeoutError):
-            return TimedOut(f"no answer came within {self._timeout:g} s")
-        return NoAnswer("the connection ended without a whole answer")
+            return TimedOut(
+                Phrase(
+                    f"no answer came within {self._timeout:g} s",
+                    f"{self._timeout:g}초 안에 응답이 오지 않았습니다",
+                )
+            )
+        return NoAnswer(
+            Phrase("the connection ended without a whole answer", "응답을 다 받기 전에 연결이 끊겼습니다")
+        )
 
 
-def _is_loopback(host: str) -> bool:
+def _proxy_for(scheme: str, host: str) -> str | None:
     try:
-        return ipaddress.ip_address(host).is_loopback
+        local = ipaddress.ip_address(host).is_loopback
     except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
+        local = host == "localhost" or host.endswith(".localhost")
+    return None if local or urllib.request.proxy_bypass(host) else urllib.request.getproxies().get(scheme)
 
 
 def _next_link(reply: aiohttp.ClientResponse) -> str | None:
-    if "Link" not in reply.headers:
-        return None
     try:
         links = list(reply.links.values())
     except ValueError:
