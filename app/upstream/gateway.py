@@ -118,7 +118,7 @@ class Gateway:
         try:
             reply = await self._exchange(caller, request)
         except (UpstreamError, Unavailable) as error:
-            return WriteResult("not_sent", reason=error.detail)
+            return WriteResult("not_sent", reason=joined([error.detail]))
         except NotSent as error:
             return WriteResult(
                 "not_sent",

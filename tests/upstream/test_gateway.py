@@ -206,3 +206,13 @@ async def test_other_hosts_go_through_the_proxy(api, connect, monkeypatch):
     monkeypatch.setenv("NO_PROXY", "")
     await connect("http://api.invalid").read(user(), READ)
     assert api.seen[0].headers["Host"] == "api.invalid"
+
+
+async def test_reasons_and_refusals_keep_their_korean(api, connect):
+    api.script = [reply({"message": "no title"}, 422), hang_up]
+    gateway = connect()
+    assert (await gateway.write(user(), WRITE)).reason.ko == "API가 422 응답을 보냈습니다: no title"
+    assert (await gateway.write(user(), WRITE)).reason.ko.endswith("응답을 다 받기 전에 연결이 끊겼습니다.")
+    with pytest.raises(Blocked) as refused:
+        gateway.check(user(), Call("GET", "/channels/1/rules;x"))
+    assert refused.value.detail.ko == "경로에는 세미콜론을 쓸 수 없습니다."

@@ -30,7 +30,7 @@ from tests.upstream.mocks import READ, WRITE, reply, user
 )
 def test_the_pause_that_the_api_asks_for_is_read(status, headers, seconds):
     pacer = Pacer(RateLimit())
-    pacer.learn(status, headers(time.time()))
+    pacer.observe(status, headers(time.time()))
     assert pacer.pause == pytest.approx(seconds, abs=10)
 
 
