@@ -110,7 +110,3 @@ def _summary(request: UserRequest, chat: Chat, waiting: bool) -> dict[str, Any]:
         "created_at": datetime.fromtimestamp(chat.created_at, UTC),
         "updated_at": datetime.fromtimestamp(chat.updated_at, UTC),
     }
-
-
-def environment_named(request: UserRequest, name: str | None) -> str:
-    return request.services.chats.environment(name)

@@ -4,6 +4,7 @@ An account is bound only where one party proves both ends: that it is the Deskha
 the browser that the API sent back. A link alone binds nothing, whoever sent it and whoever opens it.
 """
 
+from contextlib import suppress
 from urllib.parse import parse_qs, urlencode, urlsplit
 
 from pydantic import BaseModel, Field
@@ -11,12 +12,9 @@ from starlette.responses import Response
 
 from ...core.errors import BadInput, Problem
 from ...core.phrases import Phrase
-from ...sessions import chats
 from ...upstream.auth.tokens import STATE_SECONDS
-from ..chats import environment_named
 from ..http.endpoint import Api, Input, Name, PublicRequest, Text, UserRequest
 from .oauth_redirects import Callback, begin_flow, end_flow, page, problems_as_page, read_flow
-from .resuming import resume_after_connecting
 
 api = Api("Connections")
 
@@ -60,7 +58,8 @@ class Connected(Connection):
 async def begin_connecting(request: PublicRequest, query: WhatFor) -> Response:
     """From the console: go to the company's sign-in, and come back to the chat."""
     request = await _signed_in(request)
-    environment = await _environment_of(request, query.chat) or environment_named(request, query.environment)
+    chat = await request.services.chats.get(request.principal, query.chat) if query.chat else None
+    environment = chat.environment if chat else request.services.chats.environment(query.environment)
     url, state = _authorize(request, environment, request.authenticator.origin(request.http))
     return begin_flow(request, url, "connect", state, {"chat": query.chat})
 
@@ -88,33 +87,28 @@ async def list_connections(request: UserRequest) -> Connections:
 async def make_connect_link(request: UserRequest) -> ConnectLink:
     """Without the console: begin to connect your account in the environment `id`."""
     origin = request.authenticator.address(request.http)
-    url, state = _authorize(request, environment_named(request, request.id), origin)
+    url, state = _authorize(request, request.services.chats.environment(request.id), origin)
     return ConnectLink(url=url, state=state, expires_in=STATE_SECONDS)
 
 
 @api.route("POST /v1/connections")
 async def confirm_connection(request: UserRequest, body: Confirmation) -> Connected:
     """Finish what a link began, with the code that its last page showed."""
-    await _environment_of(request, body.chat)
+    if body.chat:
+        await request.services.chats.get(request.principal, body.chat)
     return await _connect(request, body.state, body.code.strip(), body.chat)
 
 
 @api.route("DELETE /v1/connections/{id}")
 async def disconnect(request: UserRequest) -> None:
     """Forget your tokens for the environment `id`."""
-    await request.services.tokens.disconnect(request.principal.user, environment_named(request, request.id))
+    environment = request.services.chats.environment(request.id)
+    await request.services.tokens.disconnect(request.principal.user, environment)
 
 
 async def _signed_in(request: PublicRequest) -> UserRequest:
     principal = await request.authenticator.identify(request.http)
     return UserRequest(request.http, request.services, request.authenticator, principal)
-
-
-async def _environment_of(request: UserRequest, chat_id: str | None) -> str | None:
-    if chat_id is None:
-        return None
-    chat = await request.services.db.read(lambda sql: chats.get(sql, chat_id, request.principal.user))
-    return chat.environment
 
 
 def _authorize(request: UserRequest, environment: str, origin: str) -> tuple[str, str]:
@@ -124,11 +118,10 @@ def _authorize(request: UserRequest, environment: str, origin: str) -> tuple[str
 
 async def _connect(request: UserRequest, state: str, code: str, chat_id: str | None) -> Connected:
     environment = await request.services.tokens.complete(request.principal.user, state, code)
-    try:
-        run = await resume_after_connecting(request, chat_id, environment) if chat_id else None
-    except Problem:
-        # The chat is busy, gone or out of reach. The account is connected all the same.
-        run = None
+    run = None
+    # The chat may be busy, gone or out of reach. The account is connected all the same.
+    with suppress(Problem):
+        run = chat_id and await request.services.reconnecting.resume(request.principal, chat_id, environment)
     return Connected(environment=environment, per_user=True, connected=True, run=run)
 
 

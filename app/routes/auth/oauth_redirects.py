@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from ...core.errors import Forbidden, Problem
-from ...core.phrases import Language, Phrase, localize
+from ...core.phrases import Phrase, localize
 from ...core.text import storable
 from ...upstream.auth.tokens import STATE_SECONDS
 from ..http.endpoint import Handler, PublicRequest, Text
@@ -70,7 +70,7 @@ def end_flow(request: PublicRequest, url: str, purpose: str, state: str) -> Resp
 
 
 def page(request: PublicRequest, title: Phrase, text: str, *, code: str = "", status: int = 200) -> Response:
-    language: Language = "ko" if request.http.headers.get("accept-language", "").startswith("ko") else "en"
+    language = request.language
     heading, text, code = (html.escape(storable(localize(each, language))) for each in (title, text, code))
     back = localize(Phrase("Back to Deskhand", "Deskhand로 돌아가기"), language)
     last = f"<code>{code}</code>" if code else f'<a href="/">{back}</a>'
