@@ -1,6 +1,5 @@
 /** A run that was stopped or failed, and the way on from there. */
 
-import { inWords } from "../lib/problems.js";
 import { html, icon } from "../lib/ui.js";
 import { common, words } from "../lib/words.js";
 import { Connect, Notice } from "../views/parts.js";
@@ -19,9 +18,9 @@ export function RunEnded({ content: { status, code, message = "" }, session, las
   if (code === "reconnect_required") {
     // Connecting takes the run up again, so nothing more is left to press.
     if (!open) return html`<${Notice} name="plug">${t("waited")}<//>`;
-    return html`<div role="alert"><${Notice} tone="warn" name="plug" action=${html`<${Connect} chatId=${session.id} />`}>${inWords(code, message)}<//></div>`;
+    return html`<div role="alert"><${Notice} tone="warn" name="plug" action=${html`<${Connect} chatId=${session.id} />`}>${message}<//></div>`;
   }
   return html`<div role=${last ? "alert" : null}>
-    <${Notice} tone="bad" name="circle-exclamation-point" action=${retry}><b>${t("failed")}</b> ${inWords(code, message)}<//>
+    <${Notice} tone="bad" name="circle-exclamation-point" action=${retry}><b>${t("failed")}</b> ${message}<//>
   </div>`;
 }

@@ -11,7 +11,7 @@
  */
 
 import { call, route } from "../lib/api.js";
-import { explain, inWords } from "../lib/problems.js";
+import { explain } from "../lib/problems.js";
 import { html, icon, spinner, styles } from "../lib/ui.js";
 import { common, count, moment, words } from "../lib/words.js";
 import { useRef, useState } from "../vendor/hooks.js";
@@ -110,7 +110,7 @@ export function ChangeCard({ changeSet, host }) {
     </div>
     <div class="change-notes">
       ${["applying", "partial"].includes(status) && html`<${Progress} counts=${counts} />`}
-      ${pause && pause.code !== "stopped" && html`<${Notice} tone="warn" name="circle-exclamation-point" action=${pause.code === "reconnect_required" && changeSet.chat_id && html`<${Connect} chatId=${changeSet.chat_id} />`}>${inWords(pause.code, pause.detail)}<//>`}
+      ${pause && pause.code !== "stopped" && html`<${Notice} tone="warn" name="circle-exclamation-point" action=${pause.code === "reconnect_required" && changeSet.chat_id && html`<${Connect} chatId=${changeSet.chat_id} />`}>${pause.detail}<//>`}
       ${counts.unknown > 0 && status !== "applying" && html`<${Notice} tone="warn" name="circle-question-mark" action=${look("unknown")}>${t("unknown", { n: counts.unknown })}<//>`}
       ${status === "proposed" && counts.quarantined > 0 && html`<${Notice} tone="warn" name="triangle-exclamation-point" action=${look("quarantined")}>${t("quarantined", { n: counts.quarantined })}<//>`}
       ${status === "proposed" && changeSet.warnings.length > 0 && html`<${Notice}>${changeSet.warnings.map((warning) => html`<p>${warning}</p>`)}<//>`}

@@ -1,6 +1,7 @@
-/** Requests to the public routes. A 401 is also announced to the window, as a `signedout` event. */
+/** Requests to the public routes, in the page's language. A 401 is also announced to the window, as a `signedout` event. */
 
 import { Problem } from "./problems.js";
+import { language } from "./words.js";
 
 /** @typedef {{body?: object, query?: Record<string, string | number | null>, headers?: Record<string, string>, signal?: AbortSignal}} Options */
 
@@ -16,7 +17,7 @@ export async function request(method, path, { body, query = {}, headers = {}, si
     signal,
     cache: "no-store",
     body: body && JSON.stringify(body),
-    headers: body ? { ...headers, "Content-Type": "application/json" } : headers,
+    headers: { ...headers, "Accept-Language": language(), ...(body && { "Content-Type": "application/json" }) },
   }).catch(lost);
   if (!response.ok) throw refusal(response.status, await response.json().catch(() => null));
   return response;
@@ -40,6 +41,7 @@ export function upload(chatId, file, progress, signal) {
     form.append("file", file);
     const xhr = new XMLHttpRequest();
     xhr.open("POST", route`/v1/chats/${chatId}/files`);
+    xhr.setRequestHeader("Accept-Language", language());
     xhr.responseType = "json";
     xhr.upload.onprogress = (event) => progress(event.loaded / event.total);
     xhr.onload = () => (xhr.status === 201 ? resolve(xhr.response) : reject(refusal(xhr.status, xhr.response)));
