@@ -10,6 +10,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...core.errors import Unavailable
+from ...core.phrases import Phrase
 from ...core.text import new_id
 from ...telemetry import logs
 from ...telemetry.metrics import Metrics
@@ -23,7 +24,7 @@ _POLLED = ("/healthz", "/readyz", "/metrics")
 
 
 def with_access_log(app: ASGIApp, metrics: Metrics) -> ASGIApp:
-    """Only a route's template is recorded: a path or a query can hold a sign-in token or a search."""
+    """Logs and counts each request by its route's template, since a path or a query can hold a secret."""
 
     async def handle(scope: Scope, receive: Receive, send: Send) -> None:
         given = next((value for name, value in scope["headers"] if name == _HEADER), b"")
@@ -44,7 +45,12 @@ def with_access_log(app: ASGIApp, metrics: Metrics) -> ASGIApp:
             # A server that is stopping has run out of patience. Uvicorn's own reply would be a bare 500.
             if status is not None:
                 raise
-            stopping = Unavailable("server_stopping", "This server is stopping. Send that again.")
+            stopping = Unavailable(
+                "server_stopping",
+                Phrase(
+                    "This server is stopping. Send that again.", "서버가 종료되는 중입니다. 다시 보내 주세요."
+                ),
+            )
             await (await problems.respond(Request(scope), stopping))(scope, receive, stamped)
         finally:
             status = status or 500
