@@ -7,7 +7,6 @@ from pydantic import BeforeValidator, Field, StringConstraints
 from ..core.text import storable
 from ..features import plans
 from ..features.context import RunContext
-from ..features.plans import load_workspace as load_workspace
 from ..guardrails.dataflow import Step
 from .tool import Arguments, tool, unquoted
 

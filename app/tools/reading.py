@@ -7,7 +7,6 @@ from pydantic import Field
 
 from ..features.context import RunContext
 from ..features.reading import open_file
-from ..features.reading import transcript as transcript
 from ..files import view
 from .tool import Arguments, tool
 

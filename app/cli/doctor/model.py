@@ -1,10 +1,12 @@
 """Asks each model for one tool call, streamed, as a chat would."""
 
-from agents import FunctionTool, ModelTracing
+from contextlib import aclosing
 
-from ...core.config import ModelConfig
-from ...runtime.model.provider import Provider
-from ...runtime.model.transport import TAP, Tap
+from agents import FunctionTool
+
+from ...core.config import Limits, ModelConfig
+from ...runtime.model.call import ask
+from ...runtime.model.provider import Provider, Request
 from .verdict import Note, Verdict, judge
 
 _FIXES = {
@@ -23,28 +25,11 @@ async def _ask(config: ModelConfig) -> str:
     async def never_run(_: object, __: str) -> str:
         raise NotImplementedError
 
-    async def unheard(_: str) -> None: ...
-
-    TAP.set(Tap(unheard))
-    provider, called = Provider(config), False
     tool = FunctionTool("ping", "Checks the connection.", {"type": "object", "properties": {}}, never_run)
-    try:
-        while True:
-            settings = provider.settings(None, "doctor")
-            try:
-                async for event in provider.model.stream_response(
-                    None, "Call the tool ping.", settings, [tool], None, [],
-                    ModelTracing.DISABLED, previous_response_id=None, conversation_id=None, prompt=None,
-                ):  # fmt: skip
-                    if event.type == "response.completed":
-                        called = any(item.type == "function_call" for item in event.response.output)
-                break
-            except Exception as error:
-                if not provider.adapt_to(error, settings):
-                    raise provider.explain(error) from None
-    finally:
-        await provider.aclose()
-    if not called:
+    request = Request(None, [{"role": "user", "content": "Call the tool ping."}], [tool])
+    async with aclosing(Provider(config)) as provider:
+        response = await ask(provider, request, Limits.model_timeout)
+    if not any(item.type == "function_call" for item in response.output):
         raise Note(
             f"{provider.name} answers, but called no tool when asked to. Without tools it can only talk."
         )

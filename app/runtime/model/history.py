@@ -21,7 +21,7 @@ _FILES_NAMED = 20
 
 
 def latest_compaction(entries: list[Entry]) -> Compaction:
-    """Entries before `start` are replaced by `summary`, and long outputs before `stub_before` by stubs."""
+    """Returns the newest compaction mark, or one that leaves the history whole."""
     marks = (entry.data for entry in entries[::-1] if entry.kind == "compaction")
     return next(marks, Compaction(start=0, stub_before=0, summary=""))
 
@@ -65,7 +65,7 @@ def build(entries: list[Entry], mark: Compaction | None = None) -> list[Item]:
 
 
 def size(items: list[Item]) -> int:
-    """In bytes, as they are sent. Encrypted reasoning is long, but is not billed by its length."""
+    """Counts the bytes that are sent, less encrypted reasoning, which is not billed by its length."""
     return len(to_json(without_reasoning(items)))
 
 
@@ -78,7 +78,7 @@ def _user(text: str) -> Item:
 
 
 def _join(items: list[Item], role: str, text: str, separator: str) -> None:
-    """Some chat templates refuse two messages in a row from one role."""
+    """Adds text to the last message if it has that role: some chat templates refuse two in a row."""
     if items and items[-1].get("role") == role:
         items[-1]["content"] += separator + text
     else:

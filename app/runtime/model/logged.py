@@ -1,42 +1,33 @@
-"""The model as the SDK's Runner sees it. Each call is fed from the log, and logged as it happens.
+"""The SDK `Model` of a scene. It calls a provider, falls back to the next, and logs the reply as it comes."""
 
-An SDK session would save a turn only once it is whole, and so lose to a Stop both the text and the
-results of tools that had finished.
-"""
-
-import asyncio
 import logging
 import re
-from collections.abc import AsyncGenerator, AsyncIterator, Sequence
-from contextlib import aclosing
-from typing import Any, cast
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
+from typing import Any
 
-from agents import Model, ModelResponse, ModelSettings, ModelTracing, Tool
+from agents import Model, ModelResponse, Tool
+from agents.run_config import CallModelData, ModelInputData
 from openai.types.responses import Response, ResponseCompletedEvent, ResponseFunctionToolCall
 
-from ...core.errors import Problem, UpstreamError
+from ...core.errors import UpstreamError
 from ...core.events import Call, Draft, TextEnd, Usage
+from ...core.phrases import Phrase
 from ...core.text import new_id, storable
 from ...features.context import RunContext
 from ...packs.scenes import Scene
-from ...sessions.lease import LeaseLost
 from ...telemetry.observer import Report
 from . import history
 from .budgets import require_budget
-from .memory import Memory
-from .provider import OVERFLOW, Provider, cannot_decrypt
+from .call import ModelCall
+from .failures import ModelFailure
+from .provider import Provider, Request
 from .repairs import Repeats, TagFilter
-from .transport import TAP, Tap
+from .session import LogSession
 
 logger = logging.getLogger(__name__)
 
 _USABLE_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
-_CUT = {
-    "length": "The answer was cut off at the model's output limit.",
-    "max_output_tokens": "The answer was cut off at the model's output limit.",
-    "content_filter": "The answer was cut off by the provider's content filter.",
-    None: "The model's stream ended before its answer did.",
-}
 _REWRITES = 2
 _REWRITE = (
     "Your tool call was written as text, so it did not run. Make it again as a real tool call, with a "
@@ -49,23 +40,30 @@ _MOVE_ON = "You are repeating calls. Use the results above to answer now, or say
 class LoggedModel(Model):
     _report: Report
 
-    def __init__(self, context: RunContext, scene: Scene, providers: Sequence[Provider]) -> None:
+    def __init__(
+        self, context: RunContext, scene: Scene, session: LogSession, providers: Sequence[Provider]
+    ) -> None:
         self._context = context
         self._journal = context.journal
         self._scene = scene
         self._providers = providers
-        self._memory = Memory(context)
+        self._session = session
         self._message = ""
-        self._stall: asyncio.Timeout | None = None
         self._tags = TagFilter(scene.tools)
-        self._heard = False
+        self._begun = False
         self._repeats = Repeats()
         self._reply_at = len(self._journal.entries)
 
     @property
     def text(self) -> str:
-        """Of the newest call."""
+        """The text of the newest reply."""
         return self._tags.text
+
+    async def prepare_input(self, data: CallModelData[RunContext]) -> ModelInputData:
+        """The Runner's `call_model_input_filter`: stops a run that loops or overspends, and compacts."""
+        await self._break_loop()
+        await require_budget(self._context)
+        return replace(data.model_data, input=await self._session.fit(data.model_data.input))
 
     async def get_response(self, *_: Any, **__: Any) -> ModelResponse:
         raise NotImplementedError("Scenes always stream.")
@@ -73,23 +71,24 @@ class LoggedModel(Model):
     async def stream_response(  # type: ignore[override]
         self,
         instructions: str | None,
-        _input: object,
+        items: list[history.Item],
         _settings: object,
         tools: list[Tool],
         *_: Any,
         **__: Any,
     ) -> AsyncIterator[ResponseCompletedEvent]:
-        """The Runner needs only the finished response. Readers get the text from the journal."""
-        await self._break_loop()
+        """Yields the finished response, which is all that the Runner needs. Readers follow the journal."""
         for left in reversed(range(_REWRITES + 1)):
-            await require_budget(self._context)
-            provider, completed = await self._complete(instructions, tools)
+            request = Request(instructions, items, tools, self._scene.temperature, self._journal.chat.id)
+            provider, completed = await self._complete(request)
             if await self._log(provider, completed.response):
                 yield completed
                 return
             if left:
                 await self._note(_REWRITE)
-        detail = self._context.words(
+                await require_budget(self._context)
+                items = await self._session.fit(items)
+        detail = Phrase(
             "The model kept writing its tool calls as text, so they did not run. Ask again in other words. "
             "If this goes on, the model's server needs tool calling turned on for this model.",
             "모델이 도구 호출을 계속 글로 적어서 실행되지 않았습니다. 다른 말로 다시 요청하세요. "
@@ -102,7 +101,7 @@ class LoggedModel(Model):
         repeats = self._repeats.after(entry for entry in entries[self._reply_at :] if entry.step == step)
         self._reply_at = len(entries)
         if repeats >= _REPEATS_STOPPED:
-            detail = self._context.words(
+            detail = Phrase(
                 "The model was stopped because it kept repeating the same calls. Ask again in other words.",
                 "모델이 같은 호출을 되풀이해서 멈췄습니다. 다른 말로 다시 요청하세요.",
             )
@@ -113,118 +112,70 @@ class LoggedModel(Model):
     async def _note(self, text: str) -> None:
         await self._journal.append(Draft("note", {"text": text}, self._context.step))
 
-    async def _complete(
-        self, instructions: str | None, tools: list[Tool]
-    ) -> tuple[Provider, ResponseCompletedEvent]:
-        """Tries again only while the user has seen nothing of this call."""
-        items = await self._memory.recall()
+    async def _complete(self, request: Request) -> tuple[Provider, ResponseCompletedEvent]:
+        """Gets a whole response. After a failure it tries again, unless the user has seen text already."""
         provider, *fallbacks = self._providers
         compacted = False
         while True:
-            settings = provider.settings(self._scene.temperature, self._journal.chat.id)
             try:
                 with self._context.services.observer.model_call(provider.name) as self._report:
-                    return provider, await self._call(provider, settings, instructions, items, tools)
-            except LeaseLost:
-                raise
-            except Exception as error:
-                problem = provider.explain(error)
-                logger.warning("%s: %s", provider.name, problem.detail)
+                    return provider, await self._call(provider, request)
+            except ModelFailure as failure:
+                logger.warning("%s: %s", provider.name, failure.detail)
                 if self.text and not self._context.step:
-                    raise problem from None
-                if provider.adapt_to(error, settings):
-                    continue
-                if cannot_decrypt(error) and (plain := history.without_reasoning(items)) != items:
-                    items = plain
-                elif problem.code == OVERFLOW and not compacted:
-                    items, compacted = await self._memory.compact(history.size(items) // 2), True
-                elif fallbacks:
+                    raise
+                items, remedy = request.items, failure.remedy
+                if remedy == "drop_reasoning" and (plain := history.without_reasoning(items)) != items:
+                    request = replace(request, items=plain)
+                elif remedy == "compact" and not compacted:
+                    items, compacted = await self._session.fit(items, history.size(items) // 2), True
+                    request = replace(request, items=items)
+                elif remedy != "resend":
+                    if not fallbacks:
+                        raise
                     provider, *fallbacks = fallbacks
-                else:
-                    raise problem from None
 
-    async def _call(
-        self,
-        provider: Provider,
-        settings: ModelSettings,
-        instructions: str | None,
-        items: list[history.Item],
-        tools: list[Tool],
-    ) -> ResponseCompletedEvent:
-        self._tags, self._heard, self._message = TagFilter(self._scene.tools), False, new_id("msg")
-        usage, end = self._journal.run.usage, Tap(self._hear)
-        TAP.set(end)
-        sent = cast(Any, provider.accepted(items))
-        stream = provider.model.stream_response(
-            instructions, sent, settings, tools, None, [], ModelTracing.DISABLED,
-            previous_response_id=None, conversation_id=None, prompt=None,
-        )  # fmt: skip
-        last, response = None, None
+    async def _call(self, provider: Provider, request: Request) -> ResponseCompletedEvent:
+        """Makes one call and counts its tokens, by an estimate if the provider reports none."""
+        self._tags, self._begun, self._message = TagFilter(self._scene.tools), False, new_id("msg")
+        call = ModelCall(provider, self._context.services.limits.model_timeout, self._on_text)
+        usage = self._journal.run.usage
         usage.model_calls += 1
         try:
-            last = await self._read(cast(AsyncGenerator[Any], stream))
-            response = last and last.response
-        except Exception:
-            if end.finish_reason not in ("length", "content_filter"):
-                raise
+            return await call.run(request)
         finally:
-            self._report.span.content("input", sent)
+            self._report.span.content("input", provider.accepted(request.items))
             self._report.span.content("output", self.text)
-            if response and response.usage and response.usage.total_tokens:
-                cached = getattr(response.usage.input_tokens_details, "cached_tokens", 0) or 0
-                self._report.usage = Usage(
-                    1, response.usage.input_tokens, cached, response.usage.output_tokens
-                )
-                usage.input_tokens += response.usage.input_tokens
-                usage.output_tokens += response.usage.output_tokens
+            if (used := call.response and call.response.usage) and used.total_tokens:
+                cached = getattr(used.input_tokens_details, "cached_tokens", 0) or 0
+                self._report.usage = Usage(1, used.input_tokens, cached, used.output_tokens)
+                usage.input_tokens += used.input_tokens
+                usage.output_tokens += used.output_tokens
                 usage.cached_tokens += cached
-            elif response or self._heard or self._journal.stop.is_set():
-                usage.estimated_tokens += (
-                    history.size(items) + len(f"{instructions}{self.text}".encode())
-                ) // 4
-        _require_whole(provider, last, end)
-        return cast(ResponseCompletedEvent, last)
+            elif call.response or self._begun or self._journal.stop.is_set():
+                written = f"{request.instructions}{self.text}".encode()
+                usage.estimated_tokens += (history.size(request.items) + len(written)) // 4
 
-    async def _read(self, stream: AsyncGenerator[Any]) -> Any:
-        """Returns the event that ends the response, if one came. The text comes sooner, by the tap."""
-        seconds, last = self._context.services.limits.model_timeout, None
-        try:
-            async with asyncio.timeout(seconds) as self._stall, aclosing(stream):
-                async for event in stream:
-                    if event.type == "response.completed":
-                        last = event
-                    elif event.type == "response.incomplete":
-                        return event
-        except TimeoutError:
-            raise UpstreamError("model_timeout", f"The model sent nothing for {seconds:g} seconds.") from None
-        finally:
-            self._stall = None
-        return last
-
-    async def _hear(self, delta: str) -> None:
-        seconds, now = self._context.services.limits.model_timeout, asyncio.get_running_loop().time()
-        # Moving a timer costs more than a delta does, so it moves only once it has slipped.
-        if self._stall and not self._stall.expired() and (self._stall.when() or 0) < now + seconds * 0.9:
-            self._stall.reschedule(now + seconds)
-        if not delta:
-            return
-        if not self._heard:
-            self._heard = True
+    async def _on_text(self, delta: str) -> None:
+        if not self._begun:
+            self._begun = True
             self._report.heard_text()
         if (shown := self._tags.feed(delta)) and not self._context.step:
             await self._journal.stream(self._message, shown)
 
     async def _log(self, provider: Provider, response: Response) -> bool:
-        """False if the reply meant to call a tool, and did not."""
+        """Logs a whole reply. Returns False if the reply wrote a tool call as text instead of making it."""
         step = self._context.step
-        if not self._heard:
-            await self._hear(response.output_text)
+        if not self._begun and response.output_text:
+            await self._on_text(response.output_text)
         if (held := self._tags.flush()) and not step:
             await self._journal.stream(self._message, held)
         calls = [item for item in response.output if item.type == "function_call"]
         miswritten = not calls and self._tags.wrote_a_call
         if not (calls or self.text or miswritten):
-            raise UpstreamError("model_empty", "The model gave an empty answer.")
+            raise UpstreamError(
+                "model_empty", Phrase("The model gave an empty answer.", "모델이 빈 답변을 보냈습니다.")
+            )
         drafts = []
         if self.text:
             if step:
@@ -241,7 +192,7 @@ class LoggedModel(Model):
             item.model_dump(exclude_none=True) for item in response.output if item.type == "reasoning"
         )
         drafts += [Draft("reasoning", {"item": item | {"by": provider.source}}, step) for item in thoughts]
-        logged = [*await self._memory.entries(), *self._journal.entries]
+        logged = [*await self._session.entries(), *self._journal.entries]
         taken = {entry.data["id"] for entry in logged if entry.kind == "call"}
         drafts += [Draft("call", self._call_data(call, taken), step) for call in calls]
         for call in calls:
@@ -270,15 +221,3 @@ class LoggedModel(Model):
         if provider_data.keys() - {"model", "response_id"}:
             data["provider_data"] = provider_data
         return data
-
-
-def _require_whole(provider: Provider, last: Any, end: Tap) -> None:
-    if provider.api == "chat_completions":
-        if last is None or end.finish_reason in _CUT:
-            raise _cut(end.finish_reason)
-    elif last is None or last.type != "response.completed":
-        raise _cut(getattr(last and last.response.incomplete_details, "reason", None))
-
-
-def _cut(reason: str | None) -> Problem:
-    return UpstreamError("model_incomplete", _CUT.get(reason, _CUT[None]))

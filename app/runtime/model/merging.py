@@ -18,14 +18,14 @@ class Merger:
 
     def __init__(self) -> None:
         self.finish_reason: str | None = None
-        """Of a Chat Completions stream. The SDK takes a cut one for a success, and does not say."""
+        """Why a Chat Completions stream ended. The SDK takes a cut stream for a success."""
         self._rest = b""
         self._ready: list[bytes] = []
         self._open: tuple[Event, Delta] | None = None
         self._pieces: list[str] = []
 
     def feed(self, data: bytes) -> str | None:
-        """The text for the user in `data`. None if it held no event, but only comments or a part of one."""
+        """Returns the user's text in `data`, or None if it held only comments or a part of an event."""
         *blocks, self._rest = (self._rest + data).replace(b"\r\n", b"\n").split(b"\n\n")
         shown: list[str] = []
         for block in blocks:
@@ -36,7 +36,7 @@ class Merger:
         return "".join(shown) if shown else None
 
     def take(self, *, last: bool = False) -> bytes:
-        """What the SDK should see by now. A run of deltas is held back until it ends."""
+        """Returns what the SDK should see by now. A run of deltas is held back until it ends."""
         if last:
             self._close()
         ready, self._ready = self._ready, []
@@ -82,7 +82,7 @@ class Merger:
 
 
 def _of_arguments(calls: object) -> Delta | None:
-    """Only a bare continuation: the chunk that names a call, or signs it, passes whole."""
+    """Finds a delta that only continues a call's arguments. One that names or signs a call is not joined."""
     match calls:
         case [dict({"index": int(index), "function": dict({"arguments": str()}) as function}) as call]:
             parts: list[Event] = [call, function]

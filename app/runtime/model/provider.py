@@ -1,25 +1,30 @@
-"""One configured model: its SDK class, the settings that it accepts, and what its errors mean."""
+"""One configured model: how a request is sent to it, and what it has been found to refuse."""
 
-import re
+from collections.abc import AsyncGenerator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 import httpx2
 import openai
-from agents import Model, ModelSettings, OpenAIChatCompletionsModel, OpenAIResponsesModel
+from agents import ModelSettings, ModelTracing, OpenAIChatCompletionsModel, OpenAIResponsesModel, Tool
+from agents.models.chatcmpl_converter import Converter
 from agents.models.default_models import get_default_model, get_default_model_settings
 
 from ...core.config import ModelConfig
-from ...core.errors import Problem, UpstreamError
-from ...guardrails.redaction import redact
-from .client import Client
 from .history import Item
 from .transport import MergingTransport
 
-OVERFLOW = "context_overflow"
-_OVERFLOW = re.compile(
-    r"context[_ ](length|size|window)|maximum context|too many (input )?tokens|prompt is too long", re.I
-)
 _OPENAI = "https://api.openai.com/v1"
+
+
+@dataclass(frozen=True)
+class Request:
+    instructions: str | None
+    items: list[Item]
+    tools: Sequence[Tool] = ()
+    temperature: float | None = None
+    cache_key: str = "deskhand"
 
 
 def model_name(config: ModelConfig) -> str:
@@ -30,30 +35,48 @@ class Provider:
     def __init__(self, config: ModelConfig) -> None:
         self.name = model_name(config)
         self.api = config.api
+        self.key = config.api_key or ""
         self.takes_temperature = True
         self.takes_reasoning = True
-        self._key = config.api_key or ""
         base_url = config.base_url or _OPENAI
         self.source = f"{self.name} {self.api} {urlsplit(base_url).hostname}"
-        """Marks the reasoning that it makes, which no other model can read."""
+        """Marks the reasoning that this model makes, which no other model can read."""
         self._is_openai = urlsplit(base_url).hostname == urlsplit(_OPENAI).hostname
-        self._defaults = (
-            get_default_model_settings(self.name) if config.api == "responses" else ModelSettings()
-        )
+        responses = config.api == "responses"
+        self._defaults = get_default_model_settings(self.name) if responses else ModelSettings()
         # The client retries twice, with backoff, and only before anything has streamed.
-        self._client = Client(
+        self._client = openai.AsyncOpenAI(
             api_key=config.api_key or "none",
             base_url=base_url,
             http_client=httpx2.AsyncClient(transport=MergingTransport(config.proxy), trust_env=False),
         )
-        kind = OpenAIResponsesModel if config.api == "responses" else OpenAIChatCompletionsModel
-        self.model: Model = kind(self.name, self._client)
+        kind = OpenAIResponsesModel if responses else OpenAIChatCompletionsModel
+        self._model = kind(self.name, self._client)
 
     async def aclose(self) -> None:
         await self._client.close()
 
+    def stream(self, request: Request, settings: ModelSettings) -> AsyncGenerator[Any]:
+        """Sends the request through the SDK's model class, and returns its events.
+
+        The history goes in `extra_body`, which the client sends as it is. As an argument, each message would
+        be compared with every type that a message can have, which is most of the cost of a long chat's turn.
+        """
+        items, instructions = self.accepted(request.items), request.instructions
+        if self.api == "responses":
+            body: dict[str, Any] = {"input": items}
+        else:
+            system = [{"role": "system", "content": instructions}] if instructions else []
+            messages = Converter.items_to_messages(cast(Any, items), model=self.name)
+            body, instructions = {"messages": [*system, *messages]}, None
+        events = self._model.stream_response(
+            instructions, [], replace(settings, extra_body=body), list(request.tools), None, [],
+            ModelTracing.DISABLED, previous_response_id=None, conversation_id=None, prompt=None,
+        )  # fmt: skip
+        return cast(AsyncGenerator[Any], events)
+
     def settings(self, temperature: float | None, cache_key: str) -> ModelSettings:
-        """The log is the only store of a chat, so the provider is asked to keep nothing."""
+        """Returns a call's settings. The log is a chat's only store, so the provider is to keep nothing."""
         responses = self.api == "responses"
         return ModelSettings(
             temperature=temperature if self.takes_temperature else None,
@@ -66,14 +89,17 @@ class Provider:
         )
 
     def accepted(self, items: list[Item]) -> list[Item]:
-        """Reasoning goes back only to its maker and, with `store` off, only if it is encrypted."""
+        """Returns the history without the parts that this model's API would refuse.
+
+        Reasoning goes back only to the model that made it and, with `store` off, only if it is encrypted.
+        """
         responses, kept = self.api == "responses", []
+        foreign = "provider_data" if responses else "phase"
         for item in items:
-            if item.get("type") == "reasoning":
-                if item.get("by") == self.source and (not responses or "encrypted_content" in item):
-                    kept.append(_without(item, "by"))
-            else:
-                kept.append(_without(item, "phase") if "phase" in item and not responses else item)
+            if item.get("type") != "reasoning":
+                kept.append(_without(item, foreign) if foreign in item else item)
+            elif item.get("by") == self.source and (not responses or "encrypted_content" in item):
+                kept.append(_without(item, "by"))
         return kept
 
     def adapt_to(self, error: Exception, sent: ModelSettings) -> bool:
@@ -93,26 +119,6 @@ class Provider:
         else:
             return False
         return True
-
-    def explain(self, error: Exception) -> Problem:
-        if isinstance(error, Problem):
-            return error
-        if isinstance(error, openai.APIConnectionError | httpx2.HTTPError):
-            return UpstreamError("model_unreachable", "The connection to the model failed or broke off.")
-        body = getattr(error, "body", None)
-        said = str(body.get("message", body) if isinstance(body, dict) else error)
-        said = " ".join(redact(said, [self._key]).split())[:300]
-        if _OVERFLOW.search(f"{error} {body}"):
-            return UpstreamError(OVERFLOW, f"The conversation does not fit the model's context: {said}")
-        if isinstance(error, openai.AuthenticationError):
-            return UpstreamError("model_error", "The model's provider refused the API key (HTTP 401).")
-        status = f" (HTTP {error.status_code})" if isinstance(error, openai.APIStatusError) else ""
-        return UpstreamError("model_error", f"The model failed{status}: {said}")
-
-
-def cannot_decrypt(error: Exception) -> bool:
-    """Reasoning is sealed for one organisation, so a chat that outlives its API key holds some in vain."""
-    return isinstance(error, openai.BadRequestError) and error.code == "invalid_encrypted_content"
 
 
 def _without(item: Item, key: str) -> Item:

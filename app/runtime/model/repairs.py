@@ -1,4 +1,4 @@
-"""What weak models, and servers with the wrong parser, get wrong: tags in the text, and repeated calls."""
+"""Catches what weak models, and servers with the wrong parser, get wrong: stray tags and repeated calls."""
 
 import json
 import re
@@ -46,7 +46,7 @@ class TagFilter:
 
     @property
     def wrote_a_call(self) -> bool:
-        """Untagged JSON is known for a call only once it has been shown."""
+        """Whether the text holds a tool call. One in untagged JSON is found only after it was shown."""
         bare = _BARE_CALL.match(self.text)
         return self._called or bool(bare and bare[1] in self._tools)
 
@@ -55,12 +55,12 @@ class TagFilter:
             return ""
         start, rest, self._held = len(self.text), self._held + delta, ""
         if self._thinking or "<" in rest or "[" in rest:
-            rest = self._sift(rest)
+            rest = self._strip_tags(rest)
         self._show(rest)
         return self.text[start:]
 
     def flush(self) -> str:
-        """What only looked like the start of a tag."""
+        """Returns the text that was held back because it looked like the start of a tag."""
         held, self._held = "" if self._thinking else self._held, ""
         self.text += held
         return held
@@ -68,7 +68,7 @@ class TagFilter:
     def _show(self, text: str) -> None:
         self.text += text if self.text else text.lstrip()
 
-    def _sift(self, rest: str) -> str:
+    def _strip_tags(self, rest: str) -> str:
         position = 0
         for tag in _TAG.finditer(rest):
             if self._thinking:
@@ -105,7 +105,7 @@ class Repeats:
         self._seen: set[tuple[str, str, str]] = set()
 
     def after(self, entries: Iterable[Entry]) -> int:
-        """`entries` are those of the newest reply, with its results."""
+        """Returns the count after `entries`, which are the newest reply and its results."""
         calls: dict[str, tuple[str, str]] = {}
         made = set()
         for entry in entries:

@@ -1,12 +1,13 @@
-"""Binds a run's context to the SDK's Runner, for one scene at a time."""
+"""Runs a scene as an `Agent` on the SDK's `Runner`, with the chat's log as its `Session`."""
 
 import asyncio
-import copy
 import json
 import math
 import re
 import secrets
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from agents import (
@@ -26,24 +27,17 @@ from referencing import Registry
 from ...core.config import ModelConfig
 from ...core.errors import Problem, UpstreamError
 from ...core.events import Draft
+from ...core.phrases import Phrase, joined
 from ...core.text import compact_json, storable
 from ...features.context import AnswerCheck, RunContext
 from ...packs.scenes import Scene
 from ...tools.tool import Tool, invoke
 from .logged import LoggedModel
 from .provider import Provider
+from .session import LogSession
 
 CORRECTIONS = 3
 _DEEPEST = 32
-
-
-class _Agent(Agent[RunContext]):
-    """For `tools`, the SDK would start two tasks a tool on every turn, to ask whether it is enabled."""
-
-    offered: list[FunctionTool]
-
-    async def get_all_tools(self, run_context: RunContextWrapper[RunContext]) -> list[Any]:
-        return list(self.offered)
 
 
 class ModelSceneRunner:
@@ -53,8 +47,8 @@ class ModelSceneRunner:
         set_trace_processors([])
         self.providers = [Provider(config) for config in configs]
         self._tools = {name: _for_sdk(each) for name, each in tools.items()}
-        # Each run takes a copy, since an agent's constructor is slow: it parses its own annotations.
-        self._agent = _Agent("", tool_use_behavior=_until_planned)
+        # Runs share their agents, since an agent's constructor is slow: it parses its own annotations.
+        self._agent = lru_cache(maxsize=256)(self._new_agent)
         self._config = RunConfig(tracing_disabled=True, tool_not_found_behavior="return_error_to_model")
 
     async def aclose(self) -> None:
@@ -84,21 +78,38 @@ class ModelSceneRunner:
                 await context.journal.append(
                     Draft("note", {"text": note + "\n- ".join(complaints[:20])}, context.step)
                 )
-        detail = f"The scene {scene.name} failed its checks after {CORRECTIONS} corrections"
-        raise UpstreamError("scene_failed", f"{detail}: {' '.join(complaints[:5])[:2000]}")
+        detail = Phrase(
+            f"The scene {scene.name} failed its checks after {CORRECTIONS} corrections:",
+            f"{scene.name} 단계의 답변이 {CORRECTIONS}번 고친 뒤에도 검사를 통과하지 못했습니다:",
+        )
+        found = joined(complaints[:5])
+        raise UpstreamError("scene_failed", joined([detail, Phrase(found[:2000], found.ko[:2000])]))
+
+    def _new_agent(self, name: str, instructions: str, *tools: str) -> Agent[RunContext]:
+        offered: list[Any] = [self._tools[each] for each in tools]
+        return Agent(name, instructions=instructions, tools=offered, tool_use_behavior=_until_planned)
 
     async def _run(self, context: RunContext, scene: Scene, instructions: str) -> str:
-        model = LoggedModel(context, scene, self.providers)
-        agent = copy.copy(self._agent)
-        agent.name, agent.instructions, agent.model = scene.name, instructions, model
-        agent.offered = [self._tools[name] for name in scene.tools]
+        """Runs the scene until it answers. The message to answer is in the session already."""
+        session = LogSession(context)
+        model = LoggedModel(context, scene, session, self.providers)
         turns = scene.turns or context.services.limits.turns
-        result = Runner.run_streamed(agent, [], context=context, max_turns=turns, run_config=self._config)
+        result = Runner.run_streamed(
+            self._agent(scene.name, instructions, *scene.tools),
+            input=[],
+            context=context,
+            session=session,
+            max_turns=turns,
+            run_config=replace(self._config, model=model, call_model_input_filter=model.prepare_input),
+        )
         try:
             async for _ in result.stream_events():
                 pass
         except MaxTurnsExceeded:
-            detail = f"The model was stopped after {turns} turns without an answer. Send a message to go on."
+            detail = Phrase(
+                f"The model was stopped after {turns} turns without an answer. Send a message to go on.",
+                f"모델이 {turns}번 호출되고도 답하지 못해 멈췄습니다. 계속하려면 메시지를 보내세요.",
+            )
             raise Problem("turn_limit", detail) from None
         finally:
             # Nothing may reach the log, or hold the model's connection, once the run is closed.
@@ -109,7 +120,7 @@ class ModelSceneRunner:
 
 
 def _until_planned(bound: RunContextWrapper[RunContext], _: object) -> ToolsToFinalOutputResult:
-    """An accepted plan ends the default scene, with no further model call."""
+    """Ends the default scene once a plan is accepted, with no further model call."""
     return ToolsToFinalOutputResult(is_final_output=bound.context.agenda.decided, final_output="")
 
 
@@ -126,21 +137,26 @@ def _read_answer(text: str, scene: Scene) -> tuple[Any, list[str]]:
         return text, []
     fenced = re.fullmatch(r"\s*```(?:json)?(.*)```\s*", text, re.DOTALL)
     try:
-        answer = _keepable(json.loads(fenced[1] if fenced else text), _DEEPEST)
+        answer = _storable_json(json.loads(fenced[1] if fenced else text), _DEEPEST)
     except (ValueError, RecursionError) as error:
-        return None, [f"The answer must be JSON and nothing else: {error}."]
+        return None, [
+            Phrase(
+                f"The answer must be JSON and nothing else: {error}.",
+                f"답변은 JSON만으로 되어 있어야 합니다: {error}.",
+            )
+        ]
     errors = Draft202012Validator(scene.output, registry=Registry()).iter_errors(answer)
     return answer, [f"{error.json_path}: {error.message[:300]}" for error in errors]
 
 
-def _keepable(value: Any, depth: int) -> Any:
-    """Python's parser lets through what SQL, YAML and browsers would later refuse."""
+def _storable_json(value: Any, depth: int) -> Any:
+    """Returns a value that SQL, YAML and browsers accept, or raises. Python's parser is more lenient."""
     if depth < 0:
         raise ValueError(f"it is nested more than {_DEEPEST} deep")
     if isinstance(value, float) and not math.isfinite(value):
         raise ValueError("a number is not finite")
     if isinstance(value, dict):
-        return {storable(name): _keepable(each, depth - 1) for name, each in value.items()}
+        return {storable(name): _storable_json(each, depth - 1) for name, each in value.items()}
     if isinstance(value, list):
-        return [_keepable(each, depth - 1) for each in value]
+        return [_storable_json(each, depth - 1) for each in value]
     return storable(value) if isinstance(value, str) else value

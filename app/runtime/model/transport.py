@@ -23,15 +23,17 @@ _BEAT_SECONDS = 0.025
 
 
 @dataclass
-class Tap:
-    """The caller's view of one model call."""
+class Listener:
+    """What the transport tells the caller of one model call, ahead of the SDK."""
 
-    hear: Callable[[str], Awaitable[None]]
+    on_events: Callable[[str], Awaitable[None]]
     """Gets the new text whenever the model has sent events, and "" if those held none."""
     finish_reason: str | None = None
+    parsing: bool = False
+    """True while the SDK works on the provider's bytes, and so no code of ours can be what raises."""
 
 
-TAP: ContextVar[Tap] = ContextVar("tap")
+LISTENER: ContextVar[Listener] = ContextVar("listener")
 
 
 class MergingTransport(httpx2.AsyncBaseTransport):
@@ -83,7 +85,7 @@ class _Body(httpx2.AsyncByteStream):
     def __init__(self, transport: MergingTransport, response: aiohttp.ClientResponse) -> None:
         self._transport = transport
         self._response = response
-        self._tap = TAP.get()
+        self._listener = LISTENER.get()
         # The client iterates the body a second time after `[DONE]`.
         self._merger = Merger()
 
@@ -102,7 +104,7 @@ class _Body(httpx2.AsyncByteStream):
                     yield ready
                 # The first text goes at once. After that, what arrives in a tick is read together.
                 if begun and not content.is_eof():
-                    await self._rest(woke + self._transport.tick)
+                    await self._pause(woke + self._transport.tick)
             await self._read(b"\n\n")
             if ready := merger.take(last=True):
                 yield ready
@@ -112,14 +114,16 @@ class _Body(httpx2.AsyncByteStream):
             self._transport.streams -= 1
 
     async def _read(self, data: bytes) -> bool:
+        self._listener.parsing = False
         text = self._merger.feed(data)
-        self._tap.finish_reason = self._merger.finish_reason
+        self._listener.finish_reason = self._merger.finish_reason
         if text is not None:
-            await self._tap.hear(text)
+            await self._listener.on_events(text)
+        self._listener.parsing = True
         return bool(text)
 
-    async def _rest(self, until: float) -> None:
-        """Meanwhile tokens wait in the kernel, where they cost the process nothing."""
+    async def _pause(self, until: float) -> None:
+        """Stops reading for a tick. Tokens then wait in the kernel, where they cost the process nothing."""
         socket = self._response.connection and self._response.connection.transport
         if socket and not socket.is_closing():
             socket.pause_reading()

@@ -3,18 +3,14 @@
 import asyncio
 import math
 import re
-from collections.abc import AsyncGenerator
-from contextlib import aclosing
-from typing import Any, cast
-
-from agents import ModelSettings, ModelTracing
 
 from ...core.config import ModelConfig
 from ...core.errors import Problem
+from ...core.phrases import Phrase
 from ...core.text import clip, compact_json, storable
 from ...search.models import Embedder
-from ..model.provider import Provider
-from ..model.transport import TAP, Tap
+from ..model.call import ask
+from ..model.provider import Provider, Request
 from . import metrics
 from .exchange import Exchange
 from .metrics import METRICS, Question, Score, not_measured, scored
@@ -49,42 +45,34 @@ class Judge:
         return scores | {"semantic_similarity": await self._similarity(exchange.answer, reference)}
 
     async def _judge(self, question: Question) -> Score:
-        settings = self._provider.settings(0, "judge")
         try:
-            reply = await self._ask(question, settings)
+            reply = await self._ask(question)
         except TimeoutError:
             return Score(status="unscored", reason=f"The judge took over {self._seconds:g} seconds.")
-        except Exception as error:
-            if self._provider.adapt_to(error, settings):
-                return await self._judge(question)
-            return Score(status="unscored", reason=self._provider.explain(error).detail)
+        except Problem as problem:
+            return Score(status="unscored", reason=problem.detail)
         reply = storable(reply).rpartition("</think>")[2].strip()
         try:
             return question.read(fenced[1] if (fenced := _FENCED.fullmatch(reply)) else reply)
         except ValueError:
             return Score(status="unscored", reason=f"The judge's reply was unusable: {clip(reply, 200)!r}")
 
-    async def _ask(self, question: Question, settings: ModelSettings) -> str:
+    async def _ask(self, question: Question) -> str:
         reply = ""
 
-        async def hear(delta: str) -> None:
+        async def on_text(delta: str) -> None:
             nonlocal reply
             reply += delta
             if len(reply) > _REPLY_CHARACTERS:
-                raise Problem("model_error", "The judge's reply did not end.")
+                detail = Phrase("The judge's reply did not end.", "평가 모델의 응답이 끝나지 않았습니다.")
+                raise Problem("model_error", detail)
 
-        TAP.set(Tap(hear))
-        stream = self._provider.model.stream_response(
-            question.instructions, compact_json(question.material), settings,
-            [], None, [], ModelTracing.DISABLED,
-            previous_response_id=None, conversation_id=None, prompt=None,
-        )  # fmt: skip
-        async with asyncio.timeout(self._seconds), aclosing(cast(AsyncGenerator[Any], stream)) as events:
-            async for event in events:
-                if event.type == "response.completed":
-                    reply = reply or event.response.output_text
-                    self.tokens += event.response.usage.total_tokens if event.response.usage else 0
-        return reply
+        material = [{"role": "user", "content": compact_json(question.material)}]
+        request = Request(question.instructions, material, temperature=0, cache_key="judge")
+        async with asyncio.timeout(self._seconds):
+            response = await ask(self._provider, request, self._seconds, on_text)
+        self.tokens += response.usage.total_tokens if response.usage else 0
+        return reply or response.output_text
 
     async def _similarity(self, answer: str, reference: str | None) -> Score:
         if self._embedder is None:
