@@ -23,7 +23,7 @@ _INSERT = sa.insert(audit)
 
 
 def row(caller: Caller, action: str, call: CallOutcome | None = None, change_id: str | None = None) -> Row:
-    """`action` is "call" for an upstream call, or else what a person did, such as "approved"."""
+    """Builds an audit row. `action` is "call" for an upstream call, or what a person did, as "approved"."""
     return {
         "at": time.time(),
         "actor": caller.principal.user,
@@ -42,14 +42,14 @@ def row(caller: Caller, action: str, call: CallOutcome | None = None, change_id:
 
 
 def record(connection: sa.Connection, *rows: Row) -> None:
-    """For writes and decisions, in the transaction that makes them true."""
+    """Stores the rows of writes and decisions, in the transaction that makes them true."""
     if rows:
         connection.execute(_INSERT, rows)
 
 
 @dataclass(frozen=True)
 class Search:
-    """`equal` maps columns to the values wanted."""
+    """A filter on the audit trail. `equal` maps columns to the values wanted."""
 
     reader: Principal
     since: float | None
@@ -58,7 +58,7 @@ class Search:
 
 
 def page(connection: sa.Connection, search: Search, before: int | None, limit: int) -> list[Row]:
-    """The last recorded first. Others' records that name no channel are for readers of every channel."""
+    """Lists rows, the newest first. Others' rows that name no channel are for readers of every channel."""
     reader = search.reader
     query = sa.select(audit).where(*(audit.c[name] == value for name, value in search.equal.items()))
     if reader.channels is not None:
@@ -88,11 +88,11 @@ class AuditBuffer:
     async def close(self) -> None:
         try:
             await self.flush()
-        except Unavailable:
-            logger.warning("The database is not answering, so %d reads go unaudited", len(self._rows))
+        except Unavailable as error:
+            logger.warning("%d reads go unaudited: %s", len(self._rows), error.detail)
 
     async def flush(self) -> None:
-        """Once it returns, all that was added before is stored, also what an earlier flush had taken."""
+        """Stores all that was added before the call, waiting also for rows that an earlier flush took."""
         async with self._flushing:
             rows, self._rows = self._rows, []
             if not rows:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from ..core.errors import NotFound, Unavailable
+from ..core.phrases import Phrase
 
 
 class Blobs(Protocol):
@@ -17,7 +18,13 @@ class Blobs(Protocol):
 
 
 def _gone() -> NotFound:
-    return NotFound("file_gone", "The file's content is no longer in the file store.")
+    return NotFound(
+        "file_gone",
+        Phrase(
+            "The file's content is no longer in the file store.",
+            "파일 내용이 파일 저장소에 더 이상 없습니다.",
+        ),
+    )
 
 
 class FolderBlobs:
@@ -44,18 +51,30 @@ class FolderBlobs:
 
     def ping(self) -> None:
         if not os.access(self._folder, os.W_OK):
-            raise Unavailable("files_unavailable", "The files folder is missing or cannot be written to.")
+            raise Unavailable(
+                "files_unavailable",
+                Phrase(
+                    "The files folder is missing or cannot be written to.",
+                    "파일 폴더가 없거나 폴더에 쓸 수 없습니다.",
+                ),
+            )
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
-            raise Unavailable("files_unavailable", f"The files folder failed: {error.strerror}.") from error
+            raise Unavailable(
+                "files_unavailable",
+                Phrase(
+                    f"The files folder failed: {error.strerror}.",
+                    f"파일 폴더에서 오류가 발생했습니다: {error.strerror}.",
+                ),
+            ) from error
 
 
 class S3Blobs:
-    """Credentials, region and endpoint come from boto3's usual sources."""
+    """Keeps bodies in an S3 bucket. Credentials, region and endpoint come from boto3's usual sources."""
 
     def __init__(self, bucket: str) -> None:
         # boto3 takes a third of a second to import, which the default size need not pay.
@@ -91,10 +110,15 @@ class S3Blobs:
 
         try:
             yield
-        except (BotoCoreError, ClientError) as error:
-            cause = (
-                error.response["Error"].get("Code")
-                if isinstance(error, ClientError)
-                else type(error).__name__
+        except ClientError as error:
+            code = error.response["Error"].get("Code")
+            detail = Phrase(
+                f"The S3 bucket answered with an error ({code}).", f"S3 버킷이 오류를 반환했습니다({code})."
             )
-            raise Unavailable("files_unavailable", f"The S3 bucket is not answering ({cause}).") from error
+            raise Unavailable("files_unavailable", detail) from error
+        except BotoCoreError as error:
+            name = type(error).__name__
+            raise Unavailable(
+                "files_unavailable",
+                Phrase(f"The S3 bucket is not answering ({name}).", f"S3 버킷이 응답하지 않습니다({name})."),
+            ) from error

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+import logging
 import sqlite3
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +13,9 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
 from ..core.errors import Unavailable
+from ..core.phrases import Phrase
+
+logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Work = Callable[[sa.Connection], T]
@@ -24,6 +28,27 @@ _POSTGRES_TIMEOUTS = {
     "keepalives_interval": 3,
     "keepalives_count": 3,
     "tcp_user_timeout": 20_000,
+}
+_NOT_ANSWERING = Phrase(
+    "The database is not answering. Try again.", "데이터베이스가 응답하지 않습니다. 다시 시도하세요."
+)
+_FULL = Phrase(
+    "The database's disk is full. An operator must free some space.",
+    "데이터베이스의 디스크가 가득 찼습니다. 운영자가 공간을 확보해야 합니다.",
+)
+_READ_ONLY = Phrase(
+    "The database is read-only, so nothing can be saved.", "데이터베이스가 읽기 전용이라 저장할 수 없습니다."
+)
+_BROKEN = Phrase(
+    "The database failed. The server's log has the cause.",
+    "데이터베이스에 장애가 발생했습니다. 원인은 서버 로그에 있습니다.",
+)
+# Each reason with the starts of SQLite's error names and of PostgreSQL's SQLSTATEs. The first match counts.
+_REASONS = {
+    _FULL: ("SQLITE_FULL", "53100"),
+    _READ_ONLY: ("SQLITE_READONLY", "25006"),
+    _NOT_ANSWERING: ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_PROTOCOL", "08", "40", "53300", "55P03", "57"),
+    _BROKEN: ("SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_CORRUPT", "SQLITE_NOTADB", "53", "58", "XX00"),
 }
 
 
@@ -59,7 +84,7 @@ class Database:
             self._urgent = ThreadPoolExecutor(1, "sql-urgent")
 
     def insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
-        """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        """Returns an INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
 
     def serialize_on(self, connection: sa.Connection, name: str) -> None:
@@ -80,7 +105,7 @@ class Database:
         )
 
     async def look_up(self, work: Work[T]) -> T:
-        """A read of a few rows by index. SQLite's readers wait for no writer, so it needs no thread."""
+        """Reads a few rows by index. SQLite's readers wait for no writer, so this needs no thread there."""
         return self._transact(work, False, False) if self.is_sqlite else await self.read(work)
 
     async def write(self, work: Work[T], *, durable: bool = False, urgent: bool = False) -> T:
@@ -105,11 +130,9 @@ class Database:
                 if self.is_sqlite:
                     _begin_sqlite(connection, writes, durable)
                 return work(connection)
-        except sa.exc.DBAPIError as error:
-            if error.connection_invalidated or isinstance(error, sa.exc.OperationalError):
-                raise Unavailable(
-                    "database_unavailable", "The database is not answering. Try again."
-                ) from error
+        except (sa.exc.DBAPIError, sqlite3.Error) as error:
+            if reason := _reason(error):
+                raise Unavailable("database_unavailable", reason) from error
             raise
 
     def close(self) -> None:
@@ -117,6 +140,20 @@ class Database:
         self._readers.shutdown()
         self._urgent.shutdown()
         self.engine.dispose()
+
+
+def _reason(error: Exception) -> Phrase | None:
+    """Says why the database failed. Returns None if the statement was at fault, which is a bug of ours."""
+    cause = getattr(error, "orig", error)
+    code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None) or ""
+    reason = next((reason for reason, codes in _REASONS.items() if code.startswith(codes)), None)
+    if reason not in (None, _NOT_ANSWERING):
+        logger.error("The database failed with %s: %s", code, str(cause).partition("\n")[0])
+    # A connection that could not be made has no SQLSTATE.
+    unreachable = not code and isinstance(error, sa.exc.OperationalError)
+    return reason or (
+        _NOT_ANSWERING if unreachable or getattr(error, "connection_invalidated", False) else None
+    )
 
 
 def _serialize(value: Any) -> str:
