@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from .errors import Forbidden
+from .phrases import Phrase
 
 Role = Literal["viewer", "editor", "admin"]
 
@@ -24,15 +25,28 @@ class Principal(BaseModel):
 
     def require_channel(self, channel: str) -> None:
         if not self.may_reach(channel):
-            raise Forbidden("channel_forbidden", f"You have no access to channel {channel}.")
+            raise Forbidden(
+                "channel_forbidden",
+                Phrase(
+                    f"You have no access to channel {channel}.", f"{channel} 채널에 접근할 권한이 없습니다."
+                ),
+            )
 
     def require_editor(self) -> None:
         if self.role == "viewer":
-            raise Forbidden("role_forbidden", "Your role is viewer: you can read, but not change anything.")
+            raise Forbidden(
+                "role_forbidden",
+                Phrase(
+                    "Your role is viewer: you can read, but not change anything.",
+                    "조회 전용(viewer) 역할이라 읽을 수만 있고 변경할 수는 없습니다.",
+                ),
+            )
 
     def require_admin(self) -> None:
         if self.role != "admin":
-            raise Forbidden("role_forbidden", "Only an admin can do this.")
+            raise Forbidden(
+                "role_forbidden", Phrase("Only an admin can do this.", "관리자만 할 수 있습니다.")
+            )
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,5 +60,5 @@ class Caller:
     run_id: str | None = None
 
     def in_channel(self, channel: str) -> "Caller":
-        """For code that may read the user's other channels. The gateway still checks the grants."""
+        """Returns the same caller in another of the user's channels. The gateway still checks the grants."""
         return replace(self, channel=channel)

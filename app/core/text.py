@@ -18,22 +18,22 @@ def new_id(prefix: str) -> str:
 
 
 def storable(text: str) -> str:
-    """PostgreSQL refuses NUL, and UTF-8 has no lone surrogates."""
+    """Replaces NUL, which PostgreSQL refuses, and lone surrogates, which UTF-8 cannot hold."""
     return _UNSTORABLE.sub("\ufffd", text)
 
 
 def compact_json(value: Any) -> str:
-    """JSON in the fewest tokens: no spaces, and Hangul as itself."""
+    """Returns JSON in the fewest tokens: no spaces, and Hangul as itself."""
     return storable(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
 
 
 def clip(text: str, limit: int) -> str:
-    """The longest start of `text` that fits in `limit` bytes of UTF-8."""
+    """Returns the longest start of `text` that fits in `limit` bytes of UTF-8."""
     return text[:limit].encode(errors="replace")[:limit].decode(errors="ignore")
 
 
 def plain(text: str) -> str:
-    """One line of Markdown that shows `text` as it is."""
+    """Returns one line of Markdown that shows `text` as it is."""
     return _MARKDOWN.sub(r"\\\g<0>", " ".join(text.split()))
 
 
@@ -43,7 +43,7 @@ def fold(text: str) -> str:
 
 
 def language_of(text: str) -> Language | None:
-    """None when the text does not tell, as with a command or an ID."""
+    """Guesses a message's language. None when the text does not tell, as with a command or an ID."""
     if text.lstrip().startswith("/"):
         return None
     if _HANGUL.search(text):

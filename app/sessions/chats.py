@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from ..core.errors import Conflict, NotFound
 from ..core.events import Usage
-from ..core.phrases import Language
+from ..core.phrases import Language, Phrase
 from ..core.text import new_id, storable
 from ..storage.tables import USAGE_COLUMNS, chats, events, files, ratings, runs, workspace
 
@@ -44,10 +44,10 @@ _BY_ID_LOCKED = _BY_ID.with_for_update()
 
 
 def get(connection: sa.Connection, chat_id: str, owner: str | None, *, lock: bool = False) -> Chat:
-    """Another user's chat is as absent as one that never was. `owner` is None only for the system itself."""
+    """Returns the chat. Another user's chat is not found. `owner` is None only for the system itself."""
     row = connection.execute(_BY_ID_LOCKED if lock else _BY_ID, {"id": chat_id}).first()
     if row is None or owner not in (None, row.owner):
-        raise NotFound("chat_not_found", "There is no such chat.")
+        raise NotFound("chat_not_found", Phrase("There is no such chat.", "대화를 찾을 수 없습니다."))
     return from_row(row)
 
 
@@ -87,7 +87,7 @@ def by_thread(connection: sa.Connection, owner: str, thread: str) -> Chat | None
 def page(
     connection: sa.Connection, owner: str, limit: int, after: tuple[float, str] | None, search: str | None
 ) -> list[Chat]:
-    """The most recently used first."""
+    """Lists the owner's chats, the most recently used first."""
     query = sa.select(chats).where(chats.c.owner == owner)
     if after:
         query = query.where(sa.tuple_(chats.c.updated_at, chats.c.id) < after)
@@ -113,15 +113,20 @@ def withdraw_notice(connection: sa.Connection, chat_id: str, text: str) -> None:
 
 def require_idle(chat: Chat) -> None:
     if chat.run_id is not None:
-        raise Conflict("chat_busy", "This chat is still working. Wait for it to finish, or stop it.")
+        raise Conflict(
+            "chat_busy",
+            Phrase(
+                "This chat is still working. Wait for it to finish, or stop it.",
+                "이 대화는 아직 작업 중입니다. 끝날 때까지 기다리거나 중지하세요.",
+            ),
+        )
 
 
 def delete(connection: sa.Connection, chat_id: str, owner: str | None) -> list[str]:
-    """Returns the IDs of the files whose bodies are to go. The audit trail and the ledgers stay."""
+    """Deletes a chat, but not its audit trail or ledgers. Returns the files whose bodies are to go."""
     require_idle(get(connection, chat_id, owner, lock=True))
-    connection.execute(sa.delete(events).where(events.c.chat_id == chat_id))
-    connection.execute(sa.delete(ratings).where(ratings.c.chat_id == chat_id))
-    connection.execute(sa.delete(workspace).where(workspace.c.chat_id == chat_id))
+    for table in (events, ratings, workspace):
+        connection.execute(sa.delete(table).where(table.c.chat_id == chat_id))
     connection.execute(sa.update(runs).where(runs.c.chat_id == chat_id).values(input={}))
     connection.execute(sa.delete(chats).where(chats.c.id == chat_id))
     return list(connection.scalars(sa.delete(files).where(files.c.chat_id == chat_id).returning(files.c.id)))

@@ -38,7 +38,7 @@ class RunFollower:
         self._signals = signals
         self._readers: dict[str, set[_Reader]] = {}
         self._listeners: dict[str, dict[str, float]] = {}
-        signals.on_hint = self._hear
+        signals.on_hint = self._on_hint
 
     def add(self, journal: Journal) -> None:
         self.journals[journal.run.id] = journal
@@ -57,9 +57,9 @@ class RunFollower:
             self._wake(run_id)
 
     def cancel(self, run_id: str) -> None:
-        """Follows a cancel that is already stored."""
+        """Tells the run's process of a cancel that is already stored."""
         if run_id in self.journals:
-            self._hear({"cancel": run_id})
+            self._on_hint({"cancel": run_id})
         else:
             self._signals.send({"cancel": run_id})
 
@@ -112,7 +112,7 @@ class RunFollower:
             await changed
 
     async def _from_sql(self, run: Run, since: int) -> AsyncIterator[list[Entry]]:
-        """An empty batch means that nothing more will come. Returns when this process takes the run."""
+        """Polls SQL until this process takes the run. An empty batch means that nothing more will come."""
         reader = _Reader()
         self._readers.setdefault(run.id, set()).add(reader)
         last: Entry | None = None
@@ -153,7 +153,7 @@ class RunFollower:
         except Unavailable:
             return False, []
 
-    def _hear(self, hint: Hint) -> None:
+    def _on_hint(self, hint: Hint) -> None:
         if "run" in hint:
             self._wake(hint["run"], hint.get("text"))
         elif journal := self.journals.get(hint.get("cancel") or hint.get("listen") or ""):
@@ -171,7 +171,7 @@ class RunFollower:
 
 
 def _grow(last: Entry | None, hint: Hint | None, run_id: str, *, fresh: bool) -> Entry | None:
-    """The text entry that a hint describes, if it follows on from `last` with nothing missing.
+    """Returns the text entry that a hint describes, if it follows on from `last` with nothing missing.
 
     A hint may open a new entry only right after a `fresh` read, and never after text, which that read
     may have seen before its last characters.

@@ -23,7 +23,7 @@ _UPDATE_RUN = sa.update(tables.runs).where(tables.runs.c.id == sa.bindparam("run
 
 
 class Journal:
-    """An entry is stored before any reader sees it. Streaming text alone is seen first and stored after."""
+    """Writes a run's entries. Each is stored before a reader sees it, except for streaming text."""
 
     def __init__(
         self, leases: Leases, lease: Lease, on_change: Callable[["Journal"], None] = lambda _: None
@@ -39,7 +39,7 @@ class Journal:
         self.lost = False
         self.closed = False
         self.unsaved: TextEntry | None = None
-        """The newest text entry, until a later entry seals it."""
+        """The newest text entry, until a later entry follows it."""
         self.saved_length = 0
         """How many of its characters SQL has."""
         self._leases = leases
@@ -56,15 +56,22 @@ class Journal:
         if lease.run.cancel:
             self.stop.set()
 
-    async def append(self, *drafts: Draft) -> list[Entry]:
-        return (await self._write(drafts, lambda _: None))[1]
+    async def append(self, *drafts: Draft) -> None:
+        await self.transact(lambda _: None, *drafts)
 
     async def transact(self, work: Work[T], *drafts: Draft, durable: bool = False) -> T:
         """Commits `work` and `drafts` together, if the lease still holds. Raises `LeaseLost` otherwise."""
-        return (await self._write(drafts, work, durable))[0]
+
+        async def locked() -> T:
+            async with self._writing:
+                await self._recover()
+                return await self._flush(drafts, work, durable)
+
+        # A cancel must not fall between the commit and the bookkeeping that follows it.
+        return await asyncio.shield(locked())
 
     def defer(self, *drafts: Draft) -> None:
-        """Saves a transaction: the drafts go with the next write, at the latest with the run's end."""
+        """Holds drafts for the next write, at the latest the run's end, which saves a transaction."""
         self._deferred += drafts
 
     async def say(self, text: str, *, covers: str | None = None, step: str = MAIN) -> None:
@@ -116,25 +123,25 @@ class Journal:
             return self._leases.release(connection, self.lease)
 
         async with self._writing:
-            await self._settle()
-            drafts = (*self._loose_ends(status), Draft("finished", outcome))
-            following, _ = await self._flush(drafts, work, durable=False, last=True)
+            await self._recover()
+            drafts = (*self._closing_drafts(status), Draft("finished", outcome))
+            following = await self._flush(drafts, work, durable=False, last=True)
         self.run.status = status
         return following
 
     async def hand_over(self) -> None:
         await self.transact(lambda connection: self._leases.hand_over(connection, self.lease))
 
-    async def close_loose_ends(self) -> None:
+    async def close_open_entries(self) -> None:
         """Ends the messages and calls that a dead process left open, before its run is carried on."""
-        await self.append(*self._loose_ends("failed"))
+        await self.append(*self._closing_drafts("failed"))
 
     async def make_resumable(self) -> None:
         await self.transact(lambda c: c.execute(_UPDATE_RUN, {"run": self.run.id, "resumable": True}))
         self.run.resumable = True
 
     def checkpoint(self) -> TextEntry | None:
-        """A copy of the streaming text, if SQL lacks some of it."""
+        """Returns a copy of the streaming text, if SQL lacks some of it."""
         entry = self.unsaved
         if entry is None or len(entry.data["text"]) == self.saved_length:
             return None
@@ -162,20 +169,7 @@ class Journal:
         self._waiters.append(waiter)
         return waiter
 
-    async def _write(
-        self, drafts: tuple[Draft, ...], work: Work[T], durable: bool = False
-    ) -> tuple[T, list[Entry]]:
-        async def locked() -> tuple[T, list[Entry]]:
-            async with self._writing:
-                await self._settle()
-                return await self._flush(drafts, work, durable)
-
-        # A cancel must not fall between the commit and the bookkeeping that follows it.
-        return await asyncio.shield(locked())
-
-    async def _flush(
-        self, drafts: tuple[Draft, ...], work: Work[T], durable: bool, last: bool = False
-    ) -> tuple[T, list[Entry]]:
+    async def _flush(self, drafts: tuple[Draft, ...], work: Work[T], durable: bool, last: bool = False) -> T:
         self._growing = False
         deferred = len(self._deferred)
         placed = log.place([*self._deferred, *drafts], self.run.id, self.lease.last_seq)
@@ -205,7 +199,7 @@ class Journal:
         self.entries += placed
         if placed:
             self._notify()
-        return result, placed[deferred:]
+        return result
 
     async def _commit(self, work: Work[T], durable: bool = False) -> T:
         try:
@@ -214,8 +208,8 @@ class Journal:
             self.lose()
             raise
 
-    async def _settle(self) -> None:
-        """A connection can break after the commit. Entries that were stored so keep their positions."""
+    async def _recover(self) -> None:
+        """Finds out whether a write whose connection broke was committed, and keeps its entries if so."""
         if self._in_doubt is None:
             return
 
@@ -234,7 +228,7 @@ class Journal:
         before, at_claim = self.chat.usage.as_dict(), self._usage_at_claim.as_dict()
         return {name: before[name] + count - at_claim[name] for name, count in usage.items()}
 
-    def _loose_ends(self, status: Ending) -> list[Draft]:
+    def _closing_drafts(self, status: Ending) -> list[Draft]:
         """Closes each message and answers each call that the run leaves open."""
         cut: Cut = "stopped" if status == "cancelled" else "failed"
         unanswered = "Stopped by the user before it finished." if cut == "stopped" else "The run ended first."

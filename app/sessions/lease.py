@@ -22,7 +22,7 @@ _CHATS = tables.chats
 
 
 class LeaseLost(Exception):
-    """Another process has taken the run over. This one must stop without a word."""
+    """Another process has taken the run over. This one must stop and write nothing more."""
 
 
 @dataclass(slots=True)
@@ -38,7 +38,7 @@ class Lease:
 
 
 class Leases:
-    """Every method runs inside the caller's transaction."""
+    """Takes, renews and frees the locks of chats. Every method runs inside the caller's transaction."""
 
     def __init__(self, db: Database, lease_seconds: float) -> None:
         self.db = db
@@ -74,7 +74,7 @@ class Leases:
             connection.execute(self._set, values)
 
     def claim(self, connection: sa.Connection, run_id: str) -> Lease | None:
-        """None when it is not this run's turn, or another worker was quicker."""
+        """Takes the lock for a queued run. None if it is not its turn, or another worker was quicker."""
         run = runs.get(connection, run_id)
         if run is None:
             return None
@@ -99,7 +99,7 @@ class Leases:
         return Lease(chat, run, token, [], last_seq)
 
     def renew(self, connection: sa.Connection, lease: Lease, **values: Any) -> None:
-        """The fence. Also sets any other columns of the chat."""
+        """Extends the lease and sets any other columns of the chat, or raises `LeaseLost`."""
         if not connection.execute(
             self._renew, {"chat": lease.chat.id, "held": lease.token, **values}
         ).rowcount:
@@ -123,7 +123,7 @@ class Leases:
         return renewed, lost
 
     def release(self, connection: sa.Connection, lease: Lease) -> str | None:
-        """Follows `renew`. Returns the queued run that the chat is now reserved for, if there is one."""
+        """Frees the lock, after `renew`. Returns the queued run that the chat is now reserved for."""
         following = runs.next_queued(connection, lease.chat.id)
         if following:
             connection.execute(self._take, {"chat": lease.chat.id, "run_id": following.id, "lease": None})
@@ -134,7 +134,7 @@ class Leases:
         return None
 
     def hand_over(self, connection: sa.Connection, lease: Lease) -> None:
-        """Follows `renew`. Leaves the run unfinished, for the next sweep of any process."""
+        """Gives up the lease, after `renew`. The run stays unfinished, for the next sweep of any process."""
         connection.execute(self._set, {"chat": lease.chat.id, "lease": None, "lease_until": 0})
 
     def expire(self, connection: sa.Connection, *only: sa.ColumnElement[bool]) -> list[str]:

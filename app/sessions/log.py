@@ -1,7 +1,6 @@
 """Reads and writes the rows of a chat's log. Every function runs inside the caller's transaction."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable
 
 import sqlalchemy as sa
 
@@ -38,7 +37,7 @@ def read_run(connection: sa.Connection, chat_id: str, run_id: str, since: int) -
 
 
 def read_step(connection: sa.Connection, chat_id: str, step: str, since: int) -> list[Entry]:
-    """The entries that a model's history is made of."""
+    """Reads the entries that a model's history is made of."""
     rows = connection.execute(_OF_STEP, {"chat": chat_id, "seq": since, "step": step})
     return [Logged(*row) for row in rows.all()]
 
@@ -58,22 +57,15 @@ def place(drafts: Iterable[Draft], run_id: str, after: int) -> list[Entry]:
     ]
 
 
-def store(connection: sa.Connection, chat_id: str, entries: Sequence[Entry]) -> None:
-    store_all(connection, [(chat_id, entry) for entry in entries])
+def store(connection: sa.Connection, chat_id: str, entries: Iterable[Entry]) -> None:
+    store_all(connection, ((chat_id, entry) for entry in entries))
 
 
-def store_all(connection: sa.Connection, entries: Sequence[tuple[str, Entry]]) -> None:
-    """Each entry comes with the ID of its chat."""
-    if entries:
-        connection.execute(_STORE, [_row(chat_id, entry) for chat_id, entry in entries])
-
-
-def _row(chat_id: str, entry: Entry) -> dict[str, Any]:
-    return {
-        "chat_id": chat_id,
-        "seq": entry.seq,
-        "run_id": entry.run_id,
-        "step": entry.step,
-        "kind": entry.kind,
-        "data": entry.data,
-    }
+def store_all(connection: sa.Connection, entries: Iterable[tuple[str, Entry]]) -> None:
+    """Stores entries, each given with the ID of its chat."""
+    rows = [
+        {"chat_id": chat_id, "seq": e.seq, "run_id": e.run_id, "step": e.step, "kind": e.kind, "data": e.data}
+        for chat_id, e in entries
+    ]
+    if rows:
+        connection.execute(_STORE, rows)

@@ -6,15 +6,18 @@ import sqlalchemy as sa
 
 from ..core.errors import NotFound
 from ..core.identity import Principal
+from ..core.phrases import Phrase
 from ..storage.tables import chats, judged_days, ratings, runs
 
 DAY = 86400
 
 
 def rate(connection: sa.Connection, chat_id: str, run_id: str, **values: Any) -> None:
-    """The caller has locked the chat's row, so that the chat is not deleted meanwhile."""
+    """Sets an answer's rating. The caller has locked the chat's row, so the chat cannot be deleted."""
     if not connection.scalar(sa.select(runs.c.id).where(runs.c.id == run_id, runs.c.chat_id == chat_id)):
-        raise NotFound("run_not_found", "This chat has no such run.")
+        raise NotFound(
+            "run_not_found", Phrase("This chat has no such run.", "이 대화에는 해당 실행이 없습니다.")
+        )
     own = ratings.c.run_id == run_id
     if not connection.execute(sa.update(ratings).where(own).values(**values)).rowcount:
         connection.execute(sa.insert(ratings).values(run_id=run_id, chat_id=chat_id, **values))
@@ -33,7 +36,7 @@ def page(
     before: tuple[float, str] | None,
     limit: int,
 ) -> list[sa.Row[Any]]:
-    """The newest answer first. Others' answers in no channel are for readers of every channel."""
+    """Lists ratings, the newest first. Others' answers in no channel are for readers of every channel."""
     query = sa.select(ratings, runs.c.owner, runs.c.channel, runs.c.created_at).join(
         runs, runs.c.id == ratings.c.run_id
     )
@@ -47,7 +50,7 @@ def page(
 
 
 def claim_day(connection: sa.Connection, day: int) -> bool:
-    """True for one caller alone, however many ask at once."""
+    """Claims the judging of a day. Returns True for one caller alone, however many ask at once."""
     claim = sa.text(
         f"INSERT INTO {judged_days.name} (day) VALUES (:day) ON CONFLICT DO NOTHING RETURNING day"
     )
@@ -55,7 +58,7 @@ def claim_day(connection: sa.Connection, day: int) -> bool:
 
 
 def sample(connection: sa.Connection, day: int, size: int) -> list[tuple[str, str]]:
-    """Chats that a model answered in on that day, at random, each with the day's last such run."""
+    """Picks at random chats that a model answered in on that day, each with the day's last such run."""
     answered = (
         sa.select(runs.c.chat_id, sa.func.max(runs.c.number).label("number"))
         .join(chats, chats.c.id == runs.c.chat_id)
@@ -67,7 +70,5 @@ def sample(connection: sa.Connection, day: int, size: int) -> list[tuple[str, st
         .subquery()
     )
     same = sa.and_(runs.c.chat_id == answered.c.chat_id, runs.c.number == answered.c.number)
-    return [
-        (row[0], row[1])
-        for row in connection.execute(sa.select(runs.c.chat_id, runs.c.id).join(answered, same))
-    ]
+    rows = connection.execute(sa.select(runs.c.chat_id, runs.c.id).join(answered, same))
+    return [(chat_id, run_id) for chat_id, run_id in rows]

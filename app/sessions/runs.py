@@ -69,7 +69,7 @@ def next_queued(connection: sa.Connection, chat_id: str) -> Run | None:
 
 
 def insert(connection: sa.Connection, chat: Chat, run: Run) -> None:
-    """The caller holds the chat's row, and stores its new `run_count`."""
+    """Stores a new run. The caller holds the chat's row, and stores its new `run_count`."""
     chat.run_count += 1
     values = {name: getattr(run, name) for name in Run.__slots__ if name not in ("principal", "usage")}
     values |= {
@@ -107,7 +107,7 @@ def usage_by_day(
     user: str | None,
     channel: str | None,
 ) -> list[tuple[int, str, str | None, int, Usage]]:
-    """Rows of day, user, channel, runs and usage, as far as `reader` may see. Days count from 1970."""
+    """Returns the day, user, channel, runs and usage that `reader` may see. Days count from 1970."""
     seconds = sa.literal_column("86400", sa.Double)
     whole = sa.cast(runs.c.created_at / seconds, sa.Integer)
     day = whole if connection.dialect.name == "sqlite" else sa.func.floor(runs.c.created_at / seconds)

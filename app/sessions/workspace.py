@@ -1,6 +1,6 @@
 """A chat's workspace: its plans, their done markers, the results and the claims.
 
-A result's body is a File. Everything here is a small record, and none of it belongs to any one model.
+A result's body is a File. Everything here is a small item, and none of it belongs to any one model.
 """
 
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ from ..storage.tables import workspace
 UNKNOWN = "UNKNOWN"
 
 
-class Record(BaseModel):
+class Item(BaseModel):
     kind: ClassVar[str]
 
     @property
@@ -33,7 +33,7 @@ class PlannedStep(BaseModel):
     """What it asked each time that it was blocked, and the message that followed."""
 
 
-class Plan(Record):
+class Plan(Item):
     kind = "plan"
 
     number: int
@@ -49,8 +49,8 @@ class Plan(Record):
         return str(self.number)
 
 
-class Marker(Record):
-    """Left by a step or a worker when it ends, however it ends."""
+class Marker(Item):
+    """How a step or a worker ended. Each leaves a marker, however it ends."""
 
     kind = "marker"
 
@@ -67,7 +67,7 @@ class Marker(Record):
         return f"{self.plan}/{self.step}" + ("" if self.part is None else f"/{self.part}")
 
 
-class Result(Record):
+class Result(Item):
     kind = "result"
 
     name: str
@@ -80,7 +80,7 @@ class Result(Record):
         return self.name + ("" if self.part is None else f"/{self.part}")
 
 
-class Claim(Record):
+class Claim(Item):
     kind = "claim"
 
     number: int
@@ -99,14 +99,14 @@ class Claim(Record):
         return f"C{self.number}"
 
 
-R = TypeVar("R", bound=Record)
-_KINDS: dict[str, type[Record]] = {each.kind: each for each in (Plan, Marker, Result, Claim)}
+R = TypeVar("R", bound=Item)
+_KINDS: dict[str, type[Item]] = {each.kind: each for each in (Plan, Marker, Result, Claim)}
 
 
 class Workspace:
-    """A copy in memory. Only the run that holds the chat's lock changes it."""
+    """A chat's workspace, copied into memory. Only the run that holds the chat's lock changes it."""
 
-    def __init__(self, chat_id: str, records: Iterable[Record] = ()) -> None:
+    def __init__(self, chat_id: str, records: Iterable[Item] = ()) -> None:
         self.chat_id = chat_id
         self.records = {(record.kind, record.key): record for record in records}
 
@@ -121,12 +121,12 @@ class Workspace:
 
     @property
     def plan(self) -> Plan | None:
-        """The newest."""
+        """The newest plan."""
         return next(reversed(self.all(Plan)), None)
 
     @property
     def unfinished(self) -> Plan | None:
-        """The newest that is not done. A later plan with one of the scenes that it has left replaces it."""
+        """The newest unfinished plan, unless a newer plan has one of its remaining scenes."""
         later: set[str] = set()
         for plan in reversed(self.all(Plan)):
             if (left := self._scenes_left(plan)) and not left & later:
@@ -149,18 +149,15 @@ class Workspace:
     def is_done(self, plan: Plan) -> bool:
         return not self._scenes_left(plan)
 
-    def store(self, connection: sa.Connection, put: list[Record], drop: list[Record]) -> None:
-        """Changes SQL alone. Call `apply` once it has committed."""
-        names: dict[str, sa.BindParameter[str]] = {
-            name: sa.bindparam(name) for name in ("chat_id", "kind", "key")
-        }
+    def store(self, connection: sa.Connection, put: list[Item], drop: list[Item]) -> None:
+        """Writes the change to SQL alone. Call `apply` once it has committed."""
         if keys := [self._row(record) for record in (*put, *drop)]:
-            where = (workspace.c[name] == value for name, value in names.items())
+            where = (workspace.c[name] == sa.bindparam(name) for name in keys[0])
             connection.execute(sa.delete(workspace).where(*where), keys)
         if put:
             connection.execute(sa.insert(workspace), [self._row(r) | {"record": r.model_dump()} for r in put])
 
-    def apply(self, put: list[Record], drop: list[Record]) -> None:
+    def apply(self, put: list[Item], drop: list[Item]) -> None:
         for record in drop:
             self.records.pop((record.kind, record.key), None)
         self.records.update({(record.kind, record.key): record for record in put})
@@ -169,5 +166,5 @@ class Workspace:
         markers = ((step, self.marker(plan, number)) for number, step in enumerate(plan.steps, 1))
         return {step.scene for step, marker in markers if marker is None or marker.status != "done"}
 
-    def _row(self, record: Record) -> dict[str, Any]:
+    def _row(self, record: Item) -> dict[str, Any]:
         return {"chat_id": self.chat_id, "kind": record.kind, "key": record.key}

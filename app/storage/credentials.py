@@ -3,10 +3,10 @@
 import hashlib
 import secrets
 import time
-from dataclasses import dataclass
 from typing import Literal
 
 import sqlalchemy as sa
+from pydantic import BaseModel
 
 from ..core.identity import Principal
 from ..core.text import new_id
@@ -25,8 +25,7 @@ _VERIFY = sa.select(credentials.c.principal).where(_VALID)
 _SPEND = sa.delete(credentials).where(_VALID).returning(credentials.c.principal)
 
 
-@dataclass(frozen=True)
-class Key:
+class Key(BaseModel):
     id: str
     principal: Principal
     created_at: float
@@ -39,7 +38,7 @@ class Credentials:
         self._db = db
 
     async def issue(self, kind: Kind, principal: Principal, seconds: float | None = None) -> str:
-        """Returns the secret, which cannot be had again."""
+        """Creates a credential and returns its secret, which cannot be had again."""
         secret, now = f"dh_{secrets.token_urlsafe(32)}", time.time()
         row = {
             "id": new_id(kind),
@@ -71,19 +70,10 @@ class Credentials:
     async def keys(self) -> list[Key]:
         query = sa.select(credentials).where(credentials.c.kind == "key").order_by(credentials.c.created_at)
         rows = await self._db.read(lambda connection: connection.execute(query).all())
-        return [
-            Key(
-                row.id,
-                Principal.model_validate(row.principal),
-                row.created_at,
-                row.expires_at,
-                row.revoked_at,
-            )
-            for row in rows
-        ]
+        return [Key.model_validate(row, from_attributes=True) for row in rows]
 
     async def end_key(self, key_id: str, column: Literal["revoked_at", "expires_at"], at: float) -> bool:
-        """False when there is no such key."""
+        """Revokes a key, or sets its expiry. Returns False when there is no such key."""
         this = sa.and_(credentials.c.id == key_id, credentials.c.kind == "key")
         query = sa.update(credentials).where(this).values({column: at})
         return bool(await self._db.write(lambda connection: connection.execute(query).rowcount, durable=True))
@@ -94,5 +84,5 @@ def _values(kind: Kind, secret: str) -> dict[str, object]:
 
 
 def _digest(secret: str) -> str:
-    """A secret has 256 random bits, so a fast hash is enough."""
+    """Hashes a secret. It has 256 random bits, so a fast hash is enough."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

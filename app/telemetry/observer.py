@@ -4,23 +4,25 @@ import asyncio
 import logging
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
+
+from prometheus_client import Counter
 
 from ..core.calls import CallOutcome
 from ..core.errors import Problem
 from ..core.events import Usage
 from . import logs
 from .metrics import Metrics
-from .tracing import Span, Tracing
+from .tracing import Attributes, Span, Tracing
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass(slots=True)
 class Report:
-    """Filled in by the code that is being observed."""
+    """What happened in a run or a call. The code that is being observed fills it in."""
 
     span: Span
     outcome: str = "ok"
@@ -69,13 +71,11 @@ class Observer:
     @contextmanager
     def model_call(self, model: str) -> Iterator[Report]:
         attributes = {"gen_ai.operation.name": "chat", "gen_ai.request.model": model}
-        with self._tracing.span(f"chat {model}", attributes) as span:
-            report = Report(span)
+        with self._call(f"chat {model}", attributes, self.metrics.model_calls, model) as report:
+            span = report.span
             try:
-                with _noting_errors(report):
-                    yield report
+                yield report
             finally:
-                self.metrics.model_calls.labels(model, report.outcome).inc()
                 if report.first_text is not None:
                     self.metrics.first_token.labels(model).observe(report.first_text)
                     span.set({"gen_ai.response.time_to_first_chunk": report.first_text})
@@ -88,20 +88,13 @@ class Observer:
                         self.metrics.tokens.labels(model, name).inc(max(count, 0))
                         span.set({f"gen_ai.usage.{attribute}": count})
 
-    @contextmanager
-    def tool_call(self, tool: str, call_id: str) -> Iterator[Report]:
+    def tool_call(self, tool: str, call_id: str) -> AbstractContextManager[Report]:
         attributes = {
             "gen_ai.operation.name": "execute_tool",
             "gen_ai.tool.name": tool,
             "gen_ai.tool.call.id": call_id,
         }
-        with self._tracing.span(f"execute_tool {tool}", attributes) as span:
-            report = Report(span)
-            try:
-                with _noting_errors(report):
-                    yield report
-            finally:
-                self.metrics.tool_calls.labels(tool, report.outcome).inc()
+        return self._call(f"execute_tool {tool}", attributes, self.metrics.tool_calls, tool)
 
     def upstream_call(self, call: CallOutcome) -> None:
         if call.outcome == "blocked":
@@ -109,18 +102,20 @@ class Observer:
         else:
             self.metrics.upstream_reads.labels(call.outcome).inc()
 
-
-@contextmanager
-def _noting_errors(report: Report) -> Iterator[None]:
-    try:
-        yield
-    except asyncio.CancelledError:
-        report.outcome = "cancelled"
-        raise
-    except Exception as error:
-        report.error = error.code if isinstance(error, Problem) else type(error).__name__
-        raise
-    finally:
-        if report.error:
-            report.outcome = "error"
-            report.span.fail(report.error)
+    @contextmanager
+    def _call(self, name: str, attributes: Attributes, counter: Counter, label: str) -> Iterator[Report]:
+        """Opens a call's span, and counts the call by its outcome."""
+        with self._tracing.span(name, attributes) as span:
+            report = Report(span)
+            try:
+                yield report
+            except asyncio.CancelledError:
+                report.outcome = "cancelled"
+                raise
+            except Exception as error:
+                report.error = error.code if isinstance(error, Problem) else type(error).__name__
+                raise
+            finally:
+                if report.error:
+                    span.fail(report.error)
+                counter.labels(label, "error" if report.error else report.outcome).inc()

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ...core.events import Cursor, Entry, Finished, TextEntry
+from ...core.events import Cursor, Entry, Finished, Result, Shown, TextEntry
 
 Event = dict[str, Any]
 
 
 def events_after(entry: Entry, cursor: Cursor, chat_id: str) -> Iterator[tuple[Cursor, Event]]:
-    """The entry's events that a reader at `cursor` has not had, each with its ID."""
+    """Yields the entry's events that a reader at `cursor` has not had, each with its ID."""
     if entry.seq < cursor.seq:
         return
     done = cursor.offset if entry.seq == cursor.seq else -1
@@ -48,19 +48,10 @@ def _events(entry: Entry, chat_id: str) -> list[Event]:
                 {"type": "TOOL_CALL_END", **call},
             ]
         case "result":
-            result = {
-                "messageId": f"result_{entry.seq}",
-                "toolCallId": entry.data["id"],
-                "content": entry.data["text"],
-            }
-            return [{"type": "TOOL_CALL_RESULT", "role": "tool", **result} | _metadata(entry, "error")]
+            result = {"type": "TOOL_CALL_RESULT", "messageId": f"result_{entry.seq}", **_result(entry.data)}
+            return [result | _metadata(entry, "error")]
         case "activity":
-            shown = {
-                "messageId": entry.data["id"],
-                "activityType": entry.data["type"],
-                "content": entry.data["content"],
-            }
-            return [{"type": "ACTIVITY_SNAPSHOT", **shown}]
+            return [{"type": "ACTIVITY_SNAPSHOT", "messageId": entry.data["id"], **_activity(entry.data)}]
         case "finished":
             return [_ending(entry.data, run)]
     return []
@@ -89,7 +80,7 @@ def _metadata(entry: Entry, *names: str) -> Event:
 
 
 def messages(entries: list[Entry]) -> list[dict[str, Any]]:
-    """The transcript: what a client holds once it has applied every event, with the users' messages."""
+    """Returns the transcript: what a client holds after every event, with the users' messages."""
     by_key: dict[tuple[str, str], dict[str, Any]] = {}
     for entry in entries:
         if entry.kind == "text_end" and not entry.step and "cut" in entry.data:
@@ -104,41 +95,29 @@ def messages(entries: list[Entry]) -> list[dict[str, Any]]:
 
 def _message(entry: Entry) -> dict[str, Any] | None:
     match entry.kind:
-        case "user" if not entry.step:
-            return {"id": entry.data["id"], "role": "user", "content": entry.data["text"]} | _metadata(
-                entry, "files", "source"
-            )
-        case "text" if not entry.step:
-            return {"id": entry.data["id"], "role": "assistant", "content": entry.data["text"]} | _metadata(
-                entry, "covers"
-            )
+        case "user" | "text" if not entry.step:
+            role = "user" if entry.kind == "user" else "assistant"
+            said = {"id": entry.data["id"], "role": role, "content": entry.data["text"]}
+            return said | _metadata(entry, "files", "source", "covers")
         case "call":
             function = {"name": entry.data["name"], "arguments": entry.data["arguments"] or "{}"}
             calls = [{"id": entry.data["id"], "type": "function", "function": function}]
             return {"id": entry.data["id"], "role": "assistant", "toolCalls": calls} | _metadata(entry)
         case "result":
-            result = {
-                "id": f"result_{entry.seq}",
-                "role": "tool",
-                "toolCallId": entry.data["id"],
-                "content": entry.data["text"],
-            }
-            return (
-                result | ({"error": entry.data["error"]} if "error" in entry.data else {}) | _metadata(entry)
-            )
+            error = {"error": entry.data["error"]} if "error" in entry.data else {}
+            return {"id": f"result_{entry.seq}", **_result(entry.data), **error} | _metadata(entry)
         case "activity":
-            return {
-                "id": entry.data["id"],
-                "role": "activity",
-                "activityType": entry.data["type"],
-                "content": entry.data["content"],
-            }
+            return {"id": entry.data["id"], "role": "activity", **_activity(entry.data)}
         case "finished" if entry.data["status"] != "finished":
             ending = {name: value for name, value in entry.data.items() if name != "usage"}
-            return {
-                "id": f"end_{entry.run_id}",
-                "role": "activity",
-                "activityType": "run_ended",
-                "content": ending,
-            }
+            shown = {"activityType": "run_ended", "content": ending}
+            return {"id": f"end_{entry.run_id}", "role": "activity", **shown}
     return None
+
+
+def _result(data: Result) -> Event:
+    return {"role": "tool", "toolCallId": data["id"], "content": data["text"]}
+
+
+def _activity(data: Shown) -> Event:
+    return {"activityType": data["type"], "content": data["content"]}

@@ -22,7 +22,7 @@ _NO_STATEMENT = re.compile(r"^(?:#+ .*|\|.*\n[ \t]*\|[ \t:|-]+)$", re.MULTILINE)
 
 
 def citations(text: str) -> list[str]:
-    """The claims that `text` cites, as [C1] or as [C1, C2]."""
+    """Returns the claims that `text` cites, as [C1] or as [C1, C2]."""
     return list(dict.fromkeys(key.strip() for keys in _CITATION.findall(text) for key in keys.split(",")))
 
 
@@ -46,7 +46,7 @@ def answer_schema(scene: Scene, may_send_back: bool) -> dict[str, Any]:
 
 
 def omissions(scene: Scene, answer: dict[str, Any], entries: list[Entry]) -> Iterator[str]:
-    """`entries` are those of this attempt. A call counts only if it worked."""
+    """Yields what the answer lacks. `entries` are this attempt's, and a call counts only if it worked."""
     if answer["status"] == "blocked" and not answer.get("blockers"):
         yield "The status is blocked, so `blockers` must say what is missing."
     if answer["status"] != "done":
@@ -82,7 +82,7 @@ def named_checks(job: Job, scene: Scene, writes: dict[str, Any], inputs: list[In
 
 
 async def verify_claims(job: Job, given: list[dict[str, str]]) -> tuple[list[Claim], list[str]]:
-    """The claims with their places, in the order given, and the complaints about any others."""
+    """Returns the claims with their places, in the order given, and the complaints about any others."""
     claims = [Claim(number=0, claim=each["claim"], source=each["source"]) for each in given]
     complaints = []
     for source in dict.fromkeys(claim.source for claim in claims if claim.source != UNKNOWN):
@@ -111,7 +111,7 @@ async def verify_claims(job: Job, given: list[dict[str, str]]) -> tuple[list[Cla
 
 
 def _embedded(name: str, schema: dict[str, Any]) -> dict[str, Any]:
-    """Without an ID of its own, its references would be looked up from the root of the whole answer."""
+    """Gives a schema an ID, or its references would be looked up from the root of the whole answer."""
     return {"$id": f"urn:writes:{name}", **schema} if '"$ref"' in compact_json(schema) else schema
 
 
@@ -123,7 +123,7 @@ def _unknown_citations(job: Job, written: str) -> Iterator[str]:
 
 
 def _statements(markdown: str) -> Iterator[str]:
-    """Paragraphs, list items and table rows, but not headings, a table's head, or a list's lead-in."""
+    """Yields paragraphs, list items and table rows, but not headings, a table's head, or a list's lead-in."""
     for block in map(str.strip, _BREAK.split(_NO_STATEMENT.sub("", markdown))):
         if re.search(r"\w", block) and not block.rstrip("*").endswith(":"):
             yield block

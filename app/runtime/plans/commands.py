@@ -12,6 +12,7 @@ from ...guardrails.dataflow import Step
 from ...packs.pack import Pack
 from ...packs.scenes import Scene
 from ...sessions.workspace import Workspace
+from .running import nothing_to_resume
 from .transfer import take_over
 from .views import index, plan_view
 
@@ -51,9 +52,9 @@ def commands_of(pack: Pack) -> list[Command]:
 
 
 async def route_to(scene: Scene, context: RunContext, task: str) -> None:
-    """A plan of one step, with no call to the default scene."""
+    """Puts a plan of one step on the agenda, without calling the default scene."""
     if scene.model and context.services.scene_runner is None:
-        raise Conflict("no_model", context.words("This needs a language model.", "언어 모델이 필요합니다."))
+        raise Conflict("no_model", Phrase("This needs a language model.", "언어 모델이 필요합니다."))
     if "channel" in scene.needs:
         context.require_channel()
     steps = [Step(scene.name, task)]
@@ -63,10 +64,7 @@ async def route_to(scene: Scene, context: RunContext, task: str) -> None:
 
 async def _resume(context: RunContext, _: str) -> None:
     if (await load_workspace(context)).unfinished is None:
-        detail = context.words(
-            "This chat has no unfinished plan.", "이 대화에는 끝나지 않은 계획이 없습니다."
-        )
-        raise Conflict("nothing_to_resume", detail)
+        raise nothing_to_resume()
     context.agenda.resume = context.agenda.routed = True
 
 
@@ -81,14 +79,14 @@ async def _continue(context: RunContext, chat_id: str) -> None:
 async def _show(context: RunContext, workspace: Workspace) -> None:
     journal, plan = context.journal, workspace.unfinished or workspace.plan
     if plan is None:
-        await journal.say(context.words("This chat has no workspace yet.", "아직 작업 공간이 없습니다."))
+        await journal.say(Phrase("This chat has no workspace yet.", "아직 작업 공간이 없습니다."))
         return
     view, chat = plan_view(workspace, plan), journal.chat.id
     await journal.append(Draft("note", {"text": index(workspace)}))
-    await journal.show(f"plan_{plan.number}_{journal.run.id}", "plan", view.model_dump())
+    await journal.show(f"plan_{plan.number}_{journal.run.id}", view)
     done = sum(step.status == "done" for step in view.steps)
     await journal.say(
-        context.words(
+        Phrase(
             f"{done} of {len(view.steps)} steps are done. A new chat takes over with `/continue {chat}`.",
             f"{len(view.steps)}단계 중 {done}단계 완료. 새 대화에서는 `/continue {chat}` 로 이어받습니다.",
         )

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...core.errors import Conflict, Problem
+from ...core.phrases import Phrase
 from ...guardrails.dataflow import Step, waits_for
-from ...sessions.workspace import Marker, Record
+from ...sessions.workspace import Item, Marker
 from . import inputs, worker
 from .job import Job
 
@@ -14,13 +15,19 @@ _BLOCKERS = 10
 
 
 async def execute(job: Job, *, again: bool) -> None:
-    """With `again`, steps that failed or were blocked get another try. Finished ones never run twice."""
+    """Runs the steps that are not done. With `again`, failed and blocked steps get another try."""
     plan, scenes = job.plan, job.context.services.pack.scenes
     if gone := [step.scene for step in plan.steps if step.scene not in scenes]:
-        raise Conflict("scene_missing", f"This plan uses the scene {gone[0]}, which the pack no longer has.")
+        raise Conflict(
+            "scene_missing",
+            Phrase(
+                f"This plan uses the scene {gone[0]}, which the pack no longer has.",
+                f"이 계획에 쓰인 {gone[0]} 장면이 이제 팩에 없습니다.",
+            ),
+        )
     waits = waits_for([Step(step.scene, step.task, step.each) for step in plan.steps], scenes)
     after = {index + 1: {at + 1 for at in earlier} for index, earlier in enumerate(waits)}
-    unfinished = [
+    drop: list[Item] = [
         marker
         for marker in job.workspace.all(Marker)
         if again
@@ -30,9 +37,8 @@ async def execute(job: Job, *, again: bool) -> None:
     ]
     tasks: dict[asyncio.Task[str | None], int] = {}
     try:
-        job.workspace.apply([], list(unfinished))
-        put: list[Record] = [plan]
-        drop: list[Record] = list(unfinished)
+        job.workspace.apply([], drop)
+        put: list[Item] = [plan]
         while True:
             ready = [
                 step
@@ -54,7 +60,7 @@ async def execute(job: Job, *, again: bool) -> None:
                 job.running.discard(step)
     finally:
         await _cancel(tasks)
-        await job.settle()
+        await job.wait_for_commits()
         if job.running:
             job.running.clear()
             job.context.journal.defer(job.activity(job.workspace))
@@ -75,7 +81,7 @@ async def _step(job: Job, step: int) -> str | None:
     except Problem as problem:
         if worker.ends_the_run(problem):
             raise
-        marker.note = problem.detail
+        marker.note = job.localize(problem.detail)
         await job.commit([marker])
         return None
     ended = {each.part for each in job.workspace.workers(job.plan, step)}
@@ -95,14 +101,14 @@ async def _step(job: Job, step: int) -> str | None:
     done = len(workers) - len(short)
     if not any(each.status == "failed" for each in short):
         marker.status = "done" if done else "blocked"
-    marker.note = job.context.words(
-        f"{done} of {len(parts)} parts are done.", f"{len(parts)}개 중 {done}개 완료."
+    marker.note = job.localize(
+        Phrase(f"{done} of {len(parts)} parts are done.", f"{len(parts)}개 중 {done}개 완료.")
     )
     marker.blockers = [
         f"{each.part}: {' '.join(each.blockers) or each.note}"[:300] for each in short[:_BLOCKERS]
     ]
     if not parts:
-        marker.blockers = [job.context.words("There is nothing to work on.", "처리할 대상이 없습니다.")]
+        marker.blockers = [job.localize(Phrase("There is nothing to work on.", "처리할 대상이 없습니다."))]
     await job.commit([marker])
     return None
 

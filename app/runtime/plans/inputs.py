@@ -9,6 +9,7 @@ import yaml
 
 from ...core.errors import BadInput, Problem
 from ...core.events import MAIN, Call, Draft, Entry
+from ...core.phrases import Phrase
 from ...core.text import clip, compact_json, new_id
 from ...features.context import RunContext
 from ...files import view
@@ -44,12 +45,11 @@ async def gather(job: Job, context: RunContext, scene: Scene, task: str, part: s
 
 
 async def brief(job: Job, scene: Scene, inputs: list[Input]) -> str:
-    """Short inputs leave their room to long ones. What is cut, or may be quoted, is also a file."""
+    """Fits the inputs into a task's text. An input that is cut, or may be quoted, is also saved."""
     room, shares = INPUT_BYTES, {}
-    for left, at in zip(
-        range(len(inputs), 0, -1), sorted(range(len(inputs)), key=lambda i: len(inputs[i].text)), strict=True
-    ):
-        shares[at] = clip(inputs[at].text, room // left)
+    # The shortest first, so that short inputs leave their room to long ones.
+    for placed, at in enumerate(sorted(range(len(inputs)), key=lambda i: len(inputs[i].text))):
+        shares[at] = clip(inputs[at].text, room // (len(inputs) - placed))
         room -= len(shares[at].encode())
     blocks = []
     for at, each in enumerate(inputs):
@@ -70,12 +70,18 @@ async def parts_of(job: Job, each: list[str] | str) -> list[str]:
         lists = [yaml.safe_load(await job.text(result.file_id)) for result in job.workspace.results(each)]
         parts = list(dict.fromkeys(part[:200] for found in lists for part in found))
     if len(parts) > MAX_PARTS:
-        raise BadInput("too_many_parts", f"{each} has {len(parts)} parts, and a step takes {MAX_PARTS}.")
+        raise BadInput(
+            "too_many_parts",
+            Phrase(
+                f"{each} has {len(parts)} parts, and a step takes {MAX_PARTS}.",
+                f"{each}의 대상이 {len(parts)}개인데, 한 단계는 {MAX_PARTS}개까지만 처리합니다.",
+            ),
+        )
     return parts
 
 
 def thread_text(entries: list[Entry]) -> str:
-    """What people and events have said, the newest first, so that a cut loses the oldest."""
+    """Returns what people and events have said, the newest first, so that a cut loses the oldest."""
     said = (entry.data for entry in entries[::-1] if entry.kind == "user")
     return "\n\n".join(
         f"## From {data.get('source', 'the user')}\n{data['text']}"
@@ -85,7 +91,7 @@ def thread_text(entries: list[Entry]) -> str:
     )
 
 
-def ledger_line(claim: Claim) -> str:
+def _claim_line(claim: Claim) -> str:
     if claim.source == UNKNOWN:
         return f"[{claim.key}] {claim.claim} Source: {UNKNOWN}"
     place = Place(claim.line, claim.page, claim.sheet, claim.row)
@@ -93,7 +99,7 @@ def ledger_line(claim: Claim) -> str:
 
 
 async def _read(job: Job, name: str, part: str | None) -> list[Input]:
-    """Nothing, for a soft read of what is absent."""
+    """Returns the inputs of that name, or none for an optional input that is absent."""
     text = await _builtin(job, name)
     if text is not None:
         return [Input(name, text, evidence=name not in ("claims", "files"))] if text else []
@@ -106,7 +112,7 @@ async def _read(job: Job, name: str, part: str | None) -> list[Input]:
 
 
 def _missing_parts(job: Job, name: str) -> list[Input]:
-    """A part that gave no result must not pass for one that had nothing to report."""
+    """Lists the parts that gave no result, so that none passes for a part with nothing to report."""
     for plan in reversed(job.workspace.all(Plan)):
         scenes = job.context.services.pack.scenes
         for number in range(len(plan.steps), 0, -1):
@@ -140,7 +146,7 @@ async def _builtin(job: Job, name: str) -> str | None:
                 f"{each.id}: {each.name}" for each in await services.channels.list(job.context.caller)
             )
         case "claims":
-            return "\n".join(map(ledger_line, reversed(job.workspace.all(Claim))))
+            return "\n".join(map(_claim_line, reversed(job.workspace.all(Claim))))
         case "files":
             uploads = await services.files.of_chat(chat.id, chat.owner, "upload")
             more = [f"And {len(uploads) - _FILES_NAMED} older ones."] if uploads[_FILES_NAMED:] else []
@@ -155,20 +161,27 @@ async def _builtin(job: Job, name: str) -> str | None:
 
 
 async def _call(context: RunContext, scene: Scene, before: Before, values: dict[str, str]) -> Input:
-    """Logged like any call, but apart from the model's history: the model gets its output as an input."""
+    """Makes a `before` call. It is logged apart from the model's history, and its output is an input."""
     filled = {name: _fill(value, values) for name, value in before.arguments.items()}
     arguments = compact_json({name: value for name, value in filled.items() if value != ""})
     call: Call = {"id": new_id("call"), "name": before.tool, "arguments": arguments}
     await context.journal.append(Draft("call", call, context.step))
     tool = tools_of(context.services.pack)[before.tool]
+    details: list[str] = []
+
+    async def run(context: RunContext, arguments: Any) -> str:
+        try:
+            return await tool.run(context, arguments)
+        except Problem as problem:
+            details.append(problem.detail)  # The log keeps only the English, and a person reads this.
+            raise
+
     # A tool's cap spares a model's context. With no model, the output is the step's result.
-    tool = tool if scene.model else replace(tool, output_bytes=_UNREAD_BYTES)
-    text = await invoke(context, tool, call["id"], call["arguments"])
-    result = next(
-        e for e in context.journal.entries[::-1] if e.kind == "result" and e.data["id"] == call["id"]
-    )
-    if "error" in result.data:
-        raise context.journal.failure or Problem(result.data["error"], text.partition("): ")[2])
+    limit = tool.output_bytes if scene.model else _UNREAD_BYTES
+    text = await invoke(context, replace(tool, run=run, output_bytes=limit), call["id"], arguments)
+    results = (entry.data for entry in context.journal.entries[::-1] if entry.kind == "result")
+    if code := next(each for each in results if each["id"] == call["id"]).get("error"):
+        raise context.journal.failure or Problem(code, details[0] if details else text.partition("): ")[2])
     return Input(before.tool, text, evidence=True)
 
 

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ...core.events import Draft
+from ...core.phrases import localize
 from ...features.context import RunContext
 from ...files.store import File, Origin
 from ...packs.scenes import Scene
-from ...sessions.workspace import Claim, Plan, Record, Workspace
+from ...sessions.workspace import Claim, Item, Plan, Workspace
 from .views import plan_view
 
 WORKERS_AT_ONCE = 6
@@ -21,25 +22,25 @@ class Job:
     plan: Plan
     running: set[int] = field(default_factory=set)
     parts: dict[int, list[str]] = field(default_factory=dict)
-    room: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(WORKERS_AT_ONCE))
-    _turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(WORKERS_AT_ONCE))
+    _committing: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def scene(self, step: int) -> Scene:
         return self.context.services.pack.scenes[self.plan.steps[step - 1].scene]
 
     async def commit(
-        self, put: Sequence[Record] = (), drop: Sequence[Record] = (), claims: Sequence[Claim] = ()
+        self, put: Sequence[Item] = (), drop: Sequence[Item] = (), claims: Sequence[Claim] = ()
     ) -> None:
-        """One transaction, with the plan as the user then sees it: a marker never lacks its results."""
+        """Stores the change and the plan's card in one transaction, so a marker never lacks its results."""
         await asyncio.shield(self._commit(list(put), list(drop), claims))
 
-    async def settle(self) -> None:
+    async def wait_for_commits(self) -> None:
         """Waits for the commits that a cancel has left under way."""
-        async with self._turn:
+        async with self._committing:
             return
 
-    async def _commit(self, put: list[Record], drop: list[Record], claims: Sequence[Claim]) -> None:
-        async with self._turn:
+    async def _commit(self, put: list[Item], drop: list[Item], claims: Sequence[Claim]) -> None:
+        async with self._committing:
             put += self._numbered(claims)
             after = Workspace(self.workspace.chat_id, self.workspace.records.values())
             after.apply(put, drop)
@@ -47,9 +48,12 @@ class Job:
             self.workspace = after
 
     def activity(self, workspace: Workspace) -> Draft:
-        view = plan_view(workspace, self.plan, self.running, self.parts).model_dump()
-        shown = f"plan_{self.plan.number}_{self.context.journal.run.id}"
-        return Draft("activity", {"id": shown, "type": "plan", "content": view})
+        view = plan_view(workspace, self.plan, self.running, self.parts)
+        return view.draft(f"plan_{self.plan.number}_{self.context.journal.run.id}")
+
+    def localize(self, text: str) -> str:
+        """Returns a phrase in the chat's language, for a marker, which stores one text."""
+        return localize(text, self.context.journal.chat.language)
 
     async def save(self, name: str, text: str, origin: Origin) -> File:
         chat = self.context.journal.chat
@@ -63,7 +67,7 @@ class Job:
         return (await self.context.services.files.content(await self.file(file_id))).decode()
 
     def _numbered(self, claims: Sequence[Claim]) -> list[Claim]:
-        """Claims are only added, so a number that was cited once means the same for good."""
+        """Numbers the new claims. Claims are only added, so a cited number keeps its meaning."""
         earlier = self.workspace.all(Claim)
         known = {(each.claim, each.source, each.quote) for each in earlier}
         new = {key: each for each in claims if (key := (each.claim, each.source, each.quote)) not in known}

@@ -2,6 +2,7 @@
 
 from ...core.errors import Conflict, Problem
 from ...core.events import Draft
+from ...core.phrases import Phrase, joined
 from ...core.text import clip, compact_json, plain
 from ...features.context import RunContext
 from ...features.plans import load_workspace
@@ -9,9 +10,14 @@ from ...sessions.workspace import UNKNOWN, Claim, Plan, PlannedStep, Workspace
 from .checking import citations
 from .executor import execute
 from .job import Job
-from .views import PlanView, index, plan_view
+from .views import CitedClaim, ClaimsView, PlanView, index, plan_view
 
 _REPLY_BYTES = 8 * 1024
+
+
+def nothing_to_resume() -> Conflict:
+    detail = Phrase("This chat has no unfinished plan.", "이 대화에는 끝나지 않은 계획이 없습니다.")
+    return Conflict("nothing_to_resume", detail)
 
 
 async def interrupted(context: RunContext) -> bool:
@@ -24,11 +30,10 @@ async def interrupted(context: RunContext) -> bool:
 
 
 async def run_plan(context: RunContext) -> bool:
-    """True when the user has had an answer. Otherwise a note tells the default scene what came of it."""
+    """Runs the agenda's plan. True if the user has had an answer; else a note tells the default scene."""
     journal, agenda = context.journal, context.agenda
     if agenda.steps == []:
-        nothing = PlanView(number=0, status="done", steps=[])
-        await journal.show(f"plan_0_{journal.run.id}", "plan", nothing.model_dump())
+        await journal.show(f"plan_0_{journal.run.id}", PlanView(number=0, status="done", steps=[]))
         return True
     workspace = await load_workspace(context)
     plan, again = _plan(context, workspace), not agenda.after_crash
@@ -44,7 +49,7 @@ async def run_plan(context: RunContext) -> bool:
     if view.status == "failed":
         step = next(step for step in view.steps if step.status == "failed")
         why = " ".join([step.note, *step.blockers[:3]])
-        detail = context.words(
+        detail = Phrase(
             f"Step {step.number} ({step.scene}) failed: {why} Retry, or /resume, goes on from there.",
             f"{step.number}단계({step.scene}) 실패: {why} 재시도나 /resume 으로 이어서 실행합니다.",
         )
@@ -52,7 +57,7 @@ async def run_plan(context: RunContext) -> bool:
     if view.status == "done" and await _say_results(job):
         return True
     if plan.routed or context.services.scene_runner is None:
-        await journal.say(_outcome(context, view))
+        await journal.say(_outcome(view))
         return True
     await journal.append()
     return False
@@ -63,7 +68,7 @@ def _origin(context: RunContext) -> str:
 
 
 def _begun(context: RunContext, workspace: Workspace, *, even_if_done: bool) -> Plan | None:
-    """The newest plan that was taken up for this run's message."""
+    """Returns the newest plan that was taken up for this run's message."""
     plan = next((each for each in reversed(workspace.all(Plan)) if each.origin == _origin(context)), None)
     return plan if plan and (even_if_done or not workspace.is_done(plan)) else None
 
@@ -80,7 +85,7 @@ def _plan(context: RunContext, workspace: Workspace) -> Plan:
     if begun := _begun(context, workspace, even_if_done=agenda.after_crash):
         return begun
     if (unfinished := workspace.unfinished) is None:
-        raise Conflict("nothing_to_resume", "This chat has no unfinished plan.")
+        raise nothing_to_resume()
     plan = unfinished.model_copy(update={"origin": _origin(context)}, deep=True)
     # A late reply is what the reopened steps must now read. A bare /resume is not.
     if not agenda.routed and unfinished.origin != plan.origin:
@@ -93,7 +98,7 @@ def _plan(context: RunContext, workspace: Workspace) -> Plan:
 
 
 async def _say_results(job: Job) -> bool:
-    """Checked answers reach the user word for word. True when no work but reviews came after the last."""
+    """Says the checked answers word for word. True when only reviews came after the last answer."""
     journal, scenes = job.context.journal, [job.scene(n) for n in range(1, len(job.plan.steps) + 1)]
     for scene in {scene.says: scene for scene in scenes if scene.says}.values():
         for result in job.workspace.results(scene.says or ""):
@@ -101,19 +106,19 @@ async def _say_results(job: Job) -> bool:
             keys = set(citations(text))
             cited = [claim for claim in job.workspace.all(Claim) if claim.key in keys]
             if "grounded" in scene.checks and all(claim.source == UNKNOWN for claim in cited):
-                none = job.context.words("No evidence was found for this.", "근거를 찾지 못했습니다.")
+                none = job.localize(Phrase("No evidence was found for this.", "근거를 찾지 못했습니다."))
                 text = f"**{none}**\n\n{text}"
             if any(entry.kind == "text" and entry.data["text"] == text for entry in journal.entries):
                 continue  # It was said before a crash.
             await journal.say(text)
             if cited:
-                claims = [claim.model_dump() | {"id": claim.key} for claim in cited]
-                await journal.show(f"claims_{result.file_id}", "claims", {"claims": claims})
+                claims = [CitedClaim(id=claim.key, **claim.model_dump()) for claim in cited]
+                await journal.show(f"claims_{result.file_id}", ClaimsView(claims=claims))
     return bool(next(scene for scene in reversed(scenes) if scene.says or not scene.sends_back).says)
 
 
-def _outcome(context: RunContext, view: PlanView) -> str:
+def _outcome(view: PlanView) -> Phrase:
     lines = [plain(step.note) for step in view.steps if step.note]
     if blockers := [f"- {plain(each)}" for step in view.steps for each in step.blockers]:
-        lines += [context.words("To go on, I need:", "계속하려면 다음이 필요합니다:"), "\n".join(blockers)]
-    return "\n\n".join(lines) or context.words("Done.", "완료했습니다.")
+        lines += [Phrase("To go on, I need:", "계속하려면 다음이 필요합니다:"), "\n".join(blockers)]
+    return joined(lines, "\n\n") or Phrase("Done.", "완료했습니다.")

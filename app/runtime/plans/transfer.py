@@ -10,13 +10,14 @@ import yaml
 
 from ...core.errors import Conflict
 from ...core.events import MAIN
+from ...core.phrases import Phrase
 from ...features.channels import note_read, switch_to
 from ...features.context import RunContext
 from ...features.plans import load_workspace
 from ...files.store import FileStore
 from ...sessions import chats, log
 from ...sessions.chats import Chat
-from ...sessions.workspace import Claim, Marker, Plan, Record, Result, Workspace
+from ...sessions.workspace import Claim, Item, Marker, Plan, Result, Workspace
 from .inputs import thread_text
 from .views import index
 
@@ -34,12 +35,27 @@ async def take_over(context: RunContext, chat_id: str) -> Workspace:
 
     other, theirs, said = await services.db.read(read)
     if other.id == chat.id or (await load_workspace(context)).records:
-        raise Conflict("workspace_in_use", "This chat has a workspace of its own. Continue in a new chat.")
+        raise Conflict(
+            "workspace_in_use",
+            Phrase(
+                "This chat has a workspace of its own. Continue in a new chat.",
+                "이 대화에는 이미 작업 공간이 있습니다. 새 대화에서 이어받으세요.",
+            ),
+        )
     chats.require_idle(other)
     if not theirs.records:
-        raise Conflict("workspace_empty", "That chat has no workspace to continue.")
+        raise Conflict(
+            "workspace_empty",
+            Phrase("That chat has no workspace to continue.", "그 대화에는 이어받을 작업 공간이 없습니다."),
+        )
     if other.environment != chat.environment:
-        raise Conflict("other_environment", f"That chat works in the environment {other.environment}.")
+        raise Conflict(
+            "other_environment",
+            Phrase(
+                f"That chat works in the environment {other.environment}.",
+                f"그 대화는 {other.environment} 환경에서 작업합니다.",
+            ),
+        )
     if other.channel:
         await switch_to(context.journal, await services.channels.find(context.caller, other.channel))
     await note_read(context.journal, other.also_read)
@@ -69,7 +85,7 @@ async def take_over(context: RunContext, chat_id: str) -> Workspace:
 
 
 async def export(files: FileStore, owner: str, workspace: Workspace) -> bytes:
-    """A zip of one folder. A part's name is text from a model, so it never becomes a path as it is."""
+    """Returns the workspace as a zip. A part's name comes from a model, so it is never a path as it is."""
     content: dict[str, bytes] = {"INDEX.md": f"# Workspace\n\n{index(workspace)}\n".encode()}
 
     taken = {"index.md"}
@@ -94,7 +110,7 @@ async def export(files: FileStore, owner: str, workspace: Workspace) -> bytes:
     return packed.getvalue()
 
 
-def _plain(record: Record) -> dict[str, Any]:
+def _plain(record: Item) -> dict[str, Any]:
     return record.model_dump(exclude_defaults=True, exclude={"origin", "routed", "plan"})
 
 

@@ -5,10 +5,12 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from ...core.events import Activity
 from ...core.text import clip, compact_json
 from ...sessions.workspace import UNKNOWN, Claim, Marker, Plan, Result, Workspace
 
 Status = Literal["pending", "running", "done", "blocked", "failed"]
+PlanStatus = Literal["running", "done", "blocked", "failed", "stopped"]
 _LISTED = 8
 
 
@@ -35,10 +37,22 @@ class StepView(BaseModel):
     ended: int = Field(description="How many of its workers have left a marker.")
 
 
-class PlanView(BaseModel):
+class PlanView(Activity):
+    type = "plan"
+
     number: int
-    status: Literal["running", "done", "blocked", "failed", "stopped"]
+    status: PlanStatus
     steps: list[StepView]
+
+
+class CitedClaim(Claim):
+    id: str
+
+
+class ClaimsView(Activity):
+    type = "claims"
+
+    claims: list[CitedClaim]
 
 
 def plan_view(
@@ -67,19 +81,13 @@ def plan_view(
             )
         )
     found = {step.status for step in steps}
-    if found <= {"done"}:
-        return PlanView(number=plan.number, status="done", steps=steps)
-    if running:
-        return PlanView(number=plan.number, status="running", steps=steps)
-    return PlanView(
-        number=plan.number,
-        status="failed" if "failed" in found else "blocked" if "blocked" in found else "stopped",
-        steps=steps,
-    )
+    halted: PlanStatus = "failed" if "failed" in found else "blocked" if "blocked" in found else "stopped"
+    status: PlanStatus = "done" if found <= {"done"} else "running" if running else halted
+    return PlanView(number=plan.number, status=status, steps=steps)
 
 
 def index(workspace: Workspace, plan: Plan | None = None) -> str:
-    """Small however large the job. It is derived from the markers, and so is never out of date.
+    """Describes the workspace to a model, from the markers. The text is small however large the job.
 
     It tells of `plan`, by default the newest, and of the one that a resume would take up.
     """

@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from ...core.errors import Problem, Unavailable
+from ...core.phrases import Phrase
 from ...core.text import clip, storable
 from ...features.context import RunContext
 from ...packs.scenes import Scene
@@ -21,6 +22,7 @@ from .job import Job
 logger = logging.getLogger(__name__)
 
 SEND_BACKS = 2
+_LANGUAGE_NAMES = {"en": "English", "ko": "Korean"}
 _OUT_OF_REACH = ("channel_forbidden", "ambiguous_channel")
 
 _ROLE = f"""\
@@ -37,9 +39,9 @@ _REDO = 'To have the earlier work done again, answer "redo", and say in `note` w
 
 
 async def work(job: Job, step: int, part: str | None) -> str | None:
-    """Returns what is wrong with the earlier work, when the step sends it back. That leaves no marker."""
+    """Runs a step and leaves its marker. A step that sends work back returns its complaint instead."""
     marker = Marker(plan=job.plan.number, step=step, part=part, status="failed")
-    async with job.room:
+    async with job.slots:
         try:
             answer, claims = await _answer(job, step, part)
             if answer["status"] == "redo":
@@ -47,7 +49,7 @@ async def work(job: Job, step: int, part: str | None) -> str | None:
             writes = answer.get("writes", {}) if answer["status"] == "done" else {}
             results = [await _save(job, name, part, value) for name, value in writes.items()]
         except Exception as error:
-            answer, claims, results = _setback(job, marker, error), [], []
+            answer, claims, results = _failed_answer(job, marker, error), [], []
         marker.status, marker.note = answer["status"], storable(clip(answer["note"], 3000))
         marker.blockers = [storable(each) for each in answer.get("blockers", ())]
         marker.files = [result.file_id for result in results]
@@ -57,23 +59,28 @@ async def work(job: Job, step: int, part: str | None) -> str | None:
 
 
 def ends_the_run(error: BaseException | None) -> bool:
-    """Such an error is not the step's, and leaves no marker: a sweep, or connecting the account, goes on."""
+    """Whether an error ends the run with no marker, until a sweep or connecting the account resumes it."""
     return isinstance(error, LeaseLost | ReconnectNeeded) or (
         isinstance(error, Problem) and error.code == "database_unavailable"
     )
 
 
-def _setback(job: Job, marker: Marker, error: Exception) -> dict[str, Any]:
+def _failed_answer(job: Job, marker: Marker, error: Exception) -> dict[str, Any]:
     # The SDK wraps what goes wrong while a tool's result is logged.
     if ends_the_run(error) or (not isinstance(error, Problem) and ends_the_run(error.__cause__)):
         raise error
     if not isinstance(error, Problem):
         logger.error("Step %s of run %s failed", marker.key, job.context.journal.run.id, exc_info=error)
-        return {"status": "failed", "note": "Something went wrong in the server."}
+        return {
+            "status": "failed",
+            "note": job.localize(
+                Phrase("Something went wrong in the server.", "서버에서 오류가 발생했습니다.")
+            ),
+        }
     if marker.part is not None and error.code in _OUT_OF_REACH:
         # Trying again would not help, and one channel out of reach must not hold up the rest.
-        return {"status": "blocked", "note": "", "blockers": [error.detail]}
-    return {"status": "failed", "note": error.detail}
+        return {"status": "blocked", "note": "", "blockers": [job.localize(error.detail)]}
+    return {"status": "failed", "note": job.localize(error.detail)}
 
 
 async def _answer(job: Job, step: int, part: str | None) -> tuple[dict[str, Any], list[Claim]]:
@@ -85,8 +92,14 @@ async def _answer(job: Job, step: int, part: str | None) -> tuple[dict[str, Any]
         output = "\n\n".join(each.text for each in given[-len(scene.before) :])
         return {"status": "done", "note": "", "writes": dict.fromkeys(scene.writes, output)}, []
     if context.services.scene_runner is None:
-        raise Unavailable("no_model", f"The scene {scene.name} needs a language model, and none is set.")
-    language = context.words("English", "Korean")
+        raise Unavailable(
+            "no_model",
+            Phrase(
+                f"The scene {scene.name} needs a language model, and none is set.",
+                f"{scene.name} 장면에는 언어 모델이 필요한데, 설정된 모델이 없습니다.",
+            ),
+        )
+    language = _LANGUAGE_NAMES[context.journal.chat.language]
     task = [
         await inputs.brief(job, scene, given),
         f"{NOTE_MARK} Your task: {as_data(planned.task) or 'follow the procedure.'}",
@@ -107,14 +120,16 @@ async def _answer(job: Job, step: int, part: str | None) -> tuple[dict[str, Any]
         )
         return complaints + unproven
 
-    staged = _staged(context, scene, may_send_back=bool(scene.sends_back) and planned.sent_back < SEND_BACKS)
+    step_scene = _step_scene(
+        context, scene, may_send_back=bool(scene.sends_back) and planned.sent_back < SEND_BACKS
+    )
     answer = await context.services.scene_runner.run_step(
-        context, staged, "\n\n".join(filter(None, task)), check
+        context, step_scene, "\n\n".join(filter(None, task)), check
     )
     return answer | ({} if scene.writes else {"writes": {}}), claims
 
 
-def _staged(context: RunContext, scene: Scene, may_send_back: bool) -> Scene:
+def _step_scene(context: RunContext, scene: Scene, may_send_back: bool) -> Scene:
     parts = [
         _ROLE,
         _CLAIMS * scene.claims,

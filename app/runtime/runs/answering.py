@@ -1,6 +1,7 @@
 """Decides, by code, what handles a message or an inbound event: a command, a scene, or the default scene."""
 
 from ...core.errors import BadInput, Conflict, Problem
+from ...core.phrases import Phrase
 from ...features.context import RunContext
 from .. import inbound
 from ..model.prompts import default_scene
@@ -14,7 +15,7 @@ _PLANS_A_RUN = 3
 async def answer(context: RunContext) -> None:
     journal, agenda = context.journal, context.agenda
     if journal.lease.taken_over:
-        await journal.close_loose_ends()
+        await journal.close_open_entries()
     if journal.run.kind == "inbound":
         await inbound.open_event(context)
     if await interrupted(context):
@@ -26,7 +27,13 @@ async def answer(context: RunContext) -> None:
             return
         await _ask_default_scene(context)
     if agenda.decided:
-        raise Problem("plan_limit", f"A run stops after {_PLANS_A_RUN} plans. Send a message to go on.")
+        raise Problem(
+            "plan_limit",
+            Phrase(
+                f"A run stops after {_PLANS_A_RUN} plans. Send a message to go on.",
+                f"한 번에 계획을 {_PLANS_A_RUN}개까지만 실행합니다. 계속하려면 메시지를 보내세요.",
+            ),
+        )
 
 
 async def _route(context: RunContext) -> None:

@@ -19,7 +19,7 @@ _IDLE_POLL = timedelta(seconds=2)
 
 
 async def _load_docket() -> None:
-    """It is a fifth of all that the server imports, and chats can be answered without it."""
+    """Imports Docket on a thread. It is a fifth of the server's imports, and chats do not need it."""
     await asyncio.to_thread(import_module, "docket")
 
 

@@ -1,4 +1,4 @@
-"""The process's heartbeat: renews its leases, checkpoints streaming text, and sweeps up after the dead."""
+"""The process's heartbeat: renews its leases, checkpoints streaming text, and requeues orphaned runs."""
 
 import asyncio
 import logging
@@ -33,7 +33,7 @@ class Heartbeat:
         await asyncio.gather(*(repeat(job, self._interval) for job in jobs))
 
     async def beat(self) -> None:
-        """One transaction for all runs, so SQL's work grows with neither tokens nor ticks."""
+        """Renews every lease and stores streaming text in one transaction, however many tokens came."""
         journals = list(self._follower.journals.values())
         if not journals:
             return
@@ -41,9 +41,7 @@ class Heartbeat:
 
         def work(connection: sa.Connection) -> tuple[set[str], set[str], set[str]]:
             renewed, lost = self._leases.renew_all(connection, [journal.lease for journal in journals])
-            log.store_all(
-                connection, [(j.chat.id, text) for j, text in texts.items() if j.lease.token in renewed]
-            )
+            log.store_all(connection, [(j.chat.id, t) for j, t in texts.items() if j.lease.token in renewed])
             return renewed, lost, runs.cancelled(connection, [journal.run.id for journal in journals])
 
         renewed, lost, cancelled = await self._leases.db.write(work, urgent=True)
@@ -58,7 +56,7 @@ class Heartbeat:
     async def sweep(self) -> None:
         db = self._leases.db
         if self._after_outage:
-            # Nobody could renew while the database was away, so the living get a few beats first.
+            # Nobody could renew while the database was away, so live processes get a few beats first.
             await db.read(lambda connection: connection.execute(sa.select(1)))
             await asyncio.sleep(3 * self._interval)
         self._after_outage = True
@@ -68,7 +66,7 @@ class Heartbeat:
 
 
 async def repeat(job: Callable[[], Awaitable[None]], seconds: float) -> None:
-    """Until it is cancelled, whatever fails."""
+    """Runs `job` every `seconds` until it is cancelled, and logs its failures."""
     while True:
         try:
             await job()
