@@ -3,7 +3,7 @@
 import asyncio
 import socket
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from functools import partial
 from types import FrameType
 
@@ -12,8 +12,9 @@ import uvicorn
 from .changes.service import Changes
 from .core.calls import CallOutcome
 from .core.encryption import Cipher
-from .core.errors import SetupError, Unavailable
+from .core.errors import SetupError
 from .core.identity import Caller
+from .core.tasks import watched
 from .features.context import RunServices
 from .files.reading import DEFAULT_ENCODINGS
 from .files.store import FileStore
@@ -62,16 +63,18 @@ _RETENTION_SECONDS = _SAMPLING_SECONDS = 3600
 async def open_services(
     settings: Settings, *, work: bool = True, sweep: bool = True
 ) -> AsyncIterator[AppServices]:
-    """With `work`, this process takes background runs. With `sweep`, it looks for those of dead processes."""
+    """Opens the services. With `work` they take queued runs, and with `sweep` those of dead processes."""
     async with AsyncExitStack() as stack:
         pack = stack.enter_context(open_pack(settings))
         for fault in unknown_tools(pack):
             raise SetupError(str(fault))
         db = await stack.enter_async_context(open_database(settings))
+        stopping = asyncio.Event()
         if sweep and not db.is_sqlite:
-            await stack.enter_async_context(
-                _enrolled(Replicas(db, member_of(settings), settings.limits.lease_seconds))
-            )
+            replicas = Replicas(db, member_of(settings), settings.limits.lease_seconds)
+            await replicas.join()
+            stack.push_async_callback(replicas.leave)
+            await stack.enter_async_context(watched(repeat(replicas.renew, replicas.seconds / 3), stopping))
         clean = partial(redact, known=[*settings.secrets, *known_secrets(pack)])
         tracing = OtlpTracing(settings.traces, clean) if settings.traces else Tracing()
         stack.push_async_callback(asyncio.to_thread, tracing.close)
@@ -110,11 +113,11 @@ async def open_services(
             files,
             changes,
             scene_runner,
-            search=await stack.enter_async_context(open_search(settings.search, db, files)),
+            search=await stack.enter_async_context(open_search(settings.search, db, files, stopping)),
             tables=Tables(files, settings.limits),
             observer=observer,
         )
-        runs = Runs(services, leases, follower, background, KINDS)
+        runs = Runs(services, leases, follower, background, KINDS, stopping)
         intake = Intake(db, leases, runs, settings.limits, [*known_secrets(pack), *settings.secrets])
         chats = Chats(db, pack, services.channels, files, changes, intake.clean)
         approvals, retention = (
@@ -133,7 +136,7 @@ async def open_services(
             sampler = Sampler(services, settings.judge or settings.models[0], settings.limits.judged_chats)
             jobs += (repeat(sampler.score_yesterday, _SAMPLING_SECONDS),)
         for job in jobs:
-            stack.push_async_callback(_end, asyncio.create_task(job))
+            await stack.enter_async_context(watched(job, stopping))
         stack.push_async_callback(runs.drain)
         yield AppServices(
             **vars(services),
@@ -161,25 +164,13 @@ async def open_services(
 
 @contextmanager
 def open_pack(settings: Settings) -> Iterator[Pack]:
-    """With no pack named, the built-in one, against a sandbox that runs for as long as this is open."""
+    """Loads the pack. The default is the built-in one, with a sandbox that runs while this is open."""
     if settings.pack or "DESKHAND_SANDBOX_URL" in settings.env:
         yield load_pack(settings.pack or BUILTIN, settings.env)
         return
     secret = settings.derived("sandbox")
     with running(settings.data_dir / "sandbox.db", secret) as url:
         yield load_pack(BUILTIN, {"DESKHAND_SANDBOX_URL": url, "DESKHAND_SANDBOX_SECRET": secret})
-
-
-@asynccontextmanager
-async def _enrolled(replicas: Replicas) -> AsyncIterator[None]:
-    await replicas.join()
-    renewing = asyncio.create_task(repeat(replicas.renew, replicas.seconds / 3))
-    try:
-        yield
-    finally:
-        await _end(renewing)
-        with suppress(Unavailable):
-            await replicas.leave()
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -195,7 +186,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 class HttpServer(uvicorn.Server):
-    """On SIGTERM it drains first, with its streams still open, so that every client gets a last event."""
+    """Serves HTTP. On SIGTERM or a dead task it drains first, so that every stream gets a last event."""
 
     def __init__(self, settings: Settings, services: AppServices, *, probes_only: bool = False) -> None:
         self._oidc = Oidc.of(settings.oidc) if settings.oidc else None
@@ -224,11 +215,6 @@ class HttpServer(uvicorn.Server):
         self._signalled = True
 
     async def on_tick(self, counter: int) -> bool:
-        if self._signalled and self._drain is None:
+        if (self._signalled or self._services.runs.stopping.is_set()) and self._drain is None:
             self._drain = asyncio.create_task(self._services.runs.drain())
         return await super().on_tick(counter) or bool(self._drain and self._drain.done())
-
-
-async def _end(task: asyncio.Task[None]) -> None:
-    task.cancel()
-    await asyncio.wait([task], timeout=5)

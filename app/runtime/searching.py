@@ -10,6 +10,7 @@ import httpx2
 
 from ..core.errors import SetupError, UpstreamError
 from ..core.phrases import Phrase, joined
+from ..core.tasks import watched
 from ..files.store import FileStore
 from ..guardrails.redaction import redact
 from ..search.config import SearchConfig, Served
@@ -23,7 +24,9 @@ _TIMEOUT_SECONDS = 60
 
 
 @asynccontextmanager
-async def open_search(config: SearchConfig, db: Database, files: FileStore) -> AsyncIterator[Search]:
+async def open_search(
+    config: SearchConfig, db: Database, files: FileStore, stopping: asyncio.Event | None = None
+) -> AsyncIterator[Search]:
     served = [each for each in (config.embedder, config.reranker) if each]
     if any(each.base_url is None for each in served) and not find_spec("sentence_transformers"):
         raise SetupError("A local: model needs the search extra: pip install 'deskhand[search]'.")
@@ -35,12 +38,8 @@ async def open_search(config: SearchConfig, db: Database, files: FileStore) -> A
         if it := config.reranker:
             reranker = RemoteReranker(it.name, _poster(it, stack)) if it.base_url else LocalReranker(it.name)
         search = Search(db, files, Models(embedder, reranker, config.semantic_weight))
-        tidying = asyncio.create_task(search.serve())
-        try:
+        async with watched(search.serve(), stopping or asyncio.Event()):
             yield search
-        finally:
-            tidying.cancel()
-            await asyncio.wait([tidying], timeout=5)
 
 
 def _poster(model: Served, stack: AsyncExitStack) -> Post:

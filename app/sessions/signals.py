@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 Hint = dict[str, Any]
 _EVERYONE = "all"
-_REST_SECONDS = 2
+_PAUSE_SECONDS = 2
 # Gives out moments one interval apart, by Redis's clock, and answers with the microseconds until this one.
 _TAKE_TURN = """
 local time = redis.call('TIME')
@@ -35,7 +35,7 @@ return turn - now
 
 
 class Signals:
-    """For one process, which has nobody to tell."""
+    """The signals of a single process, which has no replicas to tell."""
 
     def __init__(self) -> None:
         self.replica = new_id("replica")
@@ -44,10 +44,10 @@ class Signals:
         self._requests: Counter[str] = Counter()
 
     def send(self, hint: Hint, replica: str = _EVERYONE) -> None:
-        """Returns at once, and may drop the hint."""
+        """Sends a hint without waiting. The hint may be dropped."""
 
     async def count_request(self, user: str) -> int:
-        """How many requests the user has made in this minute, this one included."""
+        """Counts a request, and returns how many the user has made in this minute."""
         minute = int(time.time() // 60)
         if minute != self._minute:
             self._minute, self._requests = minute, Counter()
@@ -55,7 +55,7 @@ class Signals:
         return self._requests[user]
 
     async def take_turn(self, pace: str, interval: float) -> float:
-        """The seconds to wait, so that the turns of all replicas at `pace` are `interval` seconds apart."""
+        """Returns the seconds to wait, so that all replicas' turns at `pace` are `interval` apart."""
         return 0.0
 
     async def ping(self) -> None:
@@ -63,6 +63,7 @@ class Signals:
 
     async def serve(self) -> None:
         """Carries hints until it is cancelled."""
+        await asyncio.Event().wait()
 
 
 class RedisSignals(Signals):
@@ -71,7 +72,7 @@ class RedisSignals(Signals):
         self._redis = Redis.from_url(
             url, socket_connect_timeout=1, socket_timeout=2, health_check_interval=15
         )
-        self._resting_until = 0.0
+        self._paused_until = 0.0
         self._prefix = f"{namespace}:"
         self._outbox: asyncio.Queue[tuple[str, Hint]] = asyncio.Queue(10_000)
 
@@ -85,13 +86,13 @@ class RedisSignals(Signals):
         pipeline = self._redis.pipeline(transaction=False)
         pipeline.incr(key)
         pipeline.expire(key, 120)
-        count, _ = await self._ask(pipeline) or (0, None)
+        count, _ = await self._execute(pipeline) or (0, None)
         return max(local, int(count))
 
     async def take_turn(self, pace: str, interval: float) -> float:
         pipeline = self._redis.pipeline(transaction=False)
         pipeline.eval(_TAKE_TURN, 1, f"{self._prefix}pace:{pace}", round(interval * 1e6))
-        (microseconds,) = await self._ask(pipeline) or (0,)
+        (microseconds,) = await self._execute(pipeline) or (0,)
         return int(microseconds) / 1e6
 
     async def ping(self) -> None:
@@ -103,16 +104,16 @@ class RedisSignals(Signals):
         finally:
             await self._redis.aclose()
 
-    async def _ask(self, pipeline: Pipeline) -> list[Any] | None:
-        """None when Redis fails, and for a moment after, so that not every request waits for a timeout."""
-        if time.monotonic() < self._resting_until:
+    async def _execute(self, pipeline: Pipeline) -> list[Any] | None:
+        """Runs the pipeline. None when Redis fails and just after, so that few requests wait on it."""
+        if time.monotonic() < self._paused_until:
             return None
         try:
             return await pipeline.execute()
         except MaxConnectionsError:
             return None
         except RedisError:
-            self._resting_until = time.monotonic() + _REST_SECONDS
+            self._paused_until = time.monotonic() + _PAUSE_SECONDS
             return None
 
     async def _publish(self) -> None:

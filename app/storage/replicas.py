@@ -1,17 +1,18 @@
 """The processes that are running on one database, so that a newcomer with other settings is noticed."""
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 
 import sqlalchemy as sa
 
-from ..core.errors import SetupError
+from ..core.errors import SetupError, Unavailable
 from .database import Database
 from .tables import processes
 
 
 @dataclass(frozen=True)
 class Member:
-    """`secret` and `files` are fingerprints of the secret key and of the file store."""
+    """A running process. `secret` and `files` are fingerprints of the secret key and of the file store."""
 
     id: str
     secret: str
@@ -38,9 +39,9 @@ class Replicas:
         await self._db.write(self._store)
 
     async def leave(self) -> None:
-        await self._db.write(
-            lambda c: c.execute(sa.delete(processes).where(processes.c.id == self._member.id))
-        )
+        query = sa.delete(processes).where(processes.c.id == self._member.id)
+        with suppress(Unavailable):
+            await self._db.write(lambda connection: connection.execute(query))
 
     def _store(self, connection: sa.Connection) -> None:
         alive = {"alive_until": self._db.now + self.seconds}

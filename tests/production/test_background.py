@@ -67,3 +67,45 @@ async def test_an_outage_that_the_sdk_has_wrapped_keeps_its_code(db):
     await process.runs.execute(run.id)
     await process.follower.wait(run)
     assert (await db.read(lambda c: log.read(c, run.chat_id)))[-1].data["code"] == "database_unavailable"
+
+
+@pytest.mark.parametrize("winding_up", [False, True])
+async def test_cancelling_a_runs_own_task_ends_it_and_its_handler(db, winding_up):
+    begun, cleaning, ended = asyncio.Event(), asyncio.Event(), asyncio.Event()
+
+    async def handle(context):
+        try:
+            begun.set()
+            await asyncio.Event().wait()
+        except asyncio.CancelledError:
+            if winding_up:
+                cleaning.set()
+                await asyncio.Event().wait()
+            raise
+        finally:
+            ended.set()
+
+    process = Process(db, handle)
+    run = await process.queued()
+    task = process.runs.start(await db.write(lambda c: process.leases.claim(c, run.id)))
+    await begun.wait()
+    if winding_up:
+        process.runs.stop_all()
+        await cleaning.wait()
+    task.cancel()
+    await asyncio.wait([task])
+    assert task.cancelled()
+    await asyncio.wait_for(ended.wait(), 10)
+    assert not process.follower.journals
+
+
+async def test_a_handler_that_is_cancelled_by_accident_is_not_reported_as_finished(db):
+    async def handle(context):
+        raise asyncio.CancelledError
+
+    process = Process(db, handle)
+    run = await process.queued()
+    await process.runs.execute(run.id)
+    await process.follower.wait(run)
+    ending = (await db.read(lambda c: log.read(c, run.chat_id)))[-1].data
+    assert (ending["status"], ending["code"]) == ("failed", "internal")

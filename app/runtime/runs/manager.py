@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from ...core.errors import Problem, Unavailable
 from ...core.events import Draft, Ending
+from ...core.phrases import Phrase
 from ...features.context import RunContext, RunServices
 from ...sessions import chats, runs
 from ...sessions.follower import RunFollower
@@ -21,9 +22,18 @@ from .background import Background
 logger = logging.getLogger(__name__)
 
 Outcome = tuple[Ending, tuple[str, str] | None]
-_INTERRUPTED: Outcome = ("failed", ("interrupted", "The server stopped before this run finished. Try again."))
+_INTERRUPTED: Outcome = (
+    "failed",
+    (
+        "interrupted",
+        Phrase(
+            "The server stopped before this run finished. Try again.",
+            "실행이 끝나기 전에 서버가 중지되었습니다. 다시 시도하세요.",
+        ),
+    ),
+)
 _BACKGROUND_RUNS = 100
-_BOUNCE_SECONDS = 0.5
+_REQUEUE_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -41,27 +51,34 @@ class Runs:
         follower: RunFollower,
         background: Background,
         kinds: Mapping[str, RunKind],
+        stopping: asyncio.Event | None = None,
     ) -> None:
-        self.draining = False
+        self.stopping = stopping or asyncio.Event()
+        """Set once this process takes no new runs."""
         self._services = services
         self._leases = leases
         self._follower = follower
         self._background = background
         self._kinds = kinds
         self._tasks: set[asyncio.Task[None]] = set()
-        self._places = asyncio.Semaphore(_BACKGROUND_RUNS)
+        self._slots = asyncio.Semaphore(_BACKGROUND_RUNS)
 
     def require_open(self) -> None:
-        if self.draining:
-            raise Unavailable("server_stopping", "This server is stopping. Send that again.")
+        if self.stopping.is_set():
+            raise Unavailable(
+                "server_stopping",
+                Phrase(
+                    "This server is stopping. Send that again.", "서버가 종료되는 중입니다. 다시 보내 주세요."
+                ),
+            )
 
     def start(self, lease: Lease) -> asyncio.Task[None]:
-        """The task owns the lock. No request does, so a dropped connection ends nothing."""
+        """Starts the run in a task of its own, so that a dropped connection ends nothing."""
         journal = Journal(self._leases, lease, self._follower.announce)
         self._follower.add(journal)
-        if self.draining and lease.run.resumable:
+        if self.stopping.is_set() and lease.run.resumable:
             journal.stop.set()
-        task = asyncio.create_task(self._own(journal), name=lease.run.id)
+        task = asyncio.create_task(self._observe(journal), name=lease.run.id)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
@@ -71,17 +88,17 @@ class Runs:
         await self._background.enqueue(run_id)
 
     async def execute(self, run_id: str) -> None:
-        """What a worker does. It may be asked twice, or too early: the claim in SQL decides.
+        """Starts a queued run. It may be asked twice, or too early: the claim in SQL decides.
 
         It returns once the run has begun. Docket reconnects only when its tasks have ended, so a task that
         lasted as long as its run would leave this process deaf after each loss of Redis.
         """
-        if self.draining or self._places.locked():
+        if self.stopping.is_set() or self._slots.locked():
             # Back to the queue, for another worker: a sweep would find it only after a lease.
-            await asyncio.sleep(_BOUNCE_SECONDS)
+            await asyncio.sleep(_REQUEUE_SECONDS)
             await self.dispatch(run_id)
             return
-        await self._places.acquire()
+        await self._slots.acquire()
         lease = None
         try:
             lease = await self._services.db.write(lambda connection: self._leases.claim(connection, run_id))
@@ -89,12 +106,12 @@ class Runs:
             logger.warning("Run %s waits for the next sweep: %s", run_id, error.detail)
         finally:
             if lease:
-                self.start(lease).add_done_callback(lambda _: self._places.release())
+                self.start(lease).add_done_callback(lambda _: self._slots.release())
             else:
-                self._places.release()
+                self._slots.release()
 
     async def cancel(self, chat_id: str, owner: str) -> None:
-        """Returns once the runs have ended and freed the lock."""
+        """Stops the chat's runs, and returns once they have ended and freed the lock."""
 
         def work(connection: sa.Connection) -> list[runs.Run]:
             chats.get(connection, chat_id, owner, lock=True)
@@ -109,7 +126,7 @@ class Runs:
 
     async def drain(self) -> None:
         """Takes no new runs. Resumable ones are handed over; the rest get a while to finish."""
-        self.draining = True
+        self.stopping.set()
         for journal in self._follower.journals.values():
             if journal.run.resumable:
                 journal.stop.set()
@@ -121,11 +138,11 @@ class Runs:
         self._follower.close()
 
     def stop_all(self) -> None:
-        """Ends the wait of a drain."""
+        """Stops every run now, which ends the wait of a drain."""
         for journal in self._follower.journals.values():
             journal.stop.set()
 
-    async def _own(self, journal: Journal) -> None:
+    async def _observe(self, journal: Journal) -> None:
         run = journal.run
         with self._services.observer.run(run.kind, run.id, run.chat_id) as report:
             report.usage = run.usage
@@ -135,7 +152,7 @@ class Runs:
             await self.dispatch(following)
 
     async def _attempt(self, journal: Journal, report: Report) -> str | None:
-        """Returns the run that now needs a worker, if one does."""
+        """Takes the run to its end. Returns the run that now needs a worker, if one does."""
         run, following, report.outcome = journal.run, None, "abandoned"
         try:
             if not journal.entries:
@@ -163,17 +180,21 @@ class Runs:
         return following
 
     async def _work(self, journal: Journal) -> Outcome | None:
-        """None when the run is to be carried on by another attempt."""
+        """Runs the handler. Returns None when the run is to be carried on by another attempt."""
         run, kind = journal.run, self._kinds[journal.run.kind]
         work = asyncio.ensure_future(kind.handle(RunContext(self._services, journal)))
         stop = asyncio.ensure_future(journal.stop.wait())
-        await asyncio.wait([work, stop], return_when=asyncio.FIRST_COMPLETED)
-        stop.cancel()
-        whole = work.done() and not (kind.watches_stop and journal.stop.is_set())
-        if journal.lost or not kind.watches_stop:
-            work.cancel()
         try:
-            await _unwrapped(work)
+            await asyncio.wait([work, stop], return_when=asyncio.FIRST_COMPLETED)
+            whole = work.done() and not (kind.watches_stop and journal.stop.is_set())
+            if journal.lost or not kind.watches_stop:
+                work.cancel()
+            # Unlike `await work`, this raises `CancelledError` only if the run's own task is cancelled.
+            await asyncio.wait([work])
+            if not work.cancelled():
+                _raise_failure(work)
+            elif not journal.stop.is_set():
+                raise RuntimeError("The handler was cancelled, although nothing stopped the run")
         except LeaseLost:
             raise
         except Problem as problem:
@@ -183,8 +204,17 @@ class Runs:
         except Exception:
             logger.exception("Run %s failed", run.id)
             journal.fail(
-                Problem("internal", f"Something went wrong in the server. Its log has run {run.id}.")
+                Problem(
+                    "internal",
+                    Phrase(
+                        f"Something went wrong in the server. Its log has run {run.id}.",
+                        f"서버에서 오류가 발생했습니다. 서버 로그에서 실행 {run.id} 항목을 확인하세요.",
+                    ),
+                )
             )
+        finally:
+            stop.cancel()
+            work.cancel()
         if journal.failure:
             return "failed", (journal.failure.code, journal.failure.detail)
         if whole:
@@ -194,7 +224,7 @@ class Runs:
         return None if run.resumable else _INTERRUPTED
 
     async def _finish(self, journal: Journal, outcome: Outcome) -> str | None:
-        """An answer that is complete in memory is worth waiting out a restart of the database."""
+        """Stores the outcome, retrying for a lease, so that a restart of the database loses no answer."""
         for _ in range(int(self._leases.lease_seconds * 2)):
             with suppress(Unavailable):
                 return await journal.finish(*outcome)
@@ -202,12 +232,8 @@ class Runs:
         return await journal.finish(*outcome)
 
 
-async def _unwrapped(work: Awaitable[None]) -> None:
-    """When a tool's result cannot be logged, the SDK wraps the reason in an error of its own."""
-    try:
-        with suppress(asyncio.CancelledError):
-            await work
-    except Exception as error:
-        if isinstance(error.__cause__, LeaseLost | Unavailable) and not isinstance(error, Problem):
-            raise error.__cause__ from None
-        raise
+def _raise_failure(work: asyncio.Future[None]) -> None:
+    """Raises what a handler raised. If a tool's result could not be logged, the SDK wrapped the reason."""
+    if error := work.exception():
+        wrapped = isinstance(error.__cause__, LeaseLost | Unavailable) and not isinstance(error, Problem)
+        raise error.__cause__ if wrapped and error.__cause__ else error
