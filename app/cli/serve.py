@@ -99,8 +99,8 @@ def _configure_logs(settings: Settings, services: AppServices) -> None:
 
 
 async def _until_signalled(services: AppServices) -> None:
-    """Closing the services then drains them. A second signal ends that wait."""
-    stopping = asyncio.Event()
+    """Waits for a signal or a dead task. Closing the services then drains, until a second signal."""
+    stopping = services.runs.stopping
 
     def hear() -> None:
         if stopping.is_set():
