@@ -11,6 +11,7 @@ from typing import Any, Literal, TypeVar
 
 from ..core.errors import BadInput, NotFound
 from ..core.identity import Principal
+from ..core.phrases import Phrase
 from ..routes.auth.claims import USER_PREFIX
 from ..settings import load_settings
 from ..storage.credentials import Credentials, Key
@@ -31,9 +32,21 @@ def create(arguments: Namespace) -> int:
     channels = None if arguments.all_channels else frozenset(arguments.channel)
     for name in (arguments.user, *(channels or ())):
         if not name.strip() or not name.isprintable() or len(name) > 200:
-            raise BadInput("bad_name", f"{name[:40]!r} cannot name a user or a channel.")
+            raise BadInput(
+                "bad_name",
+                Phrase(
+                    f"{name[:40]!r} cannot name a user or a channel.",
+                    f"{name[:40]!r}은(는) 사용자나 채널 이름으로 쓸 수 없습니다.",
+                ),
+            )
     if arguments.user.startswith(USER_PREFIX):
-        raise BadInput("bad_name", f"Names that start with {USER_PREFIX} belong to the identity provider.")
+        raise BadInput(
+            "bad_name",
+            Phrase(
+                f"Names that start with {USER_PREFIX} belong to the identity provider.",
+                f"{USER_PREFIX}(으)로 시작하는 이름은 ID 공급자 전용입니다.",
+            ),
+        )
     principal = Principal(user=arguments.user, channels=channels, role=arguments.role)
     seconds = None if arguments.days is None else _seconds(arguments.days)
     print(with_credentials(lambda credentials: credentials.issue("key", principal, seconds)))
@@ -64,13 +77,22 @@ def revoke(arguments: Namespace) -> int:
 
 def _end(key_id: str, column: Literal["revoked_at", "expires_at"], at: float) -> int:
     if not with_credentials(lambda credentials: credentials.end_key(key_id, column, at)):
-        raise NotFound("key_not_found", "There is no key with that ID. See `deskhand keys list`.")
+        raise NotFound(
+            "key_not_found",
+            Phrase(
+                "There is no key with that ID. See `deskhand keys list`.",
+                "그 ID의 키가 없습니다. `deskhand keys list` 로 확인하세요.",
+            ),
+        )
     return 0
 
 
 def _seconds(days: float) -> float:
     if not 0 <= days <= 36_500:
-        raise BadInput("bad_days", "--days must be between 0 and 36500.")
+        raise BadInput(
+            "bad_days",
+            Phrase("--days must be between 0 and 36500.", "--days 는 0에서 36500 사이여야 합니다."),
+        )
     return days * 86400
 
 

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from ..core.errors import Unavailable
+from ..core.phrases import Phrase
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +38,13 @@ class _Local:
                 results += await loop.run_in_executor(self._thread, run, list(texts[at : at + _AT_ONCE]))
         except Exception as error:
             logger.exception("The model %s failed", self.name)
-            raise Unavailable("model_failed", f"The model {self.name} failed: see the log.") from error
+            raise Unavailable(
+                "model_failed",
+                Phrase(
+                    f"The model {self.name} failed: see the log.",
+                    f"{self.name} 모델이 실패했습니다. 로그를 확인하세요.",
+                ),
+            ) from error
         return results
 
 

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from ..core.errors import UpstreamError
+from ..core.phrases import Phrase
 
 Post = Callable[[str, dict[str, Any]], Awaitable[bytes]]
 """Sends JSON to a path under the model's base URL. Raises `Problem` unless it is answered with success."""
@@ -68,4 +69,10 @@ async def _read(shape: type[Reply], data: bytes, what: str) -> Reply:
 
 
 def _unexpected(what: str) -> UpstreamError:
-    return UpstreamError("unexpected_reply", f"The {what} model's reply lacks a result for each text.")
+    return UpstreamError(
+        "unexpected_reply",
+        Phrase(
+            f"The {what} model's reply lacks a result for each text.",
+            f"{what} 모델의 응답에 일부 텍스트의 결과가 빠져 있습니다.",
+        ),
+    )

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from cachetools import TTLCache
 
 from ..core.errors import BadInput, Problem, Unavailable
+from ..core.phrases import Phrase, joined
 from ..core.text import fold, language_of, storable
 from ..files.store import File, FileStore
 from ..storage.database import Database
@@ -33,6 +34,8 @@ _EAGER_ROWS = 5_000
 _MEMORY_BYTES = 768 * 1024 * 1024
 _IDLE_SECONDS = 1_800
 _STALE_PASSAGES = 1_000
+_ONLY_KEYWORDS = Phrase("Only keywords were searched.", "키워드로만 검색했습니다.")
+_NOT_RERANKED = Phrase("The results were not reranked.", "결과의 순위를 다시 매기지 못했습니다.")
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,7 @@ class Search:
         knowledge: Knowledge | None = None,
         limit: int = BEST,
     ) -> Results:
-        """`queries` are wordings of one question, the most faithful first. The reranker reads that one."""
+        """Finds passages. `queries` are wordings of one question; the reranker reads the first."""
         queries, filters, knowledge = checked(queries), filters or Filters(), knowledge or Knowledge()
         if filters.file_id:
             files = [await self._files.get(filters.file_id, owner, chat_id)]
@@ -120,7 +123,7 @@ class Search:
         try:
             found = await asyncio.to_thread(chat_index.rank, queries, embedded, *rest)
         except Problem as problem:
-            gaps.append(f"Only keywords were searched. {problem.detail}")
+            gaps.append(joined([_ONLY_KEYWORDS, problem.detail]))
             found = await asyncio.to_thread(chat_index.rank, queries, None, *rest)
         hits = [Hit(indexed.source, passage, score, indexed.source.key) for indexed, passage, score in found]
         hits = (await self._reranked(queries[0], hits, gaps))[:limit]
@@ -129,7 +132,13 @@ class Search:
     async def annotate(self, file: File, metadata: Mapping[str, object]) -> None:
         """Attaches named JSON values to a file, for `Filters.metadata`. A name given again is replaced."""
         if any(not 0 < len(fold(name)) <= 100 for name in metadata):
-            raise BadInput("bad_metadata", "A metadata name has between 1 and 100 characters.")
+            raise BadInput(
+                "bad_metadata",
+                Phrase(
+                    "A metadata name has between 1 and 100 characters.",
+                    "메타데이터 이름은 1~100자여야 합니다.",
+                ),
+            )
         await self._stored.put_metadata(file.id, {fold(name): value for name, value in metadata.items()})
 
     async def metadata(self, file: File) -> dict[str, Any]:
@@ -166,7 +175,7 @@ class Search:
             self._indexer.close()
 
     async def _citable(self, chat_id: str, owner: str, hits: list[Hit], knowledge: Knowledge) -> list[Hit]:
-        """A record can change or go, so a claim needs the text as it was."""
+        """Copies each record that was found to a file, since a claim needs the text as it was."""
         if not (keys := {hit.source.key for hit in hits if hit.source.record_id is not None}):
             return hits
         kept = {file.name: file for file in await self._files.of_chat(chat_id, owner, "record")}
@@ -197,7 +206,7 @@ class Search:
         return chat_index
 
     def _trim(self) -> None:
-        """The dictionary is in order of use."""
+        """Drops idle indexes, and the least recently used ones while memory is over its limit."""
         weight = sum(chat_index.weight for chat_index in self._chat_indexes.values())
         for chat_id, chat_index in list(self._chat_indexes.items()):
             if not chat_index.jobs and (
@@ -227,23 +236,42 @@ class Search:
                 break
             await asyncio.wait(running, timeout=left)
         if names := [indexed.source.name for indexed in allowed if not indexed.whole]:
-            listed = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
-            why = (
-                f"A chat's index holds {MAX_PASSAGES:,} passages."
-                if chat_index.full
-                else "Search again shortly."
+            more = len(names) - 3
+            listed = joined(
+                [", ".join(names[:3]), Phrase(f"and {more} more", f"외 {more}개") if more > 0 else ""]
             )
-            gaps.append(f"Not fully indexed: {listed}. {why}")
+            why = Phrase("Search again shortly.", "잠시 후 다시 검색하세요.")
+            if chat_index.full:
+                why = Phrase(
+                    f"A chat's index holds {MAX_PASSAGES:,} passages.",
+                    f"한 대화에서 구절 {MAX_PASSAGES:,}개까지 색인합니다.",
+                )
+            gaps.append(
+                Phrase(
+                    f"Not fully indexed: {listed}. {why}", f"색인이 끝나지 않았습니다: {listed.ko}. {why.ko}"
+                )
+            )
         if waiting := sum(len(chat_index.unembedded.get(scope, ())) for scope in scopes):
-            why = chat_index.embedding_error or "They are being embedded."
-            gaps.append(f"{waiting:,} passages were searched by keyword only. {why}")
+            gap = Phrase(
+                f"{waiting:,} passages were searched by keyword only.",
+                f"구절 {waiting:,}개는 키워드로만 검색했습니다.",
+            )
+            gaps.append(
+                joined(
+                    [
+                        gap,
+                        chat_index.embedding_error
+                        or Phrase("They are being embedded.", "임베딩하는 중입니다."),
+                    ]
+                )
+            )
         await self._indexer.flush(chat_index)
 
     async def _embedded(self, queries: Sequence[str], gaps: list[str]) -> list[list[float]] | None:
         if self.models.embedder is None:
             return None
         embedding = self.models.embedder.embed(queries, query=True)
-        return await self._attempt(embedding, "Only keywords were searched.", gaps)
+        return await self._attempt(embedding, _ONLY_KEYWORDS, gaps)
 
     async def _reranked(self, query: str, hits: list[Hit], gaps: list[str]) -> list[Hit]:
         reranker, texts = self.models.reranker, [hit.passage.text for hit in hits[: self.models.rerank_depth]]
@@ -259,26 +287,37 @@ class Search:
                     return None
             return await reranker.score(query, texts)
 
-        if not (judged := await self._attempt(judge(), "The results were not reranked.", gaps)):
+        if not (judged := await self._attempt(judge(), _NOT_RERANKED, gaps)):
             return hits
         order = ranking.reranked(
             list(enumerate(hit.score for hit in hits)), judged, self.models.rerank_weight
         )
         return [replace(hits[place], score=score) for place, score in order]
 
-    async def _attempt(self, work: Awaitable[T], otherwise: str, gaps: list[str]) -> T | None:
-        """A model that fails costs its stage, not the search."""
+    async def _attempt(self, work: Awaitable[T], otherwise: Phrase, gaps: list[str]) -> T | None:
+        """Awaits a model. One that fails costs its stage, not the search."""
         try:
             return await asyncio.wait_for(work, self.model_patience)
         except Problem as problem:
-            gaps.append(f"{otherwise} {problem.detail}")
+            gaps.append(joined([otherwise, problem.detail]))
         except TimeoutError:
-            gaps.append(f"{otherwise} The model did not answer within {self.model_patience:g} s.")
+            gaps.append(
+                Phrase(
+                    f"{otherwise} The model did not answer within {self.model_patience:g} s.",
+                    f"{otherwise.ko} 모델이 {self.model_patience:g}초 안에 응답하지 않았습니다.",
+                )
+            )
         return None
 
 
 def checked(queries: Sequence[str]) -> list[str]:
     distinct = list(dict.fromkeys(filter(None, (storable(query).strip() for query in queries))))
     if not 0 < len(distinct) <= MAX_VARIANTS or max(map(len, distinct)) > MAX_QUERY:
-        raise BadInput("bad_query", f"Give 1 to {MAX_VARIANTS} queries of up to {MAX_QUERY:,} characters.")
+        raise BadInput(
+            "bad_query",
+            Phrase(
+                f"Give 1 to {MAX_VARIANTS} queries of up to {MAX_QUERY:,} characters.",
+                f"검색어는 1~{MAX_VARIANTS}개, 각각 {MAX_QUERY:,}자까지 쓸 수 있습니다.",
+            ),
+        )
     return distinct

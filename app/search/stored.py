@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from ..core.errors import NotFound
+from ..core.phrases import Phrase
 from ..core.text import compact_json
 from ..storage.database import Database
 from ..storage.search_tables import file_metadata, search_parts, search_vectors
@@ -25,7 +26,7 @@ class Stored:
         self._db = db
 
     async def part(self, file_id: str, number: int) -> tuple[list[Passage], bool] | None:
-        """Its passages, and whether it is the file's last."""
+        """Returns a part's passages, and whether it is the file's last."""
         query = sa.select(search_parts).filter_by(file_id=file_id, number=number)
         row = await self._db.read(lambda connection: connection.execute(query).first())
         return row and ([Passage(*each) for each in json.loads(row.passages)], row.is_last)
@@ -91,7 +92,9 @@ class Stored:
             # The lock puts this either before the file's deletion, which then clears it, or nowhere.
             alive = sa.select(files.c.id).where(files.c.id == file_id).with_for_update(read=True)
             if file_id and connection.scalar(alive) is None:
-                raise NotFound("file_not_found", "The file has been deleted.")
+                raise NotFound(
+                    "file_not_found", Phrase("The file has been deleted.", "파일이 삭제되었습니다.")
+                )
             if rows:
                 connection.execute(insert, rows)
 

@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.errors import UpstreamError
+from ..core.phrases import Phrase
 
 _STORED = np.dtype("<f2")
 
 
 def pack(vectors: Sequence[Sequence[float]]) -> list[bytes]:
-    """Of unit length, in half precision."""
+    """Encodes vectors at unit length, in half precision."""
     return [row.tobytes() for row in _unit(vectors).astype(_STORED)]
 
 
@@ -22,7 +23,7 @@ def _unit(vectors: Sequence[Sequence[float]]) -> NDArray[np.float32]:
 
 
 class VectorIndex:
-    """One thread puts. Any may search."""
+    """A chat's vectors. One thread adds to them, and any may search."""
 
     def __init__(self) -> None:
         # A row for each passage ID, and its (source, page). Source 0 marks a row that is not filled yet.
@@ -33,7 +34,7 @@ class VectorIndex:
         return self._arrays[0].nbytes
 
     def put(self, places: Sequence[tuple[int, int, int | None]], packed: Sequence[bytes], total: int) -> None:
-        """Each place is a passage's ID, source and page. `total` is how many passages there are."""
+        """Adds vectors. A place is a passage's ID, source and page; `total` counts all passages."""
         matrix, labels = self._arrays
         width = matrix.shape[1] or len(packed[0]) // _STORED.itemsize
         if any(len(each) != width * _STORED.itemsize for each in packed):
@@ -76,5 +77,9 @@ class VectorIndex:
 
 def _resized() -> UpstreamError:
     return UpstreamError(
-        "embedding_size", "The embedding model's vectors have changed size. Serve a new model by a new name."
+        "embedding_size",
+        Phrase(
+            "The embedding model's vectors have changed size. Serve a new model by a new name.",
+            "임베딩 모델의 벡터 크기가 바뀌었습니다. 새 모델은 새 이름으로 제공하세요.",
+        ),
     )

@@ -16,6 +16,7 @@ from cachetools import LRUCache
 
 from ..core.config import Limits
 from ..core.errors import BadInput, NotFound
+from ..core.phrases import Phrase
 from ..core.text import storable
 from ..files.store import File, FileStore
 from . import prompt
@@ -58,9 +59,15 @@ class Tables:
         return prompt.describe(made, [table for table in tables if table not in chosen], question)
 
     async def query(self, chat_id: str, owner: str, sql: str) -> Answer:
-        """Raises `BadInput` with what a correction needs."""
+        """Runs one SELECT. Raises `BadInput` with what a correction needs."""
         if len(sql) > MAX_SQL:
-            raise BadInput("sql_error", f"A query has at most {MAX_SQL:,} characters.")
+            raise BadInput(
+                "sql_error",
+                Phrase(
+                    f"A query has at most {MAX_SQL:,} characters.",
+                    f"쿼리는 {MAX_SQL:,}자까지 쓸 수 있습니다.",
+                ),
+            )
         sql = unicodedata.normalize("NFC", storable(sql))
         tables = await self._catalog(chat_id, owner)
         used, made = named_in(sql, tables), dict[str, Table]()
@@ -68,10 +75,16 @@ class Tables:
             for listed in used:
                 made[listed.name] = await self._table(listed)
                 if sum(len(table.image) for table in made.values()) > _QUERIED_BYTES:
-                    raise BadInput("sql_memory", "These tables are too large for one query. Use fewer.")
+                    raise BadInput(
+                        "sql_memory",
+                        Phrase(
+                            "These tables are too large for one query. Use fewer.",
+                            "한 쿼리에 쓰기에는 표가 너무 큽니다. 표의 수를 줄이세요.",
+                        ),
+                    )
             reply, workbook = await self._run(sql, made)
         if "code" in reply:
-            raise BadInput(reply["code"], reply["detail"] + _hint(reply["detail"], tables, made))
+            raise BadInput(reply["code"], self._failure(reply, tables, made))
         file = await self._files.add(chat_id, owner, "query-result.xlsx", workbook, "report")
         return Answer(**reply, file=file, tables=used)
 
@@ -86,7 +99,9 @@ class Tables:
     async def _catalog(self, chat_id: str, owner: str) -> list[Listed]:
         tables = await asyncio.to_thread(catalog, await self._files.of_chat(chat_id, owner, "upload"))
         if not tables:
-            raise NotFound("no_tables", "No sheet is attached to this chat.")
+            raise NotFound(
+                "no_tables", Phrase("No sheet is attached to this chat.", "이 대화에 첨부된 시트가 없습니다.")
+            )
         return tables
 
     async def _table(self, listed: Listed) -> Table:
@@ -121,18 +136,38 @@ class Tables:
                     process.kill()
                 await process.wait()
         if process.returncode == OUT_OF_TIME:
-            detail = f"The query ran for more than {job['seconds']:g} s. Check its joins, or ask for less."
+            detail = Phrase(
+                f"The query ran for more than {job['seconds']:g} s. Check its joins, or ask for less.",
+                f"쿼리가 {job['seconds']:g}초를 넘겼습니다. 조인을 확인하거나 범위를 줄이세요.",
+            )
             raise BadInput("sql_timeout", detail)
         if process.returncode:
             raise RuntimeError(f"The SQL worker exited with {process.returncode}: {errors[-2000:]!r}")
         line, _, workbook = output.partition(b"\n")
         return json.loads(line), workbook
 
-
-def _hint(error: str, tables: Sequence[Listed], used: dict[str, Table]) -> str:
-    if error.startswith("no such table"):
-        return f" The tables are: {prompt.names(tables)}."
-    if error.startswith("no such column"):
-        known = (f" {name} has {', '.join(quoted(c.name) for c in t.columns)}." for name, t in used.items())
-        return " A text goes in 'single quotes'." + "".join(known)[:3_000]
-    return ""
+    def _failure(self, reply: dict[str, Any], tables: Sequence[Listed], used: dict[str, Table]) -> Phrase:
+        if reply["code"] == "sql_memory":
+            limit = self._limits.sql_megabytes
+            return Phrase(
+                f"The query needs more than {limit} MB.", f"쿼리가 메모리 한도 {limit}MB를 넘습니다."
+            )
+        if reply["code"] == "sql_refused":
+            return Phrase(
+                "Only one SELECT can run. The tables are read-only.",
+                "SELECT 문 하나만 실행할 수 있습니다. 표는 읽기 전용입니다.",
+            )
+        if (error := reply["detail"]).startswith("no such table"):
+            return Phrase(
+                f"{error} The tables are: {prompt.names(tables)}.",
+                f"없는 표입니다({error}) 있는 표: {prompt.names(tables)}.",
+            )
+        if error.startswith("no such column"):
+            known = "".join(
+                f" {n} has {', '.join(quoted(c.name) for c in t.columns)}." for n, t in used.items()
+            )[:3_000]
+            return Phrase(
+                f"{error} A text goes in 'single quotes'.{known}",
+                f"없는 열입니다({error}) 문자열은 '작은따옴표'로 감싸세요.{known}",
+            )
+        return Phrase(error, f"SQL 오류: {error}")

@@ -11,6 +11,7 @@ from functools import cache
 from typing import Literal
 
 from ..core.errors import BadInput
+from ..core.phrases import Phrase
 from ..core.text import storable
 from ..files.formats.shown import EXACT_BELOW, whole
 from ..files.parsed import Cell, Sheet, column_letter
@@ -86,7 +87,13 @@ def make_table(sheet: Sheet) -> Table:
         else:
             made.append((name, kind, values, ""))
     if len(made) > MAX_COLUMNS:
-        raise BadInput("too_many_columns", f"The sheet has more columns than SQL's {MAX_COLUMNS:,}.")
+        raise BadInput(
+            "too_many_columns",
+            Phrase(
+                f"The sheet has more columns than SQL's {MAX_COLUMNS:,}.",
+                f"시트의 열이 SQL의 한도인 {MAX_COLUMNS:,}개를 넘습니다.",
+            ),
+        )
     declared = ", ".join(f"{quoted(name)} {'TEXT' if kind == 'DATE' else kind}" for name, kind, *_ in made)
     with closing(sqlite3.connect(":memory:")) as db:
         db.execute(f"CREATE TABLE data ({declared})")

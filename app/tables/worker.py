@@ -28,7 +28,6 @@ _EXPORT_BYTES = 100_000_000
 _EXPORT_SECONDS = 180
 _ALLOWED = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
 _REFUSED_FUNCTIONS = ("load_extension", "fts3_tokenizer")
-_ONLY_SELECT = "Only one SELECT can run. The tables are read-only."
 
 
 def main() -> None:
@@ -40,11 +39,10 @@ def main() -> None:
             with _deadline(job["seconds"]):
                 reply = _run(db, job["sql"], spool)
         except MemoryError:
-            reply = {"code": "sql_memory", "detail": f"The query needs more than {job['memory'] >> 20} MB."}
+            reply = {"code": "sql_memory"}
         except sqlite3.Error as error:
             refused = "authoriz" in str(error) or "one statement" in str(error)
-            reply = {"code": "sql_refused", "detail": _ONLY_SELECT}
-            reply = reply if refused else {"code": "sql_error", "detail": f"{str(error)[:300]}."}
+            reply = {"code": "sql_refused" if refused else "sql_error", "detail": f"{str(error)[:300]}."}
         else:
             spool.seek(0)
             rows = (map(_plain, marshal.load(spool)) for _ in range(reply["exported"]))

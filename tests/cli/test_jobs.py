@@ -213,3 +213,10 @@ def test_the_rows_of_a_query_are_shown(job, model, tmp_path):
     done = job("chat", "/sql Add them up", "--file", tmp_path / "sales.csv")
     assert (done.returncode, "There." in done.stdout) == (0, True)
     assert ["[b]Tea", "42"] in [line.split() for line in done.stdout.splitlines()]
+
+
+def test_a_korean_locale_gets_korean_unless_another_language_is_asked_for(job, sheet, monkeypatch):
+    monkeypatch.setenv("LC_ALL", "ko_KR.UTF-8")
+    assert "생성 1건" in job(*sheet()).stdout
+    assert "파일을 읽을 수 없습니다" in job("import", "absent.csv", "--channel", "1003").stderr
+    assert "Cannot read" in job("import", "absent.csv", "--channel", "1003", "--language", "en").stderr

@@ -8,6 +8,7 @@ from ...core.calls import Call
 from ...core.encryption import Cipher
 from ...core.errors import UpstreamError
 from ...core.identity import Caller, Principal
+from ...core.phrases import Phrase
 from ...packs.pack import Pack
 from ...storage.database import Database
 from ...storage.migrations import migrate
@@ -54,7 +55,10 @@ async def _read(gateway: Gateway, tokens: TokenProvider, caller: Caller, channel
                 caller.in_channel(channel) if channel else caller, Call("GET", path), validate=False
             )
             if not reply.ok:
-                raise UpstreamError("upstream_error", f"GET {path} failed. {reply.reason}")
+                raise UpstreamError(
+                    "upstream_error",
+                    Phrase(f"GET {path} failed. {reply.reason}", f"GET {path} 실패. {reply.reason}"),
+                )
             return " ".join([*found, f"GET {path} answered {reply.status}."])
     if not found:
         raise Note("Nothing was read. Name a channel to try: `deskhand doctor --channel ID`.")

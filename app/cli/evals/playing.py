@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from ...core.errors import Problem
 from ...core.events import Entry
+from ...core.phrases import Phrase, joined
 from ...core.text import new_id
 from ...packs.cases import Case, Turn
 from ...runtime.services import AppServices
@@ -65,7 +66,13 @@ class Player:
         if turn.approve:
             change = next((each for each in await self._changes() if each["can"]["approve"]), None)
             if change is None:
-                raise Problem("nothing_to_approve", "No change set awaited this user's approval.")
+                raise Problem(
+                    "nothing_to_approve",
+                    Phrase(
+                        "No change set awaited this user's approval.",
+                        "이 사용자의 승인을 기다리는 변경안이 없습니다.",
+                    ),
+                )
             await self._post(f"/v1/changes/{change['id']}/approve", json={"digest": change["digest"]})
         elif turn.inbound is not None:
             attached = [{"name": name, "content": base64.b64encode(data).decode()} for name, data in files]
@@ -89,7 +96,7 @@ class Player:
         entries = await self._db.read(lambda connection: log.read(connection, self._chat))
         end = next(entry.data for entry in reversed(entries) if entry.kind == "finished")
         if end["status"] == "failed":
-            raise Problem(end["code"], end["message"])
+            raise Problem(end["code"], joined([end["message"]]))
 
     async def _changes(self) -> list[Json]:
         return await self._all(f"/v1/chats/{self._chat}/changes")
@@ -111,5 +118,5 @@ class Player:
 def _accepted(response: httpx2.Response) -> httpx2.Response:
     if not response.is_success:
         problem = response.json()
-        raise Problem(problem["code"], problem["detail"])
+        raise Problem(problem["code"], joined([problem["detail"]]))
     return response

@@ -4,6 +4,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from ...core.phrases import Phrase
 from .remote import Json
 from .screen import Screen, one_line
 
@@ -28,11 +29,11 @@ def sql(screen: Screen, content: Json) -> None:
         table.add_row(*(Text("" if cell is None else one_line(str(cell)[:200])) for cell in row))
     screen.console.print(table)
     if (more := content["total"] - len(rows)) > 0:
-        screen.line(screen.words(f"… and {more:,} more", f"… 외 {more:,}건"), "dim")
+        screen.line(Phrase(f"… and {more:,} more", f"… 외 {more:,}건"), "dim")
 
 
 def progress(kind: str, content: Json) -> tuple[int, int] | None:
-    """How much is done, and of how much, while the activity is under way."""
+    """Returns how much is done, and of how much, while the activity is under way."""
     if kind == "fleet_progress":
         return content["done"], content["total"]
     if kind == "plan" and content["status"] == "running":

@@ -8,17 +8,25 @@ from importlib import import_module
 from pathlib import Path
 
 from ...core.errors import Problem, SetupError
+from ...core.phrases import Phrase
 from .conversation import Conversation, Exit, exit_of, read_upload, worst
 from .jobs import conversing, explain, job
 from .screen import Screen, print_json
 
 
 @job
-def chat(arguments: Namespace) -> int:
+def chat(arguments: Namespace, screen: Screen) -> int:
     if arguments.yes and arguments.message is None:
-        raise SetupError("--yes needs a message: it approves what that one message proposes.")
+        raise SetupError(
+            Phrase(
+                "--yes needs a message: it approves what that one message proposes.",
+                "--yes 는 메시지와 함께 써야 합니다. 그 메시지가 제안한 내용만 승인합니다.",
+            )
+        )
     uploads = [read_upload(path) for path in arguments.file]
-    with conversing(arguments, writes=True, channel=arguments.channel, chat=arguments.chat) as conversation:
+    with conversing(
+        arguments, screen, writes=True, channel=arguments.channel, chat=arguments.chat
+    ) as conversation:
         for upload in uploads:
             conversation.attach(upload)
         if arguments.message is not None:
@@ -53,7 +61,7 @@ def _exchange(conversation: Conversation, text: str, *, yes: bool = False) -> Ex
 
 
 def _piped(*, has_files: bool) -> Iterator[str]:
-    """Each line is a message. Files with no line at all are a message by themselves."""
+    """Yields each line as a message. Files with no line at all are a message by themselves."""
     for raw in sys.stdin.buffer:
         if line := raw.decode(errors="replace").strip():
             has_files = False
@@ -67,7 +75,7 @@ def _prompt(conversation: Conversation) -> Exit:
     with suppress(ImportError):
         import_module("readline")  # gives `input` editing and history
     screen.line(
-        screen.words(
+        Phrase(
             "/help lists the commands. /attach FILE adds a file, /review shows open proposals, /quit leaves.",
             "/help 명령어 목록, /attach 파일 첨부, /review 승인 대기 보기, /quit 종료",
         ),
@@ -76,29 +84,27 @@ def _prompt(conversation: Conversation) -> Exit:
     line = "/review" if conversation.proposals() else ""
     while line not in ("/quit", "/exit"):
         try:
-            _obey(conversation, line)
+            _run_line(conversation, line)
         except Problem as problem:
-            explain(problem, as_json=screen.as_json)
+            explain(screen, problem)
         except KeyboardInterrupt:
             screen.line()
         line = _read_line(screen)
     if not conversation.is_empty:
         again = f"deskhand chat --chat {conversation.id}"
-        screen.line(screen.words(f"To go on later: {again}", f"이어서 하려면: {again}"), "dim")
+        screen.line(Phrase(f"To go on later: {again}", f"이어서 하려면: {again}"), "dim")
     return Exit.DONE
 
 
-def _obey(conversation: Conversation, line: str) -> None:
+def _run_line(conversation: Conversation, line: str) -> None:
     screen = conversation.screen
     command, _, rest = line.partition(" ")
     if command == "/attach":
         name = conversation.attach(read_upload(Path(rest.strip().strip("'\""))))["name"]
-        screen.line(
-            screen.words(f"{name} goes with your next message.", f"{name}: 다음 메시지에 첨부됩니다.")
-        )
+        screen.line(Phrase(f"{name} goes with your next message.", f"{name}: 다음 메시지에 첨부됩니다."))
     elif command == "/review":
         if not (proposals := conversation.proposals()):
-            screen.line(screen.words("No proposal is open.", "승인을 기다리는 제안이 없습니다."))
+            screen.line(Phrase("No proposal is open.", "승인을 기다리는 제안이 없습니다."))
         for change in proposals:
             if conversation.decide(change["id"], yes=False)[0] == Exit.STOPPED:
                 break

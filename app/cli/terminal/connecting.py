@@ -7,7 +7,9 @@ from contextlib import ExitStack, contextmanager, suppress
 import httpx2
 
 from ...core.errors import SetupError
+from ...core.phrases import Phrase
 from .remote import Remote
+from .screen import Screen
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 # A stream is never silent for this long, since the server pings. A large upload may be.
@@ -15,7 +17,7 @@ _TIMEOUT = httpx2.Timeout(300, connect=10)
 
 
 @contextmanager
-def connect(url: str | None, *, writes: bool) -> Iterator[Remote]:
+def connect(url: str | None, screen: Screen, *, writes: bool) -> Iterator[Remote]:
     with ExitStack() as stack:
         if url is None:
             from .embedded import embedded
@@ -25,6 +27,10 @@ def connect(url: str | None, *, writes: bool) -> Iterator[Remote]:
             headers = {"Authorization": f"Bearer {_key()}"}
         proxied = _host(url) not in _LOOPBACK
         http = httpx2.Client(base_url=url, headers=headers, timeout=_TIMEOUT, trust_env=proxied)
+        # The language follows the chat's, which may change with any message.
+        http.event_hooks = {
+            "request": [lambda sent: sent.headers.update({"Accept-Language": screen.language})]
+        }
         yield Remote(stack.enter_context(http))
 
 
@@ -34,13 +40,28 @@ def _host(url: str) -> str:
         plain = not (parts.userinfo or parts.query) and (parts.port or 0) < 2**16
         if parts.scheme in ("http", "https") and parts.host and plain:
             return parts.host
-    raise SetupError("--url must be the server's address, like http://127.0.0.1:8000.")
+    raise SetupError(
+        Phrase(
+            "--url must be the server's address, like http://127.0.0.1:8000.",
+            "--url 에는 http://127.0.0.1:8000 같은 서버 주소를 적으세요.",
+        )
+    )
 
 
 def _key() -> str:
     key = os.environ.get("DESKHAND_API_KEY", "").strip()
     if not key:
-        raise SetupError("With --url, set DESKHAND_API_KEY. `deskhand keys create` makes a key.")
+        raise SetupError(
+            Phrase(
+                "With --url, set DESKHAND_API_KEY. `deskhand keys create` makes a key.",
+                "--url 을 쓰려면 DESKHAND_API_KEY 를 설정하세요. 키는 `deskhand keys create` 로 만듭니다.",
+            )
+        )
     if not (key.isascii() and key.isprintable()):
-        raise SetupError("DESKHAND_API_KEY has a character that no key has. Copy it again.")
+        raise SetupError(
+            Phrase(
+                "DESKHAND_API_KEY has a character that no key has. Copy it again.",
+                "DESKHAND_API_KEY 에 키에 쓰이지 않는 문자가 있습니다. 다시 복사하세요.",
+            )
+        )
     return key

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from ...core.config import UPLOAD_BYTES
 from ...core.errors import BadInput, Problem, TooLarge
+from ...core.phrases import Phrase
 from ...core.text import language_of, storable
 from . import preview, saving
 from .remote import Json, Remote, Turn, chat_path
-from .screen import Screen, complain
+from .screen import Screen
 from .watching import watch
 
 Upload = tuple[str, bytes]
@@ -39,11 +40,13 @@ def read_upload(path: Path) -> Upload:
         with path.expanduser().open("rb") as stream:
             data = stream.read(UPLOAD_BYTES + 1)
     except (OSError, RuntimeError, ValueError) as error:
-        raise BadInput(
-            "unreadable_file", f"Cannot read {path}: {getattr(error, 'strerror', error)}."
-        ) from None
+        cause = getattr(error, "strerror", error)
+        detail = Phrase(f"Cannot read {path}: {cause}.", f"{path} 파일을 읽을 수 없습니다: {cause}.")
+        raise BadInput("unreadable_file", detail) from None
     if len(data) > UPLOAD_BYTES:
-        raise TooLarge("too_large", f"{path} is larger than 50 MB.")
+        raise TooLarge(
+            "too_large", Phrase(f"{path} is larger than 50 MB.", f"{path} 파일이 50MB를 넘습니다.")
+        )
     return storable(path.name), data
 
 
@@ -59,7 +62,7 @@ class Conversation:
         self._attached: list[str] = []
 
     def attach(self, upload: Upload) -> Json:
-        """The file goes with the next message."""
+        """Uploads a file, which goes with the next message."""
         file = self.remote.call("POST", f"{chat_path(self.id)}/files", files={"file": upload})
         self._attached.append(file["id"])
         return file
@@ -76,17 +79,17 @@ class Conversation:
     def save(self, name: str, path: str) -> None:
         if self._folder:
             saved = saving.save(self._folder, name, self.remote.download(path))
-            self.screen.line(self.screen.words(f"Saved {saved}", f"저장했습니다: {saved}"), "dim")
+            self.screen.line(Phrase(f"Saved {saved}", f"저장했습니다: {saved}"), "dim")
 
     def report(self, turn: Turn) -> None:
         """Says how a run ended, when it was not well. A refusal has said so itself."""
         if turn.status == "failed":
-            complain(turn.detail or "")
+            self.screen.complain(turn.detail or "")
         elif turn.status == "stopped":
-            self.screen.line(self.screen.words("Stopped.", "중지했습니다."), "dim")
+            self.screen.line(Phrase("Stopped.", "중지했습니다."), "dim")
 
     def proposals(self) -> list[Json]:
-        """Those that are still open, the oldest first."""
+        """Lists the proposals that are still open, the oldest first."""
         changes = self.remote.call("GET", f"{chat_path(self.id)}/changes")["items"]
         return [
             each for each in reversed(changes) if each["status"] == "proposed" and each["counts"]["pending"]
@@ -97,10 +100,10 @@ class Conversation:
         screen, path = self.screen, f"/v1/changes/{change_id}"
         change = self.remote.call("GET", path)
         if change["status"] != "proposed":
-            return _standing(change), change
+            return _exit_of_change(change), change
         preview.show(screen, self.remote, change)
         if not change["counts"]["pending"]:
-            screen.line(screen.words("There is nothing to write.", "반영할 내용이 없습니다."))
+            screen.line(Phrase("There is nothing to write.", "반영할 내용이 없습니다."))
             return Exit.FAULTS if change["counts"]["quarantined"] else Exit.DONE, change
         verdict = (yes or self._ask(change)) if change["can"]["approve"] else None
         if verdict is None:
@@ -108,19 +111,17 @@ class Conversation:
             return Exit.NOT_APPROVED, change
         if not verdict:
             change = self.remote.call("POST", f"{path}/reject")
-            screen.line(
-                screen.words("Rejected. Nothing was written.", "거절했습니다. 반영된 내용은 없습니다.")
-            )
+            screen.line(Phrase("Rejected. Nothing was written.", "거절했습니다. 반영된 내용은 없습니다."))
             return Exit.NOT_APPROVED, change
         with watch(screen) as listener:
             turn = self.remote.approve(change, listener)
         if turn.status == "failed":
-            complain(turn.detail or "")
+            self.screen.complain(turn.detail or "")
         change = self.remote.call("GET", path)
-        return worst([exit_of(turn), _standing(change)]), change
+        return worst([exit_of(turn), _exit_of_change(change)]), change
 
     def discard_if_empty(self) -> None:
-        """A job that never got as far as a message leaves no chat behind."""
+        """Deletes a new chat that never got as far as a message."""
         if self.is_empty:
             with suppress(Problem):
                 if not self.remote.call("GET", chat_path(self.id))["messages"]:
@@ -128,7 +129,7 @@ class Conversation:
 
     def _ask(self, change: Json) -> bool | None:
         screen = self.screen
-        question = screen.words(
+        question = Phrase(
             "Write this? y = yes, n = reject, v = view everything, Enter = later:",
             "반영할까요? y = 승인, n = 거절, v = 전체 보기, Enter = 나중에:",
         )
@@ -139,21 +140,20 @@ class Conversation:
                 preview.show(screen, self.remote, change, whole=True)
         return None
 
-    def _left_open(self, change: Json) -> str:
-        say = self.screen.words
+    def _left_open(self, change: Json) -> Phrase:
         if change["needs_second_approver"]:
-            return say(
+            return Phrase(
                 f"Nothing was written. Someone else must approve {change['id']}.",
                 f"반영된 내용은 없습니다. 다른 사람이 {change['id']} 을(를) 승인해야 합니다.",
             )
         later = f"deskhand chat --chat {self.id}"
-        return say(
+        return Phrase(
             f"Nothing was written. Approve it in the console or with `{later}`, or run again with --yes.",
             f"반영된 내용은 없습니다. 콘솔이나 `{later}` 에서 승인하거나, --yes 를 붙여 다시 실행하세요.",
         )
 
 
-def _standing(change: Json) -> Exit:
+def _exit_of_change(change: Json) -> Exit:
     if change["status"] in ("proposed", "rejected", "expired"):
         return Exit.NOT_APPROVED
     whole = change["status"] == "applied" and not change["counts"]["quarantined"]

@@ -8,56 +8,62 @@ from contextlib import contextmanager
 from functools import wraps
 
 from ...core.errors import Problem, SetupError
+from ...core.phrases import Phrase, joined, localize
 from ...core.text import storable
 from ..arguments import SEVERITIES
+from ..language import locale_language
 from . import saving
 from .connecting import connect
 from .conversation import Conversation, Exit, read_upload
 from .remote import Json, Turn, chat_path
-from .screen import Screen, complain, print_json
-
-Job = Callable[[Namespace], int]
+from .screen import Screen, print_json
 
 
-def job(run: Job) -> Job:
-    """A job that cannot be done says why in one line, and with --json in a document too."""
+def job(run: Callable[[Namespace, Screen], int]) -> Callable[[Namespace], int]:
+    """Gives a command its screen. If it fails, says why in one line, and with --json in a document too."""
 
     @wraps(run)
     def guarded(arguments: Namespace) -> int:
         # A job that is terminated, as by a CI's timeout, stops its run as Ctrl-C does.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
+        screen = Screen(arguments.language or locale_language(), as_json=arguments.json)
         try:
-            return run(arguments)
+            return run(arguments, screen)
         except (Problem, SetupError) as error:
-            explain(error, as_json=arguments.json)
+            explain(screen, error)
             return Exit.FAILED
 
     return guarded
 
 
-def explain(error: Problem | SetupError, *, as_json: bool) -> None:
-    complain(str(error))
-    if as_json:
-        print_json({"error": {"code": getattr(error, "code", "bad_setting"), "detail": str(error)}})
+def explain(screen: Screen, error: Problem | SetupError) -> None:
+    screen.complain(detail := localize(error.args[0], screen.language))
+    if screen.as_json:
+        print_json({"error": {"code": getattr(error, "code", "bad_setting"), "detail": detail}})
 
 
 @contextmanager
 def conversing(
-    arguments: Namespace, *, writes: bool, channel: str | None = None, chat: str | None = None
+    arguments: Namespace, screen: Screen, *, writes: bool, channel: str | None = None, chat: str | None = None
 ) -> Iterator[Conversation]:
     if arguments.save:
         saving.prepare(arguments.save)
-    with connect(arguments.url, writes=writes) as remote:
+    with connect(arguments.url, screen, writes=writes) as remote:
         given = {"channel": channel, "language": arguments.language, "environment": arguments.environment}
         fields = {name: storable(value) for name, value in given.items() if value is not None}
         if chat is None:
-            found = remote.call("POST", "/v1/chats", json=fields)
+            found = remote.call("POST", "/v1/chats", json=fields | {"language": screen.language})
         else:
             found = remote.call("GET", chat_path(chat))
             if fields.pop("environment", found["environment"]) != found["environment"]:
-                raise SetupError(f"That chat is in {found['environment']}, and a chat keeps its environment.")
+                raise SetupError(
+                    Phrase(
+                        f"That chat is in {found['environment']}, and a chat keeps its environment.",
+                        f"그 대화의 환경은 {found['environment']}이며, 대화의 환경은 바꿀 수 없습니다.",
+                    )
+                )
             found = remote.call("PATCH", chat_path(chat), json=fields) if fields else found
-        screen = Screen(found["language"], as_json=arguments.json)
+        screen.language = found["language"]
         conversation = Conversation(remote, screen, found["id"], is_new=chat is None, folder=arguments.save)
         try:
             yield conversation
@@ -66,8 +72,8 @@ def conversing(
 
 
 @job
-def diagnose(arguments: Namespace) -> int:
-    with conversing(arguments, writes=False) as conversation:
+def diagnose(arguments: Namespace, screen: Screen) -> int:
+    with conversing(arguments, screen, writes=False) as conversation:
         turn = conversation.say(f"/diagnose {arguments.id}", only_results=True)
         report = _result(turn, "fleet", "diagnosis")
     if arguments.json:
@@ -75,18 +81,27 @@ def diagnose(arguments: Namespace) -> int:
     channels = report["channels"] if turn.shown("fleet") else [_summary(report)]
     failing = SEVERITIES[: SEVERITIES.index(arguments.fail_on) + 1] if arguments.fail_on else ()
     if unsure := [each["id"] for each in channels if not each["complete"]]:
-        complain(f"Not everything could be checked in: {', '.join(unsure[:20])}.")
+        named = ", ".join(unsure[:20])
+        screen.complain(
+            Phrase(f"Not everything could be checked in: {named}.", f"일부를 확인하지 못한 채널: {named}.")
+        )
     if any(each["counts"].get(severity) for each in channels for severity in failing):
         return Exit.FAULTS
     return Exit.FAILED if unsure else Exit.DONE
 
 
 @job
-def import_file(arguments: Namespace) -> int:
+def import_file(arguments: Namespace, screen: Screen) -> int:
     upload = read_upload(arguments.file)
-    with conversing(arguments, writes=True, channel=arguments.channel) as conversation:
+    with conversing(arguments, screen, writes=True, channel=arguments.channel) as conversation:
         if (kind := conversation.attach(upload)["kind"]) != "sheet":
-            raise Problem("no_sheet", f"{arguments.file} is read as {kind}, not as a spreadsheet.")
+            raise Problem(
+                "no_sheet",
+                Phrase(
+                    f"{arguments.file} is read as {kind}, not as a spreadsheet.",
+                    f"{arguments.file} 파일은 스프레드시트가 아니라 {kind} 형식으로 읽힙니다.",
+                ),
+            )
         turn = conversation.say(f"/import {arguments.resource or ''}".strip(), only_results=True)
         status, change = conversation.decide(_result(turn, "change_set")["id"], yes=arguments.yes)
         conversation.save("report.xlsx", f"/v1/changes/{change['id']}/report.xlsx")
@@ -96,17 +111,17 @@ def import_file(arguments: Namespace) -> int:
 
 
 def _result(turn: Turn, *kinds: str) -> Json:
-    """The activity that a command was to show."""
+    """Returns the activity that a command was to show."""
     if turn.status == "stopped":
         raise KeyboardInterrupt
     shown = [each for kind in kinds for each in reversed(turn.shown(kind))]
     if turn.status != "finished" or not shown:
-        raise Problem(turn.code or "no_result", turn.detail or turn.text)
+        raise Problem(turn.code or "no_result", joined([turn.detail or turn.text]))
     return shown[0]
 
 
 def _summary(diagnosis: Json) -> Json:
-    """One channel, in the shape that `/diagnose all` gives for each."""
+    """Summarises one channel, in the shape that `/diagnose all` gives for each."""
     read_whole = all(each["complete"] for each in diagnosis["resources"])
     return {
         "id": diagnosis["channel"],

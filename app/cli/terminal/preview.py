@@ -8,33 +8,34 @@ from rich.padding import Padding
 from rich.text import Text
 
 from ...core.excerpts import from_difference
+from ...core.phrases import Phrase, joined
 from .remote import Json, Remote
 from .screen import Screen, one_line
 
 _FIRST_ITEMS = 10
 _VALUE_LENGTH = 200
 _ACTIONS = {
-    "create": ("생성", "green"),
-    "update": ("수정", "yellow"),
-    "delete": ("삭제", "red"),
-    "call": ("호출", "magenta"),
+    "create": (Phrase("create", "생성"), "green"),
+    "update": (Phrase("update", "수정"), "yellow"),
+    "delete": (Phrase("delete", "삭제"), "red"),
+    "call": (Phrase("call", "호출"), "magenta"),
 }
 _LEFT_OUT = {
-    "unchanged": ("unchanged", "변경 없음"),
-    "skipped": ("skipped", "제외"),
-    "quarantined": ("set aside", "보류"),
+    "unchanged": Phrase("unchanged", "변경 없음"),
+    "skipped": Phrase("skipped", "제외"),
+    "quarantined": Phrase("set aside", "보류"),
 }
 
 
 def show(screen: Screen, remote: Remote, change: Json, *, whole: bool = False) -> None:
-    """The first items, each value cut short; or with `whole`, all of every item."""
-    say, counts = screen.words, change["counts"]
+    """Draws the first items, each value cut short; or with `whole`, all of every item."""
+    counts = change["counts"]
     screen.line(change["title"], "bold")
     where = f"{change['channel_name']} ({change['channel']}), {change['environment']}"
-    screen.line(say(f"Channel: {where}", f"채널: {where}"))
+    screen.line(Phrase(f"Channel: {where}", f"채널: {where}"))
     headings = {
         "pending": None,
-        "quarantined": say("Set aside, and not written:", "보류되어 반영되지 않는 항목:"),
+        "quarantined": Phrase("Set aside, and not written:", "보류되어 반영되지 않는 항목:"),
     }
     for status, heading in headings.items():
         if not counts[status]:
@@ -45,31 +46,31 @@ def show(screen: Screen, remote: Remote, change: Json, *, whole: bool = False) -
         for item in remote.items(change["id"], status, None if whole else _FIRST_ITEMS):
             _show_item(screen, item, None if whole else _VALUE_LENGTH)
         if not whole and (more := counts[status] - _FIRST_ITEMS) > 0:
-            screen.line(say(f"… and {more:,} more", f"… 외 {more:,}건"), "dim")
+            screen.line(Phrase(f"… and {more:,} more", f"… 외 {more:,}건"), "dim")
     screen.line()
     for warning in change["warnings"]:
         screen.line(f"! {warning}", "yellow")
     totals = [
-        say(f"{count:,} to {action}", f"{_ACTIONS[action][0]} {count:,}건")
+        Phrase(f"{count:,} to {action}", f"{_ACTIONS[action][0].ko} {count:,}건")
         for action, count in change["actions"].items()
         if count
     ]
     totals += [
-        say(f"{counts[status]:,} {english}", f"{korean} {counts[status]:,}건")
-        for status, (english, korean) in _LEFT_OUT.items()
+        Phrase(f"{counts[status]:,} {word}", f"{word.ko} {counts[status]:,}건")
+        for status, word in _LEFT_OUT.items()
         if counts[status]
     ]
-    screen.line(f"{', '.join(totals)}.", "bold")
+    screen.line(f"{screen.text(joined(totals, ', '))}.", "bold")
 
 
 def _show_item(screen: Screen, item: Json, length: int | None) -> None:
-    say, action = screen.words, item["action"]
     rows = ", ".join(str(source["row"]) for source in item["source"])
-    place = say(f"row {rows}", f"{rows}행") if rows else f"{item['method']} {item['path']}"
+    place = Phrase(f"row {rows}", f"{rows}행") if rows else f"{item['method']} {item['path']}"
     heading = Text()
     if item["status"] == "pending":
-        heading.append(f"{say(action, _ACTIONS[action][0])} ", f"bold {_ACTIONS[action][1]}")
-    heading.append(_value(item["label"], length)).append(f"  {one_line(place)}", "dim")
+        action, colour = _ACTIONS[item["action"]]
+        heading.append(f"{screen.text(action)} ", f"bold {colour}")
+    heading.append(_value(item["label"], length)).append(f"  {screen.text(place)}", "dim")
     screen.console.print(heading, soft_wrap=True)
     for line in _details(screen, item, length):
         # Indented as it wraps, so that a long cell cannot pass for an item of its own.
@@ -88,17 +89,20 @@ def _details(screen: Screen, item: Json, length: int | None) -> Iterator[Text]:
         return
     body, before = item["body"], item["before"] or {}
     yield from (field(f"?{name}", value) for name, value in item["query"].items())
-    if item["action"] == "update":
+    if item.get("differences"):
+        for each in item["differences"]:
+            yield field(each["name"], *from_difference(each["before"], each["after"], length))
+    elif item["action"] == "update":
         for name in item["changed"]:
             yield field(name, *from_difference(_text(before.get(name)), _text(body.get(name)), length))
     elif isinstance(body, dict):
         yield from (field(name, value) for name, value in body.items())
     elif body is not None:
         yield field("body", body)
-    notes = [screen.words(f"Link: {link}", f"링크: {link}") for link in item["links"]]
+    notes = [Phrase(f"Link: {link}", f"링크: {link}") for link in item["links"]]
     notes += [item["reason"]] if item["reason"] else []
-    notes += [] if item["reversible"] else [screen.words("This cannot be undone.", "되돌릴 수 없습니다.")]
-    yield from (Text(one_line(note), "yellow") for note in notes)
+    notes += [] if item["reversible"] else [Phrase("This cannot be undone.", "되돌릴 수 없습니다.")]
+    yield from (Text(screen.text(note), "yellow") for note in notes)
 
 
 def _text(value: Any) -> str:

@@ -11,6 +11,7 @@ from urllib.parse import quote
 import httpx2
 
 from ...core.errors import Problem
+from ...core.phrases import Phrase, joined
 from ...core.text import new_id
 
 Json = dict[str, Any]
@@ -64,22 +65,21 @@ class Remote:
         self._http = http
 
     def call(self, method: str, path: str, **options: Any) -> Json:
-        try:
-            return _document(self._http.request(method, path, **options))
-        except httpx2.RequestError as error:
-            raise self._unreachable(error) from None
+        return _document(self._send(method, path, **options))
 
     def download(self, path: str) -> bytes:
-        try:
-            response = self._http.get(path)
-        except httpx2.RequestError as error:
-            raise self._unreachable(error) from None
-        if not response.is_success:
+        if not (response := self._send("GET", path)).is_success:
             _document(response)
         return response.content
 
+    def _send(self, method: str, path: str, **options: Any) -> httpx2.Response:
+        try:
+            return self._http.request(method, path, **options)
+        except httpx2.RequestError as error:
+            raise self._unreachable(error) from None
+
     def items(self, change_id: str, status: str | None = None, most: int | None = None) -> Iterator[Json]:
-        """With `most`, only so many of the first."""
+        """Yields the items of a change set, or only the first `most`."""
         query: Json = {"limit": most or _PAGE, "status": status}
         while True:
             page = self.call("GET", f"/v1/changes/{change_id}/items", params=query)
@@ -120,7 +120,13 @@ class Remote:
         deadline = None
         while turn.status == "running":
             before = turn.cursor
-            trouble = Problem("stream_ended", "The server's stream ended before the run did.")
+            trouble = Problem(
+                "stream_ended",
+                Phrase(
+                    "The server's stream ended before the run did.",
+                    "실행이 끝나기 전에 서버의 스트림이 끊겼습니다.",
+                ),
+            )
             try:
                 self._read(turn, listener, None if turn.run else message)
             except httpx2.RequestError as error:
@@ -133,7 +139,11 @@ class Remote:
                 deadline = time.monotonic() + _PATIENCE_SECONDS
             if turn.status == "running":
                 if time.monotonic() > deadline:
-                    raise Problem(trouble.code, f"{trouble.detail} The run may go on, in chat {turn.chat}.")
+                    hint = Phrase(
+                        f"The run may go on, in chat {turn.chat}.",
+                        f"{turn.chat} 대화에서 실행이 계속되고 있을 수 있습니다.",
+                    )
+                    raise Problem(trouble.code, joined([trouble.detail, hint]))
                 time.sleep(0.5)
 
     def _read(self, turn: Turn, listener: Listener, message: Json | None) -> None:
@@ -154,11 +164,10 @@ class Remote:
                     listener(event)
 
     def _unreachable(self, error: httpx2.RequestError) -> Problem:
-        return Problem("unreachable", f"No answer from {self._address}: {error or type(error).__name__}.")
-
-    @property
-    def _address(self) -> str:
-        return str(self._http.base_url).rstrip("/")
+        cause = f"{str(self._http.base_url).rstrip('/')}: {error or type(error).__name__}"
+        return Problem(
+            "unreachable", Phrase(f"No answer from {cause}.", f"서버가 응답하지 않습니다. {cause}.")
+        )
 
 
 def chat_path(chat: str) -> str:
@@ -166,7 +175,7 @@ def chat_path(chat: str) -> str:
 
 
 def _document(response: httpx2.Response) -> Json:
-    """The reply's JSON. A problem document is raised."""
+    """Returns the reply's JSON, or raises its problem document."""
     if response.status_code == 204:
         return {}
     try:
@@ -176,11 +185,23 @@ def _document(response: httpx2.Response) -> Json:
     if isinstance(document, dict) and response.is_success:
         return document
     if isinstance(document, dict) and {"code", "detail"} <= document.keys():
-        problem = Problem(document["code"], document["detail"])
+        problem = Problem(document["code"], joined([document["detail"]]))
     else:
-        answer = f"{response.url.copy_with(query=None)} answered {response.status_code}"
-        problem = Problem("bad_reply", f"{answer}, and not as Deskhand does. Check --url.")
+        url, status = response.url.copy_with(query=None), response.status_code
+        problem = Problem(
+            "bad_reply",
+            Phrase(
+                f"{url} answered {status}, and not as Deskhand does. Check --url.",
+                f"{url} 의 응답({status})은 Deskhand의 응답이 아닙니다. --url 을 확인하세요.",
+            ),
+        )
     problem.status = response.status_code
     if problem.code == "unauthenticated":
-        problem = Problem(problem.code, "The server does not accept DESKHAND_API_KEY.")
+        problem = Problem(
+            problem.code,
+            Phrase(
+                "The server does not accept DESKHAND_API_KEY.",
+                "서버가 DESKHAND_API_KEY 를 받아들이지 않습니다.",
+            ),
+        )
     raise problem

@@ -5,18 +5,19 @@ from itertools import count
 from pathlib import Path
 
 from ...core.errors import BadInput
+from ...core.phrases import Phrase
 from .remote import Json, Turn
 
 
 def made_by(turn: Turn) -> list[Json]:
-    """The files that a run's activities name, each as `{id, name}`."""
+    """Lists the files that a run's activities name, each as `{id, name}`."""
     found = turn.shown("file") + [each["content"].get("file") for each in turn.activities.values()]
     found += [file for plan in turn.shown("plan") for step in plan["steps"] for file in step["files"]]
     return list({f["id"]: f for f in found if isinstance(f, dict) and {"id", "name"} <= f.keys()}.values())
 
 
 def prepare(folder: Path) -> None:
-    """Before the job, so that a wrong folder stops it while nothing is done."""
+    """Makes the folder before the job, so that a wrong folder stops it while nothing is done."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -24,7 +25,7 @@ def prepare(folder: Path) -> None:
 
 
 def save(folder: Path, name: str, data: bytes) -> Path:
-    """The name comes from the server. It cannot leave the folder, be hidden, or replace a file."""
+    """Writes a file. Its name, from the server, cannot leave the folder, be hidden or replace a file."""
     wanted = folder / (re.sub(r"[^\w. -]", "_", name)[-80:].lstrip(". -") or "file")
     numbered = (wanted.with_stem(f"{wanted.stem}-{number}") for number in count(2))
     path = next(each for each in numbered if not each.exists()) if wanted.exists() else wanted
@@ -37,4 +38,10 @@ def save(folder: Path, name: str, data: bytes) -> Path:
 
 
 def _unwritable(folder: Path, error: OSError) -> BadInput:
-    return BadInput("unwritable_folder", f"Cannot save into {folder}: {error.strerror}.")
+    return BadInput(
+        "unwritable_folder",
+        Phrase(
+            f"Cannot save into {folder}: {error.strerror}.",
+            f"{folder} 폴더에 저장할 수 없습니다: {error.strerror}.",
+        ),
+    )

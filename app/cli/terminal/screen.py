@@ -11,7 +11,7 @@ from rich.console import Console, ConsoleOptions, RenderableType
 from rich.markdown import Markdown
 from rich.segment import Segment
 
-from ...core.phrases import Language
+from ...core.phrases import Language, localize
 
 # Control characters would drive the terminal, and direction overrides would reorder what is approved.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -22,7 +22,7 @@ def one_line(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Keeps lines and tabs."""
+    """Replaces unprintable characters, but keeps lines and tabs."""
     return _UNPRINTABLE.sub(lambda match: {"\n": "\n", "\t": "\t", "\r": ""}.get(match[0], "�"), text)
 
 
@@ -54,7 +54,7 @@ class Prose:
 
 
 class Screen:
-    """With `as_json`, stdout is kept for the document, and a person at a terminal gets the rest on stderr."""
+    """A job's output. With `as_json`, stdout is kept for the document, and the rest goes to stderr."""
 
     def __init__(self, language: Language, *, as_json: bool) -> None:
         self.language = language
@@ -63,28 +63,28 @@ class Screen:
         self.console = open_console(stderr=as_json, quiet=as_json and not self.is_terminal)
         self.can_ask = self.is_terminal and sys.stdin is not None and sys.stdin.isatty()
 
-    def words(self, english: str, korean: str) -> str:
-        return korean if self.language == "ko" else english
+    def text(self, text: str) -> str:
+        """Returns one printable line, in the screen's language."""
+        return one_line(localize(text, self.language))
 
     def line(self, text: str = "", style: str | None = None) -> None:
-        self.console.print(one_line(text), style=style, soft_wrap=True)
+        self.console.print(self.text(text), style=style, soft_wrap=True)
 
     def prose(self, markdown: str) -> None:
-        """A pipe gets the Markdown itself."""
+        """Renders Markdown. A pipe gets the Markdown itself."""
         if self.is_terminal:
             self.console.print(Prose(markdown))
         else:
             self.console.out(printable(markdown))
 
     def ask(self, question: str) -> str:
-        """What was typed or pasted before the question appeared is no answer to it."""
+        """Reads an answer. What was typed or pasted before the question appeared is discarded."""
         if sys.platform != "win32":
             import termios
 
             termios.tcflush(sys.stdin, termios.TCIFLUSH)
-        self.console.print(question, style="bold", end=" ")
+        self.console.print(self.text(question), style="bold", end=" ")
         return sys.stdin.buffer.readline().decode(errors="replace").strip().lower()
 
-
-def complain(detail: str) -> None:
-    print(f"deskhand: {one_line(detail)}", file=sys.stderr)
+    def complain(self, detail: str) -> None:
+        print(f"deskhand: {self.text(detail)}", file=sys.stderr)

@@ -1,7 +1,7 @@
 """Shows a run while it goes: its text as it is written, its tools, and the progress of a change set."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from rich.console import Group, RenderableType
 from rich.live import Live
@@ -9,6 +9,7 @@ from rich.progress_bar import ProgressBar
 from rich.spinner import Spinner
 from rich.text import Text
 
+from ...core.phrases import Phrase
 from . import activities
 from .remote import Json, Listener
 from .screen import Prose, Screen, printable
@@ -18,18 +19,13 @@ _ARGUMENTS_SHOWN = 100
 
 @contextmanager
 def watch(screen: Screen, *, only_results: bool = False) -> Iterator[Listener]:
-    """With `only_results`, text is shown only where it stands for an activity."""
+    """Yields a listener that draws a run. With `only_results`, it skips text that covers no activity."""
     watcher = _Watcher(screen, only_results)
+    live = Live(
+        console=screen.console, get_renderable=watcher.moving_part, transient=True, refresh_per_second=12
+    )
     try:
-        if screen.is_terminal:
-            with Live(
-                console=screen.console,
-                get_renderable=watcher.moving_part,
-                transient=True,
-                refresh_per_second=12,
-            ):
-                yield watcher.take
-        else:
+        with live if screen.is_terminal else nullcontext():
             yield watcher.take
     finally:
         watcher.end_message()
@@ -72,13 +68,13 @@ class _Watcher:
                 self._show(event["messageId"], event["activityType"], event["content"])
 
     def moving_part(self) -> RenderableType:
-        """What is redrawn: the paragraph that is being written, or a sign of work."""
+        """Returns what is redrawn: the paragraph that is being written, or a sign of work."""
         if self._unprinted:
             return Prose(self._unprinted)
         if self._progress is None:
             return self._spinner
         sent, total = self._progress
-        stop = self._screen.words("Ctrl-C stops", "Ctrl-C 로 중지")
+        stop = self._screen.text(Phrase("Ctrl-C stops", "Ctrl-C 로 중지"))
         return Group(ProgressBar(total, sent, width=40), Text(f" {sent:,} / {total:,} · {stop}", "dim"))
 
     def end_message(self) -> None:
