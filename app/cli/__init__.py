@@ -8,7 +8,7 @@ from importlib import import_module
 from ..core.errors import Problem, SetupError
 from ..core.phrases import localize
 from .arguments import parser
-from .language import locale_language
+from .language import language_for
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -19,7 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         status: int = getattr(import_module(f".{module}", __name__), function)(arguments)
     except (SetupError, Problem) as error:
-        print(f"deskhand: {localize(error.args[0], locale_language())}", file=sys.stderr)
+        print(f"deskhand: {localize(error.args[0], language_for(arguments))}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

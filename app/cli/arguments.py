@@ -56,13 +56,13 @@ def _jobs(commands: Any) -> None:
         job.add_argument("--yes", "-y", action="store_true", help="approve without asking")
     for job in (chat, diagnose, importing):
         job.add_argument("--environment", metavar="NAME", help="default: the pack's first")
-        job.add_argument("--language", choices=("en", "ko"), help="default: en")
+        job.add_argument("--language", choices=("en", "ko"), help="default: the locale's; en with --json")
         job.add_argument("--json", action="store_true", help="print JSON, for scripts")
         job.add_argument("--save", type=Path, metavar="DIR", help="save reports and exports into this folder")
         job.add_argument("--url", help="a running server; its API key is read from DESKHAND_API_KEY")
-    sheet = _command(commands, "sheet", "offline:sheet", "show how a spreadsheet is read")
+    sheet = _command(commands, "sheet", "sheet:sheet", "show how a spreadsheet is read")
     sheet.add_argument("file", type=Path, metavar="FILE")
-    sheet.add_argument("--language", choices=("en", "ko"), help="default: as LANG says; en with --json")
+    sheet.add_argument("--language", choices=("en", "ko"), help="default: the locale's; en with --json")
     sheet.add_argument("--json", action="store_true", help="print JSON, with every row")
 
 
@@ -105,9 +105,9 @@ def _packs(commands: Any) -> None:
     pack = commands.add_parser("pack", help="start or check a pack").add_subparsers(
         required=True, metavar="ACTION"
     )
-    init = _command(pack, "init", "offline:pack_init", "start a read-only pack from an OpenAPI file")
+    init = _command(pack, "init", "pack:run_init", "start a read-only pack from an OpenAPI file")
     init.add_argument("spec", type=Path, metavar="SPEC")
-    check = _command(pack, "check", "offline:pack_check", "find a pack's faults")
+    check = _command(pack, "check", "pack:run_check", "find a pack's faults")
     check.add_argument(
         "--call", metavar='"METHOD /path"', help="say whether this call would be allowed, and why"
     )

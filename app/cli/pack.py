@@ -1,9 +1,11 @@
 """`deskhand pack init` and `deskhand pack check`."""
 
+import os
 import re
 import shlex
 import shutil
 import sys
+from argparse import Namespace
 from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import parse_qsl, quote
@@ -25,6 +27,14 @@ _MEANINGS = {
     "write": "It is a write: an editor can propose it in a chat whose channel is {channel}, and it is sent "
     "only after approval.",
 }
+
+
+def run_init(arguments: Namespace) -> int:
+    return init(arguments.spec, arguments.folder)
+
+
+def run_check(arguments: Namespace) -> int:
+    return check(arguments.folder, os.environ, arguments.call)
 
 
 def init(spec: Path, folder: Path) -> int:
@@ -71,7 +81,7 @@ def _write_pack(spec: Path, folder: Path) -> str:
 
 
 def check(folder: Path, env: Mapping[str, str], call: str | None) -> int:
-    """0 when the pack has no error and `call`, if given, would be allowed."""
+    """Prints a pack's faults. Returns 0 when it has no error and any `call` is allowed."""
     reading = review_pack(folder, env)
     reading.faults.extend(unknown_tools(reading.pack) if reading.pack else ())
     cases = read_cases(folder, tools_of(reading.pack), reading.faults) if reading.pack else []

@@ -1,5 +1,7 @@
 """`deskhand sheet FILE`: shows how a file is read."""
 
+import os
+from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,23 +10,26 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..core.errors import BadInput, Problem
+from ..core.errors import BadInput
 from ..core.phrases import Language, Phrase, joined, localize
 from ..files.formats.limits import MAX_BYTES
 from ..files.parsed import Cell, Sheet
-from ..files.reading import parse
+from ..files.reading import DEFAULT_ENCODINGS, parse
+from ..settings import encodings as read_encodings
+from .language import language_for
 from .terminal.screen import one_line, open_console, print_json
 
 _SHOWN_ROWS = 20
 _NARROWEST_COLUMN = 12
 
 
+def sheet(arguments: Namespace) -> int:
+    encodings = read_encodings(os.environ) or DEFAULT_ENCODINGS
+    return run(arguments.file, arguments.json, encodings, language_for(arguments))
+
+
 def run(path: Path, as_json: bool, encodings: Sequence[str], language: Language = "en") -> int:
-    try:
-        parsed = parse(path.name, _read(path), encodings)
-    except Problem as problem:
-        problem.args = (localize(problem.detail, language),)  # What the command line prints.
-        raise
+    parsed = parse(path.name, _read(path), encodings)
     if as_json:
         sheets = [
             sheet.summary()

@@ -139,6 +139,7 @@ export interface Item {
   before: Record<string, unknown> | null;
   after: Record<string, unknown> | null;
   changed: string[];
+  differences: { name: string; before: string; after: string }[];
   source: { sheet: string; row: number }[];
   problems: { field: string | null; column: string | null; cell: string | null; reason: string }[];
   values: Record<string, string>;

@@ -108,5 +108,7 @@ class PackContext:
             source=[each.source[0] for each in read],
             file_id=read[0].file_id if read else None,
             flaws=[flaw for each in read for flaw in each.flaws],
-            left_out=next(filter(None, [change.left_out, *(each.left_out for each in read)]), None),
+            left_out=next(
+                filter(None, [as_phrase(change.left_out or ""), *(each.left_out for each in read)]), None
+            ),
         )

@@ -16,10 +16,10 @@ def spans(noun: Phrase, numbers: Sequence[int]) -> Phrase:
         else:
             runs.append([number, number])
     listed = ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in runs[:8])
-    english, korean = f"{noun}{'s' if len(numbers) > 1 else ''} {listed}", f"{listed}{noun.ko}"
+    named = Phrase(f"{noun}{'s' if len(numbers) > 1 else ''} {listed}", f"{listed}{noun.ko}")
     if len(runs) > 8:
-        return Phrase(f"{english}, … ({len(numbers):,} in all)", f"{korean} 등 {len(numbers):,}개 {noun.ko}")
-    return Phrase(english, korean)
+        return Phrase(f"{named}, … ({len(numbers):,} in all)", f"{named.ko} 등 모두 {len(numbers):,}개")
+    return named
 
 
 def quote(text: str, longest: int = 40) -> str:

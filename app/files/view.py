@@ -249,7 +249,8 @@ def _compile(pattern: str) -> _Search:
                 f"The pattern is not a valid RE2 expression ({why.replace('(?m)', '')}). "
                 "Put a backslash before punctuation that is meant literally. "
                 "Lookaround and backreferences are not available.",
-                "검색 패턴이 올바른 RE2 정규식이 아닙니다. 문장 부호 앞에는 \\를 붙여 주세요.",
+                f"검색 패턴이 올바른 RE2 정규식이 아닙니다({why.replace('(?m)', '')}). "
+                "문장 부호 앞에는 \\를 붙여 주세요.",
             ),
         ) from error
     return search

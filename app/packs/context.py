@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from ..core.calls import Record
 from ..core.errors import BadInput
-from .checks import Language, Text, as_phrase
+from .checks import Language, Text
 
 __all__ = ["Attachment", "Change", "Context", "Proposed", "Refusal", "Row"]
 
@@ -43,11 +43,7 @@ class Change:
     id: str | None = None
     delete: bool = False
     rows: Sequence[Row] = ()
-    left_out: Any = None
-
-    def __post_init__(self) -> None:
-        if self.left_out:
-            object.__setattr__(self, "left_out", as_phrase(self.left_out))
+    left_out: Text | None = None
 
 
 @dataclass(frozen=True, slots=True)

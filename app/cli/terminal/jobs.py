@@ -11,7 +11,7 @@ from ...core.errors import Problem, SetupError
 from ...core.phrases import Phrase, joined, localize
 from ...core.text import storable
 from ..arguments import SEVERITIES
-from ..language import locale_language
+from ..language import language_for
 from . import saving
 from .connecting import connect
 from .conversation import Conversation, Exit, read_upload
@@ -26,7 +26,7 @@ def job(run: Callable[[Namespace, Screen], int]) -> Callable[[Namespace], int]:
     def guarded(arguments: Namespace) -> int:
         # A job that is terminated, as by a CI's timeout, stops its run as Ctrl-C does.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        screen = Screen(arguments.language or locale_language(), as_json=arguments.json)
+        screen = Screen(language_for(arguments), as_json=arguments.json)
         try:
             return run(arguments, screen)
         except (Problem, SetupError) as error:

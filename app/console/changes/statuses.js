@@ -50,7 +50,8 @@ export function statusBadge({ status, action }) {
 }
 
 /** The fields worth showing, with the changed ones first. @param {Item} item */
-export function fieldsOf({ changed, before, after, body }) {
+export function fieldsOf({ changed, before, after, body, differences }) {
+  if (differences?.length) return differences.map((each) => ({ ...each, changed: true }));
   const sent = after ?? (body && typeof body === "object" && !Array.isArray(body) ? /** @type {Record<string, unknown>} */ (body) : null);
   const names = new Set([...changed, ...Object.keys(sent ?? before ?? {})]);
   return [...names].map((name) => ({ name, before: text(before?.[name]), after: text(sent?.[name]), changed: !changed.length || changed.includes(name) }));

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from ...core.events import Activity
+from ...core.phrases import Language
 from ...records.values import as_text
 from ..channels import ChosenChannel
 from ..replies import FileCard, shorten
@@ -40,7 +41,7 @@ class Comparison(Activity):
     file: FileCard | None = Field(None, exclude_if=lambda file: file is None)
 
 
-def compared(difference: Difference, copyable: bool) -> ComparedResource:
+def compared(difference: Difference, copyable: bool, language: Language) -> ComparedResource:
     counts = {name: len(getattr(difference, name)) for name in ("only_a", "only_b", "changed")}
     return ComparedResource(
         name=difference.resource,
@@ -48,12 +49,12 @@ def compared(difference: Difference, copyable: bool) -> ComparedResource:
         counts=counts | {"same": difference.same},
         only_a=[each.label for each in difference.only_a[:_SHOWN]],
         only_b=[each.label for each in difference.only_b[:_SHOWN]],
-        changed=[_changed(pair) for pair in difference.changed[:_SHOWN]],
+        changed=[_changed(pair, language) for pair in difference.changed[:_SHOWN]],
     )
 
 
-def _changed(pair: Pair) -> ChangedRecord:
-    details = list(pair.details())
+def _changed(pair: Pair, language: Language) -> ChangedRecord:
+    details = list(pair.details(language))
     shown = ChangedRecord(label=pair.a.label, fields=[], more=len(details[_FIELDS:]))
     for name, *values in details[:_FIELDS]:
         a, b = map(as_text, values)

@@ -80,7 +80,8 @@ async def compare_channels(context: RunContext, text: str) -> None:
         a=a.shown(),
         b=b.shown(),
         resources=[
-            compared(d, not why_not_importable(Shape(services.pack, d.resource))) for d in differences
+            compared(d, not why_not_importable(Shape(services.pack, d.resource)), language)
+            for d in differences
         ],
         unread=[{"resource": name, "reason": localize(reason, language)} for name, reason in unread.items()],
     )
@@ -109,6 +110,10 @@ def _summary(difference: Difference) -> Iterator[Phrase]:
         if labels:
             named = "; ".join(escape(label, 70) for label in labels[:_SAID])
             yield joined(["  -", heading, f"({len(labels):,}): {named}{'; …' if labels[_SAID:] else ''}"])
+    for pair in difference.changed[:_SAID]:
+        for what, a, b in pair.described[:3]:
+            values = joined([escape(a or "∅", 70), escape(b or "∅", 70)], " → ")
+            yield joined([f"    - {escape(pair.a.label, 70)} ·", joined([escape(what), values], ": ")])
 
 
 def _workbook(differences: Sequence[Difference], a: Place, b: Place, language: Language) -> bytes:
@@ -118,7 +123,9 @@ def _workbook(differences: Sequence[Difference], a: Place, b: Place, language: L
     for each in differences:
         rows += ([each.resource, one.label, None, one.values, absent] for one in each.only_a)
         rows += ([each.resource, one.label, None, absent, one.values] for one in each.only_b)
-        rows += ([each.resource, pair.a.label, *part] for pair in each.changed for part in pair.details())
+        rows += (
+            [each.resource, pair.a.label, *part] for pair in each.changed for part in pair.details(language)
+        )
     return write_workbook(
         {localize(Phrase("Differences", "차이"), language): ([*header, str(a), str(b)], rows)}
     )

@@ -9,7 +9,9 @@ from typing import Any
 
 from ...core.calls import Record
 from ...core.identity import Caller
+from ...core.phrases import Language, Phrase, localize
 from ...guardrails.redaction import hide_fields
+from ...packs.hooks import Hooks
 from ...records.shape import Shape
 from ...records.snapshot import Reader
 from ...records.values import as_text, is_empty, same
@@ -36,10 +38,13 @@ class Pair:
     a: PortableRecord
     b: PortableRecord
     fields: Sequence[str]
+    described: Sequence[Sequence[Phrase]]
+    """The differences in the pack's own words, if it has any for this resource."""
 
-    def details(self) -> Iterator[tuple[str, Any, Any]]:
-        """Yields the smallest parts that differ, such as `nodes[recent].cases[0].value`, with both values."""
-        for name in self.fields:
+    def details(self, language: Language) -> Iterator[Sequence[Any]]:
+        """Yields each smallest part that differs, with both values: in words, or else by its path."""
+        yield from ([localize(text, language) for text in line] for line in self.described)
+        for name in () if self.described else self.fields:
             yield from _leaves(name, self.a.values.get(name), self.b.values.get(name))
 
 
@@ -56,7 +61,7 @@ async def compare(db: Database, gateway: Gateway, resource: str, a: Caller, b: C
     """Compares a resource in two channels. A cut-off list is an error: an unread record is not missing."""
     shape = Shape(gateway.pack, resource)
     first, second = [await _read(db, gateway, shape, caller) for caller in (a, b)]
-    return await asyncio.to_thread(_pair, shape, first, second)
+    return await asyncio.to_thread(_pair, shape, gateway.pack.hooks, first, second)
 
 
 async def _read(db: Database, gateway: Gateway, shape: Shape, caller: Caller) -> list[PortableRecord]:
@@ -93,7 +98,7 @@ async def _are_summaries(reader: Reader, shape: Shape, records: list[Record]) ->
     return any(name not in records[0] for name in whole if name in shape.fields or not shape.described)
 
 
-def _pair(shape: Shape, a: list[PortableRecord], b: list[PortableRecord]) -> Difference:
+def _pair(shape: Shape, hooks: Hooks, a: list[PortableRecord], b: list[PortableRecord]) -> Difference:
     difference = Difference(shape.name)
 
     def content(record: PortableRecord) -> object:
@@ -115,7 +120,8 @@ def _pair(shape: Shape, a: list[PortableRecord], b: list[PortableRecord]) -> Dif
             other = partners.popleft()
             names = (name for name in one.values | other.values if name not in shape.resource.key)
             if fields := [name for name in names if not same(one.values.get(name), other.values.get(name))]:
-                difference.changed.append(Pair(one, other, fields))
+                described = hooks.differences(shape.name, one.values, other.values)
+                difference.changed.append(Pair(one, other, fields, described))
             else:
                 difference.same += 1
         a, b = unpaired, [each for left in waiting.values() for each in left]

@@ -32,8 +32,12 @@ async def diagnose_for_model(context: RunContext, query: str) -> str:
     except Problem as problem:
         if problem.code != "channel_forbidden":
             raise
-        own = ", or no `channel` for this chat's" if context.journal.chat.channel else ""
-        advice = Phrase(f"Give one ID or one name alone{own}.", "ID나 이름을 하나만 적어 주세요.")
+        advice = Phrase("Give one ID or one name alone.", "ID나 이름을 하나만 적어 주세요.")
+        if context.journal.chat.channel:
+            advice = Phrase(
+                "Give one ID or one name alone, or no `channel` for this chat's.",
+                "ID나 이름을 하나만 적거나, 이 대화의 채널이면 비워 두세요.",
+            )
         raise Blocked(problem.code, joined([problem.detail, advice])) from None
 
 

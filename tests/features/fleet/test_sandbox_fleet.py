@@ -143,10 +143,10 @@ def test_a_comparison_shows_the_smallest_difference_and_a_copy_closes_it(user, b
 
     [shown] = user.say(chat, '/compare "Maple Outfitters" 1005').activities("comparison")
     found = {each["name"]: each for each in shown["resources"]}
-    detail = {"name": "nodes[recent].cases[0].value", "a": "7", "b": "30"}
+    detail = {"name": "Days since delivery", "a": "at most 7", "b": "at most 30"}
     assert found["tasks"]["changed"] == [{"label": "Refund", "fields": [detail], "more": 0}]
     assert found["rules"]["only_a"] == ["=1+1"] and "Ours" in found["rules"]["only_b"]
-    assert ("tasks", "Refund", detail["name"], 7, 30) in workbook(user, shown["file"])[0]
+    assert ("tasks", "Refund", detail["name"], "at most 7", "at most 30") in workbook(user, shown["file"])[0]
 
     [proposed] = user.say(chat, "/copy 규칙 1001").activities("change_set")
     assert proposed["channel"] == "1005" and any("1001" in warning for warning in proposed["warnings"])

@@ -7,7 +7,8 @@ import pytest
 from deskhand.core.phrases import localize
 from deskhand.packs.builtin.channel.tasks.validator import validate_task
 from deskhand.packs.builtin.channel.tasks.wording import sentence, task_diff
-from deskhand.packs.context import Change, Refusal
+from deskhand.packs.checks import as_phrase
+from deskhand.packs.context import Refusal
 from deskhand.packs.hooks import Hooks
 from tests.packs.channel.graphs import shown_to_the_model
 
@@ -79,9 +80,4 @@ def test_a_pack_may_give_one_language_or_both(given, read):
     hooks = Hooks()
     hooks.validator("rules")(lambda record, resources: [given])
     [error] = hooks.validators["rules"][0].run({}, {})
-    assert (
-        both(error)
-        == both(Refusal("no", given).detail)
-        == both(Change("rules", left_out=given).left_out)
-        == read
-    )
+    assert both(error) == both(Refusal("no", given).detail) == both(as_phrase(given)) == read

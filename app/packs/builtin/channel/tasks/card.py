@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from ..api import Context, Text
+from ..api import Context, Text, joined
 from .edits import Difference, differences
 from .examples import Trial
 from .graph import Edge, Node, Task, edges
@@ -27,7 +27,7 @@ class TaskCard:
 
     async def send(self, context: Context) -> None:
         activity = await context.show("task", self._content(context))
-        await context.say("\n\n".join(filter(None, self._blocks(context))), covers=activity)
+        await context.say(joined(self._blocks(context), "\n\n"), covers=activity)
 
     @property
     def changes(self) -> list[Difference]:
