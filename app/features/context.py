@@ -92,9 +92,6 @@ class RunContext:
     def in_step(self, step: str) -> "RunContext":
         return replace(self, step=step)
 
-    def words(self, english: str, korean: str) -> str:
-        return korean if self.journal.chat.language == "ko" else english
-
     def require_channel(self) -> str:
         channel = self.journal.chat.channel
         if channel is None:
