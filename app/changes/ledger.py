@@ -8,16 +8,22 @@ import sqlalchemy as sa
 
 from ..core.calls import Record
 from ..core.identity import Caller, Principal
+from ..core.phrases import Phrase, dump_phrase, load_phrase, localize
 from ..storage.ledger_tables import change_items as items
 from ..storage.ledger_tables import change_sets as sets
 from ..storage.tables import runs
-from .model import ChangeSet, Item, Status, Tally
+from .model import ChangeSet, Item, Pause, Status, Tally
 
-_STATE = ("status", "action", "record_id", "result", "echo", "code", "reason", "inferred", "attempt")
+_STATE = ("status", "action", "record_id", "result", "echo", "code", "inferred", "attempt")
 _ONE_ITEM = sa.and_(items.c.change_id == sa.bindparam("change"), items.c.position == sa.bindparam("at"))
 _UPDATE_ITEM = sa.update(items).where(_ONE_ITEM)
-_LOST = "The server stopped after the request may have been sent."
-_BROKEN = {"code": "interrupted", "detail": "The run that applied it ended early."}
+_LOST = Phrase(
+    "The server stopped after the request may have been sent.",
+    "요청이 전송되었을 수 있는 시점에 서버가 멈췄습니다.",
+)
+_BROKEN = Pause(
+    "interrupted", Phrase("The run that applied it ended early.", "적용 작업이 도중에 끝났습니다.")
+)
 
 RUN_IS_LIVE = sa.exists().where(runs.c.id == sets.c.apply_run, runs.c.status.in_(("queued", "running")))
 HAS_PENDING = sa.exists().where(
@@ -28,12 +34,14 @@ HAS_PENDING = sa.exists().where(
 def find(
     connection: sa.Connection, *where: sa.ColumnElement[bool], limit: int | None = None
 ) -> list[ChangeSet]:
-    """The newest first. A status that time or a dead run has overtaken is given as it truly is."""
+    """Returns the matching sets, newest first. An old proposal is expired; one whose run died is partial."""
     query = sa.select(sets, RUN_IS_LIVE.label("live")).where(*where).order_by(sets.c.created_at.desc())
     found = []
     for row in connection.execute(query.limit(limit)):
         values = {name: row._mapping[name] for name in ChangeSet.__slots__}
         values["principal"] = Principal.model_validate(row.principal)
+        values |= {name: list(map(load_phrase, values[name])) for name in ("notes", "cautions")}
+        values["pause"] = row.pause and Pause(row.pause["code"], load_phrase(row.pause["detail"]))
         change = ChangeSet(**values)
         if change.status == "proposed" and change.expires_at <= time.time():
             change.status = "expired"
@@ -44,7 +52,7 @@ def find(
 
 
 def get(connection: sa.Connection, change_id: str, *, lock: bool = False) -> ChangeSet | None:
-    """Whoever also needs the chat's row locks that first, as every write of a run does."""
+    """Returns one set. A caller that locks the chat's row too must lock that first, as a run's writes do."""
     if lock:
         connection.execute(sa.select(sets.c.id).where(sets.c.id == change_id).with_for_update())
     return next(iter(find(connection, sets.c.id == change_id)), None)
@@ -61,6 +69,8 @@ def in_channel(caller: Caller) -> sa.ColumnElement[bool]:
 def save(connection: sa.Connection, change: ChangeSet, *, new: bool = False) -> None:
     values = {name: getattr(change, name) for name in ChangeSet.__slots__}
     values["principal"] = change.principal.model_dump(mode="json")
+    values |= {name: list(map(dump_phrase, values[name])) for name in ("notes", "cautions")}
+    values["pause"] = change.pause and {"code": change.pause.code, "detail": dump_phrase(change.pause.detail)}
     connection.execute(sa.insert(sets) if new else sa.update(sets).where(sets.c.id == change.id), values)
 
 
@@ -85,12 +95,20 @@ def read(
     offset: int = 0,
     limit: int | None = None,
 ) -> list[Item]:
-    query = sa.select(items.c.position, items.c.plan, *(items.c[name] for name in _STATE))
-    query = query.where(of(change), items.c.position > after, *where)
+    query = sa.select(items).where(of(change), items.c.position > after, *where)
     if status:
         query = query.where(items.c.status == status)
     rows = connection.execute(query.order_by(items.c.position).offset(offset).limit(limit))
-    return [Item.load(row[0], row[1], **dict(zip(_STATE, row[2:], strict=True))) for row in rows]
+    return [_item(row) for row in rows]
+
+
+def _item(row: sa.Row[Any]) -> Item:
+    reason = Phrase(row.reason, row.reason_ko) if row.reason_ko else row.reason
+    return Item.load(row.position, row.plan, reason=reason, **{name: getattr(row, name) for name in _STATE})
+
+
+def _reason(text: str | None) -> Record:
+    return {"reason": text and str(text), "reason_ko": text and localize(text, "ko")}
 
 
 def at(indexes: Collection[int]) -> sa.ColumnElement[bool]:
@@ -100,7 +118,8 @@ def at(indexes: Collection[int]) -> sa.ColumnElement[bool]:
 def add(connection: sa.Connection, change_id: str, planned: Iterable[tuple[Item, str]]) -> None:
     rows = [
         {"change_id": change_id, "position": item.index, "resource": item.resource, "plan": plan}
-        | {name: getattr(item, name) for name in ("status", "action", "record_id", "code", "reason")}
+        | {name: getattr(item, name) for name in ("status", "action", "record_id", "code")}
+        | _reason(item.reason)
         for item, plan in planned
     ]
     connection.execute(sa.insert(items), rows)
@@ -111,9 +130,9 @@ def drop_from(connection: sa.Connection, change_id: str, index: int) -> None:
 
 
 def state_of(change_id: str, item: Item, *, replan: bool = False) -> Record:
-    """A copy for `store`, since the item may move on before the commit."""
+    """Copies an item's state for `store`, since the item may move on before the commit."""
     state = {"change": change_id, "at": item.index} | {name: getattr(item, name) for name in _STATE}
-    return state | {"plan": item.plan()} if replan else state
+    return state | _reason(item.reason) | ({"plan": item.plan()} if replan else {})
 
 
 def store(connection: sa.Connection, states: Sequence[Record]) -> None:
@@ -123,18 +142,20 @@ def store(connection: sa.Connection, states: Sequence[Record]) -> None:
 
 
 def move(connection: sa.Connection, change: ChangeSet, *where: sa.ColumnElement[bool], **values: Any) -> int:
+    """Updates the matching items, and returns how many there were."""
+    values |= _reason(values["reason"]) if "reason" in values else {}
     return connection.execute(sa.update(items).where(of(change), *where).values(**values)).rowcount
 
 
 def give_up_on_sending(connection: sa.Connection, change: ChangeSet) -> list[Item]:
-    """For when no process waits for those replies any more."""
+    """Marks the items that were being sent as unknown, once no process waits for their replies."""
     lost = read(connection, change, status="sending")
     move(connection, change, items.c.status == "sending", status="unknown", code="no_answer", reason=_LOST)
     return lost
 
 
 def created(connection: sa.Connection, caller: Caller, resource: str) -> set[str]:
-    """The IDs of the records that some item is known to have made."""
+    """Returns the IDs of the records that some item is known to have made."""
     query = sa.select(items.c.record_id).join(sets, sets.c.id == items.c.change_id)
     made = (items.c.resource == resource, items.c.action == "create", items.c.status == "done")
     return set(connection.scalars(query.where(in_channel(caller), *made)))

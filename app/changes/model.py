@@ -1,4 +1,4 @@
-"""What is wanted, the item that it becomes, and the change set that holds the items."""
+"""A desired record, the item that is planned for it, and the change set that holds the items."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from ..core.calls import Call, Record
 from ..core.identity import Caller, Principal
-from ..core.phrases import Language
+from ..core.phrases import Language, Phrase, dump_phrase, joined, load_phrase
 
 Kind = Literal["import", "edit", "undo", "fix", "copy"]
 SetStatus = Literal["proposed", "applying", "applied", "partial", "rejected", "expired"]
@@ -18,6 +18,16 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 WRITES: tuple[Action, ...] = ("create", "update", "delete", "call")
 LIFETIME = 24 * 3600
 SURE_ENOUGH = 0.7
+WORDS = {
+    word: Phrase(word, korean)
+    for word, korean in {
+        **{"proposed": "승인 대기", "applying": "적용 중", "applied": "적용 완료", "partial": "일부 적용"},
+        **{"rejected": "거절", "expired": "만료", "done": "완료", "failed": "실패", "unknown": "결과 불명"},
+        **{"pending": "미전송", "sending": "전송 중", "unchanged": "변경 없음", "skipped": "제외"},
+        **{"quarantined": "보류", "create": "생성", "update": "수정", "delete": "삭제", "call": "호출"},
+    }.items()
+}
+"""Each status and action, as a person reads it."""
 
 
 class Source(NamedTuple):
@@ -26,15 +36,23 @@ class Source(NamedTuple):
 
 
 class Flaw(NamedTuple):
-    """Why a record cannot be proposed."""
+    """Why a record cannot be proposed. `reason` is a Phrase, unless a pack or the release wrote it."""
 
     reason: str
     field: str | None = None
     column: str | None = None
     cell: str | None = None
 
-    def __str__(self) -> str:
-        return f"{self.cell} ({self.column}): {self.reason}" if self.cell else self.reason
+    @property
+    def text(self) -> Phrase:
+        return joined([f"{self.cell} ({self.column}):" if self.cell else "", self.reason])
+
+
+class Pause(NamedTuple):
+    """Why a partial change set stopped."""
+
+    code: str
+    detail: str
 
 
 @dataclass(slots=True)
@@ -108,14 +126,14 @@ class Item:
         return {**(self.before or {}), **self.body} if self.action in ("create", "update") else None
 
     @property
-    def place(self) -> str:
+    def place(self) -> Phrase:
         if not self.wanted.source:
-            return f"item {self.index}"
-        rows = ", ".join(str(source.row) for source in self.wanted.source)
-        return f"{self.wanted.source[0].sheet} row {rows}"
+            return Phrase(f"item {self.index}", f"{self.index}번 항목")
+        sheet, rows = self.wanted.source[0].sheet, ", ".join(str(each.row) for each in self.wanted.source)
+        return Phrase(f"{sheet} row {rows}", f"{sheet} {rows}행")
 
     def plan(self) -> str:
-        """All that an approval covers, as it is stored."""
+        """Returns the JSON that is stored for the item and that the digest covers."""
         wanted = _given(self.wanted, DesiredRecord.__slots__)
         if self.status == "pending":
             wanted.pop("columns", None)
@@ -129,12 +147,8 @@ class Item:
     @classmethod
     def load(cls, index: int, plan: str, **state: Any) -> "Item":
         parts = json.loads(plan)
-        given = parts.pop("wanted")
-        wanted = DesiredRecord(given.pop("resource", None), **given)
-        wanted.source = [Source(*each) for each in wanted.source] or ()
-        wanted.flaws = [Flaw(*each) for each in wanted.flaws] or ()
-        item = cls(index, wanted, **parts, **state)
-        item.flaws = [Flaw(*each) for each in item.flaws] or ()
+        wanted = DesiredRecord(**{"resource": None} | _loaded(parts.pop("wanted")))
+        item = cls(index, wanted, **_loaded(parts), **state)
         if item.action == "create" and item.body is None:
             item.body = wanted.values
         return item
@@ -147,10 +161,24 @@ _PLANNED = (
 
 
 def _given(owner: object, names: Sequence[str]) -> Record:
+    """Returns the attributes that are set, with their phrases in both languages."""
     values = ((name, getattr(owner, name)) for name in names)
-    return {
-        name: value for name, value in values if not (value is None or value is False or value in ((), []))
-    }
+    given = {name: each for name, each in values if not (each is None or each is False or each in ((), []))}
+    if "flaws" in given:
+        given["flaws"] = [(dump_phrase(reason), *rest) for reason, *rest in given["flaws"]]
+    if "left_out" in given:
+        given["left_out"] = dump_phrase(given["left_out"])
+    return given
+
+
+def _loaded(given: Record) -> Record:
+    if "flaws" in given:
+        given["flaws"] = [Flaw(load_phrase(reason), *rest) for reason, *rest in given["flaws"]]
+    if "left_out" in given:
+        given["left_out"] = load_phrase(given["left_out"])
+    if "source" in given:
+        given["source"] = [Source(*each) for each in given["source"]]
+    return given
 
 
 @dataclass(slots=True)
@@ -177,7 +205,7 @@ class ChangeSet:
     notes: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
     also_read: list[str] = field(default_factory=list)
-    pause: dict[str, str] | None = None
+    pause: Pause | None = None
     undo_of: str | None = None
     apply_run: str | None = None
     turn: int | None = None
@@ -189,15 +217,21 @@ class ChangeSet:
     def caller(self, principal: Principal) -> Caller:
         return Caller(principal, self.environment, self.channel, self.chat_id)
 
-    def words(self, english: str, korean: str) -> str:
-        return korean if self.language == "ko" else english
-
 
 @dataclass(slots=True)
 class Tally:
+    """How many items have each status and each action."""
+
     counts: dict[Status, int] = field(default_factory=lambda: dict.fromkeys(STATUSES, 0))
     actions: dict[Action, int] = field(default_factory=lambda: dict.fromkeys(WRITES, 0))
     """Of the items that write, wrote or tried to."""
+
+    @classmethod
+    def of(cls, items: Sequence[Item]) -> "Tally":
+        tally = cls()
+        for item in items:
+            tally.add(item.status, item.action)
+        return tally
 
     def add(self, status: Status, action: Action, count: int = 1) -> None:
         self.counts[status] += count

@@ -1,20 +1,43 @@
-"""A change set's outcomes as a workbook, whose sheets of records can be corrected and imported again."""
+"""Writes a change set's outcomes as a workbook that can be corrected and imported again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from ..files.parsed import Cell
+from ..core.phrases import Language, Phrase, localize
+from ..files.parsed import Cell, Row, Sheet
 from ..files.workbook import Table, write_workbook
 from ..packs.pack import Pack
-from .model import Item
+from .model import WORDS, Item
 from .views import shown_values
 
-OUTCOME = "Deskhand outcome"
-OWN_COLUMNS = (OUTCOME, "Deskhand action", "Deskhand source", "Deskhand reason")
+_OUTCOME = Phrase("Deskhand outcome", "Deskhand 결과")
+_COLUMNS = (
+    _OUTCOME,
+    Phrase("Deskhand action", "Deskhand 작업"),
+    Phrase("Deskhand source", "Deskhand 출처"),
+    Phrase("Deskhand reason", "Deskhand 사유"),
+)
+_REQUEST_COLUMNS = (Phrase("Deskhand record", "Deskhand 레코드"), Phrase("Deskhand request", "Deskhand 요청"))
+OWN_COLUMNS = (*_COLUMNS, *(each.ko for each in _COLUMNS))
+"""The headers that a report adds, in both languages. An import passes over them."""
 
 
-def write_report(pack: Pack, items: Sequence[Item]) -> bytes:
-    """Deletes and other requests go on a sheet of their own, which no import takes for records."""
+def write_report(pack: Pack, items: Sequence[Item], language: Language) -> bytes:
+    """Writes a sheet for each resource, and one for deletes and other requests, which no import takes."""
+
+    def worded(*texts: str | None) -> list[str | None]:
+        return [text and localize(text, language) for text in texts]
+
+    def outcome(item: Item) -> list[str | None]:
+        return worded(WORDS[item.status], WORDS.get(item.action), item.place, item.reason)
+
+    def rows(group: Sequence[Item], fields: Sequence[str]) -> Iterator[list[Any]]:
+        for item in group:
+            # A cell that could not be read goes back as it was, so that it is refused again until corrected.
+            unread = {name: Cell(text, error="unread") for name, text in (item.wanted.texts or {}).items()}
+            values = shown_values(pack, item)
+            yield [*(values.get(name, unread.get(name)) for name in fields), *outcome(item)]
+
     by_resource: dict[str, list[Item]] = {}
     requests = []
     for item in items:
@@ -22,24 +45,25 @@ def write_report(pack: Pack, items: Sequence[Item]) -> bytes:
             by_resource.setdefault(item.resource, []).append(item)
         else:
             request = f"{item.method} {item.path}" if item.method else None
-            requests.append([item.label, request, *_outcome(item)])
+            requests.append([item.label, request, *outcome(item)])
     sheets: dict[str, Table] = {}
     for name, group in by_resource.items():
         given = (field for item in group for field in (*shown_values(pack, item), *(item.wanted.texts or ())))
         fields = list(dict.fromkeys(given))
-        sheets[name] = ([*fields, *OWN_COLUMNS], _rows(pack, group, fields))
+        sheets[name] = ([localize(each, language) for each in (*fields, *_COLUMNS)], rows(group, fields))
     if requests:
-        sheets["Other requests"] = (["Deskhand record", "Deskhand request", *OWN_COLUMNS], requests)
+        header = [localize(each, language) for each in (*_REQUEST_COLUMNS, *_COLUMNS)]
+        sheets[localize(Phrase("Other requests", "기타 요청"), language)] = (header, requests)
     return write_workbook(sheets)
 
 
-def _rows(pack: Pack, items: Sequence[Item], fields: Sequence[str]) -> Iterator[list[Any]]:
-    for item in items:
-        # A cell that could not be read goes back as it was, so that it is refused again until corrected.
-        unread = {name: Cell(text, error="unread") for name, text in (item.wanted.texts or {}).items()}
-        values = shown_values(pack, item)
-        yield [*(values.get(name, unread.get(name)) for name in fields), *_outcome(item)]
-
-
-def _outcome(item: Item) -> list[Any]:
-    return [item.status, None if item.action == "none" else item.action, item.place, item.reason]
+def skip_reasons(sheet: Sheet) -> Callable[[Row], Phrase | None]:
+    """Returns a function that says why a row of a report stays out: it was left out the first time."""
+    at = next((at for at, header in enumerate(sheet.columns) if header in (_OUTCOME, _OUTCOME.ko)), None)
+    header = "" if at is None else sheet.columns[at]
+    reason = Phrase(
+        f'The report marks it as skipped. Clear its "{header}" cell to import it.',
+        f'보고서에 제외로 표시된 행입니다. 가져오려면 "{header}" 셀을 비우세요.',
+    )
+    skipped = ("skipped", WORDS["skipped"].ko)
+    return lambda row: reason if at is not None and row.cells[at].text in skipped else None

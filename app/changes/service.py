@@ -1,8 +1,9 @@
-"""Change sets: the one way that anything is written upstream. This is what a run can do with them."""
+"""What a run can do with change sets, which are the one way that anything is written upstream."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import sqlalchemy as sa
@@ -10,6 +11,7 @@ import sqlalchemy as sa
 from ..core.calls import Call
 from ..core.errors import BadInput, Conflict
 from ..core.identity import Caller
+from ..core.phrases import Phrase, joined
 from ..files.store import FileStore
 from ..records.snapshot import Reader
 from ..sessions.journal import Journal
@@ -21,12 +23,11 @@ from . import ledger, wording
 from .apply.applier import Applier
 from .decisions import Decisions
 from .importing import Sheets
-from .model import ChangeSet, DesiredRecord, Item, Kind
-from .plan import new_ids, proposing
-from .plan.calls import plan_call
+from .model import ChangeSet, DesiredRecord, Item, Kind, Tally
+from .plan import new_ids, proposing, undoing
+from .plan.calls import not_proposed, plan_call
 from .plan.planner import Planner, read_for
 from .plan.proposing import Overtaken, Proposal
-from .plan.undoing import Undoing
 from .views import change_view
 
 Plan = Callable[[Reader, ChangeSet, list[Item]], Awaitable[list[Item]]]
@@ -37,7 +38,7 @@ _SUMMARISED = 10
 class _ProposalState:
     """What one run keeps between its proposals. Its tools may be called side by side."""
 
-    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     readers: dict[str, Reader] = field(default_factory=dict)
 
 
@@ -46,8 +47,7 @@ class Changes:
         self._db = leases.db
         self._gateway = gateway
         self._states: WeakKeyDictionary[Journal, _ProposalState] = WeakKeyDictionary()
-        self.decisions = Decisions(leases, gateway)
-        self.undoing = Undoing(self.decisions, leases.db, gateway)
+        self.decisions = self.undoing = Decisions(leases, gateway)
         self.sheets = Sheets(leases.db, gateway, files)
 
     async def propose(
@@ -66,7 +66,9 @@ class Changes:
         A record that is unfit is quarantined or, with `strict`, refuses them all as BadInput.
         """
         if not records:
-            raise BadInput("nothing_to_propose", "There are no records to propose.")
+            raise BadInput(
+                "nothing_to_propose", Phrase("There are no records to propose.", "제안할 레코드가 없습니다.")
+            )
 
         async def plan(reader: Reader, change: ChangeSet, earlier: list[Item]) -> list[Item]:
             def work() -> list[Item]:
@@ -78,8 +80,8 @@ class Changes:
             await read_for(reader, records)
             items = await asyncio.to_thread(work)
             if strict and (unfit := [item for item in items if item.flaws]):
-                reasons = "; ".join(f"{item.label}: {item.reason}" for item in unfit[:20])
-                raise BadInput("unsound_record", f"Not proposed: {reasons}.")
+                reasons = (joined([f"{item.label}:", item.reason or ""]) for item in unfit[:20])
+                raise BadInput("unsound_record", not_proposed(reasons))
             change.notes = list(dict.fromkeys([*change.notes, *warnings]))
             return items
 
@@ -109,20 +111,20 @@ class Changes:
             change.ordered = True
             return [item] if is_new else []
 
-        title = "변경 제안" if journal.chat.language == "ko" else "Proposed changes"
+        title = Phrase("Proposed changes", "변경 제안")
         await self._extend(journal, caller, "edit", title, plan)
         return reply
 
     async def undo_newest(self, journal: Journal, caller: Caller) -> Proposal:
-        proposal = await self.undoing.newest(journal.transact, journal.chat, caller)
-        await _show(journal, proposal)
+        proposal = await undoing.newest(self._db, self._gateway, journal.transact, journal.chat, caller)
+        await self._show(journal, proposal.change, proposal.items)
         return proposal
 
     async def apply(self, journal: Journal) -> None:
         await Applier(self._db, self._gateway, journal).run()
 
     async def outcomes(self, chat_id: str) -> list[str]:
-        """One line for each of the chat's newest change sets, for the summary of a long chat."""
+        """Returns a line for each of the chat's newest change sets, for the summary of a long chat."""
 
         def work(connection: sa.Connection) -> list[str]:
             found = ledger.find(connection, sets.c.chat_id == chat_id, limit=_SUMMARISED)
@@ -131,7 +133,7 @@ class Changes:
         return await self._db.read(work)
 
     def waiting(self, connection: sa.Connection, chat_ids: list[str]) -> set[str]:
-        """The chats that have a proposal open."""
+        """Returns those of the chats that have a proposal open."""
         query = sa.select(sets.c.chat_id).where(
             sets.c.chat_id.in_(chat_ids), ledger.is_open(), ledger.HAS_PENDING
         )
@@ -162,13 +164,13 @@ class Changes:
             return (found[0], ledger.read(connection, found[0])) if found else (None, [])
 
         state = self._states.setdefault(journal, _ProposalState())
-        async with state.turn:
+        async with state.lock:
             for _ in range(3):
                 fresh = proposing.blank(journal.chat, caller, kind, title)
                 change, earlier = await self._db.read(load)
                 superseded = change if change and _reads_again(earlier, replacing) else None
                 if change is None or superseded:
-                    change, earlier = fresh, []
+                    change, replaced, earlier = fresh, earlier, []
                     state.readers.pop(change.channel, None)
                 reader = state.readers.setdefault(change.channel, Reader(self._db, self._gateway, caller))
                 items = earlier + await plan(reader, change, earlier)
@@ -180,22 +182,25 @@ class Changes:
                         )
                     except Overtaken:
                         continue
-                proposal = self._proposal(change, items, caller)
                 if superseded:
-                    gone = await self.decisions.view(caller.principal, superseded.id)
-                    await journal.show(gone.id, "change_set", gone.model_dump(mode="json"))
+                    gone = await self._db.read(partial(ledger.get, change_id=superseded.id))
+                    await self._show(journal, gone or superseded, replaced)
                 if grows:
-                    await _show(journal, proposal)
-                return proposal
-        raise Conflict("change_busy", "The change set keeps being changed meanwhile. Try again.")
+                    await self._show(journal, change, items)
+                return Proposal.of(self._gateway.pack, change, items)
+        raise Conflict(
+            "change_busy",
+            Phrase(
+                "The change set keeps being changed meanwhile. Try again.",
+                "변경안이 계속 바뀌고 있습니다. 다시 시도해 주세요.",
+            ),
+        )
 
-    def _proposal(self, change: ChangeSet, items: list[Item], caller: Caller) -> Proposal:
-        view = change_view(self._gateway.pack, change, proposing.tally_of(items), caller.principal)
-        return Proposal(change, view, items)
-
-
-async def _show(journal: Journal, proposal: Proposal) -> None:
-    await journal.show(proposal.change.id, "change_set", proposal.view.model_dump(mode="json"))
+    async def _show(self, journal: Journal, change: ChangeSet, items: Sequence[Item]) -> None:
+        view = change_view(
+            self._gateway.pack, change, Tally.of(items), change.principal, journal.chat.language
+        )
+        await journal.show(change.id, view)
 
 
 def _row_of(wanted: DesiredRecord) -> tuple[object, ...]:
@@ -203,7 +208,7 @@ def _row_of(wanted: DesiredRecord) -> tuple[object, ...]:
 
 
 def _reads_again(earlier: Sequence[Item], records: Sequence[DesiredRecord]) -> bool:
-    """A second reading of the same sheets, say with a better mapping, takes the place of the first."""
+    """Whether `records` read the same sheets again, say with a better mapping, and so replace `earlier`."""
     sheets = {(each.file_id, each.resource, each.source[0].sheet) for each in records if each.source}
     rows = (item.wanted for item in earlier)
     return all(each.source and (each.file_id, each.resource, each.source[0].sheet) in sheets for each in rows)

@@ -1,37 +1,32 @@
-"""What the model and people are told about a change set. No text grows with the number of items."""
+"""Writes what the model and people are told about a change set. No text grows with the number of items."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ..core.excerpts import from_difference
+from ..core.phrases import Phrase, joined, reworded
 from ..core.text import compact_json, plain
 from ..guardrails.redaction import hide_fields
+from ..packs.pack import Pack
 from ..records.values import as_text
-from .model import ChangeSet, Item, Tally
-from .views import ChangeView
+from .model import WORDS, ChangeSet, Item, Status, Tally
+from .views import ChangeView, differences, warnings
 
 EXAMPLES = 5
 _LENGTH = 60
-_TO_DO = {"create": "생성", "update": "수정", "delete": "삭제", "call": "호출"}
-_STATES = {
-    "done": ("done", "완료"),
-    "failed": ("failed", "실패"),
-    "unknown": ("unknown", "결과 불명"),
-    "pending": ("not sent", "미전송"),
-    "sending": ("being sent", "전송 중"),
-    "unchanged": ("unchanged", "변경 없음"),
-    "skipped": ("skipped", "제외"),
-    "quarantined": ("set aside", "보류"),
+_COUNTED: dict[Status, str] = {
+    **{"done": "done", "failed": "failed", "unknown": "unknown", "pending": "not sent"},
+    **{"sending": "being sent", "unchanged": "unchanged", "skipped": "skipped", "quarantined": "set aside"},
 }
 
 
 def fact(change: ChangeSet, tally: Tally, troubled: Sequence[Item] = ()) -> str:
-    """One line for the model."""
+    """Returns one line that tells the model how a change set stands."""
     counts = ", ".join(f"{count} {status}" for status, count in tally.counts.items() if count)
     line = f"Change set {change.id} ({compact_json(change.title)}) is {change.status}: {counts}."
     if change.status in ("proposed", "rejected", "expired"):
         return f"{line} Nothing was written."
     if change.pause:
-        line += f" {change.pause['detail']}"
+        line += f" {change.pause.detail}"
     if tally.counts["pending"] and change.status == "partial":
         line += " Pending items were not sent; only the user can resume."
     if tally.counts["unknown"]:
@@ -41,6 +36,7 @@ def fact(change: ChangeSet, tally: Tally, troubled: Sequence[Item] = ()) -> str:
 
 
 def for_model(view: ChangeView, items: Sequence[Item]) -> str:
+    """Summarises a proposal for the model that made it."""
     counts = [f"{count} to {action}" for action, count in view.actions.items() if count]
     counts += [f"{count} {status}" for status, count in view.counts.items() if count and status != "pending"]
     lines = [f"Change set {view.id}: {', '.join(counts)}."]
@@ -53,81 +49,91 @@ def for_model(view: ChangeView, items: Sequence[Item]) -> str:
     return "\n".join(lines)
 
 
-def preview(change: ChangeSet, view: ChangeView, items: Sequence[Item], hidden: Sequence[str] = ()) -> str:
-    """Markdown for clients that draw no card. The model reads it too, so `hidden` fields are left out."""
-    say = change.words
+def preview(
+    change: ChangeSet,
+    view: ChangeView,
+    items: Sequence[Item],
+    hidden: Sequence[str] = (),
+    pack: Pack | None = None,
+) -> Phrase:
+    """Returns Markdown for clients that draw no card. The model reads it too, so `hidden` is left out."""
     counts = [
-        say(f"{n:,} to {action}", f"{_TO_DO[action]} {n:,}건") for action, n in view.actions.items() if n
+        Phrase(f"{n:,} to {each}", f"{WORDS[each].ko} {n:,}건") for each, n in view.actions.items() if n
     ]
-    counts += _counted(change, Tally(view.counts), but="pending")
-    where = f"{plain(change.channel_name)}, {plain(change.environment)}"
-    parts = [f"**{plain(change.title)}** ({where}): {', '.join(counts)}."]
+    counted = joined([*counts, _counted(view.counts | {"pending": 0})], ", ")
+    heading = f"**{plain(change.title)}** ({plain(change.channel_name)}, {plain(change.environment)}): "
     writes = [item for item in items if item.status == "pending"]
-    lines = [
-        f"- {say(item.action, _TO_DO[item.action])}: {plain(_gist(item, hidden))}"
-        for item in writes[:EXAMPLES]
-    ]
+    lines = [_line(item, hidden, differences(pack, item) if pack else []) for item in writes[:EXAMPLES]]
     if more := len(writes[EXAMPLES:]):
-        lines.append(say(f"- and {more:,} more", f"- 외 {more:,}건"))
-    parts.append("\n".join(lines))
+        lines.append(Phrase(f"- and {more:,} more", f"- 외 {more:,}건"))
+    parts = [joined([heading, counted, "."], ""), joined(lines, "\n")]
     if set_aside := _set_aside(items):
-        parts += [say("Set aside:", "보류된 항목:"), _listed(set_aside)]
-    parts += [f"> {plain(warning)}" for warning in view.warnings]
+        parts += [Phrase("Set aside:", "보류된 항목:"), _listed(set_aside)]
+    parts += [joined([">", reworded(each, plain)]) for each in warnings(change, change.principal)]
     if not writes:
-        parts.append(say("There is nothing to write.", "반영할 내용이 없습니다."))
+        parts.append(Phrase("There is nothing to write.", "반영할 내용이 없습니다."))
     elif view.needs_second_approver:
         parts.append(
-            say("Nothing is written until someone else approves it.", "다른 사람이 승인해야 반영됩니다.")
+            Phrase("Nothing is written until someone else approves it.", "다른 사람이 승인해야 반영됩니다.")
         )
     else:
         parts.append(
-            say("Nothing is written until you approve it.", "승인하기 전에는 아무것도 반영되지 않습니다.")
+            Phrase("Nothing is written until you approve it.", "승인하기 전에는 아무것도 반영되지 않습니다.")
         )
-    return "\n\n".join(filter(None, parts))
+    return joined(parts, "\n\n")
 
 
-def outcome(change: ChangeSet, tally: Tally, troubled: Sequence[Item]) -> str:
-    say = change.words
+def outcome(change: ChangeSet, tally: Tally, troubled: Sequence[Item]) -> Phrase:
+    """Returns Markdown that says how an apply ended."""
     verdict = (
-        say("Applied", "적용 완료") if change.status == "applied" else say("Not all applied", "일부 미적용")
+        Phrase("Applied", "적용 완료")
+        if change.status == "applied"
+        else Phrase("Not all applied", "일부 미적용")
     )
-    parts = [f"{verdict}: **{plain(change.title)}**. {', '.join(_counted(change, tally))}."]
+    parts = [joined([verdict, f": **{plain(change.title)}**. ", _counted(tally.counts), "."], "")]
     if change.pause:
-        stopped = change.pause["code"] == "stopped"
-        parts.append(say("It was stopped.", "중지되었습니다.") if stopped else plain(change.pause["detail"]))
+        stopped = Phrase("It was stopped.", "중지되었습니다.")
+        parts.append(stopped if change.pause.code == "stopped" else reworded(change.pause.detail, plain))
     parts.append(_listed(troubled[:EXAMPLES]))
     if tally.counts["unknown"]:
         parts.append(
-            say(
+            Phrase(
                 "An unknown write may or may not have happened. It is not sent again unless you decide so.",
                 "결과 불명 항목은 반영되었을 수도 있습니다. 직접 결정하기 전에는 다시 보내지 않습니다.",
             )
         )
     if tally.counts["pending"]:
-        parts.append(say("Resume it to send the rest.", "재개하면 나머지를 보냅니다."))
-    return "\n\n".join(filter(None, parts))
+        parts.append(Phrase("Resume it to send the rest.", "재개하면 나머지를 보냅니다."))
+    return joined(parts, "\n\n")
 
 
-def _counted(change: ChangeSet, tally: Tally, but: str = "") -> list[str]:
-    counts = {str(status): count for status, count in tally.counts.items() if count and status != but}
-    return [
-        change.words(f"{counts[status]:,} {english}", f"{korean} {counts[status]:,}건")
-        for status, (english, korean) in _STATES.items()
-        if status in counts
-    ]
+def _counted(counts: Mapping[Status, int]) -> Phrase:
+    found = ((counts[status], word, WORDS[status].ko) for status, word in _COUNTED.items())
+    return joined(
+        (Phrase(f"{n:,} {english}", f"{korean} {n:,}건") for n, english, korean in found if n), ", "
+    )
 
 
 def _set_aside(items: Sequence[Item]) -> list[Item]:
     return [item for item in items if item.status == "quarantined"][:EXAMPLES]
 
 
-def _listed(items: Sequence[Item]) -> str:
-    return "\n".join(f"- {plain(_trouble(item))}" for item in items)
+def _listed(items: Sequence[Item]) -> Phrase:
+    return joined((joined(["-", reworded(_trouble(item), plain)]) for item in items), "\n")
 
 
-def _trouble(item: Item) -> str:
+def _trouble(item: Item) -> Phrase:
     label = f" ({item.label[:60]})" if item.label else ""
-    return f"{item.place}{label}: {(item.reason or '')[:240]}"
+    return joined([item.place, f"{label}: ", reworded(item.reason or "", lambda text: text[:240])], "")
+
+
+def _line(item: Item, hidden: Sequence[str], worded: Sequence[Sequence[Phrase]]) -> Phrase:
+    changes = [
+        Phrase(f"{name}: {_change(old, new)}", f"{name.ko}: {_change(old.ko, new.ko)}")
+        for name, old, new in worded[:3]
+    ]
+    gist = joined([item.label, *changes], " · ") if changes else _gist(item, hidden)
+    return joined(["- ", WORDS[item.action], ": ", reworded(gist, plain)], "")
 
 
 def _gist(item: Item, hidden: Sequence[str]) -> str:

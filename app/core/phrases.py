@@ -1,6 +1,6 @@
 """Text that a person reads, in English and Korean."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal, Self
 
 Language = Literal["en", "ko"]
@@ -33,3 +33,17 @@ def joined(parts: Iterable[str], separator: str = " ") -> Phrase:
     """Joins phrases and plain texts in each language, leaving out the empty ones."""
     kept = [part for part in parts if part]
     return Phrase(separator.join(kept), separator.join(localize(part, "ko") for part in kept))
+
+
+def reworded(text: str, change: Callable[[str], str]) -> Phrase:
+    """Applies `change`, such as escaping or shortening, to each language of `text`."""
+    return Phrase(change(str(text)), change(localize(text, "ko")))
+
+
+def dump_phrase(text: str) -> str | list[str]:
+    """Returns JSON that keeps both languages of a phrase. Any other text stays a string."""
+    return [str(text), text.ko] if isinstance(text, Phrase) else text
+
+
+def load_phrase(stored: str | list[str]) -> str:
+    return stored if isinstance(stored, str) else Phrase(*stored)

@@ -56,14 +56,14 @@ class Shape:
         return key if any(key) else None
 
     def label(self, record: Record) -> str:
-        """The model reads labels, so a hidden field is no part of one."""
+        """Names a record by its key. The model reads labels, so hidden fields are left out."""
         key = zip(self.resource.key, self.key_values(record), strict=True)
         parts = [as_text(v) for name, v in key if not is_empty(v) and name.casefold() not in self._hidden]
         text = " / ".join(parts) or self.id_of(record) or (self.name if self.resource.single else "")
         return storable(" ".join(text[:200].split()))
 
     def writable(self, record: Record, action: Write) -> Record:
-        """The part of a record that can be sent back."""
+        """Returns the part of a record that can be sent back."""
         known = self.creatable if action == "create" else self.updatable
         refused = (self.resource.id, *self.resource.read_only)
         return {
@@ -73,12 +73,12 @@ class Shape:
         }
 
     def emptied(self, name: str) -> Any:
-        """What clears a field: null or, where the API takes none, an empty value."""
+        """Returns what clears a field: null or, where the API takes none, an empty value."""
         kind = self.updatable.get(name, {}).get("type")
         return {"string": "", "array": [], "object": {}}.get(kind) if isinstance(kind, str) else None
 
     def lost(self, changed: Iterable[str], before: Record) -> list[str]:
-        """Those fields that no later request can put back: never read, or unset with no way to clear them."""
+        """Returns the fields that no request can put back: never read, or unset with no way to clear them."""
 
         def is_lost(name: str) -> bool:
             schema = self.updatable.get(name, {})
@@ -90,7 +90,7 @@ class Shape:
         return [n for n in changed if n in self._write_only or (before.get(n) is None and is_lost(n))]
 
     def differences(self, values: Record, record: Record) -> list[str]:
-        """A field that the API never gives back cannot be seen to differ."""
+        """Returns the fields whose values differ. A write-only field cannot be seen to differ."""
         return [
             name
             for name, value in values.items()
@@ -98,6 +98,6 @@ class Shape:
         ]
 
     def drift(self, then: Record, now: Record, also: Record | None = None) -> list[str]:
-        """The fields that someone changed. Counters and timestamps, which nobody can write, do not count."""
+        """Returns the fields that someone changed. Unwritable ones, such as timestamps, do not count."""
         watched = [*self.fields, *(also or ())] or list(self.writable(then, "update"))
         return self.differences({name: then[name] for name in watched if name in then}, now)

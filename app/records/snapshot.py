@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from ..core.calls import Record
 from ..core.errors import Conflict
 from ..core.identity import Caller
+from ..core.phrases import Phrase, joined
 from ..storage.database import Database
 from ..upstream.gateway import Gateway
 from .echoes import read_echoes
@@ -19,7 +20,11 @@ class Snapshot:
     def __init__(self, shape: Shape, listing: Listing, echoes: dict[str, Record]) -> None:
         self.shape = shape
         self.records: dict[str, Record] = {}
-        self._cut_off = None if listing.complete else listing.reason or "it was cut off"
+        self._cut_off = (
+            None
+            if listing.complete
+            else listing.reason or Phrase("it was cut off", "목록이 중간에 끊겼습니다")
+        )
         self._echoes = echoes
         self._by_key: dict[Key, tuple[str, ...]] = {}
         for number, record in enumerate(listing.records):
@@ -44,7 +49,7 @@ class Snapshot:
             del self.records[record_id]
 
     def matching(self, values: Record, but: Collection[str | None] = ()) -> list[str]:
-        """The records with that key. Those that spell it alike win over those that differ in case."""
+        """Returns the IDs with that key. Those that spell it alike win over those that differ in case."""
         key = self.shape.key_of(values)
         found = [each for each in self._by_key.get(key, ()) if each not in but] if key else []
         if len(found) < 2:
@@ -53,7 +58,7 @@ class Snapshot:
         return [each for each in found if same(spelled, self.shape.key_values(self.records[each]))] or found
 
     def differences(self, values: Record, record_id: str, *, by_key: bool = False) -> list[str]:
-        """A value does not differ from what the API made of it when it was last written."""
+        """Returns the fields that differ, other than by formatting that the API applied to our last write."""
         names = self.shape.differences(values, self.records[record_id])
         if by_key:
             names = [name for name in names if name not in self.shape.resource.key]
@@ -61,11 +66,13 @@ class Snapshot:
 
     def require_complete(self) -> None:
         if self._cut_off:
-            raise Conflict(
-                "listing_incomplete",
-                f"The list of {self.shape.name} could not be read to its end, so a record that exists "
-                f"might be created again. {self._cut_off}",
+            name = self.shape.name
+            risk = Phrase(
+                f"The list of {name} could not be read to its end, so a record that exists "
+                "might be created again.",
+                f"{name} 목록을 끝까지 읽지 못해, 이미 있는 레코드를 또 만들 위험이 있습니다.",
             )
+            raise Conflict("listing_incomplete", joined([risk, self._cut_off]))
 
     def _as_written(self, record_id: str) -> Record:
         record, echo = self.records[record_id], self._echoes.get(record_id)
@@ -107,7 +114,7 @@ class Reader:
         return self.snapshots[name]
 
     async def current(self, name: str, record_id: str) -> Record | None:
-        """The whole record as it is now or, where the API has no route for that, as it was listed."""
+        """Returns the record as it is now or, where the API has no route for that, as it was listed."""
         if self.shape(name).resource.get:
             return await get_record(self.gateway, self.caller, name, record_id)
         snapshot = await self.snapshot(name)

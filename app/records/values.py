@@ -27,12 +27,12 @@ def tidy(value: Any) -> str:
 
 
 def loose(value: Any) -> str:
-    """A key's part, without the case and spacing that APIs fold and people vary."""
+    """Returns a part of a key without the case and spacing that APIs fold and people vary."""
     return " ".join(tidy(value).casefold().split())
 
 
 def same(one: Any, other: Any) -> bool:
-    """Null is as good as empty, 7 as "7", and a moment is the same in any time zone."""
+    """Whether two values are equal. Null equals empty, 7 equals "7", and time zones do not matter."""
     if (type(one) is type(other) and one == other) or (is_empty(one) and is_empty(other)):
         return True
     if isinstance(one, dict) and isinstance(other, dict):

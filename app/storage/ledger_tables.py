@@ -59,6 +59,7 @@ change_items = sa.Table(
     sa.Column("echo", sa.JSON(none_as_null=True)),
     sa.Column("code", sa.Text),
     sa.Column("reason", sa.Text),
+    sa.Column("reason_ko", sa.Text),
     sa.Column("inferred", sa.Boolean, nullable=False, server_default="0"),
     # Counts a person's retries after a refusal. Each gets an idempotency key of its own.
     sa.Column("attempt", sa.Integer, nullable=False, server_default="0"),

@@ -1,4 +1,4 @@
-"""One attempt at applying a change set: take the turn, settle what is in doubt, send, and report.
+"""Applies a change set: waits for its turn, looks up what is in doubt, sends, and reports.
 
 It may be any attempt: after a crash it starts from the top, and the ledger says what is left.
 """
@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from ...core.calls import CallOutcome
 from ...core.errors import Problem, UpstreamError
 from ...core.events import Draft
+from ...core.phrases import Phrase
 from ...records.snapshot import Reader
 from ...sessions import chats
 from ...sessions.journal import Journal
@@ -23,14 +24,20 @@ from ...storage.ledger_tables import change_items as items
 from ...upstream.auth.tokens import ReconnectNeeded
 from ...upstream.gateway import Gateway
 from .. import ledger, wording
-from ..model import ChangeSet, Item, Tally
+from ..model import ChangeSet, Item, Pause, Tally
 from ..views import change_view
 from . import channel_queue, reconcile
 from .recorder import Recorder
 from .sender import Sender
 
-_STOPPED = Problem("stopped", "The user stopped it.")
-_BROKEN = Problem("internal", "Something went wrong in the server. Resume to carry on.")
+_STOPPED = Problem("stopped", Phrase("The user stopped it.", "사용자가 중지했습니다."))
+_BROKEN = Problem(
+    "internal",
+    Phrase(
+        "Something went wrong in the server. Resume to carry on.",
+        "서버에서 문제가 생겼습니다. 재개하면 이어서 진행합니다.",
+    ),
+)
 
 
 class Applier:
@@ -48,10 +55,9 @@ class Applier:
             return
         self._change = change
         self._caller = replace(change.caller(journal.run.principal), run_id=journal.run.id)
-        change.language = journal.chat.language
         if change.status != "applying":
             if not any(entry.kind == "text" for entry in journal.entries):
-                await self._announce(*await self._db.read(self._standing))
+                await self._announce(*await self._db.read(self._summary))
             return
         try:
             await self._apply()
@@ -85,14 +91,14 @@ class Applier:
             unknown = items.c.status == "unknown"
             await self._journal.transact(lambda c: ledger.move(c, self._change, unknown, status="pending"))
         while not self._journal.stop.is_set():
-            trouble = await self._send()
+            error = await self._send()
             settled: list[Item] = []
-            if trouble is None or isinstance(trouble, UpstreamError):
+            if error is None or isinstance(error, UpstreamError):
                 # The writes stand whether or not the channel can be read now.
                 with suppress(UpstreamError):
                     await self._until_stopped(self._settle(settled))
-            if trouble:
-                raise trouble
+            if error:
+                raise error
             # Only items that waited for an unknown one can be left to send.
             if not (settled and self._change.ordered):
                 return
@@ -109,7 +115,7 @@ class Applier:
                 committing.cancel()
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
-        return sender.trouble
+        return sender.error
 
     async def _settle(self, settled: list[Item] | None = None) -> None:
         """Looks up unknown writes, and the records of those that were answered without one."""
@@ -123,15 +129,12 @@ class Applier:
         rows = []
         for item in (each for each in seen if each.status == "unknown"):
             item.status, item.inferred, item.code = "done", True, None
-            item.reason = "No answer came, but the channel shows this write."
-            rows.append(
-                audit.row(
-                    self._caller,
-                    "inferred",
-                    CallOutcome(item.call.method, item.call.path, "ok"),
-                    self._change.id,
-                )
+            item.reason = Phrase(
+                "No answer came, but the channel shows this write.",
+                "응답은 없었지만 채널에 반영된 것을 확인했습니다.",
             )
+            call = CallOutcome(item.call.method, item.call.path, "ok")
+            rows.append(audit.row(self._caller, "inferred", call, self._change.id))
             if settled is not None:
                 settled.append(item)
 
@@ -162,10 +165,10 @@ class Applier:
             ledger.move(
                 connection, change, items.c.status == "pending", items.c.code == "no_answer", status="unknown"
             )
-            tally, troubled = self._standing(connection)
+            tally, troubled = self._summary(connection)
             change.status, change.turn = "partial" if tally.unfinished else "applied", None
             if cause and (tally.counts["pending"] or tally.counts["unknown"]):
-                change.pause = {"code": cause.code, "detail": cause.detail}
+                change.pause = Pause(cause.code, cause.detail)
             ledger.save(connection, change)
             chats.add_notice(connection, change.chat_id, wording.fact(change, tally, troubled))
             audit.record(connection, audit.row(self._caller, change.status, change_id=change.id))
@@ -181,7 +184,7 @@ class Applier:
         )
         audit.record(connection, *(audit.row(self._caller, "call", call, self._change.id) for call in calls))
 
-    def _standing(self, connection: sa.Connection) -> tuple[Tally, list[Item]]:
+    def _summary(self, connection: sa.Connection) -> tuple[Tally, list[Item]]:
         troubled = ledger.read(
             connection, self._change, items.c.status.in_(("failed", "unknown")), limit=wording.EXAMPLES
         )
@@ -192,7 +195,7 @@ class Applier:
         await self._journal.say(wording.outcome(self._change, tally, troubled), covers=self._change.id)
 
     def _card(self, tally: Tally) -> Draft:
-        view = change_view(self._gateway.pack, self._change, tally, self._caller.principal)
-        return Draft(
-            "activity", {"id": view.id, "type": "change_set", "content": view.model_dump(mode="json")}
+        view = change_view(
+            self._gateway.pack, self._change, tally, self._caller.principal, self._journal.chat.language
         )
+        return view.draft(view.id)

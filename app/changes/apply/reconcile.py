@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 from ...core.calls import Record
 from ...core.errors import BadInput, UpstreamError
+from ...core.phrases import Phrase
 from ...records.shape import Shape
 from ...records.snapshot import Reader
 from ...records.values import is_empty, resembles, same
 from ...upstream.paging import pick
 from .. import ledger
-from ..model import Item, Status
+from ..model import WORDS, Item, Status
 from ..plan import new_ids
 
 
@@ -37,9 +38,15 @@ async def before_sending(reader: Reader, item: Item) -> Verdict | None:
             raise
         return Verdict("failed", "unreadable", error.detail)
     if now is None and item.action == "delete":
-        return Verdict("unchanged", None, "The record was already gone.")
+        return Verdict(
+            "unchanged", None, Phrase("The record was already gone.", "레코드가 이미 삭제되어 있었습니다.")
+        )
     if now is None:
-        return Verdict("failed", "conflict", "The record was deleted after the preview.")
+        return Verdict(
+            "failed",
+            "conflict",
+            Phrase("The record was deleted after the preview.", "미리보기 이후에 레코드가 삭제되었습니다."),
+        )
     # A list and a single read may give a field in different forms, or not at all.
     drift = shape.drift({name: value for name, value in item.before.items() if name in now}, now, item.body)
     if drift and shape.resource.get and not item.needs:
@@ -53,12 +60,26 @@ async def before_sending(reader: Reader, item: Item) -> Verdict | None:
     if not drift:
         return None
     if item.action == "update" and not shape.differences(item.body, now):
-        return Verdict("unchanged", None, "The record had been changed in this way already.")
-    return Verdict("failed", "conflict", f"The record was changed after the preview: {', '.join(drift)}.")
+        return Verdict(
+            "unchanged",
+            None,
+            Phrase(
+                "The record had been changed in this way already.",
+                "레코드가 이미 같은 내용으로 변경되어 있었습니다.",
+            ),
+        )
+    return Verdict(
+        "failed",
+        "conflict",
+        Phrase(
+            f"The record was changed after the preview: {', '.join(drift)}.",
+            f"미리보기 이후에 레코드가 변경되었습니다: {', '.join(drift)}.",
+        ),
+    )
 
 
 async def _set_since(reader: Reader, shape: Shape, item: Item, now: Record) -> list[str]:
-    """Fields that the before-image lacks. They may have had no value, or it may be a list's summary."""
+    """Returns the fields that were set since the preview, allowing for a before-image that is a summary."""
     watched = item.changed if item.needs else dict.fromkeys([*item.changed, *shape.fields])
     names = [name for name in watched if name not in (item.before or {}) and not is_empty(now.get(name))]
     was_read_whole = item.action == "delete" or shape.replaces or not shape.resource.get
@@ -69,12 +90,12 @@ async def _set_since(reader: Reader, shape: Shape, item: Item, now: Record) -> l
 
 
 def _concerns_one_record(shape: Shape, error: UpstreamError) -> bool:
-    """One record that the API cannot give must not hold up the items behind it."""
+    """Whether only one record is unreadable, which must not hold up the items behind it."""
     return bool(shape.resource.get) and error.code not in ("upstream_unreachable", "rate_limited")
 
 
 def _is_listed_form(item: Item, listed: Record, now: Record, name: str) -> bool:
-    """As when a list gives an owner's ID and a single read the whole owner."""
+    """Whether a field differs only in form, as when a list gives an owner's ID and a read the owner."""
     both_set = listed.get(name) is not None and now[name] is not None
     return both_set and same((item.before or {}).get(name), listed[name])
 
@@ -93,8 +114,22 @@ async def _before_creating(reader: Reader, shape: Shape, item: Item) -> Verdict 
         if record_id in snapshot.records and not snapshot.differences(item.body, record_id, by_key=True):
             item.result = snapshot.records[record_id]
             item.record_id = shape.id_of(item.result)
-            return Verdict("unchanged", None, "The same record was created after the preview.")
-    return Verdict("failed", "conflict", "A different record with this key was created after the preview.")
+            return Verdict(
+                "unchanged",
+                None,
+                Phrase(
+                    "The same record was created after the preview.",
+                    "미리보기 이후에 같은 레코드가 만들어졌습니다.",
+                ),
+            )
+    return Verdict(
+        "failed",
+        "conflict",
+        Phrase(
+            "A different record with this key was created after the preview.",
+            "미리보기 이후에 키가 같은 다른 레코드가 만들어졌습니다.",
+        ),
+    )
 
 
 def resolve(reader: Reader, change_id: str, item: Item, needed: Sequence[Item]) -> Verdict | None:
@@ -102,11 +137,25 @@ def resolve(reader: Reader, change_id: str, item: Item, needed: Sequence[Item]) 
     ids: dict[str, Any] = {}
     for other in needed:
         if other.status not in ("done", "unchanged"):
-            return Verdict("skipped", "dependency", f"It needs item {other.index}, which is {other.status}.")
+            return Verdict(
+                "skipped",
+                "dependency",
+                Phrase(
+                    f"It needs item {other.index}, which is {other.status}.",
+                    f"먼저 필요한 {other.index}번 항목이 '{WORDS[other.status].ko}' 상태입니다.",
+                ),
+            )
         if other.index in item.references:
             name = reader.shape(other.resource).resource.id if other.resource else "id"
             if (made := (other.result or {}).get(name)) is None:
-                return Verdict("failed", "no_id", f"The API did not say which ID item {other.index} got.")
+                return Verdict(
+                    "failed",
+                    "no_id",
+                    Phrase(
+                        f"The API did not say which ID item {other.index} got.",
+                        f"API가 {other.index}번 항목의 ID를 알려 주지 않았습니다.",
+                    ),
+                )
             ids[new_ids.token(change_id, other.index)] = made
     if ids:
         call = new_ids.resolved(item.call, ids)
@@ -151,7 +200,7 @@ def _learn(shape: Shape, item: Item, record: Record) -> None:
 
 
 async def look_up(reader: Reader, items: Sequence[Item]) -> list[Item]:
-    """Gives those of `items` whose write can be seen in the channel. Not seeing one proves nothing."""
+    """Returns those of `items` whose write can be seen in the channel. Not seeing one proves nothing."""
     seen, made = [], {}
     for number, item in enumerate(items):
         if number % 200 == 0:

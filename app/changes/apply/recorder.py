@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from ...core.calls import CallOutcome, Record
 from ...core.events import Draft
 from ...core.identity import Caller
+from ...core.phrases import reworded
 from ...core.text import storable
 from ...sessions.journal import Journal
 from ...storage import audit, tables
@@ -21,7 +22,7 @@ _CANCELLED = sa.select(tables.runs.c.cancel).where(tables.runs.c.id == sa.bindpa
 
 
 class Recorder:
-    """A sender's result and its next claim share a commit, with those of any sender that is ready too."""
+    """Batches commits: a sender's result and its next claim go with those of every sender that is ready."""
 
     def __init__(
         self,
@@ -52,7 +53,7 @@ class Recorder:
         reason: str | None = None,
         call: CallOutcome | None = None,
     ) -> None:
-        item.code, item.reason = code, reason and storable(reason)
+        item.code, item.reason = code, reason and reworded(reason, storable)
         self._move(item, status)
         self._states[item.index] = ledger.state_of(self._change.id, item, replan=bool(item.needs))
         if call:
@@ -60,7 +61,7 @@ class Recorder:
         self._wake.set()
 
     async def claim(self, item: Item) -> bool:
-        """True once `sending` is on disk. False, with nothing changed, when a cancel is stored."""
+        """Commits `sending` and returns True. If a cancel is stored, it changes nothing and returns False."""
         granted = asyncio.get_running_loop().create_future()
         self._claims.append((item, granted))
         self._wake.set()
@@ -73,7 +74,7 @@ class Recorder:
         await barrier
 
     async def serve(self) -> None:
-        """Runs until it is cancelled or a commit fails, which must end the senders too."""
+        """Commits until it is cancelled or a commit fails, which must end the senders too."""
         while True:
             # Progress that came too soon to be shown must not wait for a write that hangs.
             with suppress(TimeoutError):

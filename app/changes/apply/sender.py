@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from ...core.calls import CallOutcome
 from ...core.errors import BadInput, Blocked, Problem, UpstreamError
+from ...core.phrases import Phrase, joined
 from ...records.snapshot import Reader
 from ...sessions.journal import Journal
 from ...upstream.auth.tokens import ReconnectNeeded
@@ -27,7 +28,7 @@ _PAGE = 500
 
 class Sender:
     def __init__(self, journal: Journal, change: ChangeSet, reader: Reader, recorder: Recorder) -> None:
-        self.trouble: Exception | None = None
+        self.error: Exception | None = None
         """What made it stop early, other than the run being stopped."""
         self._journal = journal
         self._change = change
@@ -44,7 +45,7 @@ class Sender:
         self._throttled = 0
 
     async def run(self) -> None:
-        """Returns when nothing is in flight. A stop ends every wait, but never a request."""
+        """Sends until nothing is left or in flight. A stop ends every wait, but never a request."""
         watcher = asyncio.create_task(self._journal.stop.wait())
         watcher.add_done_callback(lambda _: self._interrupt())
         try:
@@ -56,10 +57,10 @@ class Sender:
 
     @property
     def _halted(self) -> bool:
-        return self.trouble is not None or self._journal.stop.is_set()
+        return self.error is not None or self._journal.stop.is_set()
 
-    def _halt(self, trouble: Exception) -> None:
-        self.trouble = self.trouble or trouble
+    def _halt(self, error: Exception) -> None:
+        self.error = self.error or error
         self._interrupt()
 
     def _interrupt(self) -> None:
@@ -119,7 +120,7 @@ class Sender:
         return verdict is None
 
     async def _find_ids(self, items: list[Item]) -> None:
-        """Some APIs answer a create with no record."""
+        """Looks up the IDs of created records, where the API answered without the record."""
         if bare := [each for each in items if each.status == "done" and each.result is None]:
             await reconcile.look_up(Reader(self._reader.db, self._gateway, self._reader.caller), bare)
 
@@ -155,14 +156,28 @@ class Sender:
             self._throttled += result.outcome == "throttled"
             if self._throttled >= _THROTTLED_IN_A_ROW * self._width:
                 raise UpstreamError(
-                    "rate_limited", "The API keeps refusing writes as too many. Resume later."
+                    "rate_limited",
+                    Phrase(
+                        "The API keeps refusing writes as too many. Resume later.",
+                        "API가 요청이 너무 많다며 쓰기를 계속 거부합니다. 나중에 재개해 주세요.",
+                    ),
                 )
             if attempts >= _ATTEMPTS:
-                raise UpstreamError("upstream_unreachable", result.reason or "The API could not be reached.")
+                raise UpstreamError(
+                    "upstream_unreachable",
+                    joined([result.reason or ""])
+                    or Phrase("The API could not be reached.", "API에 연결하지 못했습니다."),
+                )
 
     def _put_back(self, item: Item, in_doubt: bool, call: CallOutcome) -> None:
         if in_doubt:
-            self._recorder.record(item, "unknown", "no_answer", "It was sent, and no answer has come.", call)
+            self._recorder.record(
+                item,
+                "unknown",
+                "no_answer",
+                Phrase("It was sent, and no answer has come.", "전송했지만 응답을 받지 못했습니다."),
+                call,
+            )
         else:
             self._recorder.record(item, "pending", call=call)
 
@@ -172,7 +187,7 @@ class Sender:
             self._failures.clear()
             reconcile.learn_from_reply(self._reader, item, result.data)
             self._recorder.record(item, "done", call=call)
-            self._keep_up(item)
+            self._update_snapshot(item)
             return
         # The refusal of a repeat says nothing of what became of the first request.
         if in_doubt:
@@ -186,11 +201,14 @@ class Sender:
             self._failures.clear()
         self._failures.append(kind)
         if len(self._failures) >= FAILURES_IN_A_ROW:
-            detail = f"Paused after {FAILURES_IN_A_ROW} writes in a row failed alike. {reason}"
-            raise UpstreamError("repeated_failure", detail)
+            paused = Phrase(
+                f"Paused after {FAILURES_IN_A_ROW} writes in a row failed alike.",
+                f"쓰기 {FAILURES_IN_A_ROW}건이 잇달아 같은 이유로 실패해 일시 중지했습니다.",
+            )
+            raise UpstreamError("repeated_failure", joined([paused, reason or ""]))
 
-    def _keep_up(self, item: Item) -> None:
-        """Later items of an ordered set are checked against what the earlier ones left."""
+    def _update_snapshot(self, item: Item) -> None:
+        """Updates the snapshot, so that later items of an ordered set are checked against this write."""
         snapshot = self._reader.snapshots.get(item.resource or "")
         if snapshot and self._change.ordered and item.record_id is not None:
             if item.after is None:

@@ -1,11 +1,12 @@
 """Plans a write that the model spelled out as a request."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from ...core.calls import Call
 from ...core.errors import BadInput, Blocked
+from ...core.phrases import Phrase, joined
 from ...guardrails.allowlist import Permit, authorize
 from ...packs.pack import Pack
 from ...records.shape import SINGLE
@@ -18,7 +19,7 @@ from .planner import Planner, read_for
 async def plan_call(
     reader: Reader, change: ChangeSet, earlier: Sequence[Item], call: Call, chat_sets: Collection[str]
 ) -> Item:
-    """Gives a new item, an unchanged one, or the earlier item that the call repeats. Raises BadInput."""
+    """Returns a new item, an unchanged one, or the earlier item that the call repeats. Raises BadInput."""
     pack = reader.gateway.pack
     try:
         permit = authorize(pack, reader.caller, call)
@@ -26,7 +27,13 @@ async def plan_call(
         reader.gateway.check(reader.caller, call)  # refuses it too, and audits that
         raise
     if permit.kind != "write":
-        raise Blocked("not_a_write", f"{permit.route} is not listed as a write.")
+        raise Blocked(
+            "not_a_write",
+            Phrase(
+                f"{permit.route} is not listed as a write.",
+                f"{permit.route} 경로는 쓰기로 허용되어 있지 않습니다.",
+            ),
+        )
     call = replace(call, method=permit.route.method, path=permit.path)
     for item in earlier:
         if item.status == "pending" and item.action in ("create", "call") and item.call == call:
@@ -49,9 +56,14 @@ async def plan_call(
     if item.flaws:
         code = {"unsound": "unsound_record", "exists": "record_exists", "duplicate": "record_exists"}
         code |= {"not_found": "record_not_found"}
-        reasons = "; ".join(map(str, item.flaws))
-        raise BadInput(code.get(item.code or "", "invalid_request"), f"Not proposed: {reasons}.")
+        reasons = (flaw.text for flaw in item.flaws)
+        raise BadInput(code.get(item.code or "", "invalid_request"), not_proposed(reasons))
     return item
+
+
+def not_proposed(reasons: Iterable[str]) -> Phrase:
+    listed = joined(reasons, "; ")
+    return Phrase(f"Not proposed: {listed}.", f"제안하지 못했습니다: {listed.ko}.")
 
 
 def _references(
@@ -63,16 +75,18 @@ def _references(
         if change_id == change.id and makes_one:
             indexes.append(index)
         elif change_id in chat_sets:
-            raise BadInput(
-                "bad_reference",
-                f"{new_ids.token(change_id, index)} is not a record that this run's change set creates. "
+            token = new_ids.token(change_id, index)
+            detail = Phrase(
+                f"{token} is not a record that this run's change set creates. "
                 "If it has been created, read its real ID.",
+                f"이번 변경안이 만드는 레코드가 아닙니다: {token}. 이미 있다면 실제 ID를 조회하세요.",
             )
+            raise BadInput("bad_reference", detail)
     return indexes
 
 
 def _as_wanted(pack: Pack, permit: Permit, call: Call) -> DesiredRecord | None:
-    """None for a route that is no resource's, of which nothing is known but the request."""
+    """Returns the record that the call asks for, or None if the route belongs to no resource."""
     own = [value for name, value in permit.values.items() if name not in pack.channel_parameters]
     for name, resource in pack.config.resources.items():
         routes = {"create": resource.create, "update": resource.update, "delete": resource.delete}
@@ -82,7 +96,13 @@ def _as_wanted(pack: Pack, permit: Permit, call: Call) -> DesiredRecord | None:
             if action == "delete" and call.body:
                 return None
             if not isinstance(call.body, dict | None):
-                raise BadInput("invalid_request", f"The body of {permit.route} must be one object.")
+                raise BadInput(
+                    "invalid_request",
+                    Phrase(
+                        f"The body of {permit.route} must be one object.",
+                        f"{permit.route}의 본문은 객체 하나여야 합니다.",
+                    ),
+                )
             record_id = None if action == "create" else own[0] if own else SINGLE
             values, query = call.body or {}, call.query or None
             return DesiredRecord(

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Sequence
 
+from ...core.phrases import Phrase
 from ...records.values import is_empty
 from ..model import ChangeSet, Item
 from . import new_ids
@@ -19,7 +20,7 @@ def links(*parts: object) -> list[str]:
     return list(dict.fromkeys(link.rstrip(".,;") for text in texts for link in _LINK.findall(text)))
 
 
-def seal(change: ChangeSet, items: Sequence[Item]) -> list[str]:
+def update(change: ChangeSet, items: Sequence[Item]) -> list[str]:
     """Updates `change`, and returns each item's plan as the digest covers it. It blocks."""
     plans = [item.plan() for item in items]
     digest = hashlib.sha256(json.dumps([change.id, change.environment, change.channel]).encode())
@@ -31,34 +32,30 @@ def seal(change: ChangeSet, items: Sequence[Item]) -> list[str]:
     change.resource = next(iter(resources)) if len(resources) == 1 else None
     # Only rows of one resource are known not to count on each other.
     change.ordered |= change.resource is None or any(item.needs for item in writes)
-    change.cautions = _cautions(change, items, writes)
+    change.cautions = _cautions(items, writes)
     return plans
 
 
-def _cautions(change: ChangeSet, items: Sequence[Item], writes: Sequence[Item]) -> list[str]:
-    cautions = []
+def _cautions(items: Sequence[Item], writes: Sequence[Item]) -> list[str]:
+    cautions: list[str] = []
     found = (_HOST.match(link) for item in writes for link in links(item.wanted.query, item.body))
     if hosts := list(dict.fromkeys(match[1].lower()[:100] for match in found if match)):
         named = ", ".join(hosts[:_HOSTS_NAMED]) + (
             f" (+{len(hosts) - _HOSTS_NAMED})" if hosts[_HOSTS_NAMED:] else ""
         )
-        cautions.append(
-            change.words(f"The requests hold links to: {named}.", f"요청에 링크가 있습니다: {named}.")
-        )
+        cautions.append(Phrase(f"The requests hold links to: {named}.", f"요청에 링크가 있습니다: {named}."))
     if count := sum(not item.reversible for item in writes):
-        cautions.append(
-            change.words(f"Writes that cannot be undone: {count}.", f"되돌릴 수 없는 변경: {count}건.")
-        )
+        cautions.append(Phrase(f"Writes that cannot be undone: {count}.", f"되돌릴 수 없는 변경: {count}건."))
     if count := sum(item.action == "delete" and item.reversible for item in writes):
         cautions.append(
-            change.words(
+            Phrase(
                 f"Records to delete: {count}. An undo can create them again, but with new IDs.",
                 f"삭제할 레코드: {count}건. 되돌리면 다시 만들어지지만 ID는 달라집니다.",
             )
         )
     if count := sum(map(_keeps_a_value, items)):
         cautions.append(
-            change.words(
+            Phrase(
                 f"An empty cell leaves a record's value as it is. Rows where that matters: {count}.",
                 f"빈 셀은 기존 값을 지우지 않습니다. 해당하는 행: {count}건.",
             )

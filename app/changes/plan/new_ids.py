@@ -1,6 +1,6 @@
-"""Stand-ins for the IDs that earlier items will make.
+"""Makes and resolves placeholders for the IDs that earlier items will make.
 
-A stand-in holds its change set's random ID and counts only as a whole value or path segment of a request
+A placeholder holds its change set's random ID and counts only as a whole value or path segment of a request
 that the model wrote, so no text of a person's is ever taken for one.
 """
 
@@ -19,7 +19,7 @@ def token(change_id: str, index: int) -> str:
 
 
 def found_in(call: Call) -> set[tuple[str, int]]:
-    """The change set and index of everything in the call that has the form of a stand-in."""
+    """Returns the change set and index of everything in the call that looks like a placeholder."""
     matches = map(_TOKEN.fullmatch, strings([call.path.split("/"), call.query, call.body]))
     return {(f"chg_{match[1]}", int(match[2])) for match in matches if match}
 

@@ -1,14 +1,15 @@
-"""Turns wanted records into items, by comparing each with the channel as earlier items will leave it."""
+"""Turns desired records into items, by comparing each with the channel as earlier items will leave it."""
 
 import asyncio
 from collections.abc import Iterable, Sequence
 
 from ...core.calls import Record
+from ...core.phrases import Phrase, joined, reworded
 from ...core.text import storable
 from ...records.shape import SINGLE, Key, Shape, Write
 from ...records.snapshot import Reader, Snapshot
 from ...records.values import as_text
-from ..model import SURE_ENOUGH, DesiredRecord, Flaw, Item
+from ..model import SURE_ENOUGH, WORDS, DesiredRecord, Flaw, Item
 from . import new_ids, validation
 
 
@@ -30,7 +31,7 @@ async def read_for(reader: Reader, records: Sequence[DesiredRecord]) -> None:
 
 
 def _too_little_known(snapshot: Snapshot, records: Sequence[DesiredRecord]) -> set[str]:
-    """The records that the list leaves out, or may give only in part."""
+    """Returns the IDs of records that the list leaves out, or may give only in part."""
     shape, found = snapshot.shape, set()
     for wanted in (each for each in records if each.resource == shape.name):
         for record_id in [wanted.record_id] if wanted.record_id else snapshot.matching(wanted.values):
@@ -46,7 +47,7 @@ def _too_little_known(snapshot: Snapshot, records: Sequence[DesiredRecord]) -> s
 
 
 class Planner:
-    """It blocks: run it off the event loop."""
+    """Plans one record after another. It blocks, so run it off the event loop."""
 
     def __init__(self, reader: Reader, change_id: str, earlier: Iterable[Item]) -> None:
         self._reader = reader
@@ -72,12 +73,18 @@ class Planner:
                 raise _Unfit("invalid", *wanted.flaws)
             if wanted.confidence is not None and wanted.confidence < SURE_ENOUGH:
                 raise _Unfit(
-                    "unsure", Flaw(f"the model is only {wanted.confidence:.0%} sure of this reading")
+                    "unsure",
+                    Flaw(
+                        Phrase(
+                            f"the model is only {wanted.confidence:.0%} sure of this reading",
+                            f"모델의 확신도가 {wanted.confidence:.0%}에 그칩니다",
+                        )
+                    ),
                 )
             self._decide(item, snapshot)
         except _Unfit as unfit:
             flaws = [_pointing_at_cell(flaw, wanted) for flaw in unfit.flaws]
-            reason = storable("; ".join(map(str, flaws)))
+            reason = reworded(joined((flaw.text for flaw in flaws), "; "), storable)
             item = Item(
                 index, wanted, "quarantined", label=item.label, flaws=flaws, code=unfit.code, reason=reason
             )
@@ -110,9 +117,20 @@ class Planner:
             item.status, item.needs = "unchanged", ()
             return
         if wanted.expected and (drift := shape.drift(wanted.expected, before)):
-            raise _Unfit("conflict", Flaw(f"the record has been changed since: {', '.join(drift)}"))
+            raise _Unfit(
+                "conflict",
+                Flaw(
+                    Phrase(
+                        f"the record has been changed since: {', '.join(drift)}",
+                        f"그 뒤에 레코드가 변경되었습니다: {', '.join(drift)}",
+                    )
+                ),
+            )
         if wanted.create_only:
-            taken = f"{shape.name} already has a record with this key, whose ID is {record_id}"
+            taken = Phrase(
+                f"{shape.name} already has a record with this key, whose ID is {record_id}",
+                f"{shape.name}에 키가 같은 레코드(ID {record_id})가 이미 있습니다",
+            )
             raise _Unfit("exists", Flaw(taken))
         item.twins = snapshot.matching(before, but=[record_id])
         if wanted.delete:
@@ -134,7 +152,15 @@ class Planner:
                 snapshot.require_complete()
             if wanted.delete and (wanted.expected or (shape.name, record_id) in self._claims):
                 return None
-            raise _Unfit("not_found", Flaw(f"{shape.name} has no record with the ID {record_id[:80]}"))
+            raise _Unfit(
+                "not_found",
+                Flaw(
+                    Phrase(
+                        f"{shape.name} has no record with the ID {record_id[:80]}",
+                        f"{shape.name}에 ID가 {record_id[:80]}인 레코드가 없습니다",
+                    )
+                ),
+            )
         if shape.resource.single:
             found = [SINGLE]
         elif shape.key_of(wanted.values):
@@ -145,7 +171,14 @@ class Planner:
         else:
             first = next(iter(shape.resource.key), None)
             raise _Unfit(
-                "invalid", Flaw(f"{first or 'the ID'} is empty, so the record cannot be told apart", first)
+                "invalid",
+                Flaw(
+                    Phrase(
+                        f"{first or 'the ID'} is empty, so the record cannot be told apart",
+                        f"{first or 'ID'} 값이 비어 있어 레코드를 구분할 수 없습니다",
+                    ),
+                    first,
+                ),
             )
         if not found or (shape.resource.single and not wanted.source):
             return found[0] if found else None
@@ -157,18 +190,48 @@ class Planner:
         for each in () if wanted.delete else free:
             if not snapshot.differences(wanted.values, each, by_key=True):
                 return each
-        raise _Unfit("ambiguous", Flaw(f"{len(found)} records already have this key: {', '.join(found[:5])}"))
+        raise _Unfit(
+            "ambiguous",
+            Flaw(
+                Phrase(
+                    f"{len(found)} records already have this key: {', '.join(found[:5])}",
+                    f"키가 같은 레코드가 이미 {len(found)}개 있습니다: {', '.join(found[:5])}",
+                )
+            ),
+        )
 
     def _write(self, item: Item, snapshot: Snapshot, action: Write, body: Record | None) -> None:
         shape, reader = snapshot.shape, self._reader
         if action not in shape.allowed:
             raise _Unfit(
-                "not_allowed", Flaw(f"it needs a {action} of {shape.name}, which the pack does not allow")
+                "not_allowed",
+                Flaw(
+                    Phrase(
+                        f"it needs a {action} of {shape.name}, which the pack does not allow",
+                        f"{shape.name} {WORDS[action].ko} 작업이 필요하지만 팩에서 허용하지 않습니다",
+                    )
+                ),
             )
         if action != "create" and item.record_id is None:
-            raise _Unfit("not_allowed", Flaw(f"the API lists the record without its `{shape.resource.id}`"))
+            raise _Unfit(
+                "not_allowed",
+                Flaw(
+                    Phrase(
+                        f"the API lists the record without its `{shape.resource.id}`",
+                        f"API 목록의 레코드에 `{shape.resource.id}` 값이 없습니다",
+                    )
+                ),
+            )
         if item.record_id in (".", ".."):
-            raise _Unfit("not_allowed", Flaw(f"the record's ID, {item.record_id}, cannot stand in a path"))
+            raise _Unfit(
+                "not_allowed",
+                Flaw(
+                    Phrase(
+                        f"the record's ID, {item.record_id}, cannot stand in a path",
+                        f"레코드의 ID({item.record_id})를 경로에 쓸 수 없습니다",
+                    )
+                ),
+            )
         assert reader.caller.channel
         item.action, item.body = action, body
         item.method, item.path = reader.gateway.pack.path_for(
@@ -183,7 +246,15 @@ class Planner:
         key = shape.key_of(after)
         renamed = item.before and key != shape.key_of(item.before)
         if renamed and (taken := snapshot.matching(after, but=[item.record_id, *item.wanted.beside])):
-            raise _Unfit("exists", Flaw(f"the record {taken[0]} already has that key"))
+            raise _Unfit(
+                "exists",
+                Flaw(
+                    Phrase(
+                        f"the record {taken[0]} already has that key",
+                        f"다른 레코드(ID {taken[0]})가 이미 그 키를 쓰고 있습니다",
+                    )
+                ),
+            )
         if key and (freed_by := self._freed.get((shape.name, key))) is not None:
             item.needs = sorted({*item.needs, freed_by})
         whole = shape.defaults | after if action == "create" else after
@@ -224,7 +295,10 @@ class Planner:
 
 def _duplicate(shape: Shape, first: Item) -> _Unfit:
     field = next(iter(shape.resource.key), None)
-    return _Unfit("duplicate", Flaw(f"it has the same key as {first.place}", field))
+    return _Unfit(
+        "duplicate",
+        Flaw(Phrase(f"it has the same key as {first.place}", f"{first.place.ko}과 키가 같습니다"), field),
+    )
 
 
 def _pointing_at_cell(flaw: Flaw, wanted: DesiredRecord) -> Flaw:

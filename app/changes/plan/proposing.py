@@ -11,13 +11,15 @@ import sqlalchemy as sa
 
 from ...core.errors import BadInput, TooLarge
 from ...core.identity import Caller
+from ...core.phrases import Phrase, localize
 from ...core.text import new_id, storable
+from ...packs.pack import Pack
 from ...sessions.chats import Chat
 from ...storage import audit
 from ...storage.database import Work
-from .. import ledger
+from .. import ledger, wording
 from ..model import LIFETIME, ChangeSet, Item, Kind, Tally
-from ..views import ChangeView
+from ..views import ChangeView, change_view
 from . import digest
 
 Transact = Callable[[Work[Any]], Awaitable[Any]]
@@ -31,15 +33,33 @@ class Overtaken(Exception):
 
 @dataclass(frozen=True)
 class Proposal:
+    """A change set with all its items, and its view in English, for the model."""
+
     change: ChangeSet
     view: ChangeView
     items: Sequence[Item] = field(repr=False)
-    """Every item of the set."""
+    pack: Pack = field(repr=False)
+
+    @classmethod
+    def of(cls, pack: Pack, change: ChangeSet, items: Sequence[Item]) -> "Proposal":
+        return cls(change, change_view(pack, change, Tally.of(items), change.principal, "en"), items, pack)
+
+    def preview(self) -> Phrase:
+        return wording.preview(self.change, self.view, self.items, self.pack.config.hide, self.pack)
+
+    def for_model(self) -> str:
+        return wording.for_model(self.view, self.items)
 
 
 def blank(chat: Chat, caller: Caller, kind: Kind, title: str) -> ChangeSet:
     if caller.channel is None:
-        raise BadInput("no_channel", "This chat has no channel yet. Select one first.")
+        raise BadInput(
+            "no_channel",
+            Phrase(
+                "This chat has no channel yet. Select one first.",
+                "이 대화에는 아직 채널이 없습니다. 먼저 채널을 선택해 주세요.",
+            ),
+        )
     caller.principal.require_editor()
     caller.principal.require_channel(caller.channel)
     name = chat.channel_name if caller.channel == chat.channel else None
@@ -49,7 +69,7 @@ def blank(chat: Chat, caller: Caller, kind: Kind, title: str) -> ChangeSet:
         chat_id=chat.id,
         run_id=caller.run_id,
         kind=kind,
-        title=storable(title[:200]),
+        title=storable(localize(title, chat.language)[:200]),
         principal=caller.principal,
         environment=caller.environment,
         channel=caller.channel,
@@ -68,16 +88,22 @@ async def store(
     items: Sequence[Item],
     also: Work[None] | None = None,
 ) -> ChangeSet:
-    """`items` are those that the set has, then the new ones. `also` joins the last commit.
+    """Stores the items past those that the set already has. `also` joins the last commit.
 
     A large import is stored in many commits, so that other chats' writes get their turn. Only the last
     one makes the new items part of the set.
     """
     if len(items) > MAX_ITEMS:
-        raise TooLarge("too_many_items", f"A change set holds up to {MAX_ITEMS:,} items.")
+        raise TooLarge(
+            "too_many_items",
+            Phrase(
+                f"A change set holds up to {MAX_ITEMS:,} items.",
+                f"변경안 하나에는 항목을 {MAX_ITEMS:,}개까지 담을 수 있습니다.",
+            ),
+        )
     read = [each for each in (*chat.also_read, chat.channel) if each and each != change.channel]
-    sealed = replace(change, also_read=list(dict.fromkeys(read)))
-    planned = list(zip(items, await asyncio.to_thread(digest.seal, sealed, items), strict=True))
+    updated = replace(change, also_read=list(dict.fromkeys(read)))
+    planned = list(zip(items, await asyncio.to_thread(digest.update, updated, items), strict=True))
     starts = range(change.size, len(items), _ITEMS_PER_COMMIT)
 
     def commit(start: int, connection: sa.Connection) -> None:
@@ -92,7 +118,7 @@ async def store(
         if last:
             if also:
                 also(connection)
-            ledger.save(connection, sealed, new=not change.size)
+            ledger.save(connection, updated, new=not change.size)
             audit.record(connection, audit.row(caller, "proposed", change_id=change.id))
 
     def clear(connection: sa.Connection) -> None:
@@ -106,11 +132,4 @@ async def store(
         if len(starts) > 1:
             await asyncio.gather(transact(clear), return_exceptions=True)
         raise
-    return sealed
-
-
-def tally_of(items: Sequence[Item]) -> Tally:
-    tally = Tally()
-    for item in items:
-        tally.add(item.status, item.action)
-    return tally
+    return updated

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from ...core.calls import Record
 from ...core.errors import BadInput
+from ...core.phrases import Phrase
 from ...files.parsed import Cell
 from ...files.sheets.cells import column_converter
 from ...records.snapshot import Reader
@@ -23,20 +24,42 @@ class Revision:
 
 
 async def revise(reader: Reader, change: ChangeSet, items: list[Item], revision: Revision) -> list[Record]:
-    """Seals `change` anew, and returns the states of the items that changed."""
+    """Gives `change` its new digest, and returns the states of the items that changed."""
     skip, again = set(revision.skip), {*revision.include, *revision.correct}
     if outside := sorted(index for index in skip | again if index >= len(items)):
-        raise BadInput("no_such_item", f"There is no item {outside[0]}: the last is {len(items) - 1}.")
+        raise BadInput(
+            "no_such_item",
+            Phrase(
+                f"There is no item {outside[0]}: the last is {len(items) - 1}.",
+                f"{outside[0]}번 항목은 없습니다. 마지막은 {len(items) - 1}번입니다.",
+            ),
+        )
     if both := skip & again:
-        raise BadInput("invalid_request", f"Item {min(both)} cannot be both left out and taken in.")
+        raise BadInput(
+            "invalid_request",
+            Phrase(
+                f"Item {min(both)} cannot be both left out and taken in.",
+                f"{min(both)}번 항목을 제외하면서 동시에 포함할 수는 없습니다.",
+            ),
+        )
     if lost := sorted(i for i in again if items[i].resource is None and items[i].action != "call"):
-        raise BadInput("not_correctable", f"Item {lost[0]} stands for a request that cannot be undone.")
+        raise BadInput(
+            "not_correctable",
+            Phrase(
+                f"Item {lost[0]} stands for a request that cannot be undone.",
+                f"{lost[0]}번 항목은 되돌릴 수 없는 요청입니다.",
+            ),
+        )
     needed = {index for item in items for index in item.needs}
     # These were planned against each other, so they can be taken in again only as they were.
     tied = {i for i in again if items[i].needs or i in needed or items[i].action == "call"}
     if fixed := tied & set(revision.correct):
         raise BadInput(
-            "not_correctable", f"Item {min(fixed)} is not a record on its own. Ask for a new proposal."
+            "not_correctable",
+            Phrase(
+                f"Item {min(fixed)} is not a record on its own. Ask for a new proposal.",
+                f"{min(fixed)}번 항목은 따로 고칠 수 없습니다. 새로 제안을 요청해 주세요.",
+            ),
         )
     wanted = {i: _corrected(reader, items[i], revision.correct.get(i, {})) for i in sorted(again - tied)}
     await read_for(reader, list(wanted.values()))
@@ -45,28 +68,41 @@ async def revise(reader: Reader, change: ChangeSet, items: list[Item], revision:
         touched = skip | again
         for item in items:
             if item.index in skip:
-                item.status, item.code, item.reason = "skipped", "left_out", "It was left out."
+                item.status, item.code, item.reason = (
+                    "skipped",
+                    "left_out",
+                    Phrase("It was left out.", "사용자가 제외했습니다."),
+                )
             elif item.index in tied or (item.code == "dependency" and item.index not in again):
                 item.status, item.code, item.reason = "pending", None, None
                 touched.add(item.index)
             missing = [index for index in item.needs if items[index].status == "skipped"]
             if missing and item.status == "pending":
                 item.status, item.code = "skipped", "dependency"
-                item.reason = f"It needs item {missing[0]}, which was left out."
+                item.reason = Phrase(
+                    f"It needs item {missing[0]}, which was left out.",
+                    f"먼저 필요한 {missing[0]}번 항목이 제외되었습니다.",
+                )
                 touched.add(item.index)
         planner = Planner(reader, change.id, (item for item in items if item.index not in wanted))
         for index, each in wanted.items():
             items[index] = planner.plan(index, each)
             if any(other > index for other in items[index].needs):
-                raise BadInput("not_correctable", f"A later item changes the record of item {index} too.")
-        digest.seal(change, items)
+                raise BadInput(
+                    "not_correctable",
+                    Phrase(
+                        f"A later item changes the record of item {index} too.",
+                        f"{index}번 항목의 레코드를 뒤의 항목도 변경합니다.",
+                    ),
+                )
+        digest.update(change, items)
         return [ledger.state_of(change.id, items[index], replan=True) for index in touched]
 
     return await asyncio.to_thread(work)
 
 
 def _corrected(reader: Reader, item: Item, typed: Mapping[str, str]) -> DesiredRecord:
-    """A person who includes or corrects a record vouches for it, so the model's doubt no longer counts."""
+    """Returns the record with the typed values. A person vouches for it, so the model's doubt is dropped."""
     wanted = item.wanted
     assert wanted.resource
     fields = reader.shape(wanted.resource).fields
@@ -75,7 +111,11 @@ def _corrected(reader: Reader, item: Item, typed: Mapping[str, str]) -> DesiredR
     for name, text in typed.items():
         if name not in fields and name not in values:
             raise BadInput(
-                "unknown_field", f"{wanted.resource} has no field {name[:80]!r}. It has: {', '.join(fields)}."
+                "unknown_field",
+                Phrase(
+                    f"{wanted.resource} has no field {name[:80]!r}. It has: {', '.join(fields)}.",
+                    f"{wanted.resource}에는 {name[:80]!r} 필드가 없습니다. 필드: {', '.join(fields)}.",
+                ),
             )
         if values.get(name) == text:
             continue

@@ -8,16 +8,15 @@ import sqlalchemy as sa
 
 from ...core.errors import Conflict
 from ...core.identity import Caller, Principal
+from ...core.phrases import Phrase
 from ...records.snapshot import Reader
 from ...sessions import chats
 from ...sessions.chats import Chat
 from ...storage.database import Database
 from ...storage.ledger_tables import change_sets as sets
 from ...upstream.gateway import Gateway
-from .. import ledger, wording
-from ..decisions import Decisions
-from ..model import ChangeSet, DesiredRecord, Flaw, Item, SetStatus
-from ..views import change_view
+from .. import access, ledger, wording
+from ..model import ChangeSet, DesiredRecord, Flaw, Item, SetStatus, Tally
 from . import proposing
 from .planner import Planner, read_for
 from .proposing import Proposal, Transact
@@ -25,82 +24,93 @@ from .proposing import Proposal, Transact
 _UNDOABLE: tuple[SetStatus, ...] = ("applied", "partial")
 
 
-class Undoing:
-    def __init__(self, decisions: Decisions, db: Database, gateway: Gateway) -> None:
-        self._decisions = decisions
-        self._db = db
-        self._gateway = gateway
+async def undo(db: Database, gateway: Gateway, principal: Principal, change_id: str) -> Proposal:
+    def load(connection: sa.Connection) -> tuple[Chat, ChangeSet, list[Item]]:
+        original = access.actionable(connection, gateway.pack, principal, change_id, _UNDOABLE)
+        return chats.get(connection, original.chat_id, None), original, _not_undone(connection, original)
 
-    async def undo(self, principal: Principal, change_id: str) -> Proposal:
-        def load(connection: sa.Connection) -> tuple[Chat, ChangeSet, list[Item]]:
-            original = self._decisions.actionable(connection, principal, change_id, _UNDOABLE)
-            return chats.get(connection, original.chat_id, None), original, _standing(connection, original)
+    chat, original, written = await db.read(load)
+    return await _propose(db, gateway, db.write, chat, original.caller(principal), original, written)
 
-        chat, original, written = await self._db.read(load)
-        return await self._propose(self._db.write, chat, original.caller(principal), original, written)
 
-    async def newest(self, transact: Transact, chat: Chat, caller: Caller) -> Proposal:
-        """Each time goes one change set further back, in the chat's channel."""
+async def newest(db: Database, gateway: Gateway, transact: Transact, chat: Chat, caller: Caller) -> Proposal:
+    """Proposes to undo the newest set in the chat's channel that still has writes to take back."""
 
-        def load(connection: sa.Connection) -> tuple[ChangeSet, list[Item]]:
-            ours = (sets.c.chat_id == chat.id, sets.c.kind != "undo", ledger.in_channel(caller))
-            for change in ledger.find(connection, *ours):
-                if change.status in _UNDOABLE and (written := _standing(connection, change)):
-                    refused = _refused(connection, change)
-                    if any(item.index not in refused for item in written):
-                        return change, written
-            nothing = "되돌릴 변경이 없습니다." if chat.language == "ko" else "This chat has nothing to undo."
-            raise Conflict("nothing_to_undo", nothing)
+    def load(connection: sa.Connection) -> tuple[ChangeSet, list[Item]]:
+        ours = (sets.c.chat_id == chat.id, sets.c.kind != "undo", ledger.in_channel(caller))
+        for change in ledger.find(connection, *ours):
+            if change.status in _UNDOABLE and (written := _not_undone(connection, change)):
+                refused = _refused(connection, change)
+                if any(item.index not in refused for item in written):
+                    return change, written
+        raise Conflict("nothing_to_undo", Phrase("This chat has nothing to undo.", "되돌릴 변경이 없습니다."))
 
-        return await self._propose(transact, chat, caller, *await self._db.read(load))
+    return await _propose(db, gateway, transact, chat, caller, *await db.read(load))
 
-    async def _propose(
-        self, transact: Transact, chat: Chat, caller: Caller, original: ChangeSet, written: list[Item]
-    ) -> Proposal:
-        if not written:
+
+async def _propose(
+    db: Database,
+    gateway: Gateway,
+    transact: Transact,
+    chat: Chat,
+    caller: Caller,
+    original: ChangeSet,
+    written: list[Item],
+) -> Proposal:
+    if not written:
+        raise Conflict(
+            "nothing_to_undo",
+            Phrase(
+                "This change set wrote nothing, or an undo has already taken it up.",
+                "이 변경안은 반영한 내용이 없거나 이미 되돌렸습니다.",
+            ),
+        )
+    change = proposing.blank(
+        chat, caller, "undo", Phrase(f"Undo: {original.title}", f"되돌리기: {original.title}")
+    )
+    change.run_id, change.undo_of, change.ordered = None, original.id, original.ordered
+    change.channel_name = original.channel_name
+    outcome = await db.read(lambda connection: ledger.tally(connection, original))
+    change.notes = _notes(written, outcome.counts["unknown"])
+    reader = Reader(db, gateway, caller)
+    records = await asyncio.to_thread(_inverses, reader, written)
+    await read_for(reader, records)
+
+    def plan() -> list[Item]:
+        planner, items = Planner(reader, change.id, ()), []
+        for index, (item, wanted) in enumerate(zip(reversed(written), records, strict=True)):
+            items.append(planner.plan(index, wanted) if wanted.resource else _irreversible(index, wanted))
+            items[-1].label = items[-1].label or item.label
+        return items
+
+    items = await asyncio.to_thread(plan)
+
+    def close_others(connection: sa.Connection) -> None:
+        """Closes the set's other open undos, or two approvals could restore a record twice."""
+        access.actionable(connection, gateway.pack, caller.principal, original.id, _UNDOABLE, lock=True)
+        if _reversed_by_undos(connection, original) & {item.index for item in written}:
             raise Conflict(
-                "nothing_to_undo", "This change set wrote nothing, or an undo has already taken it up."
+                "undo_under_way",
+                Phrase(
+                    "Another undo of this change set was approved meanwhile.",
+                    "그사이에 이 변경안의 다른 되돌리기가 승인되었습니다.",
+                ),
             )
-        change = proposing.blank(chat, caller, "undo", "")
-        change.title = change.words(f"Undo: {original.title}", f"되돌리기: {original.title}")[:200]
-        change.run_id, change.undo_of, change.ordered = None, original.id, original.ordered
-        change.channel_name = original.channel_name
-        outcome = await self._db.read(lambda connection: ledger.tally(connection, original))
-        change.notes = _notes(change, written, outcome.counts["unknown"])
-        reader = Reader(self._db, self._gateway, caller)
-        records = await asyncio.to_thread(_inverses, reader, written)
-        await read_for(reader, records)
+        others = sa.update(sets).where(sets.c.chat_id == chat.id, sets.c.undo_of == original.id)
+        connection.execute(others.where(ledger.is_open()).values(status="rejected"))
+        chats.add_notice(connection, chat.id, wording.fact(change, Tally.of(items)))
 
-        def plan() -> list[Item]:
-            planner, items = Planner(reader, change.id, ()), []
-            for index, (item, wanted) in enumerate(zip(reversed(written), records, strict=True)):
-                items.append(planner.plan(index, wanted) if wanted.resource else _irreversible(index, wanted))
-                items[-1].label = items[-1].label or item.label
-            return items
-
-        items = await asyncio.to_thread(plan)
-        tally = proposing.tally_of(items)
-
-        def take_over(connection: sa.Connection) -> None:
-            """One undo of a set is open at a time, or two approvals could restore a record twice."""
-            self._decisions.actionable(connection, caller.principal, original.id, _UNDOABLE, lock=True)
-            if _taken_up(connection, original) & {item.index for item in written}:
-                raise Conflict("undo_under_way", "Another undo of this change set was approved meanwhile.")
-            others = sa.update(sets).where(sets.c.chat_id == chat.id, sets.c.undo_of == original.id)
-            connection.execute(others.where(ledger.is_open()).values(status="rejected"))
-            chats.add_notice(connection, chat.id, wording.fact(change, tally))
-
-        stored = await proposing.store(transact, chat, caller, change, items, take_over)
-        return Proposal(stored, change_view(self._gateway.pack, stored, tally, caller.principal), items)
+    stored = await proposing.store(transact, chat, caller, change, items, close_others)
+    return Proposal.of(gateway.pack, stored, items)
 
 
-def _standing(connection: sa.Connection, change: ChangeSet) -> list[Item]:
-    taken = _taken_up(connection, change)
+def _not_undone(connection: sa.Connection, change: ChangeSet) -> list[Item]:
+    taken = _reversed_by_undos(connection, change)
     return [item for item in ledger.read(connection, change, status="done") if item.index not in taken]
 
 
-def _taken_up(connection: sa.Connection, change: ChangeSet) -> set[int | None]:
-    """The items that an approved undo has taken back, or still may."""
+def _reversed_by_undos(connection: sa.Connection, change: ChangeSet) -> set[int | None]:
+    """Returns the items that an approved undo has taken back, or still may."""
     return {
         item.wanted.reverses
         for undo in _undos(connection, change)
@@ -111,7 +121,7 @@ def _taken_up(connection: sa.Connection, change: ChangeSet) -> set[int | None]:
 
 
 def _refused(connection: sa.Connection, change: ChangeSet) -> set[int | None]:
-    """The items that a finished undo could not take back. They must not bar the way to older sets."""
+    """Returns the items that a finished undo could not take back. They must not bar the way to older sets."""
     return {
         item.wanted.reverses
         for undo in _undos(connection, change)
@@ -130,7 +140,7 @@ def _inverses(reader: Reader, written: Sequence[Item]) -> list[DesiredRecord]:
 
 
 def _inverse(reader: Reader, item: Item, is_new: bool) -> DesiredRecord:
-    """A record that the set itself created is deleted, whatever else the set did to it."""
+    """Returns the record that takes `item` back. One that the set created is deleted, whatever followed."""
     wanted = DesiredRecord(item.resource, source=item.wanted.source, reverses=item.index, beside=item.twins)
     if item.resource is None:
         return wanted
@@ -149,21 +159,27 @@ def _inverse(reader: Reader, item: Item, is_new: bool) -> DesiredRecord:
     values = {
         name: shape.emptied(name) if before.get(name) is None else before[name] for name in item.changed
     }
-    lost = [Flaw(f"{name} cannot be put back as it was", name) for name in shape.lost(item.changed, before)]
+    lost = [
+        Flaw(Phrase(f"{name} cannot be put back as it was", f"{name} 값은 원래대로 되돌릴 수 없습니다"), name)
+        for name in shape.lost(item.changed, before)
+    ]
     return replace(wanted, values=values, flaws=lost)
 
 
 def _irreversible(index: int, wanted: DesiredRecord) -> Item:
-    reason = "This request has no known opposite, so it cannot be undone."
+    reason = Phrase(
+        "This request has no known opposite, so it cannot be undone.",
+        "이 요청은 반대되는 요청을 알 수 없어 되돌릴 수 없습니다.",
+    )
     return Item(index, wanted, "quarantined", flaws=[Flaw(reason)], code="irreversible", reason=reason)
 
 
-def _notes(change: ChangeSet, written: Sequence[Item], unknown: int) -> list[str]:
-    notes = []
+def _notes(written: Sequence[Item], unknown: int) -> list[str]:
+    notes: list[str] = []
     if count := sum(item.inferred for item in written):
         labels = ", ".join([item.label[:40] for item in written if item.inferred][: wording.EXAMPLES])
         notes.append(
-            change.words(
+            Phrase(
                 f"Writes that were inferred, not confirmed by the API: {count} ({labels}). "
                 "Someone else may have made them.",
                 f"API 응답 없이 추정한 변경: {count}건 ({labels}). 다른 사람이 만든 것일 수 있습니다.",
@@ -171,7 +187,7 @@ def _notes(change: ChangeSet, written: Sequence[Item], unknown: int) -> list[str
         )
     if unknown:
         notes.append(
-            change.words(
+            Phrase(
                 f"Writes whose outcome is unknown are not undone: {unknown}.",
                 f"결과 불명인 {unknown}건은 되돌리지 않습니다.",
             )

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from ...core.calls import Record
 from ...core.errors import BadInput, Blocked
+from ...core.phrases import Phrase
 from ...guardrails.allowlist import authorize
 from ...guardrails.schema import check_request
 from ...records.shape import SINGLE
@@ -20,7 +21,7 @@ def request_flaws(reader: Reader, change_id: str, item: Item) -> list[Flaw]:
     gateway, caller, call = reader.gateway, reader.caller, item.call
     attempts = [call]
     if item.references:
-        # The ID to come may be a number, which its stand-in is not.
+        # The ID to come may be a number, which its placeholder is not.
         numbers = {new_ids.token(change_id, index): 1 for index in item.references}
         attempts.insert(0, new_ids.resolved(call, numbers))
     refusal = ""
@@ -38,7 +39,7 @@ def request_flaws(reader: Reader, change_id: str, item: Item) -> list[Flaw]:
 
 
 def record_flaws(reader: Reader, name: str, record: Record, snapshots: Mapping[str, Snapshot]) -> list[Flaw]:
-    """`snapshots` show the channel as the earlier items will have left it."""
+    """Runs the pack's validators. `snapshots` show the channel as the earlier items will have left it."""
     flaws: list[Flaw] = []
     for validator in reader.gateway.pack.hooks.validators.get(name, ()):
         resources = {}
@@ -51,6 +52,11 @@ def record_flaws(reader: Reader, name: str, record: Record, snapshots: Mapping[s
         except Exception as error:
             logger.exception("The validator %s failed", validator.id)
             flaws.append(
-                Flaw(f"the pack's validator {validator.id} failed on it with {type(error).__name__}")
+                Flaw(
+                    Phrase(
+                        f"the pack's validator {validator.id} failed on it with {type(error).__name__}",
+                        f"팩의 {validator.id} 검사가 {type(error).__name__} 오류로 실패했습니다",
+                    )
+                )
             )
     return flaws

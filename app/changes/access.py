@@ -1,0 +1,87 @@
+"""Says who may see a change set, and who may act on it."""
+
+from collections.abc import Collection
+
+import sqlalchemy as sa
+
+from ..core.errors import Conflict, Forbidden, NotFound
+from ..core.identity import Principal
+from ..core.phrases import Language, Phrase
+from ..packs.pack import Pack
+from ..storage.tables import chats
+from . import ledger
+from .model import WORDS, ChangeSet, SetStatus
+
+
+def needs_second_approver(pack: Pack, environment: str) -> bool:
+    setting = pack.config.second_approver
+    return setting if isinstance(setting, bool) else environment in setting
+
+
+def may_review(pack: Pack, change: ChangeSet, reader: Principal) -> bool:
+    """Whether `reader` could be the second approver."""
+    able = reader.user != change.proposer and reader.role != "viewer" and reader.may_reach(change.channel)
+    return able and needs_second_approver(pack, change.environment)
+
+
+def visible(connection: sa.Connection, pack: Pack, reader: Principal, change_id: str) -> ChangeSet:
+    """Returns the change set, if `reader` proposed it or could approve it."""
+    change = ledger.get(connection, change_id)
+    if change is None or not (change.proposer == reader.user or may_review(pack, change, reader)):
+        raise NotFound("change_not_found", Phrase("There is no such change set.", "해당 변경안이 없습니다."))
+    reader.require_channel(change.channel)
+    return change
+
+
+def actionable(
+    connection: sa.Connection,
+    pack: Pack,
+    principal: Principal,
+    change_id: str,
+    statuses: Collection[SetStatus],
+    *,
+    own: bool = True,
+    lock: bool = False,
+) -> ChangeSet:
+    """Returns the change set, if it has one of `statuses` and `principal` may act on it."""
+    change = visible(connection, pack, principal, change_id)
+    principal.require_editor()
+    if own and principal.user != change.proposer:
+        raise Forbidden(
+            "proposer_only",
+            Phrase(
+                "Only the person who proposed this change set can do that.",
+                "이 변경안을 제안한 사람만 할 수 있습니다.",
+            ),
+        )
+    if not chat_language(connection, change, lock=lock):
+        raise Conflict(
+            "chat_deleted",
+            Phrase(
+                "This change set's chat was deleted. It can be read, but not acted on.",
+                "이 변경안의 대화가 삭제되어 조회만 할 수 있습니다.",
+            ),
+        )
+    change = ledger.get(connection, change_id, lock=lock) or change
+    if change.status == "expired":
+        raise Conflict(
+            "change_expired",
+            Phrase(
+                "This proposal is more than 24 hours old. Ask for it again.",
+                "제안한 지 24시간이 지났습니다. 다시 요청해 주세요.",
+            ),
+        )
+    if change.status not in statuses:
+        now, needed = WORDS[change.status], " or ".join(statuses)
+        detail = Phrase(
+            f"This change set is {now}, not {needed}.",
+            f"이 변경안은 '{now.ko}' 상태여서 그렇게 할 수 없습니다.",
+        )
+        raise Conflict("already_decided" if "proposed" in statuses else "wrong_status", detail)
+    return change
+
+
+def chat_language(connection: sa.Connection, change: ChangeSet, *, lock: bool = False) -> Language | None:
+    """Returns the language of the change set's chat, or None if the chat was deleted."""
+    query = sa.select(chats.c.language).where(chats.c.id == change.chat_id)
+    return connection.scalar(query.with_for_update() if lock else query)
