@@ -9,6 +9,7 @@ from types import FrameType
 
 import uvicorn
 
+from .changes.approvals import Approvals
 from .changes.service import Changes
 from .core.calls import CallOutcome
 from .core.encryption import Cipher
@@ -24,7 +25,6 @@ from .packs.pack import Pack
 from .routes.auth.authenticator import Authenticator, Oidc
 from .routes.http.access_log import with_access_log
 from .routes.http.app import create_app
-from .runtime.approvals import Approvals
 from .runtime.chats import Chats
 from .runtime.health import Health
 from .runtime.inbound import Inbound
@@ -121,7 +121,7 @@ async def open_services(
         intake = Intake(db, leases, runs, settings.limits, [*known_secrets(pack), *settings.secrets])
         chats = Chats(db, pack, services.channels, files, changes, intake.clean)
         approvals, retention = (
-            Approvals(changes.decisions, runs),
+            Approvals(leases, gateway, runs.dispatch),
             Retention(db, files, chats, settings.limits),
         )
         jobs = (

@@ -1,6 +1,7 @@
 """Says who may see a change set, and who may act on it."""
 
 from collections.abc import Collection
+from typing import cast
 
 import sqlalchemy as sa
 
@@ -84,4 +85,4 @@ def actionable(
 def chat_language(connection: sa.Connection, change: ChangeSet, *, lock: bool = False) -> Language | None:
     """Returns the language of the change set's chat, or None if the chat was deleted."""
     query = sa.select(chats.c.language).where(chats.c.id == change.chat_id)
-    return connection.scalar(query.with_for_update() if lock else query)
+    return cast(Language | None, connection.scalar(query.with_for_update() if lock else query))

@@ -147,7 +147,8 @@ class Item:
     @classmethod
     def load(cls, index: int, plan: str, **state: Any) -> "Item":
         parts = json.loads(plan)
-        wanted = DesiredRecord(**{"resource": None} | _loaded(parts.pop("wanted")))
+        given = _loaded(parts.pop("wanted"))
+        wanted = DesiredRecord(given.pop("resource", None), **given)
         item = cls(index, wanted, **_loaded(parts), **state)
         if item.action == "create" and item.body is None:
             item.body = wanted.values

@@ -21,7 +21,6 @@ from ..storage.ledger_tables import change_sets as sets
 from ..upstream.gateway import Gateway
 from . import ledger, wording
 from .apply.applier import Applier
-from .decisions import Decisions
 from .importing import Sheets
 from .model import ChangeSet, DesiredRecord, Item, Kind, Tally
 from .plan import new_ids, proposing, undoing
@@ -47,7 +46,6 @@ class Changes:
         self._db = leases.db
         self._gateway = gateway
         self._states: WeakKeyDictionary[Journal, _ProposalState] = WeakKeyDictionary()
-        self.decisions = self.undoing = Decisions(leases, gateway)
         self.sheets = Sheets(leases.db, gateway, files)
 
     async def propose(

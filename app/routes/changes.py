@@ -5,10 +5,11 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 from starlette.responses import Response
 
-from ..changes.decisions import Decision, Decisions
+from ..changes.approvals import Decision
 from ..changes.model import Status
 from ..changes.plan.revising import Revision
-from ..changes.views import ChangeView, ItemView
+from ..changes.views import ChangeView, ItemPage, Started
+from ..core.phrases import Language
 from .http.endpoint import Api, Input, Name, Text, UserRequest, download
 
 api = Api("Change sets")
@@ -58,98 +59,85 @@ class ChangeList(BaseModel):
     items: list[ChangeView]
 
 
-class ItemPage(BaseModel):
-    items: list[ItemView]
-    total: int
-    next: str | None
-
-
-class Started(ChangeView):
-    run: str = Field(description="The run that applies it. Follow the chat's events.")
-
-
 @api.route("GET /v1/chats/{id}/changes")
 async def list_chat_changes(request: UserRequest) -> ChangeList:
     """A chat's change sets, the newest first."""
-    return ChangeList(items=await _decisions(request).of_chat(request.principal, request.id))
+    return ChangeList(
+        items=await request.services.approvals.of_chat(request.principal, request.id, _language(request))
+    )
 
 
 @api.route("GET /v1/changes")
 async def list_changes_to_review(request: UserRequest, query: Review) -> ChangeList:
     """The proposals of others that you can approve, where the pack asks for a second approver."""
-    return ChangeList(items=await _decisions(request).to_review(request.principal))
+    return ChangeList(items=await request.services.approvals.to_review(request.principal, _language(request)))
 
 
 @api.route("GET /v1/changes/{id}")
 async def get_change(request: UserRequest) -> ChangeView:
     """A change set with its counts."""
-    return await _decisions(request).view(request.principal, request.id)
+    return await request.services.approvals.view(request.principal, request.id, _language(request))
 
 
 @api.route("GET /v1/changes/{id}/items")
 async def list_items(request: UserRequest, query: ItemSearch) -> ItemPage:
     """A change set's items, in order."""
-    after = -1 if query.after is None else query.after
-    found, total = await _decisions(request).page(
-        request.principal, request.id, query.status, after, query.offset, query.limit + 1
-    )
-    page = found[: query.limit]
-    return ItemPage(items=page, total=total, next=str(page[-1].index) if found[query.limit :] else None)
+    wanted = (query.status, query.after, query.offset, query.limit)
+    return await request.services.approvals.page(request.principal, request.id, *wanted, _language(request))
 
 
 @api.route("GET /v1/changes/{id}/report.xlsx", media=XLSX)
 async def get_report(request: UserRequest) -> Response:
     """Each row's outcome, as a workbook that can be corrected and imported again."""
-    return download(
-        await _decisions(request).report(request.principal, request.id), f"report-{request.id}.xlsx", XLSX
-    )
+    report = await request.services.approvals.report(request.principal, request.id, _language(request))
+    return download(report, f"report-{request.id}.xlsx", XLSX)
 
 
 @api.route("POST /v1/changes/{id}/approve", status=202)
 async def approve_change(request: UserRequest, body: Approval) -> Started:
     """Approve exactly what the digest covers. A run then applies it."""
-    return await _dispatch(
-        request, *await _decisions(request).approve(request.principal, request.id, body.digest)
+    return await request.services.approvals.approve(
+        request.principal, request.id, body.digest, _language(request)
     )
 
 
 @api.route("POST /v1/changes/{id}/reject")
 async def reject_change(request: UserRequest) -> ChangeView:
     """Reject a proposal."""
-    return await _decisions(request).reject(request.principal, request.id)
+    return await request.services.approvals.reject(request.principal, request.id, _language(request))
 
 
 @api.route("POST /v1/changes/{id}/revise")
 async def revise_change(request: UserRequest, body: Revise) -> ChangeView:
     """Leave items out, take them in or correct them. The proposal gets a new digest."""
     revision = Revision(body.skip, body.include, {each.index: each.values for each in body.correct})
-    return await _decisions(request).revise(request.principal, request.id, body.digest, revision)
+    return await request.services.approvals.revise(
+        request.principal, request.id, body.digest, revision, _language(request)
+    )
 
 
 @api.route("POST /v1/changes/{id}/decide")
 async def decide_items(request: UserRequest, body: Decide) -> ChangeView:
     """Say what to do about unknown items. Those to resend go with the next resume."""
-    return await _decisions(request).decide(request.principal, request.id, body.items, body.decision)
+    return await request.services.approvals.decide(
+        request.principal, request.id, body.items, body.decision, _language(request)
+    )
 
 
 @api.route("POST /v1/changes/{id}/resume", status=202)
 async def resume_change(request: UserRequest, body: Resume) -> Started:
     """Carry on with a partial change set."""
-    return await _dispatch(
-        request, *await _decisions(request).resume(request.principal, request.id, body.retry_failed)
+    return await request.services.approvals.resume(
+        request.principal, request.id, body.retry_failed, _language(request)
     )
 
 
 @api.route("POST /v1/changes/{id}/undo", status=201)
 async def undo_change(request: UserRequest) -> ChangeView:
     """Propose a new change set that takes back what this one wrote."""
-    return (await request.services.changes.undoing.undo(request.principal, request.id)).view
+    return await request.services.approvals.undo(request.principal, request.id, _language(request))
 
 
-def _decisions(request: UserRequest) -> Decisions:
-    return request.services.changes.decisions
-
-
-async def _dispatch(request: UserRequest, view: ChangeView, run_id: str) -> Started:
-    await request.services.runs.dispatch(run_id)
-    return Started(run=run_id, **dict(view))
+def _language(request: UserRequest) -> Language | None:
+    """Returns the language that the request asks for. With none, a change set is told in its chat's."""
+    return request.language if "accept-language" in request.http.headers else None

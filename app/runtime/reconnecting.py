@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from ..changes.approvals import Approvals
 from ..core.identity import Principal
 from ..upstream.auth.tokens import ReconnectNeeded
-from .approvals import Approvals
 from .chats import Chats
 from .intake import Intake
 

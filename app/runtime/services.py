@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from ..changes.approvals import Approvals
 from ..core.config import Prices
 from ..core.encryption import Cipher
 from ..features.context import RunServices
@@ -11,7 +12,6 @@ from ..sessions.signals import Signals
 from ..storage.audit import AuditBuffer
 from ..storage.credentials import Credentials
 from ..upstream.auth.tokens import TokenProvider
-from .approvals import Approvals
 from .chats import Chats
 from .health import Health
 from .inbound import Inbound

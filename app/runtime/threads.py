@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from ..changes.approvals import Approvals
 from ..changes.views import ChangeView
 from ..core.errors import Conflict, NotFound, Problem
 from ..core.identity import Principal
@@ -20,7 +21,6 @@ from ..sessions.follower import RunFollower
 from ..sessions.runs import Run
 from ..storage.database import Database
 from . import attachments
-from .approvals import Approvals
 from .chats import ChatOptions, Chats
 from .intake import Intake, require_sendable
 
