@@ -103,7 +103,7 @@ async def open_services(
         background = Background(settings.redis_url or "memory://", namespace)
         leases, follower = Leases(db, settings.limits.lease_seconds), RunFollower(db, signals)
         files = FileStore(db, open_blobs(settings), settings.encodings or DEFAULT_ENCODINGS)
-        changes = Changes(leases, gateway, files)
+        changes = Changes(db, gateway)
         services = RunServices(
             pack,
             settings.limits,

@@ -12,16 +12,14 @@ from ..core.calls import Call
 from ..core.errors import BadInput, Conflict
 from ..core.identity import Caller
 from ..core.phrases import Phrase, joined
-from ..files.store import FileStore
 from ..records.snapshot import Reader
 from ..sessions.journal import Journal
-from ..sessions.lease import Leases
 from ..storage import audit
+from ..storage.database import Database
 from ..storage.ledger_tables import change_sets as sets
 from ..upstream.gateway import Gateway
 from . import ledger, wording
 from .apply.applier import Applier
-from .importing import Sheets
 from .model import ChangeSet, DesiredRecord, Item, Kind, Tally
 from .plan import new_ids, proposing, undoing
 from .plan.calls import not_proposed, plan_call
@@ -42,11 +40,10 @@ class _ProposalState:
 
 
 class Changes:
-    def __init__(self, leases: Leases, gateway: Gateway, files: FileStore) -> None:
-        self._db = leases.db
+    def __init__(self, db: Database, gateway: Gateway) -> None:
+        self._db = db
         self._gateway = gateway
         self._states: WeakKeyDictionary[Journal, _ProposalState] = WeakKeyDictionary()
-        self.sheets = Sheets(leases.db, gateway, files)
 
     async def propose(
         self,

@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from ..changes import wording
 from ..changes.model import SURE_ENOUGH, DesiredRecord, Source
 from ..core.errors import BadInput, Problem, TooLarge
 from ..core.events import Activity
@@ -123,7 +122,7 @@ async def propose_records(context: RunContext, file_id: str, resource: str, guid
     )
     title = f"{found.file.name} → {shape.name}"
     proposal = await propose(context, "import", title, list(records.values()), [caution, *found.gaps])
-    return " ".join([wording.for_model(proposal.view, proposal.items), *found.gaps])
+    return " ".join([proposal.for_model(), *found.gaps])
 
 
 async def _extract(context: RunContext, file_id: str, wanted: str, shape: dict[str, Any]) -> _Found:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from typing import Self
 
-from ..changes import wording
 from ..changes.model import DesiredRecord, Kind
 from ..changes.plan.proposing import Proposal
 from ..core.events import Activity
@@ -58,8 +57,6 @@ async def propose(
     strict: bool = False,
 ) -> Proposal:
     """Adds `records` to the run's change set for the chat's channel, and shows its card."""
-    language = context.journal.chat.language
-    title, warnings = localize(title, language), [localize(each, language) for each in warnings]
     return await context.services.changes.propose(
         context.journal,
         context.caller,
@@ -73,5 +70,4 @@ async def propose(
 
 async def say_preview(context: RunContext, proposal: Proposal) -> None:
     """Describes a proposal in text, for the clients that draw no card."""
-    text = wording.preview(proposal.change, proposal.view, proposal.items, context.services.pack.config.hide)
-    await context.journal.say(text, covers=proposal.change.id)
+    await context.journal.say(proposal.preview(), covers=proposal.change.id)

@@ -2,7 +2,6 @@
 
 from pydantic import Field
 
-from ..changes import wording
 from ..core.errors import BadInput
 from ..core.phrases import Phrase
 from ..features.context import RunContext
@@ -43,7 +42,7 @@ async def propose_import(context: RunContext, arguments: ProposeImport) -> str:
     context.require_editor()
     found = await read_sheets(context, file, arguments.resource, mapping, arguments.sheet or None)
     proposal = await propose_records(context, found)
-    return wording.for_model(proposal.view, proposal.items)
+    return proposal.for_model()
 
 
 @tool
@@ -53,7 +52,7 @@ async def interpret_rows(context: RunContext, arguments: InterpretRows) -> str:
     context.require_editor()
     found = await interpret(context, file, arguments.resource, arguments.sheet or None, arguments.guidance)
     proposal = await propose_records(context, found)
-    return wording.for_model(proposal.view, proposal.items)
+    return proposal.for_model()
 
 
 TOOLS = [propose_import, interpret_rows]

@@ -1,14 +1,14 @@
 """Turns the rows of a spreadsheet into the records that an import proposes."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ...changes.model import DesiredRecord, Flaw, Source
-from ...changes.report import OUTCOME, OWN_COLUMNS
+from ...changes.report import OWN_COLUMNS, skip_reasons
 from ...core.errors import BadInput
 from ...core.phrases import Phrase, joined, localize
-from ...files.parsed import Row, Sheet
+from ...files.parsed import Sheet
 from ...files.sheets.cells import column_converter, header_key
 from ...files.store import File
 from ...packs.pack import Pack
@@ -138,7 +138,7 @@ def _records(found: Match, file_id: str) -> list[DesiredRecord]:
         for name, at in found.columns.items()
     ]
     places = {name: (sheet.columns[at], mapping.letter(sheet, at)) for name, at in found.columns.items()}
-    left_out, records = _reason_to_skip(sheet), []
+    left_out, records = skip_reasons(sheet), []
     for row in sheet.rows:
         values, texts, flaws = {}, {}, []
         for name, at, convert in converters:
@@ -152,18 +152,6 @@ def _records(found: Match, file_id: str) -> list[DesiredRecord]:
                 flaws.append(Flaw(error.detail, name))
         wanted = DesiredRecord(shape.name, values, source=(Source(sheet.name, row.number),), file_id=file_id)
         wanted.flaws, wanted.texts, wanted.columns = flaws or (), texts or None, places
-        wanted.left_out = left_out(row)
+        wanted.left_out = left_out(row) or (HIDDEN_ROW if row.hidden else None)
         records.append(wanted)
     return records
-
-
-def _reason_to_skip(sheet: Sheet) -> Callable[[Row], str | None]:
-    """Importing a report does not bring back the rows that were left out the first time."""
-    outcome = sheet.columns.index(OUTCOME) if OUTCOME in sheet.columns else None
-
-    def reason(row: Row) -> str | None:
-        if outcome is not None and row.cells[outcome].text == "skipped":
-            return f'The report marks it as skipped. Clear its "{OUTCOME}" cell to import it.'
-        return HIDDEN_ROW if row.hidden else None
-
-    return reason
