@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import sqlalchemy as sa
 
@@ -87,12 +87,9 @@ class Journal:
         self.refusal = problem.code
         await self.say(problem.detail)
 
-    async def show(self, activity_id: str, activity: Activity | str, content: Any = None) -> None:
+    async def show(self, activity_id: str, activity: Activity) -> None:
         """Adds a card, or replaces the one with the same ID."""
-        if isinstance(activity, str):
-            await self.append(Draft("activity", {"id": activity_id, "type": activity, "content": content}))
-        else:
-            await self.append(activity.draft(activity_id))
+        await self.append(activity.draft(activity_id))
 
     async def stream(self, message_id: str, delta: str, step: str = MAIN) -> None:
         """Adds to a message that is being written. It reaches SQL with the next checkpoint or entry."""

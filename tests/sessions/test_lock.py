@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from deskhand.core.errors import Conflict
-from deskhand.core.events import Draft
+from deskhand.core.events import Activity, Draft
 from deskhand.core.identity import Principal
 from deskhand.sessions import chats, log, runs
 from deskhand.sessions.journal import Journal
@@ -13,6 +13,12 @@ from deskhand.sessions.lease import LeaseLost, Leases
 from deskhand.sessions.runs import Run
 
 ANNA = Principal(user="anna", channels=None)
+
+
+class Card(Activity):
+    type = "test"
+
+    nul: str
 
 
 @pytest.fixture
@@ -93,7 +99,7 @@ async def test_writers_side_by_side_leave_one_ordered_log(db, chat):
             await journal.stream("m", f"{number} ")
             await asyncio.sleep(0)
 
-    await asyncio.gather(speak(), *(journal.show(f"a{n}", "test", {"nul": "\x00"}) for n in range(10)))
+    await asyncio.gather(speak(), *(journal.show(f"a{n}", Card(nul="\x00")) for n in range(10)))
     await journal.finish("finished")
     stored = await db.read(lambda c: log.read(c, chat.id))
     assert stored == journal.entries and [entry.seq for entry in stored] == list(range(1, len(stored) + 1))

@@ -1,7 +1,14 @@
 """What handles each kind of run."""
 
+from ...features.context import RunContext
+from ...features.fix import recheck
 from .answering import answer
-from .applying import apply
 from .manager import RunKind
 
-KINDS = {"message": RunKind(answer), "inbound": RunKind(answer), "apply": RunKind(apply, watches_stop=True)}
+
+async def _apply(context: RunContext) -> None:
+    await context.services.changes.apply(context.journal)
+    await recheck(context)
+
+
+KINDS = {"message": RunKind(answer), "inbound": RunKind(answer), "apply": RunKind(_apply, watches_stop=True)}

@@ -178,6 +178,14 @@ def test_a_before_that_fails_says_why_and_leaves_the_chat_usable(user, cast):
     assert user.say(chat, "Something else").text == "All done."
 
 
+def test_a_failed_step_and_a_refusal_are_in_the_chats_language(user, cast):
+    user.say(chat := user.chat("1001"), "안녕하세요")
+    assert user.say(chat, "/resume").text == "이 대화에는 끝나지 않은 계획이 없습니다."
+    events = user.say(chat, "/peek 1002")
+    note = newest_plan(events)["steps"][0]["note"]
+    assert "채널" in note and f"1단계(peek) 실패: {note}" in events[-1]["message"]
+
+
 def test_a_retry_resumes_at_the_failed_step(user, cast):
     cast["default"] = plan("left", "right", "join")
     cast["<left>"] = [fails(400), writes(a="x")]
