@@ -79,3 +79,11 @@ def test_a_receipt_gives_its_reasons_in_the_language_of_each_delivery(user, mode
     heard = json.dumps(model.requests, ensure_ascii=False)
     assert "could not be read" in heard
     assert first["skipped"][0]["reason"] not in heard
+
+
+def test_a_refused_approval_in_a_stream_is_in_the_callers_language(user):
+    part = {"type": "tool", "state": "approval-responded", "approval": {"id": "none.x", "approved": True}}
+    body = {"id": user.chat(), "messages": [{"id": "m", "role": "assistant", "parts": [part]}]}
+    for headers in (KOREAN, {}):
+        text = re.search(r'"errorText":"(.*?)"', user.post("/v1/ai-sdk", json=body, headers=headers).text)[1]
+        assert bool(HANGUL.search(text)) == bool(headers)
