@@ -74,6 +74,10 @@ def save(connection: sa.Connection, change: ChangeSet, *, new: bool = False) -> 
     connection.execute(sa.insert(sets) if new else sa.update(sets).where(sets.c.id == change.id), values)
 
 
+def reject_open(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> int:
+    return connection.execute(sa.update(sets).where(is_open(), *where).values(status="rejected")).rowcount
+
+
 def of(change: ChangeSet) -> sa.ColumnElement[bool]:
     return sa.and_(items.c.change_id == change.id, items.c.position < change.size)
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, get_args
 
-from ..core.calls import Call, Record
+from ..core.calls import Call, CallOutcome, Outcome, Record
 from ..core.identity import Caller, Principal
 from ..core.phrases import Language, Phrase, dump_phrase, joined, load_phrase
 
@@ -131,6 +131,9 @@ class Item:
             return Phrase(f"item {self.index}", f"{self.index}번 항목")
         sheet, rows = self.wanted.source[0].sheet, ", ".join(str(each.row) for each in self.wanted.source)
         return Phrase(f"{sheet} row {rows}", f"{sheet} {rows}행")
+
+    def outcome(self, outcome: Outcome, status: int | None = None, reason: str | None = None) -> CallOutcome:
+        return CallOutcome(self.call.method, self.call.path, outcome, status, reason)
 
     def plan(self) -> str:
         """Returns the JSON that is stored for the item and that the digest covers."""

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from weakref import WeakKeyDictionary
 
@@ -136,9 +136,7 @@ class Changes:
 
     def forget_chat(self, connection: sa.Connection, chat_id: str) -> None:
         """Closes the open proposals of a chat that is being deleted. The ledger stays."""
-        connection.execute(
-            sa.update(sets).where(sets.c.chat_id == chat_id, ledger.is_open()).values(status="rejected")
-        )
+        ledger.reject_open(connection, sets.c.chat_id == chat_id)
 
     async def _extend(
         self,
@@ -170,7 +168,7 @@ class Changes:
                 reader = state.readers.setdefault(change.channel, Reader(self._db, self._gateway, caller))
                 items = earlier + await plan(reader, change, earlier)
                 if grows := len(items) > len(earlier):
-                    withdraw = _withdrawal(caller, superseded) if superseded else None
+                    withdraw = partial(_withdraw, caller, superseded) if superseded else None
                     try:
                         change = await proposing.store(
                             journal.transact, journal.chat, caller, change, items, withdraw
@@ -209,11 +207,6 @@ def _reads_again(earlier: Sequence[Item], records: Sequence[DesiredRecord]) -> b
     return all(each.source and (each.file_id, each.resource, each.source[0].sheet) in sheets for each in rows)
 
 
-def _withdrawal(caller: Caller, change: ChangeSet) -> Callable[[sa.Connection], None]:
-    def work(connection: sa.Connection) -> None:
-        stored = ledger.get(connection, change.id, lock=True)
-        if stored and stored.status == "proposed":
-            ledger.save(connection, replace(stored, status="rejected"))
-            audit.record(connection, audit.row(caller, "withdrew", change_id=change.id))
-
-    return work
+def _withdraw(caller: Caller, change: ChangeSet, connection: sa.Connection) -> None:
+    if ledger.reject_open(connection, sets.c.id == change.id):
+        audit.record(connection, audit.row(caller, "withdrew", change_id=change.id))

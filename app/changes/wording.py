@@ -49,21 +49,15 @@ def for_model(view: ChangeView, items: Sequence[Item]) -> str:
     return "\n".join(lines)
 
 
-def preview(
-    change: ChangeSet,
-    view: ChangeView,
-    items: Sequence[Item],
-    hidden: Sequence[str] = (),
-    pack: Pack | None = None,
-) -> Phrase:
-    """Returns Markdown for clients that draw no card. The model reads it too, so `hidden` is left out."""
+def preview(pack: Pack, change: ChangeSet, view: ChangeView, items: Sequence[Item]) -> Phrase:
+    """Returns Markdown for clients that draw no card. The model reads it too, so hidden fields stay out."""
     counts = [
         Phrase(f"{n:,} to {each}", f"{WORDS[each].ko} {n:,}건") for each, n in view.actions.items() if n
     ]
     counted = joined([*counts, _counted(view.counts | {"pending": 0})], ", ")
     heading = f"**{plain(change.title)}** ({plain(change.channel_name)}, {plain(change.environment)}): "
     writes = [item for item in items if item.status == "pending"]
-    lines = [_line(item, hidden, differences(pack, item) if pack else []) for item in writes[:EXAMPLES]]
+    lines = [_line(pack, item) for item in writes[:EXAMPLES]]
     if more := len(writes[EXAMPLES:]):
         lines.append(Phrase(f"- and {more:,} more", f"- 외 {more:,}건"))
     parts = [joined([heading, counted, "."], ""), joined(lines, "\n")]
@@ -127,12 +121,12 @@ def _trouble(item: Item) -> Phrase:
     return joined([item.place, f"{label}: ", reworded(item.reason or "", lambda text: text[:240])], "")
 
 
-def _line(item: Item, hidden: Sequence[str], worded: Sequence[Sequence[Phrase]]) -> Phrase:
+def _line(pack: Pack, item: Item) -> Phrase:
     changes = [
         Phrase(f"{name}: {_change(old, new)}", f"{name.ko}: {_change(old.ko, new.ko)}")
-        for name, old, new in worded[:3]
+        for name, old, new in differences(pack, item)[:3]
     ]
-    gist = joined([item.label, *changes], " · ") if changes else _gist(item, hidden)
+    gist = joined([item.label, *changes], " · ") if changes else _gist(item, pack.config.hide)
     return joined(["- ", WORDS[item.action], ": ", reworded(gist, plain)], "")
 
 

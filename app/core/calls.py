@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Record = dict[str, Any]
+Outcome = Literal["ok", "error", "blocked", "unknown"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +23,6 @@ class CallOutcome:
 
     method: str
     path: str
-    outcome: Literal["ok", "error", "blocked", "unknown"]
+    outcome: Outcome
     status: int | None = None
     reason: str | None = None

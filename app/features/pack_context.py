@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from ..changes import ledger, wording
+from ..changes import ledger
 from ..changes.model import DesiredRecord, Item, Kind
 from ..core.calls import Record
 from ..core.events import Draft, Shown
@@ -64,7 +64,7 @@ class PackContext:
         kind: Kind = "import" if any(change.rows for change in changes) else "edit"
         records, warnings = list(map(self._wanted, changes)), [*self._warnings, *map(as_phrase, notes)]
         proposal = await propose(self._run, kind, as_phrase(title), records, warnings, strict=strict)
-        preview = self.words(wording.preview(proposal.change, proposal.view, proposal.items))
+        preview = self.words(proposal.preview())
         return Proposed(proposal.change.id, proposal.view.counts["pending"], preview)
 
     async def show(self, activity_type: str, content: dict[str, Any]) -> str:

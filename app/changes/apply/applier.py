@@ -10,7 +10,6 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
-from ...core.calls import CallOutcome
 from ...core.errors import Problem, UpstreamError
 from ...core.events import Draft
 from ...core.phrases import Phrase
@@ -133,8 +132,7 @@ class Applier:
                 "No answer came, but the channel shows this write.",
                 "응답은 없었지만 채널에 반영된 것을 확인했습니다.",
             )
-            call = CallOutcome(item.call.method, item.call.path, "ok")
-            rows.append(audit.row(self._caller, "inferred", call, self._change.id))
+            rows.append(audit.row(self._caller, "inferred", item.outcome("ok"), self._change.id))
             if settled is not None:
                 settled.append(item)
 
@@ -178,10 +176,7 @@ class Applier:
 
     def _give_up_on_sending(self, connection: sa.Connection) -> None:
         lost = ledger.give_up_on_sending(connection, self._change)
-        calls = (
-            CallOutcome(item.call.method, item.call.path, "unknown", reason="No answer was recorded.")
-            for item in lost
-        )
+        calls = (item.outcome("unknown", reason="No answer was recorded.") for item in lost)
         audit.record(connection, *(audit.row(self._caller, "call", call, self._change.id) for call in calls))
 
     def _summary(self, connection: sa.Connection) -> tuple[Tally, list[Item]]:

@@ -4,10 +4,10 @@ import asyncio
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Literal
+from typing import Any
 
 from ...core.calls import CallOutcome
-from ...core.errors import BadInput, Blocked, Problem, UpstreamError
+from ...core.errors import BadInput, Blocked, UpstreamError
 from ...core.phrases import Phrase, joined
 from ...records.snapshot import Reader
 from ...sessions.journal import Journal
@@ -137,12 +137,11 @@ class Sender:
             try:
                 result = await self._gateway.write(self._reader.caller, item.call, key)
             except (Blocked, BadInput) as refusal:
-                self._recorder.record(
-                    item, "failed", refusal.code, refusal.detail, _audited(item, "blocked", refusal)
-                )
+                call = item.outcome("blocked", reason=refusal.detail)
+                self._recorder.record(item, "failed", refusal.code, refusal.detail, call)
                 return
             except ReconnectNeeded as problem:
-                self._put_back(item, in_doubt, _audited(item, "error", problem))
+                self._put_back(item, in_doubt, item.outcome("error", reason=problem.detail))
                 raise
             in_doubt |= result.outcome == "unknown"
             attempts += result.outcome != "throttled"
@@ -218,14 +217,6 @@ class Sender:
 
 
 def _outcome(item: Item, result: WriteResult) -> CallOutcome:
-    call = item.call
     if result.outcome == "done":
-        return CallOutcome(call.method, call.path, "ok", result.status)
-    unknown = result.outcome == "unknown"
-    return CallOutcome(
-        call.method, call.path, "unknown" if unknown else "error", result.status, result.reason
-    )
-
-
-def _audited(item: Item, outcome: Literal["blocked", "error"], problem: Problem) -> CallOutcome:
-    return CallOutcome(item.call.method, item.call.path, outcome, reason=problem.detail)
+        return item.outcome("ok", result.status)
+    return item.outcome("unknown" if result.outcome == "unknown" else "error", result.status, result.reason)

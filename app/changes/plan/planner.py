@@ -14,9 +14,11 @@ from . import new_ids, validation
 
 
 class _Unfit(Exception):
-    def __init__(self, code: str, *flaws: Flaw) -> None:
+    """Says why a record is quarantined: in one reason, or in flaws that were already found."""
+
+    def __init__(self, code: str, why: Phrase | Sequence[Flaw], field: str | None = None) -> None:
         self.code = code
-        self.flaws = flaws
+        self.flaws = [Flaw(why, field)] if isinstance(why, str) else why
 
 
 async def read_for(reader: Reader, records: Sequence[DesiredRecord]) -> None:
@@ -70,15 +72,13 @@ class Planner:
             return item
         try:
             if wanted.flaws:
-                raise _Unfit("invalid", *wanted.flaws)
+                raise _Unfit("invalid", wanted.flaws)
             if wanted.confidence is not None and wanted.confidence < SURE_ENOUGH:
                 raise _Unfit(
                     "unsure",
-                    Flaw(
-                        Phrase(
-                            f"the model is only {wanted.confidence:.0%} sure of this reading",
-                            f"모델의 확신도가 {wanted.confidence:.0%}에 그칩니다",
-                        )
+                    Phrase(
+                        f"the model is only {wanted.confidence:.0%} sure of this reading",
+                        f"모델의 확신도가 {wanted.confidence:.0%}에 그칩니다",
                     ),
                 )
             self._decide(item, snapshot)
@@ -119,11 +119,9 @@ class Planner:
         if wanted.expected and (drift := shape.drift(wanted.expected, before)):
             raise _Unfit(
                 "conflict",
-                Flaw(
-                    Phrase(
-                        f"the record has been changed since: {', '.join(drift)}",
-                        f"그 뒤에 레코드가 변경되었습니다: {', '.join(drift)}",
-                    )
+                Phrase(
+                    f"the record has been changed since: {', '.join(drift)}",
+                    f"그 뒤에 레코드가 변경되었습니다: {', '.join(drift)}",
                 ),
             )
         if wanted.create_only:
@@ -131,7 +129,7 @@ class Planner:
                 f"{shape.name} already has a record with this key, whose ID is {record_id}",
                 f"{shape.name}에 키가 같은 레코드(ID {record_id})가 이미 있습니다",
             )
-            raise _Unfit("exists", Flaw(taken))
+            raise _Unfit("exists", taken)
         item.twins = snapshot.matching(before, but=[record_id])
         if wanted.delete:
             self._write(item, snapshot, "delete", None)
@@ -154,11 +152,9 @@ class Planner:
                 return None
             raise _Unfit(
                 "not_found",
-                Flaw(
-                    Phrase(
-                        f"{shape.name} has no record with the ID {record_id[:80]}",
-                        f"{shape.name}에 ID가 {record_id[:80]}인 레코드가 없습니다",
-                    )
+                Phrase(
+                    f"{shape.name} has no record with the ID {record_id[:80]}",
+                    f"{shape.name}에 ID가 {record_id[:80]}인 레코드가 없습니다",
                 ),
             )
         if shape.resource.single:
@@ -172,13 +168,11 @@ class Planner:
             first = next(iter(shape.resource.key), None)
             raise _Unfit(
                 "invalid",
-                Flaw(
-                    Phrase(
-                        f"{first or 'the ID'} is empty, so the record cannot be told apart",
-                        f"{first or 'ID'} 값이 비어 있어 레코드를 구분할 수 없습니다",
-                    ),
-                    first,
+                Phrase(
+                    f"{first or 'the ID'} is empty, so the record cannot be told apart",
+                    f"{first or 'ID'} 값이 비어 있어 레코드를 구분할 수 없습니다",
                 ),
+                first,
             )
         if not found or (shape.resource.single and not wanted.source):
             return found[0] if found else None
@@ -192,11 +186,9 @@ class Planner:
                 return each
         raise _Unfit(
             "ambiguous",
-            Flaw(
-                Phrase(
-                    f"{len(found)} records already have this key: {', '.join(found[:5])}",
-                    f"키가 같은 레코드가 이미 {len(found)}개 있습니다: {', '.join(found[:5])}",
-                )
+            Phrase(
+                f"{len(found)} records already have this key: {', '.join(found[:5])}",
+                f"키가 같은 레코드가 이미 {len(found)}개 있습니다: {', '.join(found[:5])}",
             ),
         )
 
@@ -205,31 +197,25 @@ class Planner:
         if action not in shape.allowed:
             raise _Unfit(
                 "not_allowed",
-                Flaw(
-                    Phrase(
-                        f"it needs a {action} of {shape.name}, which the pack does not allow",
-                        f"{shape.name} {WORDS[action].ko} 작업이 필요하지만 팩에서 허용하지 않습니다",
-                    )
+                Phrase(
+                    f"it needs a {action} of {shape.name}, which the pack does not allow",
+                    f"{shape.name} {WORDS[action].ko} 작업이 필요하지만 팩에서 허용하지 않습니다",
                 ),
             )
         if action != "create" and item.record_id is None:
             raise _Unfit(
                 "not_allowed",
-                Flaw(
-                    Phrase(
-                        f"the API lists the record without its `{shape.resource.id}`",
-                        f"API 목록의 레코드에 `{shape.resource.id}` 값이 없습니다",
-                    )
+                Phrase(
+                    f"the API lists the record without its `{shape.resource.id}`",
+                    f"API 목록의 레코드에 `{shape.resource.id}` 값이 없습니다",
                 ),
             )
         if item.record_id in (".", ".."):
             raise _Unfit(
                 "not_allowed",
-                Flaw(
-                    Phrase(
-                        f"the record's ID, {item.record_id}, cannot stand in a path",
-                        f"레코드의 ID({item.record_id})를 경로에 쓸 수 없습니다",
-                    )
+                Phrase(
+                    f"the record's ID, {item.record_id}, cannot stand in a path",
+                    f"레코드의 ID({item.record_id})를 경로에 쓸 수 없습니다",
                 ),
             )
         assert reader.caller.channel
@@ -240,7 +226,7 @@ class Planner:
         inverse: Write = "delete" if action == "create" else "create" if action == "delete" else "update"
         item.reversible = inverse in shape.allowed and not shape.lost(item.changed, item.before or {})
         if flaws := validation.request_flaws(reader, self._change_id, item):
-            raise _Unfit("invalid", *flaws)
+            raise _Unfit("invalid", flaws)
         if (after := item.after) is None:
             return
         key = shape.key_of(after)
@@ -248,18 +234,16 @@ class Planner:
         if renamed and (taken := snapshot.matching(after, but=[item.record_id, *item.wanted.beside])):
             raise _Unfit(
                 "exists",
-                Flaw(
-                    Phrase(
-                        f"the record {taken[0]} already has that key",
-                        f"다른 레코드(ID {taken[0]})가 이미 그 키를 쓰고 있습니다",
-                    )
+                Phrase(
+                    f"the record {taken[0]} already has that key",
+                    f"다른 레코드(ID {taken[0]})가 이미 그 키를 쓰고 있습니다",
                 ),
             )
         if key and (freed_by := self._freed.get((shape.name, key))) is not None:
             item.needs = sorted({*item.needs, freed_by})
         whole = shape.defaults | after if action == "create" else after
         if flaws := validation.record_flaws(reader, shape.name, whole, self._snapshots):
-            raise _Unfit("unsound", *flaws)
+            raise _Unfit("unsound", flaws)
 
     def _adopt(self, item: Item) -> None:
         snapshot = self._snapshots.get(item.resource or "")
@@ -297,7 +281,8 @@ def _duplicate(shape: Shape, first: Item) -> _Unfit:
     field = next(iter(shape.resource.key), None)
     return _Unfit(
         "duplicate",
-        Flaw(Phrase(f"it has the same key as {first.place}", f"{first.place.ko}과 키가 같습니다"), field),
+        Phrase(f"it has the same key as {first.place}", f"{first.place.ko}과 키가 같습니다"),
+        field,
     )
 
 

@@ -45,7 +45,7 @@ class Proposal:
         return cls(change, change_view(pack, change, Tally.of(items), change.principal, "en"), items, pack)
 
     def preview(self) -> Phrase:
-        return wording.preview(self.change, self.view, self.items, self.pack.config.hide, self.pack)
+        return wording.preview(self.pack, self.change, self.view, self.items)
 
     def for_model(self) -> str:
         return wording.for_model(self.view, self.items)

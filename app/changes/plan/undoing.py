@@ -96,8 +96,7 @@ async def _propose(
                     "그사이에 이 변경안의 다른 되돌리기가 승인되었습니다.",
                 ),
             )
-        others = sa.update(sets).where(sets.c.chat_id == chat.id, sets.c.undo_of == original.id)
-        connection.execute(others.where(ledger.is_open()).values(status="rejected"))
+        ledger.reject_open(connection, sets.c.chat_id == chat.id, sets.c.undo_of == original.id)
         chats.add_notice(connection, chat.id, wording.fact(change, Tally.of(items)))
 
     stored = await proposing.store(transact, chat, caller, change, items, close_others)
