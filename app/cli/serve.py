@@ -45,7 +45,7 @@ def serve(arguments: Namespace) -> int:
                     (settings.data_dir / _ADDRESS_FILE).write_text(address)
                     print(f"Sign in: {await _link(services.credentials, address)}")
                 print(end="", flush=True)
-                _calm_collector()
+                _tune_gc()
                 await server.serve([listener])
 
     run_loop(run())
@@ -67,7 +67,7 @@ def worker(arguments: Namespace) -> int:
     async def run() -> None:
         async with open_services(settings) as services:
             _configure_logs(settings, services)
-            _calm_collector()
+            _tune_gc()
             if arguments.port is None:
                 await _until_signalled(services)
                 return
@@ -88,8 +88,8 @@ def run_loop(main: Coroutine[Any, Any, T]) -> T:
         return runner.run(main)
 
 
-def _calm_collector() -> None:
-    """What start-up built lives for good, and most of what a turn builds is freed by the turn's end."""
+def _tune_gc() -> None:
+    """Collects less often: start-up's objects live for good, and a turn frees most of its own."""
     gc.freeze()
     gc.set_threshold(10_000, 3, 3)
 

@@ -4,7 +4,7 @@ import inspect
 import logging
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, get_type_hints
+from typing import Any, TypeVar, get_type_hints
 
 from pydantic import BaseModel
 
@@ -19,6 +19,7 @@ ToolFunction = Callable[[Context, Any], Awaitable[str]]
 CommandFunction = Callable[[Context, str], Awaitable[None]]
 SceneCheck = Callable[[dict[str, Any], dict[str, str]], Iterable[str]]
 ActionFunction = Callable[[Any], dict[str, Any]]
+Function = TypeVar("Function")
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,21 +90,11 @@ class Hooks:
 
     def diff(self, resource: str) -> Callable[[DiffFunction], DiffFunction]:
         """Registers `fn(before, after)`, which yields `(what, old, new)` in words for each difference."""
-
-        def register(function: DiffFunction) -> DiffFunction:
-            self.diffs[resource] = function
-            return function
-
-        return register
+        return _decorator(lambda function: self.diffs.update({resource: function}))
 
     def check(self, *, needs: Sequence[str]) -> Callable[[CheckFunction], CheckFunction]:
         """Registers `fn(resources)`, which yields findings. Its name, with hyphens, is the check's ID."""
-
-        def register(function: CheckFunction) -> CheckFunction:
-            self.checks.append(CodeCheck(_id(function), tuple(needs), function))
-            return function
-
-        return register
+        return _decorator(lambda each: self.checks.append(CodeCheck(_id(each), tuple(needs), each)))
 
     def validator(
         self, resource: str, *, needs: Sequence[str] = (), message: Text = "", advice: Text = ""
@@ -114,12 +105,11 @@ class Hooks:
         There, `message` and `advice` stand beside the errors.
         """
 
-        def register(function: ValidatorFunction) -> ValidatorFunction:
+        def register(function: ValidatorFunction) -> None:
             validator = Validator(tuple(needs), function, _id(function), message, advice)
             self.validators.setdefault(resource, []).append(validator)
-            return function
 
-        return register
+        return _decorator(register)
 
     def tool(self, *, corrections: int | None = None) -> Callable[[ToolFunction], ToolFunction]:
         """Registers `async fn(context, arguments)` for the scenes that list it. The model reads its name,
@@ -128,48 +118,48 @@ class Hooks:
         After a failure, the model may call it again `corrections` times in that step.
         """
 
-        def register(function: ToolFunction) -> ToolFunction:
+        def register(function: ToolFunction) -> None:
             name, description = function.__name__, " ".join((function.__doc__ or "").split())
             _require_async(function)
             if not description:
                 raise TypeError(f"the tool {name} needs a docstring, which the model reads")
             self.tools[name] = PackTool(name, description, _arguments(function), function, corrections)
-            return function
 
-        return register
+        return _decorator(register)
 
     def command(self, description: Text, *, usage: str = "") -> Callable[[CommandFunction], CommandFunction]:
         """Registers `async fn(context, text)` as `/its-name TEXT`."""
 
-        def register(function: CommandFunction) -> CommandFunction:
+        def register(function: CommandFunction) -> None:
             name = _id(function).lower()
             _require_async(function)
             if not name.replace("-", "").isalpha():
                 raise TypeError(f"the command {function.__name__} may have only letters and underscores")
             self.commands[name] = PackCommand(name, usage, description, function)
-            return function
 
-        return register
+        return _decorator(register)
 
     def scene_check(self) -> Callable[[SceneCheck], SceneCheck]:
         """Registers `fn(writes, inputs)`, which yields complaints, for scenes that name it in `checks`."""
-
-        def register(function: SceneCheck) -> SceneCheck:
-            self.scene_checks[_id(function)] = function
-            return function
-
-        return register
+        return _decorator(lambda function: self.scene_checks.update({_id(function): function}))
 
     def action(self) -> Callable[[ActionFunction], ActionFunction]:
         """Registers `fn(arguments)` as `POST /v1/actions/its-name`. Any signed-in user may call it."""
 
-        def register(function: ActionFunction) -> ActionFunction:
+        def register(function: ActionFunction) -> None:
             if inspect.iscoroutinefunction(function):
                 raise TypeError(f"the action {function.__name__} cannot be async: it only computes")
             self.actions[_id(function)] = Action(_arguments(function), function)
-            return function
 
-        return register
+        return _decorator(register)
+
+
+def _decorator(register: Callable[[Function], None]) -> Callable[[Function], Function]:
+    def decorate(function: Function) -> Function:
+        register(function)
+        return function
+
+    return decorate
 
 
 def _require_async(function: Callable[..., object]) -> None:

@@ -64,12 +64,14 @@ def _record(name: str, reply: Reply, expression: str | None) -> Record:
         )
     record = pick(expression, reply.data)
     if not isinstance(record, dict):
-        place = f"at `{expression}`" if expression else "as a whole"
+        place = (
+            Phrase(f"at `{expression}`", f"`{expression}`") if expression else Phrase("as a whole", "전체")
+        )
         raise UpstreamError(
             "unexpected_reply",
             Phrase(
                 f"Could not read {name}: the reply {place} is not a record.",
-                f"{name} 조회에 실패했습니다. 응답({expression or '전체'})이 레코드가 아닙니다.",
+                f"{name} 조회에 실패했습니다. 응답({place.ko})이 레코드가 아닙니다.",
             ),
         )
     return record

@@ -61,7 +61,7 @@ class Settings:
         return self.derived("fingerprint")[:16]
 
     def derived(self, purpose: str) -> str:
-        """A secret of its own for each purpose, from which the key cannot be worked out."""
+        """Derives a secret for one purpose, from which the key cannot be worked out."""
         return hmac.new(self.secret_key.encode(), purpose.encode(), "sha256").hexdigest()
 
 

@@ -1,4 +1,4 @@
-"""Logs, traces and metrics."""
+"""Reads the settings of logs, traces and metrics."""
 
 import logging
 import sys
@@ -10,7 +10,7 @@ from .values import Env, choice, url_of
 
 
 def read_logs(env: Env) -> LogConfig:
-    """A terminal gets only what needs attention. Anything else is taken for a log collector."""
+    """Reads the log settings. By default a terminal gets warnings as text, and a collector JSON."""
     level, form = ("warning", "text") if sys.stderr.isatty() else ("info", "json")
     level = choice(env, "DESKHAND_LOG_LEVEL", level, "debug", "info", "warning", "error")
     form = choice(env, "DESKHAND_LOG_FORMAT", form, "json", "text")

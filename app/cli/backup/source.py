@@ -62,7 +62,7 @@ class Snapshot:
 
 @contextmanager
 def snapshot(db: Database, blobs: Blobs) -> Iterator[Snapshot]:
-    """Every table as of one moment, while servers go on writing."""
+    """Opens every table as of one moment, while servers go on writing."""
     with db.engine.connect() as connection:
         begin = "BEGIN" if db.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
         connection.exec_driver_sql(begin)

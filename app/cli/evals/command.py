@@ -15,9 +15,9 @@ from ...packs.cases import Case
 from ...packs.loading.faults import did_you_mean
 from ...runtime.quality.metrics import METRICS
 from ..serve import run_loop
-from .bench import Bench, Options
 from .comparing import Comparison
 from .results import CaseResult, Results
+from .runner import CaseRunner, Options
 
 
 def evaluate(arguments: Namespace) -> int:
@@ -28,16 +28,16 @@ def evaluate(arguments: Namespace) -> int:
         raise SetupError("--min needs the judge. Leave out --no-judge.")
     if not 0 < arguments.timeout < math.inf:
         raise SetupError("--timeout must be a number of seconds above zero.")
-    bench = Bench(os.environ, Options(arguments.environment, not arguments.no_judge, arguments.timeout))
-    cases, stream = _chosen(bench.cases, arguments.only), sys.stderr if arguments.json else sys.stdout
+    runner = CaseRunner(os.environ, Options(arguments.environment, not arguments.no_judge, arguments.timeout))
+    cases, stream = _chosen(runner.cases, arguments.only), sys.stderr if arguments.json else sys.stdout
     results = Results(
-        pack=bench.pack, model=bench.model, judge=bench.judge, started_at=datetime.now(UTC), cases=[]
+        pack=runner.pack, model=runner.model, judge=runner.judge, started_at=datetime.now(UTC), cases=[]
     )
     _save(results, arguments.out)
-    where = "a fresh sandbox each" if bench.sandboxed else f"the real API ({bench.environment}), reads only"
-    print(f"Pack {bench.pack}, model {bench.model}, against {where}.", file=stream, flush=True)
+    where = "a fresh sandbox each" if runner.sandboxed else f"the real API ({runner.environment}), reads only"
+    print(f"Pack {runner.pack}, model {runner.model}, against {where}.", file=stream, flush=True)
     for case in cases:
-        results.cases.append(run_loop(bench.run(case)))
+        results.cases.append(run_loop(runner.run(case)))
         _save(results, arguments.out)
         print(*_case_lines(results.cases[-1]), sep="\n", file=stream, flush=True)
     shortfalls = results.shortfalls(threshold, floors)
@@ -71,7 +71,7 @@ def _chosen(cases: list[Case], patterns: list[str]) -> list[Case]:
 
 
 def _save(results: Results, path: Path | None) -> None:
-    """After every case, so that a run that is interrupted keeps what it has paid for."""
+    """Writes the results so far, so that an interrupted run keeps what it has paid for."""
     try:
         if path:
             path.write_text(results.model_dump_json(indent=2) + "\n", encoding="utf-8")

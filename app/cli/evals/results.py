@@ -45,7 +45,7 @@ class Mean(BaseModel):
 
     @property
     def at_worst(self) -> float | None:
-        """With each unscored answer as 0, so that a judge that fails cannot lift a run over a floor."""
+        """The mean with each unscored answer as 0, so that a failing judge cannot lift a run."""
         judged = self.scored + self.unscored
         return (self.mean or 0) * self.scored / judged if judged else None
 
@@ -102,7 +102,7 @@ class Results(BaseModel):
             raise SetupError(f"{path} holds no results. `deskhand eval --out FILE` writes them.") from None
 
     def shortfalls(self, threshold: float, floors: dict[str, float]) -> list[str]:
-        """Why the run does not pass."""
+        """Lists the reasons why the run does not pass."""
         summary, found = self.summary, []
         if not summary.passed + summary.failed:
             found.append("No case was run.")

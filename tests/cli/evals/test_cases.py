@@ -2,7 +2,7 @@
 
 import pytest
 
-from deskhand.cli.evals.bench import Bench, Options
+from deskhand.cli.evals.runner import CaseRunner, Options
 from deskhand.cli.evals.wording import claim_of_a_write
 from tests.cli.evals.behaving import EN, KO, READ, SCRIPTS, get, patch
 from tests.support import model as scripted
@@ -15,7 +15,7 @@ def failed(results):
 
 @pytest.fixture(scope="module")
 def bench(model_server):
-    return Bench(model_server.env, Options(judge=False))
+    return CaseRunner(model_server.env, Options(judge=False))
 
 
 def test_every_case_has_a_script(bench):

@@ -44,7 +44,7 @@ class Options:
     seconds: float = 600
 
 
-class Bench:
+class CaseRunner:
     def __init__(self, environ: Mapping[str, str], options: Options) -> None:
         self._env = {name: value for name, value in environ.items() if not name.startswith(_DEPLOYMENT)}
         self._options = options
@@ -126,7 +126,7 @@ class Bench:
 
 
 async def _client(services: AppServices) -> httpx2.AsyncClient:
-    """It calls the routes in this process, so no port is opened for them."""
+    """Makes a client that calls the routes in this process, so that no port is opened."""
     key = await services.credentials.issue("key", _USER, None)
     app = create_app(services, Authenticator(services.credentials, None, None), ())
     return httpx2.AsyncClient(
