@@ -9,7 +9,7 @@ from ..changes import ledger
 from ..changes.model import ChangeSet, DesiredRecord
 from ..core.errors import NotFound, Problem
 from ..core.events import Activity
-from ..core.phrases import Phrase, joined
+from ..core.phrases import Phrase, joined, reworded
 from ..core.text import plain
 from ..sessions import log
 from .command import command
@@ -69,7 +69,7 @@ def _chosen(found: Diagnosis, names: Sequence[str]) -> tuple[list[ReportedFindin
         return chosen, [note]
     if fixable := ", ".join(dict.fromkeys(each.check for each in found.findings if each.fix)):
         note = joined([note, Phrase(f"These have a fix: {fixable}.", f"고칠 수 있는 항목: {fixable}.")])
-    raise NotFound("finding_not_found", Phrase(plain(note), plain(note.ko)))
+    raise NotFound("finding_not_found", reworded(note, plain))
 
 
 def _wanted(fixes: Sequence[ProposedFix]) -> list[DesiredRecord]:

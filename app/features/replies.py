@@ -7,7 +7,7 @@ from typing import Self
 from ..changes.model import DesiredRecord, Kind
 from ..changes.plan.proposing import Proposal
 from ..core.events import Activity
-from ..core.phrases import Phrase, localize
+from ..core.phrases import Phrase, reworded
 from ..core.text import plain
 from ..files.store import File
 from .context import RunContext
@@ -43,8 +43,8 @@ def shorten(text: str, length: int) -> str:
 
 def escape(text: str, length: int = 240) -> Phrase:
     """Returns Markdown that shows `text` on one line, and never as a link, an image or a tag."""
-    lines = (shorten(each, length) for each in (text, localize(text, "ko")))
-    return Phrase(*(_BLOCK_START.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", line)) for line in lines))
+    escaped = reworded(text, lambda each: _MARKUP.sub(r"\\\g<0>", shorten(each, length)))
+    return reworded(escaped, lambda each: _BLOCK_START.sub(r"\1\\\2", each))
 
 
 async def propose(
