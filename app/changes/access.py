@@ -73,10 +73,11 @@ def actionable(
             ),
         )
     if change.status not in statuses:
-        now, needed = WORDS[change.status], " or ".join(statuses)
+        now = WORDS[change.status]
+        needed = Phrase(" or ".join(statuses), " 또는 ".join(WORDS[each].ko for each in statuses))
         detail = Phrase(
             f"This change set is {now}, not {needed}.",
-            f"이 변경안은 '{now.ko}' 상태여서 그렇게 할 수 없습니다.",
+            f"이 변경안은 '{now.ko}' 상태여서 그렇게 할 수 없습니다(필요한 상태: {needed.ko}).",
         )
         raise Conflict("already_decided" if "proposed" in statuses else "wrong_status", detail)
     return change

@@ -102,10 +102,8 @@ def outcome(change: ChangeSet, tally: Tally, troubled: Sequence[Item]) -> Phrase
 
 
 def _counted(counts: Mapping[Status, int]) -> Phrase:
-    found = ((counts[status], word, WORDS[status].ko) for status, word in _COUNTED.items())
-    return joined(
-        (Phrase(f"{n:,} {english}", f"{korean} {n:,}건") for n, english, korean in found if n), ", "
-    )
+    found = ((counts[status], Phrase(word, WORDS[status].ko)) for status, word in _COUNTED.items())
+    return joined((Phrase(f"{n:,} {word}", f"{word.ko} {n:,}건") for n, word in found if n), ", ")
 
 
 def _set_aside(items: Sequence[Item]) -> list[Item]:

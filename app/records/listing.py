@@ -65,7 +65,9 @@ def _record(name: str, reply: Reply, expression: str | None) -> Record:
     record = pick(expression, reply.data)
     if not isinstance(record, dict):
         place = (
-            Phrase(f"at `{expression}`", f"`{expression}`") if expression else Phrase("as a whole", "전체")
+            Phrase(f"at `{expression}`", f"`{expression}` 부분")
+            if expression
+            else Phrase("as a whole", "전체")
         )
         raise UpstreamError(
             "unexpected_reply",
