@@ -21,7 +21,7 @@ from ..files.workbook import write_workbook
 
 SHOWN_ROWS = 50
 OUT_OF_TIME = 3
-_SHOWN_CHARACTERS = 300
+SHOWN_CHARACTERS = 300
 _SHOWN_COLUMNS = 60
 _LONGEST_VALUE = 10_000_000
 _EXPORT_BYTES = 100_000_000
@@ -85,7 +85,7 @@ def _run(db: sqlite3.Connection, sql: str, spool: IO[bytes]) -> dict[str, Any]:
     cursor = db.execute(sql)
     if cursor.description is None:
         raise sqlite3.ProgrammingError("Give one statement")
-    columns = [each[0][:_SHOWN_CHARACTERS] for each in cursor.description]
+    columns = [each[0][:SHOWN_CHARACTERS] for each in cursor.description]
     shown: list[list[Any]] = []
     exported = size = 0
     for row in cursor:
@@ -112,7 +112,7 @@ def _plain(value: Any) -> Any:
 def _clipped(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    return value[:_SHOWN_CHARACTERS].replace("\0", "\ufffd") + ("…" if len(value) > _SHOWN_CHARACTERS else "")
+    return value[:SHOWN_CHARACTERS].replace("\0", "\ufffd") + ("…" if len(value) > SHOWN_CHARACTERS else "")
 
 
 @contextmanager

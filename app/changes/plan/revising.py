@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from ...core.calls import Record
 from ...core.errors import BadInput
 from ...core.phrases import Phrase
-from ...files.parsed import Cell
+from ...files.formats.shown import text_cell
 from ...files.sheets.cells import column_converter
 from ...records.snapshot import Reader
+from ...records.values import as_text
 from .. import ledger
 from ..model import ChangeSet, DesiredRecord, Flaw, Item
 from . import digest
@@ -102,11 +103,18 @@ async def revise(reader: Reader, change: ChangeSet, items: list[Item], revision:
 
 
 def _corrected(reader: Reader, item: Item, typed: Mapping[str, str]) -> DesiredRecord:
-    """Returns the record with the typed values. A person vouches for it, so the model's doubt is dropped."""
+    """Returns the record with the typed values. A person vouches for it, so the model's doubt is dropped.
+
+    A cell that comes back as it was shown keeps its flaw, which its text alone may not reveal again.
+    """
     wanted = item.wanted
     assert wanted.resource
     fields = reader.shape(wanted.resource).fields
     values, texts = dict(wanted.values), dict(wanted.texts or {})
+    shown = {name: as_text(value) for name, value in values.items()} | texts
+    typed = {
+        name: text for name, text in typed.items() if name not in shown or text.strip() != shown[name].strip()
+    }
     flaws = [flaw for flaw in wanted.flaws if not typed or (flaw.field and flaw.field not in typed)]
     for name, text in typed.items():
         if name not in fields and name not in values:
@@ -117,12 +125,11 @@ def _corrected(reader: Reader, item: Item, typed: Mapping[str, str]) -> DesiredR
                     f"{wanted.resource}에는 {name[:80]!r} 필드가 없습니다. 필드: {', '.join(fields)}.",
                 ),
             )
-        if values.get(name) == text:
-            continue
         values.pop(name, None)
         texts[name] = text.strip()
+        cell = text_cell(text)
         try:
-            if (value := column_converter([Cell(text)], fields.get(name, {}))(Cell(text))) is not None:
+            if (value := column_converter([cell], fields.get(name, {}))(cell)) is not None:
                 values[name] = value
                 del texts[name]
         except BadInput as error:

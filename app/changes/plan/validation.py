@@ -12,12 +12,15 @@ from ...guardrails.schema import check_request
 from ...records.shape import SINGLE
 from ...records.snapshot import Reader, Snapshot
 from ..model import Flaw, Item
-from . import new_ids
+from . import new_ids, placeholders
 
 logger = logging.getLogger(__name__)
 
 
 def request_flaws(reader: Reader, change_id: str, item: Item) -> list[Flaw]:
+    """Checks the request itself. Every planned write passes here, whoever asked for it."""
+    if marked := placeholders.flaws(change_id, item):
+        return marked
     gateway, caller, call = reader.gateway, reader.caller, item.call
     attempts = [call]
     if item.references:
