@@ -1,7 +1,7 @@
 """The keys of `pack.yaml`. A route is written `METHOD /path/{parameter}`."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 import jmespath
@@ -45,6 +45,10 @@ def _base_url(text: str) -> str:
 Name = Annotated[str, Field(min_length=1)]
 RouteText = Annotated[str, AfterValidator(_route)]
 Expression = Annotated[str, AfterValidator(_expression)]
+TemplateText = Annotated[str, AfterValidator(lambda text: Template(text).text)]
+FieldType = Literal[
+    "string", "integer", "number", "decimal", "boolean", "date", "date-time", "array", "object"
+]
 
 
 class Channel(Section):
@@ -64,6 +68,30 @@ class Allow(Section):
     write: list[RouteText] = Field(default=[])
 
 
+class FieldRule(Section):
+    """What the spec does not say about one field, or says wrongly."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    ref: Name | None = None
+    by: Name | None = None
+    missing: Literal["refuse", "create", "warn"] = "refuse"
+    write_as: Name | None = None
+    labels: dict[str, Name] = Field(default={})
+    type: FieldType | None = None
+    empty: Any = None
+
+    @model_validator(mode="after")
+    def _agrees_with_itself(self) -> Self:
+        if not self.ref and (self.by or self.missing != "refuse"):
+            raise ValueError("by and missing need a ref")
+        if self.ref and self.labels:
+            raise ValueError("a field has a ref or labels, not both")
+        if len({label.casefold() for label in self.labels.values()}) < len(self.labels):
+            raise ValueError("two values have the same label")
+        return self
+
+
 class Resource(Section):
     # A column may well be headed 2024.
     model_config = ConfigDict(coerce_numbers_to_str=True)
@@ -73,6 +101,9 @@ class Resource(Section):
     words: list[Name] = Field(default=[])
     search: list[Name] = Field(default=[])
     read_only: list[Name] = Field(default=[])
+    fields: dict[str, FieldRule] = Field(default={})
+    find: dict[str, TemplateText | bool] = Field(default={})
+    wrap: Name | None = None
     list: RouteText
     items: Expression | None = None
     get: RouteText | None = None

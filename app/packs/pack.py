@@ -109,31 +109,64 @@ class Pack:
             self._routes[text] = Route.parse(text)
         return self._routes[text]
 
-    def path_for(self, route_text: str, channel: str, record_id: object = None) -> tuple[str, str]:
-        """The method and concrete path of a resource's route."""
+    def path_for(
+        self,
+        route_text: str,
+        channel: str,
+        record_id: object = None,
+        parents: Mapping[str, str] | None = None,
+    ) -> tuple[str, str]:
+        """The method and concrete path of a resource's route. `parents` are the IDs that it lies under."""
         route = self.route(route_text)
         values = dict.fromkeys(route.parameters, "" if record_id is None else str(record_id))
-        return route.method, route.fill(values | self.channel_values(channel))
+        return route.method, route.fill({**values, **(parents or {}), **self.channel_values(channel)})
+
+    def parents(self, resource_name: str) -> list[str]:
+        """The `ref` fields that fill the path of a resource under other records, outermost first."""
+        resource = self.resource(resource_name)
+        free = (name for name in self.route(resource.list).parameters if name not in self.channel_parameters)
+        return [name for name in free if name in resource.fields and resource.fields[name].ref]
 
     def fields(self, resource_name: str, action: Literal["create", "update"] = "create") -> dict[str, Schema]:
-        """Each writable field's schema. A field that only the pack names has an empty one."""
+        """Each writable field's schema, under the name that it is read by. It is empty without a spec."""
         resource = self.resource(resource_name)
-        found: dict[str, Schema] = {}
-        refused = set(resource.read_only)
-        if self.spec:
-            for name, schema in self.spec.schemas.properties(self._body(resource, action)).items():
-                if schema.get("readOnly"):
-                    refused.add(name)
-                else:
-                    found[name] = self.spec.schemas.expand(schema)
-        found = found or {name: {} for name in (*resource.key, *resource.columns)}
-        return {name: schema for name, schema in found.items() if name not in refused}
+        described = self._properties(resource, action)
+        found = {name: schema for name, schema in described.items() if not schema.get("readOnly")}
+        elsewhere = {*described, *self._properties(resource, "create" if action == "update" else "update")}
+        named = [*resource.fields] if found else [*resource.key, *resource.columns, *resource.fields]
+        for name in named:
+            root = name if name in elsewhere else name.partition(".")[0]
+            if root not in (elsewhere if found else described):
+                found[root] = {}
+        return {name: schema for name, schema in found.items() if name not in resource.read_only}
 
-    def required(self, resource_name: str) -> list[str]:
-        """The fields that the spec demands of a new record."""
+    def required(self, resource_name: str, action: Literal["create", "update"] = "create") -> list[str]:
+        """The fields that the spec demands of a new record or, for `update`, of every change to one."""
         resource = self.resource(resource_name)
-        names = self.spec.schemas.required(self._body(resource, "create")) if self.spec else []
-        return [name for name in names if name not in resource.read_only]
+        if not self.spec:
+            return []
+        read_as = {rule.write_as.partition(".")[0]: n for n, rule in resource.fields.items() if rule.write_as}
+        names = self.spec.schemas.required(self._inside(self._body(resource, action), resource.wrap))
+        return [
+            read_as.get(name, name) for name in names if read_as.get(name, name) not in resource.read_only
+        ]
+
+    def _properties(self, resource: Resource, action: str) -> dict[str, Schema]:
+        if not self.spec:
+            return {}
+        schemas, record = self.spec.schemas, self._inside(self._body(resource, action), resource.wrap)
+        found = {name: schemas.expand(schema) for name, schema in schemas.properties(record).items()}
+        for name, rule in resource.fields.items():
+            if rule.write_as and rule.write_as.partition(".")[0] in found:
+                del found[rule.write_as.partition(".")[0]]
+                written = schemas.expand(self._inside(record, rule.write_as))
+                found[name] = {word: value for word, value in written.items() if word != "writeOnly"}
+        return found
+
+    def _inside(self, schema: Schema | None, path: str | None) -> Schema | None:
+        for step in path.split(".") if path else ():
+            schema = self.spec.schemas.properties(schema).get(step) if self.spec else None
+        return schema
 
     def _body(self, resource: Resource, action: str) -> Schema | None:
         text = (

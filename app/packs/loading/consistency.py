@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ..config import Resource
 from ..pack import Allowed, Kind, Pack
+from ..routes import Template
 from .documents import Document
 from .faults import did_you_mean
 from .yaml_reader import Place
@@ -48,8 +48,38 @@ def check_consistency(pack: Pack, document: Document) -> None:
     allowed = {(each.kind, each.route.shape(pack.channel_parameters)) for each in pack.allowed}
     for name, resource in pack.config.resources.items():
         for action in ACTIONS:
-            if message := _resource_fault(pack, allowed, resource, action):
+            if message := _resource_fault(pack, allowed, name, action):
                 document.report(("resources", name, action), f"resources.{name}.{action}: {message}")
+        for field in resource.fields:
+            if message := _field_fault(pack, document, name, field):
+                place = ("resources", name, "fields", field)
+                document.report(place, f"resources.{name}.fields.{field}: {message}")
+        asked = {n for text in resource.find.values() for n in Template(str(text)).parameters}
+        if resource.find and not (asked and asked <= set(resource.key)):
+            document.report(
+                ("resources", name, "find"),
+                f"resources.{name}.find: the query must hold a field of the key, and no other, "
+                'like {email: "{email}"}.',
+            )
+
+
+def _field_fault(pack: Pack, document: Document, name: str, field: str) -> str | None:
+    resources = pack.config.resources
+    rule, declared = resources[name].fields[field], document.data.get("resources") or {}
+    if rule.write_as and "." in field:
+        return "write_as belongs on a field at the top of the record."
+    if rule.ref and rule.ref not in declared:
+        return f"there is no resource {rule.ref}.{did_you_mean(rule.ref, declared)}"
+    if rule.ref is None or (target := resources.get(rule.ref)) is None:
+        return None
+    if target.single or not (rule.by or target.key):
+        return f"{rule.ref} needs to be a list with a key, or name one of its fields with by."
+    if rule.missing == "create" and not (target.create and target.key == [rule.by or target.key[0]]):
+        return f"missing: create needs {rule.ref} to have a create route, and the name as its whole key."
+    parents = pack.parents(name)
+    if parents[-1:] == [field] and pack.parents(rule.ref) != parents[:-1]:
+        return f"{rule.ref} must lie under the same records as {name}, with the same parameter names."
+    return None
 
 
 def _check_environment_names(pack: Pack, document: Document) -> None:
@@ -61,20 +91,20 @@ def _check_environment_names(pack: Pack, document: Document) -> None:
             document.report(place, f"There is no environment {name}.{did_you_mean(name, known)}")
 
 
-def _resource_fault(
-    pack: Pack, allowed: set[tuple[Kind, str]], resource: Resource, action: str
-) -> str | None:
+def _resource_fault(pack: Pack, allowed: set[tuple[Kind, str]], name: str, action: str) -> str | None:
+    resource = pack.resource(name)
     if (text := getattr(resource, action)) is None:
         return None
     route, scope = pack.route(text), pack.channel_parameters
     kinds = ("read", "shared") if action in ("list", "get") else ("write",)
     if not any((kind, route.shape(scope)) in allowed for kind in kinds):
         return f"{route} is not allowed. Add it to allow.{kinds[0]}."
-    free = [name for name in route.parameters if name not in scope]
+    filled = scope if resource.single else (*scope, *pack.parents(name))
+    free = [each for each in route.parameters if each not in filled]
     if resource.single or action == "list":
-        return (
-            f"nothing would fill {{{free[0]}}}: only the channel's parameters can be here." if free else None
-        )
+        only = "only the channel's parameters can be here."
+        hint = "" if resource.single else " For a list under another record, give that name a ref in fields."
+        return f"nothing would fill {{{free[0]}}}: {only}{hint}" if free else None
     if len(free) > 1:
         return "the path can have one parameter besides the channel's, which the record's ID fills."
     if not free and action in ("get", "delete"):
