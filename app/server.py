@@ -16,6 +16,7 @@ from .core.encryption import Cipher
 from .core.errors import SetupError
 from .core.identity import Caller
 from .core.tasks import watched
+from .core.tls import ssl_context
 from .features.context import RunServices
 from .files.reading import DEFAULT_ENCODINGS
 from .files.store import FileStore
@@ -42,7 +43,7 @@ from .runtime.threads import Threads
 from .sandbox.serving import running
 from .sessions.follower import RunFollower
 from .sessions.lease import Leases
-from .sessions.signals import RedisSignals, Signals
+from .sessions.signals import RedisSignals, Signals, refuse_cluster
 from .settings import Settings
 from .storage.audit import AuditBuffer
 from .storage.credentials import Credentials
@@ -65,6 +66,10 @@ async def open_services(
 ) -> AsyncIterator[AppServices]:
     """Opens the services. With `work` they take queued runs, and with `sweep` those of dead processes."""
     async with AsyncExitStack() as stack:
+        # A wrong SSL_CERT_FILE stops the start, and no request waits for the certificates to be read.
+        ssl_context()
+        if settings.redis_url:
+            await refuse_cluster(settings.redis_url)
         pack = stack.enter_context(open_pack(settings))
         for fault in unknown_tools(pack):
             raise SetupError(str(fault))

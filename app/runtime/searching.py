@@ -11,6 +11,7 @@ import httpx2
 from ..core.errors import SetupError, UpstreamError
 from ..core.phrases import Phrase, joined
 from ..core.tasks import watched
+from ..core.tls import ssl_context
 from ..files.store import FileStore
 from ..guardrails.redaction import redact
 from ..search.config import SearchConfig, Served
@@ -49,6 +50,7 @@ def _poster(model: Served, stack: AsyncExitStack) -> Post:
         proxy=model.proxy,
         timeout=_TIMEOUT_SECONDS,
         trust_env=False,
+        verify=ssl_context(),
     )
     stack.push_async_callback(client.aclose)
 

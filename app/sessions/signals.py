@@ -14,8 +14,15 @@ from typing import Any
 
 from redis.asyncio import Redis
 from redis.asyncio.client import Pipeline
-from redis.exceptions import MaxConnectionsError, RedisError
+from redis.exceptions import (
+    ClusterCrossSlotError,
+    ClusterDownError,
+    MaxConnectionsError,
+    MovedError,
+    RedisError,
+)
 
+from ..core.errors import SetupError
 from ..core.text import new_id
 
 logger = logging.getLogger(__name__)
@@ -64,6 +71,22 @@ class Signals:
     async def serve(self) -> None:
         """Carries hints until it is cancelled."""
         await asyncio.Event().wait()
+
+
+async def refuse_cluster(url: str) -> None:
+    """Raises SetupError for a Redis that refuses keys of different slots in one script, as the queue's are.
+
+    A Redis that does not answer passes, since Deskhand serves without it.
+    """
+    try:
+        async with Redis.from_url(url, socket_connect_timeout=1, socket_timeout=2) as redis:
+            await redis.eval("return 1", 2, "deskhand-a", "deskhand-b")
+    except (ClusterCrossSlotError, ClusterDownError, MovedError):
+        raise SetupError(
+            "Redis Cluster is not supported. Point DESKHAND_REDIS_URL at a Redis with cluster mode off."
+        ) from None
+    except RedisError:
+        return
 
 
 class RedisSignals(Signals):

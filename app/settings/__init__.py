@@ -81,6 +81,10 @@ def load_settings(environ: Env | None = None) -> Settings:
         "postgresql+asyncpg",
         "sqlite",
     )
+    if "+cluster" in env.get("DESKHAND_REDIS_URL", "").partition(":")[0]:
+        raise SetupError(
+            "Redis Cluster is not supported. DESKHAND_REDIS_URL must start with redis:// or rediss://."
+        )
     return Settings(
         data_dir=data_dir,
         database_url=database_url or f"sqlite:///{data_dir / 'deskhand.db'}",

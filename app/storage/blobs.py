@@ -8,6 +8,7 @@ from typing import Protocol
 
 from ..core.errors import NotFound, Unavailable
 from ..core.phrases import Phrase
+from ..core.tls import ca_bundle
 
 
 class Blobs(Protocol):
@@ -79,10 +80,19 @@ class S3Blobs:
     def __init__(self, bucket: str) -> None:
         # boto3 takes a third of a second to import, which the default size need not pay.
         import boto3
+        import botocore.session
         from botocore.config import Config
 
         config = Config(connect_timeout=3, read_timeout=30, retries={"max_attempts": 2, "mode": "standard"})
-        self._client = boto3.session.Session().client("s3", config=config)
+        core = botocore.session.get_session()
+        verify = ca_bundle(core.get_config_variable("ca_bundle"))
+        session = boto3.session.Session(botocore_session=core)
+        self._client = session.client("s3", verify=verify, config=config)
+        if ".amazonaws.com" not in self._client.meta.endpoint_url:
+            # Other stores, such as Google Cloud Storage, refuse the checksums that boto3 adds by default.
+            for name in ("request_checksum_calculation", "response_checksum_validation"):
+                core.set_config_variable(name, os.environ.get(f"AWS_{name.upper()}", "when_required"))
+            self._client = session.client("s3", verify=verify, config=config)
         self._bucket = bucket
 
     def put(self, key: str, data: bytes) -> None:

@@ -1,12 +1,15 @@
 """Spans, sent by OTLP. The tracer and its exporter are imported only when an endpoint is set."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
 from ..core.text import clip, compact_json
+from ..core.tls import ca_bundle
 
 Attributes = Mapping[str, str | int | float]
 _CONTENT_BYTES = 32 * 1024
@@ -46,6 +49,21 @@ class Tracing:
         """Sends what is left. It blocks."""
 
 
+def _session() -> Any:
+    """Returns an HTTP session that trusts the company's authority, or None if the default one will do.
+
+    The exporter's own `certificate_file` would lose to `REQUESTS_CA_BUNDLE`, so each request names the file.
+    """
+    import requests
+
+    own = os.getenv("OTEL_EXPORTER_OTLP_TRACES_CERTIFICATE") or os.getenv("OTEL_EXPORTER_OTLP_CERTIFICATE")
+    if not (bundle := ca_bundle(own)):
+        return None
+    session: Any = requests.Session()
+    session.request = partial(session.request, verify=bundle)
+    return session
+
+
 class OtlpTracing(Tracing):
     """The provider is not made the global one, so no library adds spans, or content, of its own."""
 
@@ -58,7 +76,7 @@ class OtlpTracing(Tracing):
 
         resource = Resource.create({"service.name": config.service, "service.version": version("deskhand")})
         self._provider = TracerProvider(resource=resource, shutdown_on_exit=False)
-        self._provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
+        self._provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter(session=_session())))
         self._tracer = self._provider.get_tracer("deskhand")
         self._no_parent = Context()
         self._redact = redact if config.content else None

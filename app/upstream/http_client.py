@@ -10,6 +10,7 @@ import aiohttp
 from yarl import URL
 
 from ..core.phrases import Phrase
+from ..core.tls import ssl_context
 
 CONNECT_SECONDS = 10.0
 # Below the 2 to 5 s after which common servers close an idle connection: a write that met a closing
@@ -100,7 +101,9 @@ class HttpClient:
     def _open(self) -> aiohttp.ClientSession:
         if self._session is None:
             self._session = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEPALIVE_SECONDS),
+                connector=aiohttp.TCPConnector(
+                    limit=0, keepalive_timeout=_KEEPALIVE_SECONDS, ssl=ssl_context()
+                ),
                 cookie_jar=aiohttp.DummyCookieJar(),
                 timeout=aiohttp.ClientTimeout(total=self._timeout, connect=CONNECT_SECONDS),
                 headers={"Accept": "application/json", "User-Agent": "deskhand"},

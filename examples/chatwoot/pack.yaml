@@ -7,6 +7,7 @@ openapi: ${CHATWOOT_SPEC}
 environments:
   production: ${CHATWOOT_URL}
 auth:
+  # An nginx in front of Chatwoot drops this header unless it has `underscores_in_headers on`.
   headers: {api_access_token: "${CHATWOOT_TOKEN}"}
 channel:
   id: "{account_id}"

@@ -7,6 +7,7 @@ from redis.asyncio import Redis
 
 from ...core.errors import SetupError
 from ...core.text import new_id
+from ...sessions.signals import refuse_cluster
 from ...settings import Settings
 from ...storage import replicas
 from ...storage.migrations import revision_of, revisions
@@ -45,6 +46,7 @@ async def _redis(settings: Settings) -> str:
         if settings.database_url.startswith("postgres"):
             raise Note("Without DESKHAND_REDIS_URL, replicas poll each other and count rate limits apart.")
         return "Not needed by one process."
+    await refuse_cluster(settings.redis_url)
     async with Redis.from_url(settings.redis_url, socket_connect_timeout=5, socket_timeout=5) as redis:
         # The queue needs scripts and a server that takes writes. A ping proves neither.
         await redis.eval("return redis.call('SET', KEYS[1], 1, 'PX', 1000)", 1, new_id("deskhand-doctor"))

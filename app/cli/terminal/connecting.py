@@ -8,6 +8,7 @@ import httpx2
 
 from ...core.errors import SetupError
 from ...core.phrases import Phrase
+from ...core.tls import ssl_context
 from .remote import Remote
 from .screen import Screen
 
@@ -26,7 +27,10 @@ def connect(url: str | None, screen: Screen, *, writes: bool) -> Iterator[Remote
         else:
             headers = {"Authorization": f"Bearer {_key()}"}
         proxied = _host(url) not in _LOOPBACK
-        http = httpx2.Client(base_url=url, headers=headers, timeout=_TIMEOUT, trust_env=proxied)
+        verify = ssl_context() if url.lower().startswith("https:") else True
+        http = httpx2.Client(
+            base_url=url, headers=headers, timeout=_TIMEOUT, trust_env=proxied, verify=verify
+        )
         # The language follows the chat's, which may change with any message.
         http.event_hooks = {
             "request": [lambda sent: sent.headers.update({"Accept-Language": screen.language})]
