@@ -47,6 +47,7 @@ from .sessions.signals import RedisSignals, Signals, refuse_cluster
 from .settings import Settings
 from .storage.audit import AuditBuffer
 from .storage.credentials import Credentials
+from .storage.people import People
 from .storage.replicas import Replicas
 from .stores import member_of, open_blobs, open_database
 from .tables.service import Tables
@@ -194,7 +195,8 @@ class HttpServer(uvicorn.Server):
     """Serves HTTP. On SIGTERM or a dead task it drains first, so that every stream gets a last event."""
 
     def __init__(self, settings: Settings, services: AppServices, *, probes_only: bool = False) -> None:
-        self._oidc = Oidc.of(settings.oidc) if settings.oidc else None
+        people = People(services.db, services.tokens.has_account)
+        self._oidc = Oidc(settings.oidc, people) if settings.oidc else None
         authenticator = Authenticator(services.credentials, settings.public_url, self._oidc)
         app = create_app(services, authenticator, settings.cors_origins, probes_only=probes_only)
         config = uvicorn.Config(

@@ -6,9 +6,10 @@ from typing import cast
 import sqlalchemy as sa
 
 from ..core.errors import Conflict, Forbidden, NotFound
-from ..core.identity import Principal
+from ..core.identity import USER_PREFIX, Principal
 from ..core.phrases import Language, Phrase
 from ..packs.pack import Pack
+from ..storage import people
 from ..storage.tables import chats
 from . import ledger
 from .model import WORDS, ChangeSet, SetStatus
@@ -21,8 +22,27 @@ def needs_second_approver(pack: Pack, environment: str) -> bool:
 
 def may_review(pack: Pack, change: ChangeSet, reader: Principal) -> bool:
     """Whether `reader` could be the second approver."""
-    able = reader.user != change.proposer and reader.role != "viewer" and reader.may_reach(change.channel)
+    other = not reader.is_same_person(change.principal)
+    able = other and reader.role != "viewer" and reader.may_reach(change.channel)
     return able and needs_second_approver(pack, change.environment)
+
+
+def require_another_person(connection: sa.Connection, change: ChangeSet, approver: Principal) -> None:
+    """Refuses an approver who is the proposer, or may be the proposer under another name."""
+    person = people.person_of(connection, change.principal)
+    if approver.is_same_person(change.principal.model_copy(update={"person": person})):
+        detail = Phrase(
+            "Someone other than you must approve this change set.", "이 변경안은 다른 사람이 승인해야 합니다."
+        )
+        raise Forbidden("second_approver_required", detail)
+    if approver.person and not person and change.proposer.startswith(USER_PREFIX):
+        detail = Phrase(
+            "Deskhand cannot tell yet whether the proposer is someone other than you. The proposer must use "
+            "Deskhand once more as they did for this proposal, or propose it again.",
+            "제안자가 다른 사람인지 아직 확인할 수 없습니다. 제안자가 제안할 때와 같은 방법으로 한 번 더 "
+            "접속하거나 다시 제안해야 합니다.",
+        )
+        raise Forbidden("proposer_unknown", detail)
 
 
 def visible(connection: sa.Connection, pack: Pack, reader: Principal, change_id: str) -> ChangeSet:

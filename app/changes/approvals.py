@@ -6,7 +6,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from ..core.errors import BadInput, Conflict, Forbidden
+from ..core.errors import BadInput, Conflict
 from ..core.identity import Principal
 from ..core.phrases import Language, Phrase
 from ..records.snapshot import Reader
@@ -108,13 +108,8 @@ class Approvals:
         """Approves exactly what `digest` covers, and starts the run that applies it."""
 
         def step(connection: sa.Connection, change: ChangeSet) -> None:
-            second = access.needs_second_approver(self._pack, change.environment)
-            if second and approver.user == change.proposer:
-                detail = Phrase(
-                    "Someone other than you must approve this change set.",
-                    "이 변경안은 다른 사람이 승인해야 합니다.",
-                )
-                raise Forbidden("second_approver_required", detail)
+            if access.needs_second_approver(self._pack, change.environment):
+                access.require_another_person(connection, change, approver)
             _require_digest(change, digest)
             change.approver = approver.user
             self._start(connection, change, approver)

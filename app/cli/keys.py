@@ -10,9 +10,8 @@ from datetime import UTC, datetime
 from typing import Any, Literal, TypeVar
 
 from ..core.errors import BadInput, NotFound
-from ..core.identity import Principal
+from ..core.identity import USER_PREFIX, Principal
 from ..core.phrases import Phrase
-from ..routes.auth.claims import USER_PREFIX
 from ..settings import load_settings
 from ..storage.credentials import Credentials, Key
 from ..stores import open_database

@@ -3,12 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from .errors import Forbidden
 from .phrases import Phrase
 
 Role = Literal["viewer", "editor", "admin"]
+USER_PREFIX = "oidc:"
+"""Starts each name from the identity provider. No key's user has it, so neither can pass for the other."""
 
 
 class Principal(BaseModel):
@@ -19,6 +21,11 @@ class Principal(BaseModel):
     user: str
     channels: frozenset[str] | None
     role: Role = "editor"
+    person: str | None = Field(default=None, exclude_if=lambda person: person is None)
+    """Who the user is, where an identity provider gives one person several names."""
+
+    def is_same_person(self, other: "Principal") -> bool:
+        return bool({self.user, self.person or self.user} & {other.user, other.person or other.user})
 
     def may_reach(self, channel: str) -> bool:
         return self.channels is None or channel in self.channels

@@ -143,6 +143,16 @@ credentials = sa.Table(
     sa.Index(None, "hash", unique=True),
 )
 
+# Which user each of a person's names at the identity provider stands for.
+user_names = sa.Table(
+    "user_names",
+    metadata,
+    sa.Column("person", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("user", sa.Text, nullable=False),
+    sa.Index(None, "user"),
+)
+
 upstream_tokens = sa.Table(
     "upstream_tokens",
     metadata,

@@ -1,7 +1,6 @@
 """Says who a request is from: an API key, a JWT, or the console's cookie. There is no anonymous mode."""
 
 import re
-from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from starlette.requests import Request
@@ -11,20 +10,32 @@ from ...core.errors import Forbidden, Unauthenticated
 from ...core.identity import Principal
 from ...core.phrases import Phrase
 from ...storage.credentials import Credentials
+from ...storage.people import People
 from ...upstream.auth.issuer import Issuer
+from ...upstream.auth.vendors import Claims, vendor_of
 from .claims import SESSION_SECONDS, OidcConfig, principal_of
 
 COOKIE = "deskhand_session"
 
 
-@dataclass(frozen=True)
 class Oidc:
-    config: OidcConfig
-    issuer: Issuer
+    """The identity provider, and the users that its tokens stand for."""
 
-    @classmethod
-    def of(cls, config: OidcConfig) -> "Oidc":
-        return cls(config, Issuer(config.issuer, config.client_id, config.client_secret))
+    def __init__(self, config: OidcConfig, people: People) -> None:
+        self.config = config
+        self.issuer = Issuer(config.issuer, config.client_id, config.client_secret)
+        self._people = people
+
+    async def principal(self, claims: Claims) -> Principal:
+        """Returns the principal of a verified token: the same user, whichever `sub` the person has in it."""
+        named = principal_of(claims, self.config)
+        if named.person is None:
+            return named
+        by_sub = self.config.user_claim == "sub"
+        # Okta's ID for a person is their `sub` in the console, so that name may have chats already.
+        first = named.person if by_sub and vendor_of(claims) == "okta" else named.user
+        user = await self._people.user_of(named.person, named.user, first)
+        return named.model_copy(update={"user": user}) if by_sub else named
 
 
 class Authenticator:
@@ -52,7 +63,7 @@ class Authenticator:
     async def _bearer(self, secret: str) -> Principal | None:
         if self.oidc and self.oidc.config.audience and secret.count(".") == 2:
             claims = await self.oidc.issuer.verify(secret, self.oidc.config.audience)
-            return principal_of(claims, self.oidc.config)
+            return await self.oidc.principal(claims)
         return await self._credentials.verify("key", secret)
 
     def origin(self, request: Request) -> str:

@@ -1,19 +1,23 @@
 """Turns the claims of a verified token into a principal. What no claim grants is denied."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
 from pydantic import BaseModel, ConfigDict
 
 from ...core.errors import Forbidden
-from ...core.identity import Principal, Role
-from ...core.phrases import Phrase
+from ...core.identity import USER_PREFIX, Principal, Role
+from ...core.phrases import Phrase, joined
+from ...upstream.auth import vendors
 
-USER_PREFIX = "oidc:"
-"""No key's user may start with it, so no name that a person picks at the issuer is a key's, or `local`."""
 SESSION_SECONDS = 12 * 3600
 _ROLES: tuple[Role, ...] = get_args(Role)
+_NEVER_VERIFIED = Phrase(
+    "The token has no `email_verified` claim, which Entra ID never sends. Unset DESKHAND_OIDC_USER_CLAIM.",
+    "토큰에 `email_verified` 클레임이 없습니다. Entra ID는 이 클레임을 보내지 않으니 "
+    "DESKHAND_OIDC_USER_CLAIM 설정을 지워 주세요.",
+)
 
 
 class Grant(BaseModel):
@@ -51,7 +55,7 @@ def principal_of(claims: dict[str, Any], config: OidcConfig) -> Principal:
 
     The union of everything would make the admin of one channel an admin wherever they are a viewer.
     """
-    user = _user(claims, config.user_claim)
+    user, person = _user(claims, config.user_claim), _person(claims, config)
     groups = _texts(claims, config.groups_claim)
     grants = [config.groups[name] for name in groups if name in config.groups]
     grants += [Grant(role=role) for role in _ROLES if role in _texts(claims, config.role_claim)]
@@ -61,15 +65,50 @@ def principal_of(claims: dict[str, Any], config: OidcConfig) -> Principal:
     highest = max((rank for rank, _ in held), default=-1)
     if highest < 0:
         missing = Phrase("role", "역할") if held else Phrase("channel", "채널")
-        raise Forbidden(
-            "no_access",
-            Phrase(
-                f"Your account has been given no {missing} here. Ask your admin.",
-                f"계정에 부여된 {missing.ko}이 없습니다. 관리자에게 문의해 주세요.",
-            ),
+        detail = Phrase(
+            f"Your account has been given no {missing} here. Ask your admin.",
+            f"계정에 부여된 {missing.ko}이 없습니다. 관리자에게 문의해 주세요.",
         )
+        raise Forbidden("no_access", joined([detail, *_causes(claims, config)]))
     channels = frozenset(channel for rank, each in held if rank == highest for channel in each)
-    return Principal(user=user, role=_ROLES[highest], channels=None if "*" in channels else channels)
+    return Principal(
+        user=user, person=person, role=_ROLES[highest], channels=None if "*" in channels else channels
+    )
+
+
+def _causes(claims: dict[str, Any], config: OidcConfig) -> Iterator[str]:
+    """Tells the admin why the claims grant nothing, and what to configure."""
+    groups_claim = config.groups_claim if config.groups else None
+    for name in dict.fromkeys((groups_claim, config.role_claim, config.channels_claim)):
+        if name and _claim(claims, name) is None:
+            yield Phrase(f"The token has no `{name}` claim.", f"토큰에 `{name}` 클레임이 없습니다.")
+            yield vendors.missing_claim_advice(claims, name) or ""
+        elif name and name == groups_claim and config.groups.keys().isdisjoint(_texts(claims, name)):
+            yield Phrase(
+                f"Nothing in the token's `{name}` claim is listed in DESKHAND_OIDC_GROUPS.",
+                f"토큰의 `{name}` 클레임에 DESKHAND_OIDC_GROUPS에 등록된 값이 없습니다.",
+            )
+            yield vendors.unknown_groups_advice(claims, name) or ""
+
+
+def _person(claims: dict[str, Any], config: OidcConfig) -> str | None:
+    """Returns who is behind the name. With two ways in, Entra ID's `sub` alone could hide one person."""
+    if person := vendors.person_id(claims):
+        return USER_PREFIX + person
+    if (
+        vendors.vendor_of(claims) == "entra"
+        and config.user_claim == "sub"
+        and config.client_id
+        and config.audience
+    ):
+        detail = Phrase(
+            "The token has no `oid` claim to recognise you by. Ask Entra ID for the scope `profile`: for the "
+            "console, in DESKHAND_OIDC_SCOPES.",
+            "토큰에 사용자를 식별할 `oid` 클레임이 없습니다. Entra ID에 `profile` 범위를 요청해 주세요. "
+            "콘솔은 DESKHAND_OIDC_SCOPES에서 설정합니다.",
+        )
+        raise Forbidden("no_access", detail)
+    return None
 
 
 def _user(claims: dict[str, Any], name: str) -> str:
@@ -83,13 +122,11 @@ def _user(claims: dict[str, Any], name: str) -> str:
             ),
         )
     if name == "email" and claims.get("email_verified") not in (True, "true"):
-        raise Forbidden(
-            "no_access",
-            Phrase(
-                "Your identity provider has not verified your email address.",
-                "ID 공급자가 이메일 주소를 인증하지 않았습니다.",
-            ),
+        detail = Phrase(
+            "Your identity provider has not verified your email address.",
+            "ID 공급자가 이메일 주소를 인증하지 않았습니다.",
         )
+        raise Forbidden("no_access", joined([detail, "" if "email_verified" in claims else _NEVER_VERIFIED]))
     return USER_PREFIX + user
 
 

@@ -9,7 +9,6 @@ from ...core.errors import BadInput, NotFound
 from ...core.phrases import Phrase
 from ..http.endpoint import Api, Input, Name, PublicRequest, UserRequest
 from .authenticator import Oidc
-from .claims import principal_of
 from .oauth_redirects import Callback, begin_flow, end_flow, problems_as_page, read_flow, redirect
 
 api = Api("Sign-in")
@@ -72,7 +71,7 @@ async def finish_sign_in(request: PublicRequest, query: Callback) -> Response:
             ),
         )
     claims = await oidc.issuer.redeem(code, _callback(request), saved["nonce"], saved["verifier"])
-    principal = principal_of(claims, oidc.config)
+    principal = await oidc.principal(claims)
     response = end_flow(request, "/", "login", query.state)
     await request.authenticator.sign_in(request.http, response, principal, oidc.config.session_seconds)
     return response

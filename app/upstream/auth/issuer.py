@@ -1,6 +1,8 @@
 """Talks to the OpenID Connect issuer that signs users in: its metadata, its keys and its token endpoint."""
 
 import asyncio
+import base64
+import json
 import logging
 import math
 import time
@@ -13,15 +15,15 @@ from joserfc.jwk import KeySet
 from yarl import URL
 
 from ...core.errors import SetupError, Unauthenticated, Unavailable
-from ...core.phrases import Phrase
+from ...core.phrases import Phrase, joined
 from ...packs.access import OAuth2
 from ..http_client import HttpClient, Request, SendError
 from ..replies import read_reply
 from .oauth2 import authorization_url, code_grant, token_request
+from .vendors import Claims, token_advice
 
 logger = logging.getLogger(__name__)
 
-Claims = dict[str, Any]
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 # Public-key algorithms only: with HS256, anyone who has the public key could sign.
@@ -123,12 +125,11 @@ class Issuer:
                 if claim
                 else Phrase("the issuer did not sign it", "발급자가 서명한 토큰이 아닙니다")
             )
-            raise Unauthenticated(
-                "invalid_token",
-                Phrase(
-                    f"The token is not valid here: {fault}.", f"여기서 쓸 수 없는 토큰입니다. {fault.ko}."
-                ),
-            ) from None
+            detail = Phrase(
+                f"The token is not valid here: {fault}.", f"여기서 쓸 수 없는 토큰입니다. {fault.ko}."
+            )
+            advice = token_advice(_unverified(token), claim)
+            raise Unauthenticated("invalid_token", joined([detail, advice or ""])) from None
         return claims
 
     async def _current(self, suspect: _Metadata | None = None) -> _Metadata:
@@ -214,6 +215,14 @@ class Issuer:
             )
         data = read_reply(response, ()).data
         return response.status, data if isinstance(data, dict) else {}
+
+
+def _unverified(token: str) -> Claims:
+    """Reads the claims of a token that was refused, only to choose the advice."""
+    try:
+        return dict(json.loads(base64.urlsafe_b64decode(token.split(".")[1] + "==")))
+    except (ValueError, TypeError, IndexError, RecursionError):
+        return {}
 
 
 def _endpoint(configuration: dict[str, Any], name: str) -> URL:

@@ -118,6 +118,10 @@ class TokenProvider:
         token, _ = await self._store.load(self._key((environment, user)))
         return token is not None and (token.refresh is not None or time.time() < token.expires_at)
 
+    async def has_account(self, user: str) -> bool:
+        """Says whether the user has connected an account of their own, in any environment."""
+        return any([await self.connected(user, name) for name in self._urls if self.per_user(name)])
+
     async def disconnect(self, user: str, environment: str) -> None:
         self._user_oauth(environment)
         await self._replace((environment, user), None)
