@@ -25,6 +25,10 @@ class ModelConfig:
     base_url: str | None = None
     api_key: str | None = field(default=None, repr=False)
     proxy: str | None = field(default=None, repr=False)
+    reasoning_effort: str | None = None
+    """None leaves it to the SDK on Responses, and to the provider on Chat Completions."""
+    max_output_tokens: int | None = None
+    images: bool = True
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,7 @@ class User(TypedDict):
 
 class Note(TypedDict):
     text: str  # a fact for the model, not shown to people
+    drops_images: NotRequired[bool]  # the model refused the images so far, so they leave its history
 
 
 class Text(TypedDict):
@@ -65,6 +66,7 @@ class Result(TypedDict):
     id: str
     text: str
     error: NotRequired[str]  # a code
+    image: NotRequired[str]  # the ID of a file that the model is shown with the text
 
 
 class Shown(TypedDict):

@@ -3,13 +3,16 @@
 import math
 import urllib.request
 from contextlib import suppress
+from dataclasses import replace
 from typing import Literal, cast
 from urllib.parse import urlsplit
 
 from ..core.config import ModelConfig, Prices
 from ..core.errors import SetupError
 from ..search.config import SEMANTIC_WEIGHT, SearchConfig, Served
-from .values import LOOPBACK, Env, listed, url_of
+from .values import LOOPBACK, Env, choice, listed, url_of
+
+_EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 
 def read_models(env: Env) -> tuple[ModelConfig, ...]:
@@ -22,9 +25,8 @@ def read_models(env: Env) -> tuple[ModelConfig, ...]:
         )
     if "DESKHAND_FALLBACK_BASE_URL" not in env:
         # The first model's key goes to the first model's host, and nowhere else.
-        return first, ModelConfig(
-            env["DESKHAND_FALLBACK_MODEL"], first.api, first.base_url, first.api_key, first.proxy
-        )
+        spare = replace(first, name=env["DESKHAND_FALLBACK_MODEL"])
+        return first, _with_options(spare, env, "DESKHAND_FALLBACK_MODEL")
     second = _model(env, "DESKHAND_FALLBACK_MODEL", "DESKHAND_FALLBACK_BASE_URL", "DESKHAND_FALLBACK_API_KEY")
     assert second
     return first, second
@@ -74,7 +76,24 @@ def _model(env: Env, name: str, url_name: str, key_name: str) -> ModelConfig | N
     target = urlsplit(url or "https://api.openai.com")
     local = target.hostname in LOOPBACK or urllib.request.proxy_bypass(target.netloc)
     proxy = None if local else urllib.request.getproxies().get(target.scheme)
-    return ModelConfig(env.get(name), cast(Literal["responses", "chat_completions"], api), url, key, proxy)
+    config = ModelConfig(env.get(name), cast(Literal["responses", "chat_completions"], api), url, key, proxy)
+    return _with_options(config, env, name)
+
+
+def _with_options(config: ModelConfig, env: Env, name: str) -> ModelConfig:
+    """Sets the options that each model has for itself, and that no model takes over from another."""
+    effort, limit = f"{name}_REASONING_EFFORT", env.get(f"{name}_MAX_OUTPUT_TOKENS")
+    # The Responses API refuses a limit under 16.
+    if limit is not None and not (
+        limit.isascii() and limit.isdigit() and len(limit) < 10 and int(limit) >= 16
+    ):
+        raise SetupError(f"{name}_MAX_OUTPUT_TOKENS must be a whole number, 16 or more.")
+    return replace(
+        config,
+        reasoning_effort=choice(env, effort, *_EFFORTS) if effort in env else None,
+        max_output_tokens=int(limit) if limit else None,
+        images=choice(env, f"{name}_IMAGES", "on", "off") == "on",
+    )
 
 
 def _served(env: Env, prefix: str) -> Served | None:

@@ -6,7 +6,7 @@ import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any, Self, get_type_hints
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
@@ -36,6 +36,17 @@ JsonObject = Annotated[dict[str, Any], BeforeValidator(unquoted)]
 
 class Arguments(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+class WithImage(str):
+    """A tool's output that comes with an image, which is a PNG or JPEG file of the chat."""
+
+    file_id: str
+
+    def __new__(cls, text: str, file_id: str) -> Self:
+        output = super().__new__(cls, text)
+        output.file_id = file_id
+        return output
 
 
 @dataclass(frozen=True)
@@ -74,7 +85,8 @@ async def invoke(context: RunContext, called: Tool, call_id: str, arguments: str
 async def _result_of(context: RunContext, called: Tool, call_id: str, arguments: str) -> Result:
     try:
         output = await called.run(context, _validated(called, arguments))
-        return {"id": call_id, "text": await _capped(context, called, storable(output))}
+        result: Result = {"id": call_id, "text": await _capped(context, called, storable(output))}
+        return result | {"image": output.file_id} if isinstance(output, WithImage) else result
     except LeaseLost:
         raise
     except Problem as problem:

@@ -7,7 +7,8 @@ import socket
 import pytest
 
 from deskhand.cli import main
-from tests.support.model import calls, fails, says
+from tests.support.model import fails, says
+from tests.support.providers import capable
 
 
 @pytest.fixture
@@ -24,7 +25,7 @@ def doctor(box, tmp_path, monkeypatch, capsys):
 
 
 def test_a_sound_deployment_passes(doctor, db, store_settings, model):
-    model.script(calls("ping"))
+    model.fallback = capable
     status, checks = doctor(store_settings, model.env)
     expected = dict.fromkeys(["database", "redis", "files", "pack", "api (sandbox)", "model"], "ok")
     assert (status, {name: check["status"] for name, check in checks.items()}) == (0, expected), str(checks)

@@ -16,7 +16,8 @@ class Turn:
     """One reply. `parts` are text deltas; a `threading.Event` among them holds the stream until it is set.
 
     `calls` are (name, arguments) or (name, arguments, id). `end` is a finish reason, "eof" to just stop,
-    or "reset" to break the connection. `status` and `error` make an HTTP error instead.
+    or "reset" to break the connection. `status` and `error` make an HTTP error instead, whose
+    whole JSON `body` can replace.
     """
 
     parts: list = field(default_factory=list)
@@ -24,6 +25,7 @@ class Turn:
     end: str = "stop"
     status: int = 200
     error: dict | None = None
+    body: object = None
     reasoning: str | None = None
     phase: str | None = None
     hung_up: threading.Event = field(default_factory=threading.Event)
@@ -81,7 +83,7 @@ class _Handler(BaseHTTPRequestHandler):
         turn = turn(request) if callable(turn) else turn
         self.send_response(turn.status)
         if turn.status != 200:
-            data = json.dumps({"error": turn.error}).encode()
+            data = json.dumps(turn.body or {"error": turn.error}).encode()
             self.send_header("Content-Type", "application/json")
             self.send_header("Retry-After-Ms", "10")
             self.send_header("Content-Length", str(len(data)))

@@ -18,7 +18,7 @@ from ...packs.loader import BUILTIN, load_pack
 from ...packs.loading.faults import Fault
 from ...routes.auth.authenticator import Authenticator
 from ...routes.http.app import create_app
-from ...runtime.model.provider import model_name
+from ...runtime.model.providers.provider import model_name
 from ...runtime.quality.exchange import exchange_of
 from ...runtime.quality.judge import Judge
 from ...runtime.services import AppServices

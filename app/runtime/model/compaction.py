@@ -89,7 +89,10 @@ async def _summarise(context: RunContext, older: list[Entry], mark: Compaction, 
 
 
 def _weight(entry: Entry) -> int:
-    return 60 + len(str(entry.data.get("text") or entry.data.get("arguments") or "").encode())
+    if entry.kind == "reasoning":
+        return 60 + history.reasoning_bytes(entry.data["item"])
+    image = history.IMAGE_BYTES if "image" in entry.data else 0
+    return 60 + image + len(str(entry.data.get("text") or entry.data.get("arguments") or "").encode())
 
 
 def _fitting(entries: list[Entry], room: int) -> int:

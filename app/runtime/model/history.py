@@ -18,6 +18,8 @@ Item = dict[str, Any]
 _MESSAGE_BYTES = 24 * 1024
 _WORTH_A_STUB = 400
 _FILES_NAMED = 20
+IMAGE_BYTES = 6000
+"""What an image counts for. Providers bill one of our size at about 1,500 tokens."""
 
 
 def latest_compaction(entries: list[Entry]) -> Compaction:
@@ -31,13 +33,16 @@ def build(entries: list[Entry], mark: Compaction | None = None) -> list[Item]:
     results = {entry.data["id"]: entry for entry in entries if entry.kind == "result"}
     items: list[Item] = [_user(f"{NOTE_MARK} {mark['summary']}")] if mark["summary"] else []
     outputs: list[Item] = []
+    refused = max((e.seq for e in entries if e.kind == "note" and e.data.get("drops_images")), default=0)
     for entry in entries:
         if entry.seq < mark["start"]:
             continue
         old = entry.seq < mark["stub_before"]
         if entry.kind == "call":
             items.append(_call(entry, old))
-            outputs.append(_output(entry.data["id"], results.get(entry.data["id"]), mark["stub_before"]))
+            outputs.append(
+                _output(entry.data["id"], results.get(entry.data["id"]), mark["stub_before"], refused)
+            )
             continue
         items += outputs
         outputs.clear()
@@ -56,21 +61,43 @@ def build(entries: list[Entry], mark: Compaction | None = None) -> list[Item]:
             and items[-1].get("role") == "assistant"
         ):
             items[-1]["phase"] = entry.data["phase"]
-        elif entry.kind == "reasoning" and not old:
-            # It came before the text of its turn, which was logged first because it streamed.
-            items.insert(
-                len(items) - (bool(items) and items[-1].get("role") == "assistant"), entry.data["item"]
-            )
+        elif entry.kind == "reasoning" and (item := _stub(entry.data["item"]) if old else entry.data["item"]):
+            # It came before the text of its reply, which was logged first because it streamed.
+            at = len(items)
+            while at and items[at - 1].get("role") == "assistant":
+                at -= 1
+            items.insert(at, item)
     return items + outputs
 
 
 def size(items: list[Item]) -> int:
-    """Counts the bytes that are sent, less encrypted reasoning, which is not billed by its length."""
-    return len(to_json(without_reasoning(items)))
+    """Counts the bytes that are sent. Encrypted reasoning is left out, as it is not billed by its length."""
+    plain = without_reasoning(items)
+    thoughts = sum(reasoning_bytes(item) for item in items if item.get("type") == "reasoning")
+    return len(to_json(plain)) + thoughts + IMAGE_BYTES * sum("image" in item for item in plain)
+
+
+def reasoning_bytes(item: Item) -> int:
+    """Counts the plain reasoning that Chat Completions takes back. Only its items have `provider_data`."""
+    parts = [*item.get("summary", ()), *item.get("content", ())] if "provider_data" in item else []
+    return sum(len(part["text"].encode(errors="replace")) for part in parts)
 
 
 def without_reasoning(items: list[Item]) -> list[Item]:
     return [item for item in items if item.get("type") != "reasoning"]
+
+
+def _stub(reasoning: Item) -> Item | None:
+    """Shortens old reasoning to what Chat Completions providers insist on: some text, and every signature."""
+    if "provider_data" not in reasoning:
+        return None
+    summary = [part | {"text": clip(part["text"], 160)} for part in reasoning["summary"][:1]]
+    details = reasoning["provider_data"].get("reasoning_details", ())
+    signed = [detail for detail in details if detail.get("data") or detail.get("signature")]
+    if not (summary or signed):
+        return None
+    data = {"reasoning_details": signed}
+    return {"type": "reasoning", "summary": summary, "provider_data": data, "by": reasoning.get("by")}
 
 
 def _user(text: str) -> Item:
@@ -79,7 +106,7 @@ def _user(text: str) -> Item:
 
 def _join(items: list[Item], role: str, text: str, separator: str) -> None:
     """Adds text to the last message if it has that role: some chat templates refuse two in a row."""
-    if items and items[-1].get("role") == role:
+    if items and items[-1].get("role") == role and "phase" not in items[-1]:
         items[-1]["content"] += separator + text
     else:
         items.append({"role": role, "content": text})
@@ -125,11 +152,16 @@ def _call(entry: Logged[Any, Call], old: bool) -> Item:
     return item | ({"provider_data": data["provider_data"]} if "provider_data" in data else {})
 
 
-def _output(call_id: str, result: Logged[Any, Result] | None, stub_before: int) -> Item:
+def _output(call_id: str, result: Logged[Any, Result] | None, stub_before: int, refused: int) -> Item:
+    """`refused` is the position up to which the model would not take the images."""
+    image = {}
     if result is None:
         text = "The run ended before this call did."
+    elif "image" in result.data and result.seq < max(stub_before, refused):
+        text = f"{result.data['text']}\n[The image was removed from the conversation.]"
     elif result.seq < stub_before and len(result.data["text"]) > _WORTH_A_STUB:
         text = _shortened(result, 160)
     else:
         text = result.data["text"]
-    return {"type": "function_call_output", "call_id": call_id, "output": text}
+        image = {"image": result.data["image"]} if "image" in result.data else {}
+    return {"type": "function_call_output", "call_id": call_id, "output": text} | image

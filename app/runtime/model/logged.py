@@ -8,10 +8,10 @@ from typing import Any
 
 from agents import Model, ModelResponse, Tool
 from agents.run_config import CallModelData, ModelInputData
-from openai.types.responses import Response, ResponseCompletedEvent, ResponseFunctionToolCall
+from openai.types.responses import ResponseCompletedEvent, ResponseFunctionToolCall
 
 from ...core.errors import UpstreamError
-from ...core.events import Call, Draft, TextEnd, Usage
+from ...core.events import Call, Draft, Usage
 from ...core.phrases import Phrase
 from ...core.text import new_id, storable
 from ...features.context import RunContext
@@ -19,10 +19,11 @@ from ...packs.scenes import Scene
 from ...telemetry.observer import Report
 from . import history
 from .budgets import require_budget
-from .call import ModelCall
-from .failures import ModelFailure
-from .provider import Provider, Request
-from .repairs import Repeats, TagFilter
+from .providers.call import Delta, ModelCall, Retries
+from .providers.failures import ModelFailure
+from .providers.provider import Provider, Request
+from .repairs import Repeats
+from .reply import ReplyText
 from .session import LogSession
 
 logger = logging.getLogger(__name__)
@@ -35,6 +36,9 @@ _REWRITE = (
 )
 _REPEATS_NOTED, _REPEATS_STOPPED = 2, 4
 _MOVE_ON = "You are repeating calls. Use the results above to answer now, or say what stands in the way."
+_NO_IMAGES = (
+    "You cannot see images, and the user has been told. Do not ask for one again, or guess what it shows."
+)
 
 
 class LoggedModel(Model):
@@ -48,16 +52,14 @@ class LoggedModel(Model):
         self._scene = scene
         self._providers = providers
         self._session = session
-        self._message = ""
-        self._tags = TagFilter(scene.tools)
-        self._begun = False
+        self._reply = ReplyText(context, scene.tools)
         self._repeats = Repeats()
         self._reply_at = len(self._journal.entries)
 
     @property
     def text(self) -> str:
         """The text of the newest reply."""
-        return self._tags.text
+        return self._reply.text
 
     async def prepare_input(self, data: CallModelData[RunContext]) -> ModelInputData:
         """The Runner's `call_model_input_filter`: stops a run that loops or overspends, and compacts."""
@@ -80,9 +82,9 @@ class LoggedModel(Model):
         """Yields the finished response, which is all that the Runner needs. Readers follow the journal."""
         for left in reversed(range(_REWRITES + 1)):
             request = Request(instructions, items, tools, self._scene.temperature, self._journal.chat.id)
-            provider, completed = await self._complete(request)
-            if await self._log(provider, completed.response):
-                yield completed
+            call = await self._complete(request)
+            if await self._log(call):
+                yield call.completed
                 return
             if left:
                 await self._note(_REWRITE)
@@ -112,37 +114,59 @@ class LoggedModel(Model):
     async def _note(self, text: str) -> None:
         await self._journal.append(Draft("note", {"text": text}, self._context.step))
 
-    async def _complete(self, request: Request) -> tuple[Provider, ResponseCompletedEvent]:
+    async def _complete(self, request: Request) -> ModelCall:
         """Gets a whole response. After a failure it tries again, unless the user has seen text already."""
         provider, *fallbacks = self._providers
-        compacted = False
+        retries, compacted = Retries(), False
         while True:
+            if not provider.config.images and any("image" in item for item in request.items):
+                request = replace(request, items=await self._without_images(request.items))
+            request = replace(request, images=await self._session.images(request.items))
             try:
                 with self._context.services.observer.model_call(provider.name) as self._report:
-                    return provider, await self._call(provider, request)
+                    return await self._call(provider, request)
             except ModelFailure as failure:
                 logger.warning("%s: %s", provider.name, failure.detail)
                 if self.text and not self._context.step:
                     raise
                 items, remedy = request.items, failure.remedy
                 if remedy == "drop_reasoning" and (plain := history.without_reasoning(items)) != items:
-                    request = replace(request, items=plain)
+                    items = plain
+                elif remedy == "drop_images":
+                    items = await self._without_images(items)
                 elif remedy == "compact" and not compacted:
                     items, compacted = await self._session.fit(items, history.size(items) // 2), True
-                    request = replace(request, items=items)
-                elif remedy != "resend":
+                elif not await retries.again(failure):
                     if not fallbacks:
                         raise
-                    provider, *fallbacks = fallbacks
+                    retries, (provider, *fallbacks) = Retries(), fallbacks
+                request = replace(request, items=items)
 
-    async def _call(self, provider: Provider, request: Request) -> ResponseCompletedEvent:
+    async def _without_images(self, items: list[history.Item]) -> list[history.Item]:
+        """Tells the user that the model takes no images, and logs that later requests must go without."""
+        if not self._context.worker:
+            await self._journal.say(
+                Phrase(
+                    "The model does not accept this image, so I cannot look at it. Paste its text instead, "
+                    "or ask your administrator for a model that takes images.",
+                    "지금 쓰는 모델이 이 이미지를 받지 않아 내용을 볼 수 없습니다. 내용을 글로 붙여 넣거나, "
+                    "관리자에게 이미지를 볼 수 있는 모델을 요청하세요.",
+                )
+            )
+        await self._journal.append(
+            Draft("note", {"text": _NO_IMAGES, "drops_images": True}, self._context.step)
+        )
+        return await self._session.fit(items)
+
+    async def _call(self, provider: Provider, request: Request) -> ModelCall:
         """Makes one call and counts its tokens, by an estimate if the provider reports none."""
-        self._tags, self._begun, self._message = TagFilter(self._scene.tools), False, new_id("msg")
+        self._reply = ReplyText(self._context, self._scene.tools)
         call = ModelCall(provider, self._context.services.limits.model_timeout, self._on_text)
         usage = self._journal.run.usage
         usage.model_calls += 1
         try:
-            return await call.run(request)
+            await call.run(request)
+            return call
         finally:
             self._report.span.content("input", provider.accepted(request.items))
             self._report.span.content("output", self.text)
@@ -152,49 +176,35 @@ class LoggedModel(Model):
                 usage.input_tokens += used.input_tokens
                 usage.output_tokens += used.output_tokens
                 usage.cached_tokens += cached
-            elif call.response or self._begun or self._journal.stop.is_set():
+            elif call.response or call.begun or self._journal.stop.is_set():
                 written = f"{request.instructions}{self.text}".encode()
                 usage.estimated_tokens += (history.size(request.items) + len(written)) // 4
 
-    async def _on_text(self, delta: str) -> None:
-        if not self._begun:
-            self._begun = True
+    async def _on_text(self, delta: Delta) -> None:
+        if self._report.first_text is None:
             self._report.heard_text()
-        if (shown := self._tags.feed(delta)) and not self._context.step:
-            await self._journal.stream(self._message, shown)
+        await self._reply.feed(delta)
 
-    async def _log(self, provider: Provider, response: Response) -> bool:
+    async def _log(self, made: ModelCall) -> bool:
         """Logs a whole reply. Returns False if the reply wrote a tool call as text instead of making it."""
-        step = self._context.step
-        if not self._begun and response.output_text:
-            await self._on_text(response.output_text)
-        if (held := self._tags.flush()) and not step:
-            await self._journal.stream(self._message, held)
+        step, response = self._context.step, made.completed.response
+        drafts = await self._reply.finish(response)
         calls = [item for item in response.output if item.type == "function_call"]
-        miswritten = not calls and self._tags.wrote_a_call
+        miswritten = not calls and self._reply.wrote_a_call
         if not (calls or self.text or miswritten):
             raise UpstreamError(
                 "model_empty", Phrase("The model gave an empty answer.", "모델이 빈 답변을 보냈습니다.")
             )
-        drafts = []
-        if self.text:
-            if step:
-                drafts.append(
-                    Draft("text", {"id": self._message, "text": storable(self.text), "first": True}, step)
-                )
-            phases = [item.phase for item in response.output if item.type == "message" and item.phase]
-            end: TextEnd = {"id": self._message, "phase": phases[-1]} if phases else {"id": self._message}
-            drafts.append(Draft("text_end", end, step))
         if not calls:
             self._journal.defer(*drafts)
             return not miswritten
-        thoughts = (
-            item.model_dump(exclude_none=True) for item in response.output if item.type == "reasoning"
-        )
-        drafts += [Draft("reasoning", {"item": item | {"by": provider.source}}, step) for item in thoughts]
         logged = [*await self._session.entries(), *self._journal.entries]
         taken = {entry.data["id"] for entry in logged if entry.kind == "call"}
-        drafts += [Draft("call", self._call_data(call, taken), step) for call in calls]
+        given = [call.call_id for call in calls]
+        named = [self._call_data(call, taken) for call in calls]
+        reasoning = made.reasoning({old: new["id"] for old, new in zip(given, named, strict=True)})
+        drafts += [Draft("reasoning", {"item": item}, step) for item in reasoning]
+        drafts += [Draft("call", data, step) for data in named]
         for call in calls:
             if call.name not in self._scene.tools:
                 known = ", ".join(self._scene.tools) or "none"

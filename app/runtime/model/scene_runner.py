@@ -14,6 +14,7 @@ from agents import (
     Agent,
     FunctionTool,
     MaxTurnsExceeded,
+    ModelRefusalError,
     RunConfig,
     RunContextWrapper,
     Runner,
@@ -28,12 +29,12 @@ from ...core.config import ModelConfig
 from ...core.errors import Problem, UpstreamError
 from ...core.events import Draft
 from ...core.phrases import Phrase, joined
-from ...core.text import compact_json, storable
+from ...core.text import clip, compact_json, storable
 from ...features.context import AnswerCheck, RunContext
 from ...packs.scenes import Scene
 from ...tools.tool import Tool, invoke
 from .logged import LoggedModel
-from .provider import Provider
+from .providers.provider import Provider
 from .session import LogSession
 
 CORRECTIONS = 3
@@ -101,6 +102,8 @@ class ModelSceneRunner:
             session=session,
             max_turns=turns,
             run_config=replace(self._config, model=model, call_model_input_filter=model.prepare_input),
+            # In the conversation a refusal is an answer, and it has streamed like any other.
+            error_handlers=None if context.step else {"model_refusal": lambda _: ""},
         )
         try:
             async for _ in result.stream_events():
@@ -111,6 +114,10 @@ class ModelSceneRunner:
                 f"모델이 {turns}번 호출되고도 답하지 못해 멈췄습니다. 계속하려면 메시지를 보내세요.",
             )
             raise Problem("turn_limit", detail) from None
+        except ModelRefusalError:
+            said = clip(storable(model.text), 500)
+            detail = Phrase(f"The model declined: {said}", f"모델이 요청을 거절했습니다: {said}")
+            raise UpstreamError("model_refused", detail) from None
         finally:
             # Nothing may reach the log, or hold the model's connection, once the run is closed.
             if (loop := result.run_loop_task) and not loop.done():

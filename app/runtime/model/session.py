@@ -1,9 +1,12 @@
 """The Agents SDK's `Session`, over the log of a chat."""
 
+import base64
+from contextlib import suppress
 from typing import Any
 
 from agents import SessionABC
 
+from ...core.errors import NotFound
 from ...core.events import Entry
 from ...features.context import RunContext
 from ...sessions import log
@@ -22,6 +25,7 @@ class LogSession(SessionABC):
         self._journal = context.journal
         self._earlier: list[Entry] | None = [] if context.step else None
         self._read_at = 0
+        self._images: dict[str, str] = {}
 
     async def get_items(self, limit: int | None = None) -> list[Any]:
         items = history.build(await self.entries())
@@ -51,6 +55,20 @@ class LogSession(SessionABC):
                 stored = await read(lambda c: log.read_step(c, chat.id, step, chat.history_start))
             self._earlier = [entry for entry in stored if entry.run_id != run.id]
         return self._earlier + [entry for entry in self._journal.entries if entry.step == step]
+
+    async def images(self, items: list[Any]) -> dict[str, str]:
+        """Returns the images that `items` name by file ID, as data URLs. The log holds only the IDs."""
+        files, chat = self._context.services.files, self._journal.chat
+        named = [item["image"] for item in items if "image" in item]
+        for file_id in named:
+            if file_id not in self._images:
+                with suppress(NotFound):
+                    file = await files.get(file_id, chat.owner, chat.id)
+                    kind = "png" if file.name.endswith(".png") else "jpeg"
+                    data = base64.b64encode(await files.content(file)).decode()
+                    self._images[file_id] = f"data:image/{kind};base64,{data}"
+        self._images = {file_id: self._images[file_id] for file_id in named if file_id in self._images}
+        return self._images
 
     async def fit(self, items: list[Any], budget: int | None = None) -> list[Any]:
         """Brings the Runner's input up to date with the log, and compacts it if it is over `budget` bytes.

@@ -3,14 +3,15 @@
 import asyncio
 import math
 import re
+from collections import defaultdict
 
 from ...core.config import ModelConfig
 from ...core.errors import Problem
 from ...core.phrases import Phrase
 from ...core.text import clip, compact_json, storable
 from ...search.models import Embedder
-from ..model.call import ask
-from ..model.provider import Provider, Request
+from ..model.providers.call import Delta, ask
+from ..model.providers.provider import Provider, Request
 from . import metrics
 from .exchange import Exchange
 from .metrics import METRICS, Question, Score, not_measured, scored
@@ -58,21 +59,20 @@ class Judge:
             return Score(status="unscored", reason=f"The judge's reply was unusable: {clip(reply, 200)!r}")
 
     async def _ask(self, question: Question) -> str:
-        reply = ""
+        messages: dict[int, str] = defaultdict(str)
 
-        async def on_text(delta: str) -> None:
-            nonlocal reply
-            reply += delta
-            if len(reply) > _REPLY_CHARACTERS:
+        async def on_text(delta: Delta) -> None:
+            messages[delta.message] += delta.text
+            if sum(map(len, messages.values())) > _REPLY_CHARACTERS:
                 detail = Phrase("The judge's reply did not end.", "평가 모델의 응답이 끝나지 않았습니다.")
                 raise Problem("model_error", detail)
 
         material = [{"role": "user", "content": compact_json(question.material)}]
         request = Request(question.instructions, material, temperature=0, cache_key="judge")
         async with asyncio.timeout(self._seconds):
-            response = await ask(self._provider, request, self._seconds, on_text)
+            response = (await ask(self._provider, request, self._seconds, on_text)).completed.response
         self.tokens += response.usage.total_tokens if response.usage else 0
-        return reply or response.output_text
+        return messages[max(messages)] if messages else response.output_text
 
     async def _similarity(self, answer: str, reference: str | None) -> Score:
         if self._embedder is None:

@@ -9,7 +9,7 @@ from tests.support.server import serving
 
 # Python imports this when the server starts.
 _BUG = """
-from deskhand.runtime.model.provider import Provider
+from deskhand.runtime.model.providers.provider import Provider
 from deskhand.runtime.model.repairs import TagFilter
 
 def break_on(owner, name, word, error):

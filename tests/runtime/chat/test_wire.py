@@ -11,7 +11,7 @@ from openai.types.responses.response_create_params import ResponseCreateParamsSt
 from pydantic import TypeAdapter
 
 from deskhand.core.config import ModelConfig
-from deskhand.runtime.model.provider import Provider
+from deskhand.runtime.model.providers.provider import Provider
 from tests.support.model import Turn, calls, fails, says
 from tests.support.server import serving
 

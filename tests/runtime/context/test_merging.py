@@ -5,7 +5,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskhand.runtime.model.merging import Merger
+from deskhand.runtime.model.providers.merging import Merger
 
 
 def chunk(finish=None, **delta):
@@ -43,6 +43,17 @@ def test_reasoning_and_arguments_are_joined_apart_and_are_not_shown():
     assert text == "Hi"
     assert passed[:2] == [chunk(reasoning_content="Let me see"), chunk(content="Hi")]
     assert passed[2:] == [calling[0], call(0, '{"x":1}'), *calling[3:]]
+
+
+def test_each_call_gets_an_index_of_its_own_if_the_provider_gives_none_or_always_the_same():
+    def piece(arguments, name=None, **more):
+        return chunk(tool_calls=[{"function": {"name": name, "arguments": arguments}, **more}])
+
+    for index in ({}, {"index": 0}):
+        events = [piece("{", "f", id="a", **index), piece("}", **index), piece("{}", "f", id="b", **index)]
+        passed = [event["choices"][0]["delta"]["tool_calls"][0] for event in merge(sse(events), 5)[1]]
+        found = [(each["index"], each["function"]["arguments"]) for each in passed]
+        assert found == [(0, "{"), (0, "}"), (1, "{}")]
 
 
 def test_a_chunk_that_carries_more_than_text_is_heard_and_passes_whole():

@@ -1,18 +1,22 @@
 """One configured model: how a request is sent to it, and what it has been found to refuse."""
 
-from collections.abc import AsyncGenerator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import AsyncGenerator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, cast
 from urllib.parse import urlsplit
 
 import httpx2
 import openai
 from agents import ModelSettings, ModelTracing, OpenAIChatCompletionsModel, OpenAIResponsesModel, Tool
-from agents.models.chatcmpl_converter import Converter
 from agents.models.default_models import get_default_model, get_default_model_settings
+from openai.types import Reasoning
 
-from ...core.config import ModelConfig
-from .history import Item
+from ....core.config import ModelConfig
+from ..history import Item
+from . import messages
+from .failures import ProviderError
+from .messages import without
+from .quirks import Quirk
 from .transport import MergingTransport
 
 _OPENAI = "https://api.openai.com/v1"
@@ -25,6 +29,8 @@ class Request:
     tools: Sequence[Tool] = ()
     temperature: float | None = None
     cache_key: str = "deskhand"
+    images: Mapping[str, str] = field(default_factory=dict)
+    """A data URL for each file ID that an item names as its `image`."""
 
 
 def model_name(config: ModelConfig) -> str:
@@ -35,13 +41,12 @@ class Provider:
     def __init__(self, config: ModelConfig) -> None:
         self.name = model_name(config)
         self.api = config.api
-        self.key = config.api_key or ""
-        self.takes_temperature = True
-        self.takes_reasoning = True
+        self.config = config
         base_url = config.base_url or _OPENAI
         self.source = f"{self.name} {self.api} {urlsplit(base_url).hostname}"
         """Marks the reasoning that this model makes, which no other model can read."""
         self._is_openai = urlsplit(base_url).hostname == urlsplit(_OPENAI).hostname
+        self.quirks = frozenset([Quirk.MAX_COMPLETION_TOKENS] if self._is_openai else [])
         responses = config.api == "responses"
         self._defaults = get_default_model_settings(self.name) if responses else ModelSettings()
         # The client retries twice, with backoff, and only before anything has streamed.
@@ -56,7 +61,7 @@ class Provider:
     async def aclose(self) -> None:
         await self._client.close()
 
-    def stream(self, request: Request, settings: ModelSettings) -> AsyncGenerator[Any]:
+    def stream(self, request: Request) -> AsyncGenerator[Any]:
         """Sends the request through the SDK's model class, and returns its events.
 
         The history goes in `extra_body`, which the client sends as it is. As an argument, each message would
@@ -64,11 +69,12 @@ class Provider:
         """
         items, instructions = self.accepted(request.items), request.instructions
         if self.api == "responses":
-            body: dict[str, Any] = {"input": items}
+            body: dict[str, Any] = {"input": messages.for_responses(items, request.images)}
         else:
             system = [{"role": "system", "content": instructions}] if instructions else []
-            messages = Converter.items_to_messages(cast(Any, items), model=self.name)
-            body, instructions = {"messages": [*system, *messages]}, None
+            chat = messages.for_chat(items, request.images, self.name, self.quirks)
+            body, instructions = {"messages": [*system, *chat]}, None
+        settings = self.settings(request.temperature, request.cache_key)
         events = self._model.stream_response(
             instructions, [], replace(settings, extra_body=body), list(request.tools), None, [],
             ModelTracing.DISABLED, previous_response_id=None, conversation_id=None, prompt=None,
@@ -77,15 +83,22 @@ class Provider:
 
     def settings(self, temperature: float | None, cache_key: str) -> ModelSettings:
         """Returns a call's settings. The log is a chat's only store, so the provider is to keep nothing."""
-        responses = self.api == "responses"
+        responses, quirks = self.api == "responses", self.quirks
+        effort = self.config.reasoning_effort or ("none" if Quirk.NO_REASONING_WITH_TOOLS in quirks else None)
+        limit = self.config.max_output_tokens
+        extra: dict[str, Any] = {"prompt_cache_key": cache_key} if self._is_openai else {}
+        if limit and not responses and Quirk.MAX_COMPLETION_TOKENS in quirks:
+            extra["max_completion_tokens"], limit = limit, None
+        encrypted = responses and Quirk.NO_ENCRYPTED_REASONING not in quirks
         return ModelSettings(
-            temperature=temperature if self.takes_temperature else None,
-            reasoning=self._defaults.reasoning,
+            temperature=None if Quirk.NO_TEMPERATURE in quirks else temperature,
+            reasoning=Reasoning(effort=cast(Any, effort)) if effort else self._defaults.reasoning,
             verbosity=self._defaults.verbosity,
+            max_tokens=limit,
             include_usage=True,
             store=False if responses or self._is_openai else None,
-            response_include=["reasoning.encrypted_content"] if responses and self.takes_reasoning else None,
-            extra_args={"prompt_cache_key": cache_key} if self._is_openai else None,
+            response_include=["reasoning.encrypted_content"] if encrypted else None,
+            extra_args=extra or None,
         )
 
     def accepted(self, items: list[Item]) -> list[Item]:
@@ -97,29 +110,23 @@ class Provider:
         foreign = "provider_data" if responses else "phase"
         for item in items:
             if item.get("type") != "reasoning":
-                kept.append(_without(item, foreign) if foreign in item else item)
+                kept.append(without(item, foreign) if foreign in item else item)
             elif item.get("by") == self.source and (not responses or "encrypted_content" in item):
-                kept.append(_without(item, "by"))
+                kept.append(without(item, "by"))
         return kept
 
-    def adapt_to(self, error: Exception, sent: ModelSettings) -> bool:
-        """Learns that the model refuses an optional parameter. True when the call is worth making again.
+    def learn(self, error: ProviderError, request: Request, known: frozenset[Quirk]) -> bool:
+        """Learns the quirk that explains an error. Returns True if the request will now be different.
 
-        It goes by what was sent, since a call running beside this one may have learnt the same already.
+        `known` are the quirks when it was sent: a call that ran beside it may have learnt the same since.
         """
-        if not isinstance(error, openai.BadRequestError):
-            return False
-        said = f"{error.param} {error.message}".lower()
-        if sent.temperature is not None and "temperature" in said:
-            self.takes_temperature = False
-        elif sent.response_include and (
-            error.param == "include" or "encrypted content is not supported" in said
-        ):
-            self.takes_reasoning = False
-        else:
-            return False
-        return True
-
-
-def _without(item: Item, key: str) -> Item:
-    return {name: value for name, value in item.items() if name != key}
+        responses = self.api == "responses"
+        applies = {
+            Quirk.NO_TEMPERATURE: request.temperature is not None and error.status in (400, 422),
+            Quirk.NO_ENCRYPTED_REASONING: responses,
+            # An effort that the operator chose is not lowered in silence.
+            Quirk.NO_REASONING_WITH_TOOLS: not responses and not self.config.reasoning_effort,
+        }
+        found = {each for each in Quirk if applies.get(each, not responses) and each.explains(str(error))}
+        self.quirks |= found
+        return bool(found - known)

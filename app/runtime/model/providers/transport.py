@@ -7,12 +7,13 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import aiohttp
 import httpx2
 from yarl import URL
 
+from ....core.tls import ssl_context
 from .merging import Merger
 
 _TICK_SECONDS = 0.05
@@ -26,9 +27,9 @@ _BEAT_SECONDS = 0.025
 class Listener:
     """What the transport tells the caller of one model call, ahead of the SDK."""
 
-    on_events: Callable[[str], Awaitable[None]]
-    """Gets the new text whenever the model has sent events, and "" if those held none."""
-    finish_reason: str | None = None
+    on_events: Callable[[], Awaitable[None]]
+    """Is called whenever the model has sent events. `merger` then has what they held."""
+    merger: Merger = field(default_factory=Merger)
     parsing: bool = False
     """True while the SDK works on the provider's bytes, and so no code of ours can be what raises."""
 
@@ -50,7 +51,7 @@ class MergingTransport(httpx2.AsyncBaseTransport):
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         if self._session is None:
             self._session = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(limit=0, ssl=httpx2.create_ssl_context()),
+                connector=aiohttp.TCPConnector(limit=0, ssl=httpx2.create_ssl_context(ssl_context())),
                 cookie_jar=aiohttp.DummyCookieJar(),
                 timeout=aiohttp.ClientTimeout(total=None, sock_connect=10),
             )
@@ -86,8 +87,6 @@ class _Body(httpx2.AsyncByteStream):
         self._transport = transport
         self._response = response
         self._listener = LISTENER.get()
-        # The client iterates the body a second time after `[DONE]`.
-        self._merger = Merger()
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         content = self._response.content
@@ -96,7 +95,7 @@ class _Body(httpx2.AsyncByteStream):
             if self._response.status >= 300:
                 yield await content.read()
                 return
-            merger, begun = self._merger, False
+            merger, begun = self._listener.merger, False
             while data := await content.readany():
                 woke = time.monotonic()
                 begun |= await self._read(data)
@@ -115,10 +114,8 @@ class _Body(httpx2.AsyncByteStream):
 
     async def _read(self, data: bytes) -> bool:
         self._listener.parsing = False
-        text = self._merger.feed(data)
-        self._listener.finish_reason = self._merger.finish_reason
-        if text is not None:
-            await self._listener.on_events(text)
+        if (text := self._listener.merger.feed(data)) is not None:
+            await self._listener.on_events()
         self._listener.parsing = True
         return bool(text)
 
