@@ -90,6 +90,7 @@ class Paging(Section):
     style: Literal["none", "cursor", "page", "offset", "link", "url"]
     param: str | None = None
     next: str | None = None
+    next_header: str | None = None
     more: str | None = None
     total: str | None = None
     total_header: str | None = None
@@ -113,8 +114,11 @@ class Paging(Section):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        if self.style in ("cursor", "url") and not self.next:
-            raise ValueError(f"{self.style} paging needs next: where in the reply the next {self.style} is")
+        if self.style in ("cursor", "url") and not (self.next or self.next_header):
+            where = f"where in the reply the next {self.style} is"
+            raise ValueError(f"{self.style} paging needs next or next_header: {where}")
+        if self.next_header and (self.next or self.style not in ("cursor", "url")):
+            raise ValueError("next_header stands in place of next, with the style cursor or url")
         if (self.size is None) != (self.size_param is None):
             raise ValueError("size and size_param go together: give both or neither")
         return self

@@ -14,9 +14,13 @@ from ..core.calls import Call, Record
 from ..core.errors import UpstreamError
 from ..core.phrases import Phrase
 from ..packs.access import Paging
+from .next_page import Sign, find_next_page, find_total
 from .replies import Reply
 
 MAX_CHARACTERS = 500_000_000
+WALKS = 3
+
+Read = Callable[[Call], Awaitable[Reply]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,10 +30,20 @@ class Listing:
     records: list[Record]
     complete: bool = True
     reason: Phrase | None = None
+    paging: Record | None = None
+    """The pack's `paging` that would probably read the rest."""
 
 
 class _CutOff(Exception):
-    """Ends a walk early. Its argument is the reason, as a `Phrase`."""
+    """Ends a walk early."""
+
+    def __init__(self, why: Phrase, paging: Record | None = None) -> None:
+        self.why = why
+        self.paging = paging
+
+
+class _Moved(Exception):
+    """Records may have moved from one page to another during a walk, so the walk may have missed one."""
 
 
 def pick(expression: str | None, data: Any) -> Any:
@@ -41,7 +55,12 @@ def pick(expression: str | None, data: Any) -> Any:
 
 
 class Pager:
-    """One walk through one list. `what` names the list in errors."""
+    """Reads one list. `what` names the list in errors.
+
+    Offsets and page numbers count from the start of the list. When someone deletes a record that was read
+    already, an unread one moves onto a page that was read too. The cheapest check that the API allows finds
+    this: offsets overlap by one record, or the total stays the same, or the pages are read a second time.
+    """
 
     def __init__(
         self, what: str, first: Call, base_url: str, paging: Paging | None, items: str | None, id_from: str
@@ -49,101 +68,192 @@ class Pager:
         self._what = what
         self._first = first
         self._base_url = base_url
+        self._declared = paging is not None
         self._paging = paging or Paging(style="none")
         self._items = items
         self._id = id_from
+        self._overlaps = self._paging.style == "offset"
+        self._trusts_total = True
+
+    async def read_all(self, read: Read) -> Listing:
+        try:
+            for _ in range(WALKS):
+                try:
+                    await self._walk(read)
+                    return Listing(self._records)
+                except _Moved:
+                    self._overlaps = self._trusts_total = False
+            raise _CutOff(
+                Phrase(
+                    "it kept changing while it was being read, so a record may have been missed",
+                    "읽는 동안 목록이 계속 바뀌어 빠진 레코드가 있을 수 있습니다",
+                )
+            )
+        except _CutOff as cut:
+            reason = Phrase(
+                f"The list of {self._what} is cut off: {cut.why}.",
+                f"{self._what} 목록을 끝까지 읽지 못했습니다. {cut.why.ko}.",
+            )
+            return Listing(self._records[: self._paging.max_records], False, reason, cut.paging)
+
+    async def _walk(self, read: Read) -> None:
+        paging = self._paging
         self._records: list[Record] = []
         self._by_id: dict[str | int, Record] = {}
         self._seen: set[int] = set()
         self._pages = self._offset = self._characters = 0
         self._total: int | None = None
-
-    async def read_all(self, read: Callable[[Call], Awaitable[Reply]]) -> Listing:
-        paging = self._paging
+        self._first_total: int | None = None
+        self._first_sign: Sign | None = None
+        self._last: int | None = None
+        self._to_confirm: list[tuple[Call, frozenset[int]]] = []
         call: Call | None = self._at({"page": paging.first, "offset": 0}.get(paging.style))
-        try:
-            while call is not None:
-                if self._pages >= paging.max_pages or self._characters > MAX_CHARACTERS:
-                    raise _CutOff(
-                        Phrase(
-                            f"reading stopped at its limit, after {self._pages:,} pages",
-                            f"{self._pages:,}페이지를 읽고 한도에 도달했습니다",
-                        )
-                    )
-                call = self._take(await read(call))
-            if self._total is not None and self._total > len(self._records):
+        while call is not None:
+            if self._pages >= paging.max_pages or self._characters > MAX_CHARACTERS:
                 raise _CutOff(
                     Phrase(
-                        f"the API counts {self._total:,} records but gave {len(self._records):,}",
-                        f"API가 밝힌 {self._total:,}건 중 {len(self._records):,}건만 받았습니다",
+                        f"reading stopped at its limit, after {self._pages:,} pages",
+                        f"{self._pages:,}페이지를 읽고 한도에 도달했습니다",
                     )
                 )
-        except _CutOff as cut:
-            reason = Phrase(
-                f"The list of {self._what} is cut off: {cut}.",
-                f"{self._what} 목록을 끝까지 읽지 못했습니다. {cut.args[0].ko}.",
+            call = self._take(call, await read(call))
+        await self._confirm(read)
+        if self._total is not None and self._total > len(self._records):
+            raise _CutOff(
+                Phrase(
+                    f"the API counts {self._total:,} records but gave {len(self._records):,}",
+                    f"API가 밝힌 {self._total:,}건 중 {len(self._records):,}건만 받았습니다",
+                ),
+                self._first_sign.paging if self._first_sign and self._pages == 1 else None,
             )
-            return Listing(self._records[: paging.max_records], False, reason)
-        return Listing(self._records)
 
-    def _take(self, reply: Reply) -> Call | None:
+    async def _confirm(self, read: Read) -> None:
+        """Reads the pages again, and raises `_Moved` if one of them now holds other records."""
+        sizes = [len(marks) for _, marks in self._to_confirm]
+        # Nothing followed a last page that had room left, so nothing can have moved onto it.
+        full = sizes[0] if sizes[1:] else self._paging.size or 0
+        had_room = sizes and sizes[-1] < full and sum(sizes) == self._offset
+        for call, marks in self._to_confirm[: -1 if had_room else None]:
+            reply = await read(call)
+            if reply.status == 404 or frozenset(map(self._mark, self._records_of(reply))) != marks:
+                raise _Moved
+
+    def _take(self, call: Call, reply: Reply) -> Call | None:
         """Keeps one page's records, and gives the call for the next page."""
         paging = self._paging
-        counted = paging.style in ("page", "offset")
         if reply.status == 404 and paging.style == "page" and self._pages:
+            # The page may be gone because a record is.
+            if (self._first_total or 0) > len(self._records):
+                raise _Moved
             return None
+        # Some APIs take only offsets that are multiples of the page size.
+        if reply.status in (400, 422) and self._overlaps and self._pages:
+            raise _Moved
         page = self._records_of(reply)
         self._pages += 1
-        self._offset += len(page)
         self._characters += len(reply.text)
         header = reply.headers.get(paging.total_header or "X-Total-Count")
         total = pick(paging.total, reply.data) if paging.total else header
         if str(total).isdecimal():
             self._total = int(str(total))
-
-        ids = [record[self._id] if self._id in record else pick(self._id, record) for record in page]
-        if counted and self._repeats(page if None in ids else ids):
-            # The API ignores the parameter, or gives its last page again for any later one.
-            if self._pages == 2 and len(page) == paging.size and self._total is None:
-                raise _CutOff(
-                    Phrase(
-                        f"the API gave one full page twice, so it seems to ignore {paging.parameter}",
-                        f"같은 페이지가 두 번 왔습니다. API가 {paging.parameter} 값을 무시하는 듯합니다",
-                    )
-                )
-            return None
-        self._keep(page, ids)
-
+        if self._pages == 1:
+            self._first_sign = find_next_page(reply, page)
+        if paging.style in ("page", "offset"):
+            return self._take_counted(call, reply, page)
+        self._keep(page)
         if paging.more and not pick(paging.more, reply.data):
             return None
-        if counted:
-            declared = self._total if paging.total or paging.total_header else None
-            # A short page proves nothing: some APIs silently give fewer records than were asked for.
-            if not page or (declared is not None and len(self._records) >= declared):
-                return None
-            return self._at(paging.first + self._pages if paging.style == "page" else self._offset)
-        if paging.style == "none":
-            if reply.next_link:
-                raise _CutOff(
-                    Phrase(
-                        "the API has more pages, and the pack declares no paging",
-                        "API에 페이지가 더 있지만 팩에 페이징 설정이 없습니다",
-                    )
-                )
-            return None
-        pointer = reply.next_link if paging.style == "link" else pick(paging.next, reply.data)
+        pointer = self._pointer(reply)
         if pointer is None or pointer is False or pointer == "":
-            if paging.more:
-                raise _CutOff(
-                    Phrase(
-                        "the API says that there is more, but not where",
-                        "API가 더 있다고만 하고 다음 위치를 알려 주지 않았습니다",
-                    )
-                )
+            self._require_last(page)
             return None
         if self._repeats(pointer):
             raise _CutOff(Phrase("the API's pages go round in a circle", "API의 페이지가 되풀이됩니다"))
         return self._at(pointer) if paging.style == "cursor" else self._follow(str(pointer))
+
+    def _take_counted(self, call: Call, reply: Reply, page: list[Record]) -> Call | None:
+        paging, marks = self._paging, [self._mark(record) for record in page]
+        if self._overlaps and self._pages > 1:
+            if marks[:1] != [self._last]:
+                raise _Moved
+            page = page[1:]
+        elif len(page) < 2:
+            self._overlaps = False
+        if not self._overlaps:
+            self._compare_totals(reply, page)
+        if self._repeats(marks):
+            self._require_repeat_is_last(page)
+            return None
+        self._keep(page)
+        self._offset += len(page)
+        declared = self._total if paging.total or paging.total_header else None
+        # A short page proves nothing: some APIs silently give fewer records than were asked for.
+        if not page or (paging.more and not pick(paging.more, reply.data)):
+            return None
+        if declared is not None and len(self._records) >= declared:
+            return None
+        self._last = marks[-1]
+        if not self._overlaps and self._first_total is None:
+            self._to_confirm.append((call, frozenset(marks)))
+        position = paging.first + self._pages if paging.style == "page" else self._offset - self._overlaps
+        return self._at(position)
+
+    def _compare_totals(self, reply: Reply, page: list[Record]) -> None:
+        """Notes the first page's total, and raises `_Moved` if a later page has another."""
+        total = find_total(reply, page) if self._total is None else self._total
+        if self._pages == 1 and self._trusts_total and total is not None:
+            # A count that the pack does not name may be that of the page.
+            if self._total is not None or total > len(page):
+                self._first_total = total
+        elif self._first_total not in (None, total):
+            raise _Moved
+
+    def _require_repeat_is_last(self, page: list[Record]) -> None:
+        """Ends a walk at a page that came twice: the API ignores the parameter, or repeats its last page."""
+        paging = self._paging
+        if self._pages == 2:
+            if self._total is None and (len(page) == paging.size or self._first_sign):
+                raise _CutOff(
+                    Phrase(
+                        f"the API gave one full page twice, so it seems to ignore {paging.parameter}",
+                        f"같은 페이지가 두 번 왔습니다. API가 {paging.parameter} 값을 무시하는 듯합니다",
+                    ),
+                    self._first_sign.paging if self._first_sign else None,
+                )
+            self._to_confirm.clear()
+
+    def _pointer(self, reply: Reply) -> Any:
+        paging = self._paging
+        if paging.style in ("none", "link"):
+            return reply.next_link if paging.style == "link" else None
+        return reply.headers.get(paging.next_header) if paging.next_header else pick(paging.next, reply.data)
+
+    def _require_last(self, page: list[Record]) -> None:
+        """Raises `_CutOff` if a page that gives the pack's paging no way on shows that there is more."""
+        style = self._paging.style
+        if self._paging.more:
+            raise _CutOff(
+                Phrase(
+                    "the API says that there is more, but not where",
+                    "API가 더 있다고만 하고 다음 위치를 알려 주지 않았습니다",
+                )
+            )
+        # Paging that has led to a second page is right, so its word on the last page is taken.
+        sign = self._first_sign if self._pages == 1 else None
+        if sign is None or (self._declared and not sign.certain) or (style != "none" and not page):
+            return
+        fault = (
+            Phrase("declares no paging", "팩에 페이징 설정이 없습니다")
+            if style == "none"
+            else Phrase("has paging that does not find them", "팩의 페이징 설정으로는 찾을 수 없습니다")
+        )
+        raise _CutOff(
+            Phrase(
+                f"the API shows more pages in `{sign.place[:80]}`, and the pack {fault}",
+                f"API 응답의 `{sign.place[:80]}` 값을 보면 페이지가 더 있지만 {fault.ko}",
+            ),
+            sign.paging,
+        )
 
     def _records_of(self, reply: Reply) -> list[Record]:
         if why := reply.reason:
@@ -177,11 +287,18 @@ class Pager:
             return reply.data is None and reply.text.strip() == "null"
         return isinstance(reply.data, dict) and reply.data.get(self._items, ...) is None
 
-    def _keep(self, page: list[Record], ids: list[Any]) -> None:
+    def _id_of(self, record: Record) -> Any:
+        return record[self._id] if self._id in record else pick(self._id, record)
+
+    def _mark(self, record: Record) -> int:
+        """Returns a number that stands for a record: for its ID or, where it has none, for all of it."""
+        key = self._id_of(record)
+        return hash(json.dumps(record if key is None else key))
+
+    def _keep(self, page: list[Record]) -> None:
         """Adds the new records: one that someone adds during the walk pushes another onto two pages."""
-        keyed = [
-            (key if isinstance(key, str | int) else "", record) for key, record in zip(ids, page, strict=True)
-        ]
+        ids = zip(map(self._id_of, page), page, strict=True)
+        keyed = [(key if isinstance(key, str | int) else "", record) for key, record in ids]
         self._records += [record for key, record in keyed if self._by_id.get(key) != record]
         self._by_id.update((key, record) for key, record in keyed if key != "")
         if len(self._records) > self._paging.max_records:

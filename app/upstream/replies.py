@@ -1,6 +1,7 @@
 """What the gateway gives back, with every credential that the API echoed taken out."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -14,6 +15,8 @@ from .http_client import Response
 
 _LONGEST_REASON = 500
 _MESSAGE_KEYS = ("detail", "message", "error_description", "error", "errors", "title")
+_DOCUMENT = re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)
+_TAG = re.compile(r"<[a-zA-Z!]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,10 +30,12 @@ class Reply:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     next_link: str | None = field(default=None, repr=False)
     too_large: bool = False
+    web_page: bool = False
+    """A 2xx that holds HTML, which a proxy or a sign-in form may have sent in the API's place."""
 
     @property
     def ok(self) -> bool:
-        return 200 <= self.status < 300
+        return 200 <= self.status < 300 and self.reason is None
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,8 +64,15 @@ def read_reply(response: Response, secrets: Sequence[str], hidden: Iterable[str]
     except (ValueError, RecursionError):
         data, text = None, scrub(text, [*secrets, *(quote(secret, safe="") for secret in secrets)])
         message = text
-    reason = None
-    if 300 <= response.status < 400:
+    reason, web_page = None, 200 <= response.status < 300 and data is None and _is_html(response, text)
+    if web_page:
+        reason = Phrase(
+            f"The answer was {response.status} with a web page, which may come from a proxy or a sign-in "
+            "form and not from the API. Check the pack's base URL and credentials.",
+            f"{response.status} 응답으로 웹 페이지가 왔습니다. API가 아니라 프록시나 로그인 화면이 보낸 것일 "
+            "수 있습니다. 팩의 기본 URL과 인증 정보를 확인해 주세요.",
+        )
+    elif 300 <= response.status < 400:
         target = scrub(_path_of(response.headers.get("Location", "")), secrets)[:_LONGEST_REASON]
         reason = Phrase(
             f"The API answered {response.status}, a redirect to {target or 'another address'}. Redirects are "
@@ -69,16 +81,32 @@ def read_reply(response: Response, secrets: Sequence[str], hidden: Iterable[str]
             "리디렉션은 따라가지 않습니다. 팩의 기본 URL과 경로 끝의 슬래시를 확인해 주세요.",
         )
     elif not 200 <= response.status < 300:
-        message = " ".join(message[: _LONGEST_REASON * 4].split())
-        # A lone surrogate or a NUL could not be stored.
-        message = message[:_LONGEST_REASON].encode(errors="replace").decode().replace("\0", "")
-        end = f": {message}" if message else "."
+        end = _quoted(message)
         reason = Phrase(
             f"The API answered {response.status}{end}", f"API가 {response.status} 응답을 보냈습니다{end}"
         )
+    too_large = response.body is None
     return Reply(
-        response.status, data, text, reason, response.headers, response.next_link, response.body is None
+        response.status, data, text, reason, response.headers, response.next_link, too_large, web_page
     )
+
+
+def explanation(data: Any, hidden: Iterable[str]) -> str:
+    """Returns the end of a sentence: a colon and the message in `data`, or else a full stop."""
+    return _quoted(_message(hide_fields(data, hidden)))
+
+
+def _quoted(message: str) -> str:
+    message = " ".join(message[: _LONGEST_REASON * 4].split())
+    # A lone surrogate or a NUL could not be stored.
+    message = message[:_LONGEST_REASON].encode(errors="replace").decode().replace("\0", "")
+    return f": {message}" if message else "."
+
+
+def _is_html(response: Response, text: str) -> bool:
+    """Says whether a body is a web page. The type alone does not tell: many servers label `OK` as HTML."""
+    labelled = "html" in response.headers.get("Content-Type", "").lower()
+    return bool(_DOCUMENT.match(text) or (labelled and _TAG.search(text)))
 
 
 def _scrub_strings(value: Any, secrets: Sequence[str]) -> Any:

@@ -56,12 +56,13 @@ def listing(api, connect):
     return read
 
 
+# With no total to compare, the two full pages are read a second time.
 STYLES = {
     "cursor": ({"style": "cursor", "param": "since", "next": "next", **SIZED}, "rules", by_cursor, 3),
-    "page": ({"style": "page", **SIZED}, None, numbered, 4),
+    "page": ({"style": "page", **SIZED}, None, numbered, 6),
     "page, ignored": ({"style": "page"}, None, lambda _: ALL, 2),
-    "page, 404 at the end": ({"style": "page"}, None, lambda seen: numbered(seen) or reply(status=404), 4),
-    "page, last one repeated": ({"style": "page"}, None, lambda seen: numbered(seen) or ALL[6:], 4),
+    "page, 404 at the end": ({"style": "page"}, None, lambda seen: numbered(seen) or reply(status=404), 6),
+    "page, last one repeated": ({"style": "page"}, None, lambda seen: numbered(seen) or ALL[6:], 6),
     "page, total header": (
         {"style": "page", "total_header": "X-Total-Count", **SIZED},
         None,
@@ -103,7 +104,8 @@ async def test_paging_in_a_post_body(api, listing):
 
 async def test_a_record_pushed_onto_two_pages_counts_once_but_twins_with_no_id_stay(api, listing):
     twin = {"title": "twin"}
-    api.script = [[ALL[0], twin], [ALL[0], ALL[1], twin], []]
+    pages = [[ALL[0], twin], [ALL[0], ALL[1], twin], []]
+    api.answer = lambda seen: pages[int(seen.query["page"]) - 1]
     assert (await listing({"style": "page"})).records == [ALL[0], twin, ALL[1], twin]
 
 
