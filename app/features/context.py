@@ -61,6 +61,8 @@ class Agenda:
 
     steps: list[Step] | None = None
     resume: bool = False
+    number: int | None = None
+    """The plan to resume, if the user named one."""
     routed: bool = False
     """Code chose it, not the default scene."""
     after_crash: bool = False
@@ -71,6 +73,7 @@ class Agenda:
 
     def clear(self) -> None:
         self.steps, self.resume, self.routed, self.after_crash = None, False, False, False
+        self.number = None
 
 
 @dataclass(frozen=True)

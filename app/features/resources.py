@@ -34,8 +34,8 @@ def why_not_importable(shape: Shape) -> Phrase | None:
         return Phrase("the pack allows no create or update", "팩이 추가와 수정을 허용하지 않습니다")
     if not (shape.resource.key or shape.resource.single):
         return Phrase(
-            "the pack gives it no `key`, so a second import would double every record",
-            "팩에 `key`가 없어, 다시 가져오면 모든 레코드가 중복됩니다",
+            "the pack gives it no `key`, so doing it twice would double every record",
+            "팩에 `key`가 없어, 두 번 실행하면 모든 레코드가 중복됩니다",
         )
     return None
 

@@ -51,7 +51,8 @@ async def search(
     knowledge = None
     if caller.channel and wanted and not filters.file_id and not filters.page:
         knowledge = await _knowledge(index, gateway, caller, wanted)
-    return await index.find(caller.chat_id, caller.principal.user, queries, filters, knowledge, limit)
+    user, outside_run = caller.principal.user, caller.run_id is None
+    return await index.find(caller.chat_id, user, queries, filters, knowledge, limit, unsent=outside_run)
 
 
 async def _knowledge(index: Search, gateway: Gateway, caller: Caller, resources: Sequence[str]) -> Knowledge:

@@ -24,7 +24,11 @@ from .reading import parse
 
 logger = logging.getLogger(__name__)
 
-Origin = Literal["upload", "output", "report", "workspace", "record"]
+Origin = Literal["upload", "unsent", "draft", "output", "report", "workspace", "record"]
+UNSENT: tuple[Origin, ...] = ("unsent", "draft")
+"""Uploads that no run may see yet. Each becomes an `upload` when a message takes it: `unsent` goes with the
+chat's next message, and `draft` only with a message that names it."""
+UPLOADS: tuple[Origin, ...] = ("upload", *UNSENT)
 _CACHE_BYTES = 256 * 1024 * 1024
 
 
@@ -74,7 +78,7 @@ class FileStore:
         """Stores a file. An upload must be readable; what the product wrote itself is read when needed."""
         name = _file_name(name)
         parsed, kind = None, "sheet" if name.endswith(".xlsx") else "text"
-        if origin == "upload":
+        if origin in UPLOADS:
             await self._db.read(lambda connection: _require_room(connection, chat_id, owner))
             parsed = await self._parse(name, data)
             kind = parsed.kind
@@ -83,9 +87,10 @@ class FileStore:
 
         def work(connection: sa.Connection) -> None:
             chats.get(connection, chat_id, owner, lock=True)
-            if origin == "upload":
+            if origin in UPLOADS:
                 _require_room(connection, chat_id, owner)
-                chats.add_notice(connection, chat_id, _notice(file))
+            if origin == "upload":
+                chats.add_notice(connection, chat_id, notice(file))
             connection.execute(sa.insert(files), asdict(file))
 
         await asyncio.to_thread(self.blobs.put, file.id, data)
@@ -116,11 +121,11 @@ class FileStore:
             raise NotFound("file_not_found", missing)
         return File(**row._mapping)
 
-    async def of_chat(self, chat_id: str, owner: str, origin: Origin | None = None) -> list[File]:
-        """Lists a chat's files, the newest first."""
+    async def of_chat(self, chat_id: str, owner: str, *origins: Origin) -> list[File]:
+        """Lists a chat's files, or those of some origins, the newest first."""
         query = sa.select(files).where(files.c.chat_id == chat_id, files.c.owner == owner)
-        if origin:
-            query = query.where(files.c.origin == origin)
+        if origins:
+            query = query.where(files.c.origin.in_(origins))
         rows = await self._db.read(lambda c: c.execute(query.order_by(files.c.created_at.desc())).all())
         return [File(**row._mapping) for row in rows]
 
@@ -136,14 +141,8 @@ class FileStore:
 
     async def remove(self, chat_id: str, file_ids: Sequence[str]) -> None:
         """Takes back uploads that no message came to name."""
-
-        def work(connection: sa.Connection) -> None:
-            ours = sa.delete(files).where(files.c.chat_id == chat_id, files.c.id.in_(file_ids))
-            for row in connection.execute(ours.returning(files)).all():
-                chats.withdraw_notice(connection, chat_id, _notice(File(**row._mapping)))
-
         if file_ids:
-            await self._db.write(work)
+            await self._db.write(lambda connection: delete_rows(connection, chat_id, file_ids))
             await self.discard(file_ids)
 
     async def discard(self, file_ids: Sequence[str]) -> None:
@@ -170,13 +169,43 @@ def _stored(sheet: Sheet) -> dict[str, Any]:
     return sheet.summary() | {"notes_ko": [note.ko for note in sheet.notes]}
 
 
-def _notice(file: File) -> str:
+def notice(file: File) -> str:
     return f"The user attached {file.describe()}."
+
+
+def delete_rows(connection: sa.Connection, chat_id: str, file_ids: Sequence[str]) -> list[File]:
+    """Deletes files in the caller's transaction, and returns them. `discard` them after the commit."""
+    ours = sa.delete(files).where(files.c.chat_id == chat_id, files.c.id.in_(file_ids))
+    deleted = [File(**row._mapping) for row in connection.execute(ours.returning(files))]
+    for file in deleted:
+        chats.withdraw_notice(connection, chat_id, notice(file))
+    return deleted
+
+
+_FOR_MESSAGE = (
+    sa.select(files)
+    .where(files.c.chat_id == sa.bindparam("chat"))
+    .where(sa.or_(files.c.origin == "unsent", files.c.id.in_(sa.bindparam("named", expanding=True))))
+    .order_by(files.c.created_at)
+)
+
+
+def for_message(connection: sa.Connection, chat_id: str, named: Sequence[str]) -> list[File]:
+    """Returns the files that go with a message: those that it names, and the chat's unsent ones."""
+    return [
+        File(**row._mapping) for row in connection.execute(_FOR_MESSAGE, {"chat": chat_id, "named": named})
+    ]
+
+
+def mark_sent(connection: sa.Connection, sent: Sequence[File]) -> None:
+    if sent:
+        ids = [file.id for file in sent]
+        connection.execute(sa.update(files).where(files.c.id.in_(ids)).values(origin="upload"))
 
 
 def _require_room(connection: sa.Connection, chat_id: str, owner: str) -> None:
     chats.get(connection, chat_id, owner)
-    uploads = sa.select(sa.func.count()).where(files.c.chat_id == chat_id, files.c.origin == "upload")
+    uploads = sa.select(sa.func.count()).where(files.c.chat_id == chat_id, files.c.origin.in_(UPLOADS))
     if (connection.scalar(uploads) or 0) >= FILES_PER_CHAT:
         raise Conflict(
             "too_many_files",

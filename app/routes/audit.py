@@ -5,14 +5,15 @@ import io
 import re
 from collections.abc import AsyncIterator, Iterable
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, StringConstraints
 from starlette.responses import Response, StreamingResponse
 
 from ..core.phrases import localize
+from ..core.text import storable
 from ..storage import audit
-from .http.endpoint import Api, Input, Name, Text, UserRequest
+from .http.endpoint import Api, Input, Name, UserRequest
 
 api = Api("Audit")
 
@@ -23,7 +24,7 @@ _FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[ "]*[=+\-@＝＋－＠\t\r])""
 class AuditFilter(Input):
     since: datetime | None = Field(None, description="Inclusive. UTC, unless it names a zone.")
     until: datetime | None = Field(None, description="Exclusive.")
-    user: Text | None = Field(None, max_length=300)
+    user: Annotated[str, StringConstraints(max_length=300), AfterValidator(storable)] | None = None
     action: Name | None = None
     outcome: Literal["ok", "error", "blocked", "unknown"] | None = None
     environment: Name | None = None

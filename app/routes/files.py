@@ -10,7 +10,7 @@ from starlette.responses import Response
 from ..core.config import UPLOAD_BYTES
 from ..core.errors import BadInput, NotFound, TooLarge
 from ..core.phrases import Language, Phrase, localize
-from ..files.store import File
+from ..files.store import UPLOADS, File, Origin
 from .http.endpoint import Api, Input, UserRequest, download
 
 api = Api("Files")
@@ -49,11 +49,16 @@ class FileView(BaseModel):
     def of(cls, file: File, language: Language) -> "FileView":
         sheets = [SheetView.of(summary, language) for summary in file.summaries()] or None
         created_at = datetime.fromtimestamp(file.created_at, UTC)
-        return cls.model_validate(vars(file) | {"sheets": sheets, "created_at": created_at})
+        origin = "upload" if file.origin in UPLOADS else file.origin
+        return cls.model_validate(vars(file) | {"sheets": sheets, "created_at": created_at, "origin": origin})
 
 
 class FileList(BaseModel):
     items: list[FileView]
+
+
+class HowToAttach(BaseModel):
+    draft: bool = Field(False, description="Only a message that names it sends it, not simply the next one.")
 
 
 class WhichRows(Input):
@@ -73,7 +78,7 @@ class Rows(BaseModel):
 
 
 @api.route("POST /v1/chats/{id}/files", status=201, max_bytes=UPLOAD_BYTES + 64 * 1024, extra=_MULTIPART)
-async def upload_file(request: UserRequest) -> FileView:
+async def upload_file(request: UserRequest, query: HowToAttach) -> FileView:
     """Attach a file of up to 50 MB: a spreadsheet, a PDF, a Word document, or text."""
     services, user = request.services, request.principal.user
     await services.chats.get(request.principal, request.id)
@@ -90,7 +95,8 @@ async def upload_file(request: UserRequest) -> FileView:
         if (upload.size or 0) > UPLOAD_BYTES:
             raise TooLarge("too_large", Phrase("The file is larger than 50 MB.", "파일이 50MB보다 큽니다."))
         name, data = upload.filename or "", await upload.read()
-    return FileView.of(await services.files.add(request.id, user, name, data), request.language)
+    origin: Origin = "draft" if query.draft else "unsent"
+    return FileView.of(await services.files.add(request.id, user, name, data, origin), request.language)
 
 
 @api.route("GET /v1/chats/{id}/files")
@@ -106,6 +112,12 @@ async def list_files(request: UserRequest) -> FileList:
 async def get_file(request: UserRequest) -> FileView:
     """A file's name, size and sheets."""
     return FileView.of(await request.services.files.get(request.id, request.principal.user), request.language)
+
+
+@api.route("DELETE /v1/files/{id}", status=204)
+async def delete_file(request: UserRequest) -> None:
+    """Delete a file from storage, search, SQL and later model requests."""
+    await request.services.chats.delete_file(request.principal, request.id)
 
 
 @api.route("GET /v1/files/{id}/content", media="application/octet-stream")

@@ -57,8 +57,15 @@ class Hits(BaseModel):
     gaps: list[str] = Field(description="Why a better passage may have been missed.")
 
 
+class Correction(Input):
+    field: Name
+    found: Name = Field(description="The value that an extraction quarantined.")
+    value: Text = Field(description="What a person accepted in its place.")
+
+
 class Metadata(Input):
     metadata: dict[Name, Text | bool | int | list[Text]] = Field(max_length=100)
+    corrections: list[Correction] = Field([], max_length=1000, exclude_if=lambda given: not given)
 
 
 @api.route("GET /v1/files/{id}/metadata")
@@ -66,16 +73,21 @@ async def get_metadata(request: UserRequest) -> Metadata:
     """The named values that searches can filter this file by."""
     services = request.services
     file = await services.files.get(request.id, request.principal.user)
-    return Metadata.model_construct(metadata=await services.search.metadata(file))
+    corrections = [
+        Correction(field=field, found=found, value=value)
+        for field, found, value in await services.search.corrections(file)
+    ]
+    return Metadata.model_construct(metadata=await services.search.metadata(file), corrections=corrections)
 
 
 @api.route("PATCH /v1/files/{id}/metadata")
 async def change_metadata(request: UserRequest, body: Metadata) -> Metadata:
     """Set named values, such as one that an extraction quarantined. Other names stay as they are."""
     services = request.services
-    await services.search.annotate(
-        await services.files.get(request.id, request.principal.user), body.metadata
-    )
+    file = await services.files.get(request.id, request.principal.user)
+    await services.search.annotate(file, body.metadata)
+    if body.corrections:
+        await services.search.note_corrections(file, [(c.field, c.found, c.value) for c in body.corrections])
     return await get_metadata(request)
 
 

@@ -22,6 +22,7 @@ _LINE_BYTES = 8000
 class WorkspaceView(BaseModel):
     index: str = Field(description="Markdown that says where to pick up.")
     plan: views.PlanView | None = Field(description="The newest.")
+    resumable: list[int] = Field(description="The plans that `/resume NUMBER` would take up now.")
     results: list[Result]
     claims: list[Claim]
 
@@ -47,11 +48,18 @@ class Passage(BaseModel):
 async def get_workspace(request: UserRequest) -> WorkspaceView:
     """The newest plan, the results and the claims."""
     workspace, busy = await request.services.chats.workspace(request.principal, request.id)
-    plan = views.plan_view(workspace, workspace.plan) if workspace.plan else None
+    plan = views.plan_view(workspace, workspace.plan, request.language) if workspace.plan else None
     if plan and busy and plan.status == "stopped":
         plan.status = "running"
+    resumable = [] if busy else [each.number for each in workspace.resumable]
+    if plan:
+        plan.can.resume = plan.number in resumable
     return WorkspaceView(
-        index=views.index(workspace), plan=plan, results=workspace.all(Result), claims=workspace.all(Claim)
+        index=views.index(workspace),
+        plan=plan,
+        resumable=resumable,
+        results=workspace.all(Result),
+        claims=workspace.all(Claim),
     )
 
 

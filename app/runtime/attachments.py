@@ -46,7 +46,7 @@ async def store(files: FileStore, chat: Chat, attachments: Sequence[Attachment])
             new.append(_decoded(each))
     for name, data in new[1:]:
         await files.check(name, data)
-    return known + [(await files.add(chat.id, chat.owner, name, data)).id for name, data in new]
+    return known + [(await files.add(chat.id, chat.owner, name, data, "draft")).id for name, data in new]
 
 
 def _decoded(attachment: Attachment) -> tuple[str, bytes]:

@@ -9,17 +9,17 @@ from typing import TypeVar
 import sqlalchemy as sa
 
 from ..changes.service import Changes
-from ..core.errors import BadInput, NotFound
+from ..core.errors import BadInput, Conflict, NotFound
 from ..core.events import Entry
 from ..core.identity import Caller, Principal
 from ..core.phrases import Language, Phrase
 from ..core.text import storable
-from ..files.store import FileStore
+from ..files.store import UNSENT, FileStore, delete_rows
 from ..packs.pack import Pack
-from ..sessions import chats, log, ratings, runs
+from ..sessions import chats, deleted_files, log, ratings, runs
 from ..sessions.chats import Chat
 from ..sessions.runs import Run
-from ..sessions.workspace import Workspace
+from ..sessions.workspace import Result, Workspace
 from ..storage import audit
 from ..storage.database import Database
 from ..upstream.channels import ChannelDirectory, ChannelInfo
@@ -189,6 +189,24 @@ class Chats:
     async def delete(self, user: Principal, chat_id: str) -> None:
         await self._files.discard(await self._write(user, chat_id, lambda c, chat: self.erase(c, chat, user)))
 
+    async def delete_file(self, user: Principal, file_id: str) -> None:
+        """Deletes a file. One that a run may have seen is deleted only while its chat is idle."""
+        file = await self._files.get(file_id, user.user)
+        if file.id in await self._read(user, file.chat_id, _results):
+            detail = Phrase(
+                f"{file.name} is a result that the chat's plans read. It is deleted with the chat.",
+                f"{file.name} 파일은 이 대화의 계획이 읽는 결과물입니다. 대화를 삭제하면 함께 삭제됩니다.",
+            )
+            raise Conflict("file_in_use", detail)
+
+        def work(connection: sa.Connection, chat: Chat) -> None:
+            if any(each.origin not in UNSENT for each in delete_rows(connection, chat.id, [file.id])):
+                chats.require_idle(chat)
+                deleted_files.forget(connection, chat, file.id)
+
+        await self._write(user, file.chat_id, work)
+        await self._files.discard([file.id])
+
     async def delete_if_unused(self, user: Principal, chat_id: str) -> None:
         """Deletes a chat that has never had a run, without a record in the audit trail."""
         with suppress(NotFound):
@@ -210,3 +228,7 @@ class Chats:
 
     async def _write(self, user: Principal, chat_id: str, work: Callable[[sa.Connection, Chat], T]) -> T:
         return await self._db.write(lambda c: work(c, chats.get(c, chat_id, user.user, lock=True)))
+
+
+def _results(connection: sa.Connection, chat: Chat) -> set[str]:
+    return {result.file_id for result in Workspace.load(connection, chat.id).all(Result)}

@@ -13,7 +13,7 @@ from ..core.phrases import Phrase, localize
 from ..core.text import compact_json
 from ..features.channels import switch_to
 from ..features.context import RunContext
-from ..files.store import FileStore
+from ..files.store import FileStore, for_message
 from ..sessions import chats, runs
 from ..sessions.chats import Chat
 from ..sessions.lease import Leases
@@ -22,7 +22,7 @@ from ..storage import tables
 from ..storage.database import Database
 from ..upstream.channels import ChannelInfo
 from .chats import ChatOptions, Chats
-from .intake import attached_to, open_turn, require_sendable
+from .intake import open_turn, require_sendable
 from .runs.manager import Runs
 
 QUEUED_PER_CHAT = 200
@@ -112,7 +112,7 @@ class Inbound:
         try:
             for name, data in event.attachments:
                 try:
-                    files.append((await self._files.add(chat.id, chat.owner, name, data)).id)
+                    files.append((await self._files.add(chat.id, chat.owner, name, data, "draft")).id)
                 except Unavailable:
                     raise
                 except Problem as problem:
@@ -139,10 +139,8 @@ async def open_event(context: RunContext) -> None:
         await switch_to(journal, ChannelInfo(run.input["channel"], run.input["channel_name"]))
     opened = any(entry.kind == "user" and not entry.step for entry in journal.entries)
     if not opened and "retry_of" not in run.input:
-        attached = await services.db.read(
-            lambda connection: attached_to(connection, chat, run.input["files"])
-        )
-        drafts, record = open_turn(new := replace(chat), run, attached)
+        files = await services.db.read(lambda c: for_message(c, chat.id, run.input["files"]))
+        drafts, record = open_turn(new := replace(chat), run, files)
         for each in run.input["skipped"]:
             unread = compact_json({"name": each["name"], "reason": each["reason"]})
             drafts.append(Draft("note", {"text": f"An attachment could not be read: {unread}"}))

@@ -14,6 +14,7 @@ from ..core.events import Draft, User
 from ..core.identity import Caller, Principal
 from ..core.phrases import Phrase
 from ..core.text import compact_json, language_of, new_id, storable
+from ..files.store import UNSENT, File, for_message, mark_sent, notice
 from ..guardrails.redaction import redact
 from ..sessions import chats, log, runs
 from ..sessions.chats import Chat
@@ -82,8 +83,11 @@ class Intake:
             chats.require_idle(chat)
             run = choose(connection, chat)
             self._admit(connection, chat, run)
+            files = for_message(connection, chat.id, run.input["files"])
+            if "retry_of" not in run.input:
+                _require_all(files, run.input["files"])
             lease = self._leases.take(connection, chat, run)
-            opening, record = open_turn(chat, run, attached_to(connection, chat, run.input["files"]))
+            opening, record = open_turn(chat, run, files)
             record(connection)
             drafts = [Draft("started", {"kind": run.kind}), *opening]
             lease.entries = log.place(drafts, run.id, lease.last_seq)
@@ -131,7 +135,7 @@ def require_sendable(text: str, has_files: bool) -> None:
         )
 
 
-def open_turn(chat: Chat, run: Run, attached: list[dict[str, Any]]) -> tuple[list[Draft], Work[None]]:
+def open_turn(chat: Chat, run: Run, files: list[File]) -> tuple[list[Draft], Work[None]]:
     """Returns the entries that put a message before the model, with whatever has changed since the last
     message, and the work that must be committed with them. It changes `chat`, so a run passes a copy.
 
@@ -139,6 +143,12 @@ def open_turn(chat: Chat, run: Run, attached: list[dict[str, Any]]) -> tuple[lis
     """
     text, facts, read = run.input["text"], situation(chat), len(chat.notices)
     notes = ([facts] if facts != chat.told else []) + chat.notices.splitlines()
+    arriving = [file for file in files if file.origin in UNSENT]
+    notes += map(notice, arriving)
+    shown = {
+        file.id: {"id": file.id, "name": file.name, "size": file.size, "kind": file.kind} for file in files
+    }
+    attached: list[dict[str, Any]] = [shown[each] for each in run.input["files"] if each in shown]
     drafts = []
     if "retry_of" in run.input:
         notes.append("The user asks you to try their last message again. Do not repeat what is already done.")
@@ -157,6 +167,7 @@ def open_turn(chat: Chat, run: Run, attached: list[dict[str, Any]]) -> tuple[lis
     chat.told, chat.notices = facts, ""
 
     def record(connection: sa.Connection) -> None:
+        mark_sent(connection, arriving)
         if read:
             # Only what was read goes: a notice may have been added since.
             chats.update(connection, chat.id, notices=sa.func.substr(tables.chats.c.notices, read + 1))
@@ -177,20 +188,13 @@ def situation(chat: Chat) -> str:
     return f"Today is {today}. This chat's channel is {channel}, in the environment {chat.environment}."
 
 
-def attached_to(connection: sa.Connection, chat: Chat, file_ids: list[str]) -> list[dict[str, Any]]:
-    if not file_ids:
-        return []
-    files = tables.files
-    query = sa.select(files.c.id, files.c.name, files.c.size, files.c.kind)
-    rows = connection.execute(query.where(files.c.chat_id == chat.id, files.c.id.in_(file_ids)))
-    found = {row.id: dict(row._mapping) for row in rows}
-    for file_id in file_ids:
-        if file_id not in found:
-            raise NotFound(
-                "file_not_found",
-                Phrase(
-                    f"There is no file {file_id} in this chat. Upload it here first.",
-                    f"이 대화에는 {file_id} 파일이 없습니다. 먼저 이 대화에 업로드하세요.",
-                ),
-            )
-    return [found[file_id] for file_id in file_ids]
+def _require_all(found: list[File], named: list[str]) -> None:
+    known = {file.id for file in found}
+    if missing := next((each for each in named if each not in known), None):
+        raise NotFound(
+            "file_not_found",
+            Phrase(
+                f"There is no file {missing} in this chat. Upload it here first.",
+                f"이 대화에는 {missing} 파일이 없습니다. 먼저 이 대화에 업로드하세요.",
+            ),
+        )

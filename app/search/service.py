@@ -12,7 +12,7 @@ from cachetools import TTLCache
 from ..core.errors import BadInput, Problem, Unavailable
 from ..core.phrases import Phrase, joined
 from ..core.text import fold, language_of, storable
-from ..files.store import File, FileStore
+from ..files.store import UNSENT, UPLOADS, File, FileStore
 from ..storage.database import Database
 from . import ranking
 from .chat_index import MAX_PASSAGES, ChatIndex, IndexedSource
@@ -87,13 +87,17 @@ class Search:
         filters: Filters | None = None,
         knowledge: Knowledge | None = None,
         limit: int = BEST,
+        unsent: bool = False,
     ) -> Results:
-        """Finds passages. `queries` are wordings of one question; the reranker reads the first."""
+        """Finds passages. `queries` are wordings of one question; the reranker reads the first.
+
+        With `unsent`, it also searches the uploads that no message has taken yet.
+        """
         queries, filters, knowledge = checked(queries), filters or Filters(), knowledge or Knowledge()
         if filters.file_id:
             files = [await self._files.get(filters.file_id, owner, chat_id)]
         else:
-            files = await self._files.of_chat(chat_id, owner, "upload")
+            files = await self._files.of_chat(chat_id, owner, "upload", *(UNSENT if unsent else ()))
         articles = knowledge.articles
         if wanted := pairs(filters.metadata):
             known = await self._stored.metadata([file.id for file in files])
@@ -141,11 +145,18 @@ class Search:
             )
         await self._stored.put_metadata(file.id, {fold(name): value for name, value in metadata.items()})
 
+    async def note_corrections(self, file: File, corrections: Sequence[tuple[str, str, str]]) -> None:
+        """Remembers, for each name and extracted value, the value that a person accepted in its place."""
+        await self._stored.put_corrections(file.id, corrections)
+
+    async def corrections(self, file: File) -> list[tuple[str, str, str]]:
+        return await self._stored.corrections(file.id)
+
     async def metadata(self, file: File) -> dict[str, Any]:
         return (await self._stored.metadata([file.id])).get(file.id, {})
 
     def added(self, file: File) -> None:
-        if file.origin == "upload" and sum(sheet["rows"] for sheet in file.sheets or ()) <= _EAGER_ROWS:
+        if file.origin in UPLOADS and sum(sheet["rows"] for sheet in file.sheets or ()) <= _EAGER_ROWS:
             self._indexer.take_file(self._chat_index(file.chat_id), file)
 
     async def discarded(self, file_ids: Sequence[str]) -> None:

@@ -18,6 +18,8 @@ from .passages import Passage
 
 CHANNEL = "channel:"
 _CHANNEL_SECONDS = 30 * 86_400
+_CORRECTION = " "
+"""Starts the name of a metadata row that holds a correction. A real name is folded, and so never does."""
 _OF_FILE = (search_parts.c.file_id, search_vectors.c.scope, file_metadata.c.file_id)
 
 
@@ -54,8 +56,21 @@ class Stored:
         query = sa.select(file_metadata).where(file_metadata.c.file_id.in_(file_ids))
         found: dict[str, dict[str, Any]] = defaultdict(dict)
         for row in await self._db.read(lambda connection: connection.execute(query).all()):
-            found[row.file_id][row.name] = row.value
+            if not row.name.startswith(_CORRECTION):
+                found[row.file_id][row.name] = row.value
         return found
+
+    async def corrections(self, file_id: str) -> list[tuple[str, str, str]]:
+        columns = file_metadata.c
+        query = sa.select(columns.name, columns.value).where(
+            columns.file_id == file_id, columns.name.startswith(_CORRECTION)
+        )
+        rows = await self._db.read(lambda connection: connection.execute(query).all())
+        return sorted((*json.loads(name), value) for name, value in rows)
+
+    async def put_corrections(self, file_id: str, corrections: Sequence[tuple[str, str, str]]) -> None:
+        rows = {_CORRECTION + compact_json([name, found]): value for name, found, value in corrections}
+        await self.put_metadata(file_id, rows)
 
     async def put_metadata(self, file_id: str, values: Mapping[str, Any]) -> None:
         insert = self._db.insert(file_metadata)

@@ -3,12 +3,13 @@
 A result's body is a File. Everything here is a small item, and none of it belongs to any one model.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, Literal, TypeVar
 
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
+from ..core.phrases import Phrase, joined, localize
 from ..storage.tables import workspace
 
 UNKNOWN = "UNKNOWN"
@@ -61,6 +62,21 @@ class Marker(Item):
     note: str = ""
     blockers: list[str] = Field(default_factory=list)
     files: list[str] = Field(default_factory=list)
+    korean: dict[str, str] = Field(default_factory=dict)
+    """The Korean of the note and the blockers, by their English, where the server wrote them."""
+
+    def explain(self, note: str, blockers: Sequence[str] = ()) -> None:
+        """Sets the note and the blockers, keeping both languages of a phrase."""
+        self.note, self.blockers = str(note), [str(each) for each in blockers]
+        self.korean = {str(each): ko for each in (note, *blockers) if (ko := localize(each, "ko")) != each}
+
+    def worded(self, text: str) -> Phrase:
+        """Returns the note or a blocker in both languages."""
+        return Phrase(text, self.korean.get(text, text))
+
+    @property
+    def why(self) -> Phrase:
+        return joined(map(self.worded, self.blockers)) or self.worded(self.note)
 
     @property
     def key(self) -> str:
@@ -126,13 +142,19 @@ class Workspace:
 
     @property
     def unfinished(self) -> Plan | None:
-        """The newest unfinished plan, unless a newer plan has one of its remaining scenes."""
+        """The plan that a resume takes up when it names none."""
+        return next(iter(self.resumable), None)
+
+    @property
+    def resumable(self) -> list[Plan]:
+        """The unfinished plans, the newest first, less those with a remaining scene that a newer plan has."""
+        plans = []
         later: set[str] = set()
         for plan in reversed(self.all(Plan)):
             if (left := self._scenes_left(plan)) and not left & later:
-                return plan
+                plans.append(plan)
             later |= {step.scene for step in plan.steps}
-        return None
+        return plans
 
     def results(self, name: str) -> list[Result]:
         return [result for result in self.all(Result) if result.name == name]

@@ -12,12 +12,13 @@ from ...core.identity import Caller
 from ...core.phrases import Language, Phrase, joined, localize
 from ...core.text import new_id
 from ...files.workbook import write_workbook
+from ...packs.pack import Pack
 from ...records.shape import Shape
 from ..channels import ChosenChannel, note_read
 from ..command import command
 from ..context import RunContext
 from ..replies import FileCard, escape, propose, say_preview
-from ..resources import find_importable, why_not_importable
+from ..resources import find_resource, why_not_importable
 from .activity import Comparison, compared
 from .differences import Difference, compare
 
@@ -150,7 +151,7 @@ async def copy_records(context: RunContext, text: str) -> None:
             f"복사할 대상({names})과 원본 채널을 적어 주세요: /copy RESOURCE FROM.",
         )
         raise BadInput("bad_command", detail)
-    shape = find_importable(pack, resource)
+    shape = _find_copyable(pack, resource)
     here, source = await _two_places(context, "", re.sub(r"(?i)^from ", "", origin))
     difference = await compare(services.db, services.gateway, shape.name, here.caller, source.caller)
     notes = []
@@ -170,6 +171,16 @@ async def copy_records(context: RunContext, text: str) -> None:
         return
     title = Phrase(f"Copy {shape.name} from {source}", f"{source}에서 {shape.name} 복사")
     await say_preview(context, await propose(context, "copy", title, records, notes))
+
+
+def _find_copyable(pack: Pack, text: str) -> Shape:
+    shape = find_resource(pack, text)
+    if why := why_not_importable(shape):
+        detail = Phrase(
+            f"{shape.name} cannot be copied: {why}.", f"{shape.name} 항목은 복사할 수 없습니다. {why.ko}."
+        )
+        raise BadInput("not_importable", detail)
+    return shape
 
 
 def _wanted(shape: Shape, difference: Difference) -> list[DesiredRecord]:

@@ -1,10 +1,10 @@
 """`/import`: proposes the rows of a spreadsheet as a change set."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from ...changes.plan.proposing import Proposal
 from ...core.errors import BadInput
-from ...core.phrases import Phrase
+from ...core.phrases import Phrase, joined
 from ...files.store import File
 from ...records.snapshot import Reader
 from ..command import command
@@ -28,9 +28,12 @@ async def read_sheets(
     return found
 
 
-async def propose_records(context: RunContext, found: FileImport) -> Proposal:
+async def propose_records(context: RunContext, found: FileImport, files: Sequence[File] = ()) -> Proposal:
+    """Proposes what was read from one file, or from several `files`."""
+    used = {each.file_id for each in found.records}
+    names = ", ".join(file.name for file in files if file.id in used) or found.file.name
     into = ", ".join(dict.fromkeys(each.resource or "" for each in found.records))
-    title = Phrase(f"Import {found.file.name} into {into}", f"{found.file.name} → {into} 가져오기")
+    title = Phrase(f"Import {names} into {into}", f"{names} → {into} 가져오기")
     return await propose(context, "import", title, found.records, found.warnings)
 
 
@@ -41,7 +44,6 @@ async def propose_records(context: RunContext, found: FileImport) -> Proposal:
 )
 async def import_newest(context: RunContext, resource: str) -> None:
     sheets = [file for file in await context.uploads() if file.kind == "sheet"]
-    attached = [file for file in sheets if file.id in context.journal.run.input.get("files", ())]
     if not sheets:
         detail = Phrase(
             "This chat has no spreadsheet yet. Attach one, then send /import.",
@@ -49,5 +51,44 @@ async def import_newest(context: RunContext, resource: str) -> None:
         )
         raise BadInput("no_sheet", detail)
     context.require_editor()
-    found = await read_sheets(context, (attached or sheets)[0], resource or None)
-    await say_preview(context, await propose_records(context, found))
+    named = context.journal.run.input.get("files", ())
+    if attached := [file for file in reversed(sheets) if file.id in named]:
+        found = await _read_all(context, attached, resource or None)
+    else:
+        found = await read_sheets(context, sheets[0], resource or None)
+        found.warnings += _passed_over(context, sheets)
+    await say_preview(context, await propose_records(context, found, attached))
+
+
+async def _read_all(context: RunContext, files: Sequence[File], resource: str | None) -> FileImport:
+    """Reads several files as one import. A file that does not fit gets a warning, unless none fits."""
+    whole = FileImport(files[0])
+    unfit: list[BadInput] = []
+    for file in files:
+        try:
+            found = await read_sheets(context, file, resource)
+        except BadInput as problem:
+            unfit.append(problem)
+            left = Phrase(f"{file.name} is not imported.", f"{file.name} 파일은 가져오지 않았습니다.")
+            whole.warnings.append(joined([left, problem.detail]))
+        else:
+            whole.records += found.records
+            whole.warnings += found.warnings
+    if len(unfit) == len(files):
+        raise BadInput(unfit[0].code, joined(whole.warnings[:3], "\n\n")) if files[1:] else unfit[0]
+    return whole
+
+
+def _passed_over(context: RunContext, sheets: Sequence[File]) -> list[Phrase]:
+    """Warns of the sheets that came since the last message, as the newest did, but are not imported."""
+    told = "\n".join(entry.data["text"] for entry in context.journal.entries if entry.kind == "note")
+    if not (others := ", ".join([file.name for file in sheets[1:] if file.id in told][:10])):
+        return []
+    return [
+        Phrase(
+            f"Only the newest sheet, {sheets[0].name}, is imported, and not {others}. "
+            "To import several, name them in the message's `files`.",
+            f"가장 최근 시트({sheets[0].name})만 가져오고 {others} 파일은 가져오지 않았습니다. "
+            "여러 개를 가져오려면 메시지의 `files`에 모두 지정하세요.",
+        )
+    ]

@@ -5,15 +5,17 @@ the browser that the API sent back. A link alone binds nothing, whoever sent it 
 """
 
 from contextlib import suppress
+from typing import Annotated
 from urllib.parse import parse_qs, urlencode, urlsplit
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 from starlette.responses import Response
 
 from ...core.errors import BadInput, Problem
 from ...core.phrases import Phrase
+from ...core.text import storable
 from ...upstream.auth.tokens import STATE_SECONDS
-from ..http.endpoint import Api, Input, Name, PublicRequest, Text, UserRequest
+from ..http.endpoint import Api, Input, Name, PublicRequest, UserRequest
 from .oauth_redirects import Callback, begin_flow, end_flow, page, problems_as_page, read_flow
 
 api = Api("Connections")
@@ -44,8 +46,8 @@ class ConnectLink(BaseModel):
 
 
 class Confirmation(Input):
-    state: Text = Field(max_length=4000)
-    code: Text = Field(min_length=1, max_length=8000)
+    state: Annotated[str, Field(max_length=4000), AfterValidator(storable)]
+    code: Annotated[str, Field(min_length=1, max_length=8000), AfterValidator(storable)]
     chat: Name | None = Field(None, description="Its waiting run resumes.")
 
 

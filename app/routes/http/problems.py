@@ -36,7 +36,12 @@ class ProblemDocument(BaseModel):
 
 
 def language_asked(request: Request) -> Language:
-    """Returns Korean if `Accept-Language` prefers it to English. Of equal weights, the first counts."""
+    """Returns Korean if `Accept-Language` prefers it to English. Of equal weights, the first counts.
+
+    A link cannot set a header, so `?language=` comes before it.
+    """
+    if (chosen := request.query_params.get("language")) in ("en", "ko"):
+        return "ko" if chosen == "ko" else "en"
     asked = _ASKED.findall(request.headers.get("accept-language", "").lower())
     name, weight = max(asked, key=lambda each: float(each[1] or 1), default=("en", ""))
     return "ko" if name == "ko" and float(weight or 1) else "en"

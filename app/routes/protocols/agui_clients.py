@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, StrictBool
 from starlette.responses import Response
 
 from ...core.errors import BadInput, Conflict, Forbidden, NotFound
+from ...core.events import Cursor
 from ...core.phrases import Phrase
 from ...runtime.attachments import Attachment
 from ...runtime.threads import Answered, Message
@@ -81,9 +82,11 @@ async def run_agui(request: UserRequest, body: AguiInput) -> Response:
     started = {"type": "RUN_STARTED", **ids} | ({"metadata": {"chatId": chat_id}} if chat_id else {})
 
     async def frames() -> AsyncIterator[bytes]:
-        yield "".join(map(frame, [started, *history])).encode()
+        yield "".join(frame(event, Cursor()) for event in (started, *history)).encode()
         async for batch in threads.merged_events(request, followed, [each.change.id for each in answers]):
-            yield "".join(frame(e | ids if e["type"] == "RUN_FINISHED" else e) for e in batch).encode()
+            yield "".join(
+                frame(e | ids if e["type"] == "RUN_FINISHED" else e, at) for at, e in batch
+            ).encode()
 
     return respond(request.services, frames())
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, StrictBool
 from starlette.responses import Response
 
 from ...core.errors import BadInput, Conflict, Forbidden, NotFound
+from ...core.events import Cursor
 from ...core.phrases import Phrase, localize
 from ...runtime.attachments import Attachment
 from ...runtime.threads import Answered, Message
@@ -142,13 +143,16 @@ def _reply(request: UserRequest, run: Run) -> Response:
 
 
 def _stream(
-    request: UserRequest, opening: Sequence[Chunk], encoder: "_Encoder", batches: AsyncIterator[list[Event]]
+    request: UserRequest,
+    opening: Sequence[Chunk],
+    encoder: "_Encoder",
+    batches: AsyncIterator[list[tuple[Cursor, Event]]],
 ) -> Response:
     async def frames() -> AsyncIterator[bytes]:
-        yield "".join(map(frame, [*opening, {"type": "start-step"}])).encode()
+        yield "".join(frame(chunk, Cursor()) for chunk in [*opening, {"type": "start-step"}]).encode()
         async for batch in batches:
-            if chunks := [chunk for event in batch for chunk in encoder.chunks(event)]:
-                yield "".join(map(frame, chunks)).encode()
+            if framed := [frame(chunk, at) for at, event in batch for chunk in encoder.chunks(event)]:
+                yield "".join(framed).encode()
         yield b"data: [DONE]\n\n"
 
     return respond(request.services, frames(), {"x-vercel-ai-ui-message-stream": "v1"})

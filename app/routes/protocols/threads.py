@@ -39,25 +39,27 @@ class Setup(BaseModel):
 
 async def merged_events(
     request: UserRequest, followed: Sequence[Run], changes: Sequence[str] = ()
-) -> AsyncIterator[list[Event]]:
+) -> AsyncIterator[list[tuple[Cursor, Event]]]:
     """Yields the runs' events as those of one run, without its start and with one terminal event.
 
     Before it, each change set that was shown or is among `changes` is shown as it now stands. Those that
-    wait for this user make the outcome an interrupt.
+    wait for this user make the outcome an interrupt. Each event comes with its position in the chat's log.
     """
     shown: dict[str, Any] = dict.fromkeys(changes)
     endings: list[Event] = []
+    at = Cursor()
     cut_off = {"type": "RUN_ERROR", "code": "stream_ended", "message": localize(_CUT_OFF, request.language)}
     for run in followed:
         endings.append(cut_off)
         async with aclosing(follow(request.services, run, Cursor())) as batches:
             async for batch in batches:
                 passed = []
-                for _, event in batch:
+                for position, event in batch:
+                    at = position
                     if event["type"] in ("RUN_FINISHED", "RUN_ERROR"):
                         endings[-1] = event
                     elif event["type"] != "RUN_STARTED" and event is not RECONNECT:
-                        passed.append(event)
+                        passed.append((at, event))
                     if event.get("activityType") == "change_set" and "content" in event:
                         shown[event["messageId"]] = event["content"]
                 if passed:
@@ -77,7 +79,7 @@ async def merged_events(
                 interrupts.append(_interrupt(change))
     if interrupts and ending.get("outcome") == success["outcome"]:
         ending = ending | {"outcome": {"type": "interrupt", "interrupts": interrupts}}
-    yield [*updates, ending]
+    yield [(at, event) for event in (*updates, ending)]
 
 
 def _interrupt(change: ChangeView) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from ...guardrails.dataflow import Step
 from ...packs.pack import Pack
 from ...packs.scenes import Scene
 from ...sessions.workspace import Workspace
-from .running import nothing_to_resume
+from .running import plan_to_resume
 from .transfer import take_over
 from .views import index, plan_view
 
@@ -32,7 +32,7 @@ def commands_of(pack: Pack) -> list[Command]:
         ),
         Command(
             "resume",
-            "",
+            "[PLAN]",
             Phrase("Go on with an unfinished plan", "끝나지 않은 계획을 이어서 실행합니다"),
             _resume,
         ),
@@ -62,9 +62,9 @@ async def route_to(scene: Scene, context: RunContext, task: str) -> None:
     context.agenda.steps, context.agenda.routed = steps, True
 
 
-async def _resume(context: RunContext, _: str) -> None:
-    if (await load_workspace(context)).unfinished is None:
-        raise nothing_to_resume()
+async def _resume(context: RunContext, text: str) -> None:
+    number = int(text[:18]) if text.isdecimal() else None
+    context.agenda.number = plan_to_resume(await load_workspace(context), number).number
     context.agenda.resume = context.agenda.routed = True
 
 
@@ -81,7 +81,7 @@ async def _show(context: RunContext, workspace: Workspace) -> None:
     if plan is None:
         await journal.say(Phrase("This chat has no workspace yet.", "아직 작업 공간이 없습니다."))
         return
-    view, chat = plan_view(workspace, plan), journal.chat.id
+    view, chat = plan_view(workspace, plan, journal.chat.language), journal.chat.id
     await journal.append(Draft("note", {"text": index(workspace)}))
     await journal.show(f"plan_{plan.number}_{journal.run.id}", view)
     done = sum(step.status == "done" for step in view.steps)

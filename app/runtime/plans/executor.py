@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...core.errors import Conflict, Problem
-from ...core.phrases import Phrase
+from ...core.phrases import Phrase, joined, reworded
 from ...guardrails.dataflow import Step, waits_for
 from ...sessions.workspace import Item, Marker
 from . import inputs, worker
@@ -81,7 +81,7 @@ async def _step(job: Job, step: int) -> str | None:
     except Problem as problem:
         if worker.ends_the_run(problem):
             raise
-        marker.note = job.localize(problem.detail)
+        marker.explain(problem.detail)
         await job.commit([marker])
         return None
     ended = {each.part for each in job.workspace.workers(job.plan, step)}
@@ -101,14 +101,14 @@ async def _step(job: Job, step: int) -> str | None:
     done = len(workers) - len(short)
     if not any(each.status == "failed" for each in short):
         marker.status = "done" if done else "blocked"
-    marker.note = job.localize(
-        Phrase(f"{done} of {len(parts)} parts are done.", f"{len(parts)}개 중 {done}개 완료.")
-    )
-    marker.blockers = [
-        f"{each.part}: {' '.join(each.blockers) or each.note}"[:300] for each in short[:_BLOCKERS]
+    blockers = [
+        reworded(joined([each.part or "", each.why], ": "), lambda text: text[:300])
+        for each in short[:_BLOCKERS]
     ]
-    if not parts:
-        marker.blockers = [job.localize(Phrase("There is nothing to work on.", "처리할 대상이 없습니다."))]
+    marker.explain(
+        Phrase(f"{done} of {len(parts)} parts are done.", f"{len(parts)}개 중 {done}개 완료."),
+        blockers if parts else [Phrase("There is nothing to work on.", "처리할 대상이 없습니다.")],
+    )
     await job.commit([marker])
     return None
 

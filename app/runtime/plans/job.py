@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ...core.events import Draft
-from ...core.phrases import localize
 from ...features.context import RunContext
 from ...files.store import File, Origin
 from ...packs.scenes import Scene
@@ -48,12 +47,8 @@ class Job:
             self.workspace = after
 
     def activity(self, workspace: Workspace) -> Draft:
-        view = plan_view(workspace, self.plan, self.running, self.parts)
+        view = plan_view(workspace, self.plan, self.context.journal.chat.language, self.running, self.parts)
         return view.draft(f"plan_{self.plan.number}_{self.context.journal.run.id}")
-
-    def localize(self, text: str) -> str:
-        """Returns a phrase in the chat's language, for a marker, which stores one text."""
-        return localize(text, self.context.journal.chat.language)
 
     async def save(self, name: str, text: str, origin: Origin) -> File:
         chat = self.context.journal.chat

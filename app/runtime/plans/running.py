@@ -2,7 +2,7 @@
 
 from ...core.errors import Conflict, Problem
 from ...core.events import Draft
-from ...core.phrases import Phrase, joined
+from ...core.phrases import Phrase, joined, localize, reworded
 from ...core.text import clip, compact_json, plain
 from ...features.context import RunContext
 from ...features.plans import load_workspace
@@ -15,9 +15,21 @@ from .views import CitedClaim, ClaimsView, PlanView, index, plan_view
 _REPLY_BYTES = 8 * 1024
 
 
-def nothing_to_resume() -> Conflict:
+def plan_to_resume(workspace: Workspace, number: int | None) -> Plan:
+    """Returns the plan of that number or, without one, the newest that can be resumed."""
+    if plan := next((each for each in workspace.resumable if number in (None, each.number)), None):
+        return plan
     detail = Phrase("This chat has no unfinished plan.", "이 대화에는 끝나지 않은 계획이 없습니다.")
-    return Conflict("nothing_to_resume", detail)
+    if named := next((each for each in workspace.all(Plan) if each.number == number), None):
+        detail = Phrase(
+            f"A newer plan has taken over the work of plan {number}.",
+            f"{number}번 계획의 작업은 더 새로운 계획이 이어받았습니다.",
+        )
+        if workspace.is_done(named):
+            detail = Phrase(f"Plan {number} is done already.", f"{number}번 계획은 이미 끝났습니다.")
+    elif number is not None:
+        detail = Phrase(f"This chat has no plan {number}.", f"이 대화에는 {number}번 계획이 없습니다.")
+    raise Conflict("nothing_to_resume", detail)
 
 
 async def interrupted(context: RunContext) -> bool:
@@ -48,16 +60,18 @@ async def run_plan(context: RunContext) -> bool:
     view = plan_view(job.workspace, plan)
     if view.status == "failed":
         step = next(step for step in view.steps if step.status == "failed")
-        why = " ".join([step.note, *step.blockers[:3]])
+        marker = job.workspace.marker(plan, step.number)
+        assert marker
+        why = joined(map(marker.worded, [marker.note, *marker.blockers[:3]]))
         detail = Phrase(
             f"Step {step.number} ({step.scene}) failed: {why} Retry, or /resume, goes on from there.",
-            f"{step.number}단계({step.scene}) 실패: {why} 재시도나 /resume 으로 이어서 실행합니다.",
+            f"{step.number}단계({step.scene}) 실패: {why.ko} 재시도나 /resume 으로 이어서 실행합니다.",
         )
         raise Problem("plan_failed", detail)
     if view.status == "done" and await _say_results(job):
         return True
     if plan.routed or context.services.scene_runner is None:
-        await journal.say(_outcome(view))
+        await journal.say(_outcome(job.workspace, plan))
         return True
     await journal.append()
     return False
@@ -84,8 +98,7 @@ def _plan(context: RunContext, workspace: Workspace) -> Plan:
         )
     if begun := _begun(context, workspace, even_if_done=agenda.after_crash):
         return begun
-    if (unfinished := workspace.unfinished) is None:
-        raise nothing_to_resume()
+    unfinished = plan_to_resume(workspace, agenda.number)
     plan = unfinished.model_copy(update={"origin": _origin(context)}, deep=True)
     # A late reply is what the reopened steps must now read. A bare /resume is not.
     if not agenda.routed and unfinished.origin != plan.origin:
@@ -106,8 +119,8 @@ async def _say_results(job: Job) -> bool:
             keys = set(citations(text))
             cited = [claim for claim in job.workspace.all(Claim) if claim.key in keys]
             if "grounded" in scene.checks and all(claim.source == UNKNOWN for claim in cited):
-                none = job.localize(Phrase("No evidence was found for this.", "근거를 찾지 못했습니다."))
-                text = f"**{none}**\n\n{text}"
+                none = Phrase("No evidence was found for this.", "근거를 찾지 못했습니다.")
+                text = f"**{localize(none, journal.chat.language)}**\n\n{text}"
             if any(entry.kind == "text" and entry.data["text"] == text for entry in journal.entries):
                 continue  # It was said before a crash.
             await journal.say(text)
@@ -117,8 +130,9 @@ async def _say_results(job: Job) -> bool:
     return bool(next(scene for scene in reversed(scenes) if scene.says or not scene.sends_back).says)
 
 
-def _outcome(view: PlanView) -> Phrase:
-    lines = [plain(step.note) for step in view.steps if step.note]
-    if blockers := [f"- {plain(each)}" for step in view.steps for each in step.blockers]:
-        lines += [Phrase("To go on, I need:", "계속하려면 다음이 필요합니다:"), "\n".join(blockers)]
+def _outcome(workspace: Workspace, plan: Plan) -> Phrase:
+    markers = [each for step in range(len(plan.steps)) if (each := workspace.marker(plan, step + 1))]
+    lines = [reworded(each.worded(each.note), plain) for each in markers]
+    if blockers := [joined(["-", reworded(m.worded(each), plain)]) for m in markers for each in m.blockers]:
+        lines += [Phrase("To go on, I need:", "계속하려면 다음이 필요합니다:"), joined(blockers, "\n")]
     return joined(lines, "\n\n") or Phrase("Done.", "완료했습니다.")

@@ -111,7 +111,7 @@ async def export(files: FileStore, owner: str, workspace: Workspace) -> bytes:
 
 
 def _plain(record: Item) -> dict[str, Any]:
-    return record.model_dump(exclude_defaults=True, exclude={"origin", "routed", "plan"})
+    return record.model_dump(exclude_defaults=True, exclude={"origin", "routed", "plan", "korean"})
 
 
 def _yaml(value: Any) -> bytes:

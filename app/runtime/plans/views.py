@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from ...core.events import Activity
+from ...core.phrases import Language, localize
 from ...core.text import clip, compact_json
 from ...sessions.workspace import UNKNOWN, Claim, Marker, Plan, Result, Workspace
 
@@ -37,12 +38,17 @@ class StepView(BaseModel):
     ended: int = Field(description="How many of its workers have left a marker.")
 
 
+class PlanActions(BaseModel):
+    resume: bool = Field(False, description="Whether `/resume NUMBER` takes this plan up.")
+
+
 class PlanView(Activity):
     type = "plan"
 
     number: int
     status: PlanStatus
     steps: list[StepView]
+    can: PlanActions = Field(default_factory=PlanActions, description="At the time of this view.")
 
 
 class CitedClaim(Claim):
@@ -58,6 +64,7 @@ class ClaimsView(Activity):
 def plan_view(
     workspace: Workspace,
     plan: Plan,
+    language: Language = "en",
     running: Collection[int] = (),
     parts: Mapping[int, list[str]] | None = None,
 ) -> PlanView:
@@ -73,17 +80,20 @@ def plan_view(
                 scene=step.scene,
                 task=clip(step.task, 300),
                 status=marker.status if marker else "running" if number in running else "pending",
-                note=marker.note if marker else "",
-                blockers=marker.blockers if marker else [],
+                note=localize(marker.worded(marker.note), language) if marker else "",
+                blockers=[localize(marker.worded(b), language) for b in marker.blockers] if marker else [],
                 files=[FileRef(id=each, name=names[each]) for each in files if each in names],
-                parts=[_part(name, workers.get(name)) for name in (parts or {}).get(number, workers)],
+                parts=[
+                    _part(name, workers.get(name), language) for name in (parts or {}).get(number, workers)
+                ],
                 ended=len(workers),
             )
         )
     found = {step.status for step in steps}
     halted: PlanStatus = "failed" if "failed" in found else "blocked" if "blocked" in found else "stopped"
     status: PlanStatus = "done" if found <= {"done"} else "running" if running else halted
-    return PlanView(number=plan.number, status=status, steps=steps)
+    resume = not running and any(each.number == plan.number for each in workspace.resumable)
+    return PlanView(number=plan.number, status=status, steps=steps, can=PlanActions(resume=resume))
 
 
 def index(workspace: Workspace, plan: Plan | None = None) -> str:
@@ -123,6 +133,6 @@ def _outline(view: PlanView) -> list[str]:
     return lines
 
 
-def _part(name: str, marker: Marker | None) -> PartView:
-    why = "" if marker is None or marker.status == "done" else " ".join(marker.blockers) or marker.note
+def _part(name: str, marker: Marker | None, language: Language) -> PartView:
+    why = "" if marker is None or marker.status == "done" else localize(marker.why, language)
     return PartView(name=name, status=marker.status if marker else "pending", note=clip(why, 300))

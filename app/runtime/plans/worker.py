@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from ...core.errors import Problem, Unavailable
-from ...core.phrases import Phrase
+from ...core.phrases import Phrase, reworded
 from ...core.text import clip, storable
 from ...features.context import RunContext
 from ...packs.scenes import Scene
@@ -50,8 +50,9 @@ async def work(job: Job, step: int, part: str | None) -> str | None:
             results = [await _save(job, name, part, value) for name, value in writes.items()]
         except Exception as error:
             answer, claims, results = _failed_answer(job, marker, error), [], []
-        marker.status, marker.note = answer["status"], storable(clip(answer["note"], 3000))
-        marker.blockers = [storable(each) for each in answer.get("blockers", ())]
+        marker.status = answer["status"]
+        note = reworded(answer["note"], lambda text: storable(clip(text, 3000)))
+        marker.explain(note, [reworded(each, storable) for each in answer.get("blockers", ())])
         marker.files = [result.file_id for result in results]
         replaced = [old for new in results for old in job.workspace.results(new.name)] if part is None else []
         await job.commit([marker, *results], replaced, claims)
@@ -73,14 +74,12 @@ def _failed_answer(job: Job, marker: Marker, error: Exception) -> dict[str, Any]
         logger.error("Step %s of run %s failed", marker.key, job.context.journal.run.id, exc_info=error)
         return {
             "status": "failed",
-            "note": job.localize(
-                Phrase("Something went wrong in the server.", "서버에서 오류가 발생했습니다.")
-            ),
+            "note": Phrase("Something went wrong in the server.", "서버에서 오류가 발생했습니다."),
         }
     if marker.part is not None and error.code in _OUT_OF_REACH:
         # Trying again would not help, and one channel out of reach must not hold up the rest.
-        return {"status": "blocked", "note": "", "blockers": [job.localize(error.detail)]}
-    return {"status": "failed", "note": job.localize(error.detail)}
+        return {"status": "blocked", "note": "", "blockers": [error.detail]}
+    return {"status": "failed", "note": error.detail}
 
 
 async def _answer(job: Job, step: int, part: str | None) -> tuple[dict[str, Any], list[Claim]]:

@@ -35,14 +35,20 @@ async def import_tasks(context: Context, sheet: str) -> None:
             "ko": "이 대화에는 아직 스프레드시트가 없습니다. 파일을 첨부한 뒤 /import-tasks 를 보내세요.",
         }
         raise Refusal("no_sheet", none)
-    preview, change_set = await _propose(context, sheets[0].id, sheet or None)
+    only = Phrase(
+        f"Only the newest spreadsheet is read: {sheets[0].name}.",
+        f"가장 최근 스프레드시트만 읽었습니다: {sheets[0].name}.",
+    )
+    preview, change_set = await _propose(context, sheets[0].id, sheet or None, [only] if sheets[1:] else [])
     await context.say(preview, covers=change_set)
 
 
-async def _propose(context: Context, file_id: str, sheet: str | None) -> tuple[str, str]:
+async def _propose(
+    context: Context, file_id: str, sheet: str | None, notes: Sequence[Text] = ()
+) -> tuple[str, str]:
     rows = await context.rows(file_id, "rules", sheet)
     saved = {folded(task["name"]): task for task in await context.read("tasks")}
-    plan = _Plan(context, await team_ids(context), saved)
+    plan = _Plan(context, await team_ids(context), saved, notes=[*notes])
     await asyncio.to_thread(plan.add, rows)
     title: Text = {"en": "Tasks and rules from the sheet", "ko": "시트에서 만든 태스크와 규칙"}
     for card in plan.drawn:
@@ -66,7 +72,7 @@ class _Plan:
 
     def _add_task(self, rows: list[Row]) -> bool:
         branches, words = [row.values for row in rows], self.context.words
-        task = menu_task(branches, obvious_team(self.teams), words)
+        task = menu_task(branches, obvious_team(self.teams))
         name = task["name"]
         if errors := validate_task(task, self.teams):
             self.notes.append(

@@ -1,5 +1,6 @@
 """Builds a task from rules that share a title: it asks which branch applies, replies, and may hand off."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from ..api import Text
@@ -8,9 +9,16 @@ from .examples import Example
 from .graph import Node, Task
 
 Words = Callable[[Text], str]
+_HANGUL = re.compile("[가-힣]")
 
 
-def menu_task(branches: Sequence[Rule], team: str | None, words: Words) -> Task:
+def menu_task(branches: Sequence[Rule], team: str | None) -> Task:
+    """Builds the task. Its questions are in the language of the rows' replies, which customers read too."""
+    korean = sum(bool(_HANGUL.search(str(rule["instruction"]))) for rule in branches) * 2 >= len(branches)
+
+    def words(text: Text) -> str:
+        return text if isinstance(text, str) else text["ko" if korean else "en"]
+
     title = branches[0]["title"]
     options = "\n".join(f"{number}. {rule['condition']}" for number, rule in enumerate(branches, 1))
     question: Text = {
