@@ -61,6 +61,10 @@ class HowToAttach(BaseModel):
     draft: bool = Field(False, description="Only a message that names it sends it, not simply the next one.")
 
 
+class WhenToDelete(Input):
+    if_unsent: bool = Field(False, description="Refuse if a message, say from another tab, has taken it.")
+
+
 class WhichRows(Input):
     sheet: str | None = Field(None, description="By default the first that is not hidden.")
     offset: int = Field(0, ge=0, description="How many data rows to pass over.")
@@ -115,9 +119,9 @@ async def get_file(request: UserRequest) -> FileView:
 
 
 @api.route("DELETE /v1/files/{id}", status=204)
-async def delete_file(request: UserRequest) -> None:
+async def delete_file(request: UserRequest, query: WhenToDelete) -> None:
     """Delete a file from storage, search, SQL and later model requests."""
-    await request.services.chats.delete_file(request.principal, request.id)
+    await request.services.chats.delete_file(request.principal, request.id, if_unsent=query.if_unsent)
 
 
 @api.route("GET /v1/files/{id}/content", media="application/octet-stream")

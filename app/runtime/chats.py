@@ -189,7 +189,7 @@ class Chats:
     async def delete(self, user: Principal, chat_id: str) -> None:
         await self._files.discard(await self._write(user, chat_id, lambda c, chat: self.erase(c, chat, user)))
 
-    async def delete_file(self, user: Principal, file_id: str) -> None:
+    async def delete_file(self, user: Principal, file_id: str, *, if_unsent: bool = False) -> None:
         """Deletes a file. One that a run may have seen is deleted only while its chat is idle."""
         file = await self._files.get(file_id, user.user)
         if file.id in await self._read(user, file.chat_id, _results):
@@ -201,6 +201,9 @@ class Chats:
 
         def work(connection: sa.Connection, chat: Chat) -> None:
             if any(each.origin not in UNSENT for each in delete_rows(connection, chat.id, [file.id])):
+                if if_unsent:
+                    sent = Phrase(f"{file.name} has been sent.", f"{file.name} 파일은 이미 보냈습니다.")
+                    raise Conflict("file_in_use", sent)
                 chats.require_idle(chat)
                 deleted_files.forget(connection, chat, file.id)
 

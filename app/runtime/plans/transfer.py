@@ -68,12 +68,13 @@ async def take_over(context: RunContext, chat_id: str) -> Workspace:
 
     # The oldest first, so that a result can name the copies of the files that it came from.
     for file in reversed(await services.files.of_chat(other.id, chat.owner)):
-        if file.origin == "upload" or file.id in used:
+        origin = "upload" if file.origin == "unsent" else file.origin
+        if origin == "upload" or file.id in used:
             data = await services.files.content(file)
             data = renamed(data.decode()).encode() if file.origin == "workspace" else data
-            copy = await services.files.add(chat.id, chat.owner, file.name, data, file.origin)
+            copy = await services.files.add(chat.id, chat.owner, file.name, data, origin)
             copies[file.id] = copy.id
-            if file.origin == "upload" and (metadata := await services.search.metadata(file)):
+            if origin == "upload" and (metadata := await services.search.metadata(file)):
                 await services.search.annotate(copy, metadata)
     records = [each.model_validate_json(renamed(each.model_dump_json())) for each in theirs.records.values()]
     if said:

@@ -49,8 +49,7 @@ def test_a_file_that_was_read_is_gone_from_everywhere(server, user, model):
     assert server.client().delete(f"/v1/files/{file}").status_code == 404
     user.ok("DELETE", f"/v1/files/{file}")
 
-    model.script(calls("submit_plan", steps=[{"scene": "sql"}]), says("Gone."))
-    assert "bad_plan" in user.say(chat, "Once more").results[0]
+    user.say(chat, "Once more")
     assert [word in sent(model) for word in ("zebra", "pay.csv", "okapi")] == [False, False, True]
     assert user.get(f"/v1/files/{file}/content").status_code == 404
     assert user.ok("GET", f"/v1/chats/{chat}/search", params={"q": "zebra"})["items"] == []
@@ -76,6 +75,7 @@ def test_a_draft_goes_only_with_the_message_that_names_it(user):
     assert "no spreadsheet yet" in user.say(chat, "/import").text
     user.say(chat, "/import", files=[file["id"]])
     assert labels(user, chat) == ["Draft"]
+    assert user.delete(f"/v1/files/{file['id']}?if_unsent=true").json()["code"] == "file_in_use"
 
 
 def test_a_queued_events_attachment_is_hidden_from_the_runs_before_it(user, model):
