@@ -127,14 +127,14 @@ async def open_services(
         intake = Intake(db, leases, runs, settings.limits, [*known_secrets(pack), *settings.secrets])
         chats = Chats(db, pack, services.channels, files, changes, intake.clean)
         approvals, retention = (
-            Approvals(leases, gateway, runs.dispatch),
+            Approvals(leases, gateway, runs),
             Retention(db, files, chats, settings.limits),
         )
         jobs = (
             signals.serve(),
             background.serve(runs.execute, work=work),
             Heartbeat(leases, follower, background, audit_buffer).serve(sweep=sweep),
-            *([repeat(retention.enforce, _RETENTION_SECONDS)] if sweep else []),
+            *([repeat(runs.wake, 1), repeat(retention.enforce, _RETENTION_SECONDS)] if sweep else []),
         )
         if sweep and settings.limits.judged_chats and settings.models:
             from .runtime.quality.sampling import Sampler

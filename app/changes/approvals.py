@@ -1,14 +1,17 @@
-"""What people do with a change set, outside any run: look, approve, reject, revise, decide, resume, undo."""
+"""What people do with a change set, outside any run: look, approve, reject, revise, stop, resume, undo."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection
-from typing import Literal
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal, Protocol
 
 import sqlalchemy as sa
 
-from ..core.errors import BadInput, Conflict
+from ..core.errors import Conflict, Forbidden
 from ..core.identity import Principal
-from ..core.phrases import Language, Phrase
+from ..core.phrases import Language, Phrase, localize
+from ..core.text import storable
 from ..records.snapshot import Reader
 from ..sessions import chats
 from ..sessions.lease import Leases
@@ -17,38 +20,61 @@ from ..storage import audit
 from ..storage.ledger_tables import change_items as items
 from ..storage.ledger_tables import change_sets as sets
 from ..upstream.gateway import Gateway
-from . import access, ledger, wording
+from . import access, decisions, ledger, reasons, revisions
 from .model import ChangeSet, Item, SetStatus, Status
 from .plan import undoing
 from .plan.revising import Revision, revise
 from .report import write_report
-from .views import ChangeView, ItemPage, Started, change_view, item_view
+from .views import ChangeView, ItemPage, Reason, Started, change_view, item_view
 
-Decision = Literal["done", "resend", "skip"]
 Step = Callable[[sa.Connection, ChangeSet], None]
 
-_SAID_DONE = Phrase("A person said that it was written.", "반영되었다고 사용자가 확인했습니다.")
-_LEFT = Phrase(
-    "Its outcome was unknown, and a person chose to leave it.", "결과를 알 수 없어 사용자가 제외했습니다."
-)
-_DECIDED: dict[Decision, dict[str, object]] = {
-    "done": {"status": "done", "inferred": True, "reason": _SAID_DONE},
-    "resend": {"status": "pending", "reason": None},
-    "skip": {"status": "skipped", "reason": _LEFT},
-}
+
+class Workers(Protocol):
+    """What starts and ends the runs that apply change sets."""
+
+    async def dispatch(self, run_id: str) -> None: ...
+
+    async def end(self, cancelled: Sequence[Run]) -> None: ...
+
+
+@dataclass(frozen=True)
+class Page:
+    """Which items to list. With `since`, only those that differ from what that digest covered."""
+
+    status: Status | None
+    after: int | None
+    offset: int
+    limit: int
+    since: str | None
+
+
+@dataclass(frozen=True)
+class Quarantined:
+    """What to do with the quarantined items that have `reason`, or with all of them."""
+
+    decision: Literal["skip", "include"]
+    reason: str | None
+
+    def added_to(self, revision: Revision, items: Sequence[Item]) -> Revision:
+        """Returns `revision` with these items in it. One that it names itself keeps that decision."""
+        named = {*revision.skip, *revision.include, *revision.correct}
+        chosen = reasons.with_reason((item for item in items if item.status == "quarantined"), self.reason)
+        rest = [item for item in chosen if item.index not in named]
+        if self.decision == "skip":
+            return replace(revision, skip=[*revision.skip, *(item.index for item in rest)])
+        return replace(revision, include=[*revision.include, *(item.index for item in rest if item.resource)])
 
 
 class Approvals:
     """The service behind the change set routes. It answers in `language`, or else in the chat's."""
 
-    def __init__(
-        self, leases: Leases, gateway: Gateway, dispatch: Callable[[str], Awaitable[object]]
-    ) -> None:
+    def __init__(self, leases: Leases, gateway: Gateway, workers: Workers) -> None:
         self._leases = leases
         self._db = leases.db
         self._gateway = gateway
         self._pack = gateway.pack
-        self._dispatch = dispatch
+        self._workers = workers
 
     async def view(self, reader: Principal, change_id: str, language: Language | None = None) -> ChangeView:
         return await self._db.read(
@@ -74,24 +100,45 @@ class Approvals:
         return await self._db.read(work) if self._pack.config.second_approver else []
 
     async def page(
-        self,
-        reader: Principal,
-        change_id: str,
-        status: Status | None,
-        after: int | None,
-        offset: int,
-        limit: int,
-        language: Language | None = None,
+        self, reader: Principal, change_id: str, page: Page, language: Language | None = None
     ) -> ItemPage:
         def work(c: sa.Connection) -> ItemPage:
             change = access.visible(c, self._pack, reader, change_id)
-            start, spoken = -1 if after is None else after, _language(c, change, language)
-            found = ledger.read(c, change, status=status, after=start, offset=offset, limit=limit + 1)
+            since = revisions.Since(change, page.since) if page.since else None
+            where = [since.changed] if since else []
+            where += [items.c.status == page.status] if page.status else []
+            after, spoken = -1 if page.after is None else page.after, _language(c, change, language)
+            found = ledger.read(c, change, *where, after=after, offset=page.offset, limit=page.limit + 1)
+            shown = found[: page.limit]
+            was = since.items(c, [item.index for item in shown]) if since else {}
             return ItemPage(
-                items=[item_view(self._pack, item, spoken) for item in found[:limit]],
-                total=ledger.tally(c, change).counts[status] if status else change.size,
-                next=str(found[limit - 1].index) if found[limit:] else None,
+                items=[item_view(self._pack, item, spoken, was.get(item.index)) for item in shown],
+                total=ledger.count(c, change, *where) if where else change.size,
+                next=str(shown[-1].index) if found[page.limit :] else None,
             )
+
+        return await self._db.read(work)
+
+    async def reasons(
+        self, reader: Principal, change_id: str, status: Status, language: Language | None = None
+    ) -> list[Reason]:
+        """Returns why the items with `status` have it, the commonest reason first."""
+
+        def work(c: sa.Connection) -> list[Reason]:
+            change = access.visible(c, self._pack, reader, change_id)
+            groups, spoken = (
+                reasons.grouped(ledger.read(c, change, status=status)),
+                _language(c, change, language),
+            )
+            return [
+                Reason(
+                    id=key,
+                    status=status,
+                    reason=storable(localize(reasons.describe(group), spoken)),
+                    count=len(group),
+                )
+                for key, group in sorted(groups.items(), key=lambda each: -len(each[1]))
+            ]
 
         return await self._db.read(work)
 
@@ -112,7 +159,7 @@ class Approvals:
                 access.require_another_person(connection, change, approver)
             _require_digest(change, digest)
             change.approver = approver.user
-            self._start(connection, change, approver)
+            decisions.start(self._leases, connection, change, approver)
 
         return await self._started(
             *await self._act(approver, change_id, language, "approved", step, own=False)
@@ -123,7 +170,7 @@ class Approvals:
     ) -> ChangeView:
         def step(connection: sa.Connection, change: ChangeSet) -> None:
             change.status = "rejected"
-            _tell(connection, change, "A person rejected it.")
+            decisions.tell(connection, change, "A person rejected it.")
 
         return (await self._act(principal, change_id, language, "rejected", step, own=False))[1]
 
@@ -133,6 +180,7 @@ class Approvals:
         change_id: str,
         digest: str,
         revision: Revision,
+        quarantined: Quarantined | None = None,
         language: Language | None = None,
     ) -> ChangeView:
         def load(connection: sa.Connection) -> tuple[ChangeSet, list[Item]]:
@@ -141,50 +189,52 @@ class Approvals:
             return change, ledger.read(connection, change)
 
         revised, all_items = await self._db.read(load)
+        if quarantined:
+            revision = await asyncio.to_thread(quarantined.added_to, revision, all_items)
         reader = Reader(self._db, self._gateway, revised.caller(principal))
         states = await revise(reader, revised, all_items, revision)
 
         def step(connection: sa.Connection, change: ChangeSet) -> None:
             _require_digest(change, digest)
+            revisions.keep(connection, change, (state["at"] for state in states))
             ledger.store(connection, states)
             change.digest, change.ordered, change.cautions = revised.digest, revised.ordered, revised.cautions
-            _tell(connection, change, "The user revised it.")
+            decisions.tell(connection, change, "The user revised it.")
 
         return (await self._act(principal, change_id, language, "revised", step))[1]
 
     async def decide(
-        self,
-        principal: Principal,
-        change_id: str,
-        indexes: Collection[int],
-        decision: Decision,
-        language: Language | None = None,
+        self, principal: Principal, change_id: str, choice: decisions.Choice, language: Language | None = None
     ) -> ChangeView:
-        def step(connection: sa.Connection, change: ChangeSet) -> None:
-            chosen = (ledger.at(indexes), items.c.status == "unknown")
-            if ledger.move(connection, change, *chosen, code=None, **_DECIDED[decision]) != len(set(indexes)):
-                raise BadInput(
-                    "not_unknown",
-                    Phrase(
-                        "Only items whose outcome is unknown can be decided.",
-                        "결과 불명인 항목만 결정할 수 있습니다.",
-                    ),
-                )
-            if not ledger.tally(connection, change).unfinished:
-                change.status, change.pause = "applied", None
-            _tell(connection, change, f"The user decided on unknown items: {decision}.")
+        step, action = partial(decisions.decide, choice=choice), f"decided_{choice.decision}"
+        await self._act(principal, change_id, language, action, step, "partial")
+        return await self.view(principal, change_id, language)
 
-        return (await self._act(principal, change_id, language, f"decided_{decision}", step, "partial"))[1]
+    async def stop(
+        self, principal: Principal, change_id: str, language: Language | None = None
+    ) -> ChangeView:
+        """Stops one set, for its proposer or approver. Returns it once its writes in flight are recorded."""
+        cancelled: list[Run] = []
+
+        def step(connection: sa.Connection, change: ChangeSet) -> None:
+            if principal.user not in (change.proposer, change.approver):
+                detail = Phrase(
+                    "Only the person who proposed or approved this change set can stop it.",
+                    "이 변경안을 제안했거나 승인한 사람만 중지할 수 있습니다.",
+                )
+                raise Forbidden("proposer_only", detail)
+            cancelled.extend(filter(None, [decisions.stop(connection, change)]))
+
+        await self._act(principal, change_id, language, "stopped", step, "applying", own=False)
+        await self._workers.end(cancelled)
+        return await self.view(principal, change_id, language)
 
     async def resume(
         self, principal: Principal, change_id: str, retry_failed: bool, language: Language | None = None
     ) -> Started:
         def step(connection: sa.Connection, change: ChangeSet) -> None:
-            if retry_failed:
-                again = sa.or_(items.c.status == "failed", items.c.code == "dependency")
-                cleared = {"code": None, "reason": None, "attempt": items.c.attempt + 1}
-                ledger.move(connection, change, again, status="pending", **cleared)
-            self._start(connection, change, principal)
+            decisions.reopen(connection, change, retry_failed)
+            decisions.start(self._leases, connection, change, principal)
 
         return await self._started(
             *await self._act(principal, change_id, language, "resumed", step, "partial")
@@ -220,15 +270,8 @@ class Approvals:
 
     async def _started(self, change: ChangeSet, view: ChangeView) -> Started:
         assert change.apply_run
-        await self._dispatch(change.apply_run)
+        await self._workers.dispatch(change.apply_run)
         return Started(run=change.apply_run, **dict(view))
-
-    def _start(self, connection: sa.Connection, change: ChangeSet, actor: Principal) -> None:
-        if actor.user == change.proposer:
-            change.principal = actor
-        run = Run(change.chat_id, change.principal, "apply", {"change": change.id}, resumable=True)
-        self._leases.enqueue(connection, run)
-        change.status, change.apply_run, change.pause, change.turn = "applying", run.id, None, None
 
     def _view(
         self, c: sa.Connection, change: ChangeSet, reader: Principal, language: Language | None
@@ -253,9 +296,3 @@ def _require_digest(change: ChangeSet, digest: str) -> None:
                 "확인하신 뒤에 변경안이 바뀌었습니다. 다시 확인해 주세요.",
             ),
         )
-
-
-def _tell(connection: sa.Connection, change: ChangeSet, what: str) -> None:
-    chats.add_notice(
-        connection, change.chat_id, f"{wording.fact(change, ledger.tally(connection, change))} {what}"
-    )

@@ -12,7 +12,7 @@ from ..core.phrases import Phrase, dump_phrase, load_phrase, localize
 from ..storage.ledger_tables import change_items as items
 from ..storage.ledger_tables import change_sets as sets
 from ..storage.tables import runs
-from .model import ChangeSet, Item, Pause, Status, Tally
+from .model import CLOSED, Basis, ChangeSet, Item, Pause, Status, Tally, UndoState, taken_by
 
 _STATE = ("status", "action", "record_id", "result", "echo", "code", "inferred", "attempt")
 _ONE_ITEM = sa.and_(items.c.change_id == sa.bindparam("change"), items.c.position == sa.bindparam("at"))
@@ -25,7 +25,38 @@ _BROKEN = Pause(
     "interrupted", Phrase("The run that applied it ended early.", "적용 작업이 도중에 끝났습니다.")
 )
 
-RUN_IS_LIVE = sa.exists().where(runs.c.id == sets.c.apply_run, runs.c.status.in_(("queued", "running")))
+_APPROVED = ("applying", "applied", "partial")
+_OTHER = sets.alias("other")
+
+
+def _is_live(run_id: sa.ColumnElement[str]) -> sa.Exists:
+    live = sa.exists().where(runs.c.id == run_id, runs.c.status.in_(("queued", "running")))
+    return live.correlate_except(runs)
+
+
+IS_AHEAD = sa.and_(
+    _OTHER.c.channel == sets.c.channel,
+    _OTHER.c.environment == sets.c.environment,
+    _OTHER.c.status == "applying",
+    _OTHER.c.turn < sets.c.turn,
+    _is_live(_OTHER.c.apply_run),
+)
+"""Whether another set is before this one in their channel's queue."""
+AHEAD = sa.select(sa.func.count()).select_from(_OTHER).where(IS_AHEAD).correlate(sets).scalar_subquery()
+_IS_CLOSED = sa.exists().where(
+    _OTHER.c.chat_id == sets.c.chat_id,
+    _OTHER.c.status.in_(_APPROVED),
+    sa.or_(
+        _OTHER.c.undo_of == sets.c.id,
+        sa.and_(_OTHER.c.undo_of == sets.c.undo_of, _OTHER.c.created_at > sets.c.created_at),
+    ),
+)
+_SETS = sa.select(
+    sets,
+    _is_live(sets.c.apply_run).label("live"),
+    sa.case((sets.c.turn.is_not(None), AHEAD), else_=0).label("ahead"),
+    _IS_CLOSED.label("closed"),
+).order_by(sets.c.created_at.desc())
 HAS_PENDING = sa.exists().where(
     items.c.change_id == sets.c.id, items.c.status == "pending", items.c.position < sets.c.size
 )
@@ -34,11 +65,11 @@ HAS_PENDING = sa.exists().where(
 def find(
     connection: sa.Connection, *where: sa.ColumnElement[bool], limit: int | None = None
 ) -> list[ChangeSet]:
-    """Returns the matching sets, newest first. An old proposal is expired; one whose run died is partial."""
-    query = sa.select(sets, RUN_IS_LIVE.label("live")).where(*where).order_by(sets.c.created_at.desc())
+    """Returns the matching sets, newest first, as time, a dead run or an undo has left them."""
     found = []
-    for row in connection.execute(query.limit(limit)):
-        values = {name: row._mapping[name] for name in ChangeSet.__slots__}
+    for row in connection.execute(_SETS.where(*where).limit(limit)).all():
+        values = {name: row._mapping[name] for name in (*sets.c.keys(), "ahead")}
+        values["bases"] = [Basis(*each) for each in row.bases]
         values["principal"] = Principal.model_validate(row.principal)
         values |= {name: list(map(load_phrase, values[name])) for name in ("notes", "cautions")}
         values["pause"] = row.pause and Pause(row.pause["code"], load_phrase(row.pause["detail"]))
@@ -47,8 +78,30 @@ def find(
             change.status = "expired"
         elif change.status == "applying" and not row.live:
             change.status, change.pause = "partial", _BROKEN
+        if row.closed and change.status in _APPROVED:
+            _account_for_undos(connection, change)
         found.append(change)
     return found
+
+
+def approved_undos(connection: sa.Connection, change: ChangeSet) -> list[ChangeSet]:
+    ours = (sets.c.chat_id == change.chat_id, sets.c.undo_of == change.id)
+    return find(connection, *ours, sets.c.status.in_(_APPROVED))
+
+
+def _account_for_undos(connection: sa.Connection, change: ChangeSet) -> None:
+    undone = taken = 0
+    for undo in approved_undos(connection, change):
+        counted = tally(connection, undo)
+        # What an undo of the undo has put back stands again.
+        undone += counted.count("done", "unchanged") - undo.undo.undone
+        taken += counted.count(*taken_by(undo))
+    change.undo = UndoState(True, undone, taken)
+    own = tally(connection, change)
+    if undone and undone >= own.count("done", "sending", "unknown"):
+        change.status, change.pause = "undone", None
+    elif change.status == "partial":
+        change.pause = CLOSED
 
 
 def get(connection: sa.Connection, change_id: str, *, lock: bool = False) -> ChangeSet | None:
@@ -67,7 +120,7 @@ def in_channel(caller: Caller) -> sa.ColumnElement[bool]:
 
 
 def save(connection: sa.Connection, change: ChangeSet, *, new: bool = False) -> None:
-    values = {name: getattr(change, name) for name in ChangeSet.__slots__}
+    values = {name: getattr(change, name) for name in sets.c.keys()}  # noqa: SIM118
     values["principal"] = change.principal.model_dump(mode="json")
     values |= {name: list(map(dump_phrase, values[name])) for name in ("notes", "cautions")}
     values["pause"] = change.pause and {"code": change.pause.code, "detail": dump_phrase(change.pause.detail)}
@@ -127,6 +180,10 @@ def add(connection: sa.Connection, change_id: str, planned: Iterable[tuple[Item,
         for item, plan in planned
     ]
     connection.execute(sa.insert(items), rows)
+
+
+def count(connection: sa.Connection, change: ChangeSet, *where: sa.ColumnElement[bool]) -> int:
+    return connection.scalar(sa.select(sa.func.count()).select_from(items).where(of(change), *where)) or 0
 
 
 def drop_from(connection: sa.Connection, change_id: str, index: int) -> None:

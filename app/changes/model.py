@@ -10,7 +10,7 @@ from ..core.identity import Caller, Principal
 from ..core.phrases import Language, Phrase, dump_phrase, joined, load_phrase
 
 Kind = Literal["import", "edit", "undo", "fix", "copy"]
-SetStatus = Literal["proposed", "applying", "applied", "partial", "rejected", "expired"]
+SetStatus = Literal["proposed", "applying", "applied", "partial", "undone", "rejected", "expired"]
 Status = Literal["pending", "sending", "done", "failed", "unknown", "unchanged", "skipped", "quarantined"]
 Action = Literal["create", "update", "delete", "call", "none"]
 
@@ -25,6 +25,7 @@ WORDS = {
         **{"rejected": "거절", "expired": "만료", "done": "완료", "failed": "실패", "unknown": "결과 불명"},
         **{"pending": "미전송", "sending": "전송 중", "unchanged": "변경 없음", "skipped": "제외"},
         **{"quarantined": "보류", "create": "생성", "update": "수정", "delete": "삭제", "call": "호출"},
+        "undone": "되돌림",
     }.items()
 }
 """Each status and action, as a person reads it."""
@@ -55,6 +56,35 @@ class Pause(NamedTuple):
     detail: str
 
 
+STOPPED = Pause("stopped", Phrase("The user stopped it.", "사용자가 중지했습니다."))
+CLOSED = Pause(
+    "undone",
+    Phrase(
+        "An undo was approved, so the rest cannot be sent any more. Ask for a new proposal.",
+        "되돌리기가 승인되어 나머지는 더 이상 보낼 수 없습니다. 새로 제안을 요청해 주세요.",
+    ),
+)
+
+
+class Basis(NamedTuple):
+    """A check or a statement that gave some writes. It runs again before they are sent: see `Grounds`."""
+
+    kind: str
+    input: Record
+    deletes_only: bool = False
+
+
+class UndoState(NamedTuple):
+    """What the approved undos have done to a change set."""
+
+    closed: bool = False
+    """It sends nothing more: an undo of it was approved or, if it is an undo, a newer one of its original."""
+    undone: int = 0
+    """How many of its writes are taken back."""
+    taken: int = 0
+    """How many of its writes an undo has taken back or still may, so that no other undo gets them."""
+
+
 @dataclass(slots=True)
 class DesiredRecord:
     """A record as it should be. Without `record_id` it is found by its key, and created if it is absent."""
@@ -82,6 +112,8 @@ class DesiredRecord:
     """The IDs of records that may share its key."""
     reverses: int | None = None
     """In an undo, the index of the item that it takes back."""
+    basis: int | None = None
+    """Which of the set's `bases` must still give it."""
 
 
 @dataclass(slots=True)
@@ -213,6 +245,13 @@ class ChangeSet:
     undo_of: str | None = None
     apply_run: str | None = None
     turn: int | None = None
+    bases: list[Basis] = field(default_factory=list)
+    revision: int = 1
+    versions: list[tuple[str, int]] = field(default_factory=list)
+    """The digest and size that it had before each revision or addition."""
+    # These two are worked out when the set is read.
+    ahead: int = 0
+    undo: UndoState = field(default_factory=UndoState)
 
     @property
     def proposer(self) -> str:
@@ -220,6 +259,11 @@ class ChangeSet:
 
     def caller(self, principal: Principal) -> Caller:
         return Caller(principal, self.environment, self.channel, self.chat_id)
+
+
+def taken_by(undo: ChangeSet) -> tuple[Status, ...]:
+    """Returns the statuses in which an approved undo's item has taken a write back, or still may."""
+    return "done", "unchanged", "sending", "unknown", *(("pending",) if undo.status == "applying" else ())
 
 
 @dataclass(slots=True)
@@ -244,4 +288,7 @@ class Tally:
 
     @property
     def unfinished(self) -> int:
-        return sum(self.counts[status] for status in ("pending", "sending", "failed", "unknown"))
+        return self.count("pending", "sending", "failed", "unknown")
+
+    def count(self, *statuses: Status) -> int:
+        return sum(self.counts[status] for status in statuses)

@@ -1,8 +1,8 @@
 """What a run can do with change sets, which are the one way that anything is written upstream."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from weakref import WeakKeyDictionary
 
@@ -20,7 +20,8 @@ from ..storage.ledger_tables import change_sets as sets
 from ..upstream.gateway import Gateway
 from . import ledger, wording
 from .apply.applier import Applier
-from .model import ChangeSet, DesiredRecord, Item, Kind, Tally
+from .apply.grounds import Derive
+from .model import Basis, ChangeSet, DesiredRecord, Item, Kind, Tally
 from .plan import new_ids, proposing, undoing
 from .plan.calls import not_proposed, plan_call
 from .plan.planner import Planner, read_for
@@ -55,10 +56,12 @@ class Changes:
         records: Sequence[DesiredRecord],
         warnings: Sequence[str] = (),
         strict: bool = False,
+        basis: Basis | None = None,
     ) -> Proposal:
         """Adds `records` to the run's change set for the caller's channel, and shows it.
 
-        A record that is unfit is quarantined or, with `strict`, refuses them all as BadInput.
+        A record that is unfit is quarantined or, with `strict`, refuses them all as BadInput. With a
+        `basis`, a write is sent only if that check or statement still gives it when the set is applied.
         """
         if not records:
             raise BadInput(
@@ -69,6 +72,12 @@ class Changes:
             def work() -> list[Item]:
                 seen = {_row_of(item.wanted): item.wanted.values for item in earlier if item.wanted.source}
                 new = [each for each in records if not (seen and seen.get(_row_of(each)) == each.values)]
+                if basis and any(each.delete or not basis.deletes_only for each in new):
+                    number, change.bases = len(change.bases), [*change.bases, basis]
+                    new = [
+                        replace(each, basis=number) if each.delete or not basis.deletes_only else each
+                        for each in new
+                    ]
                 planner = Planner(reader, change.id, earlier)
                 return [planner.plan(index, wanted) for index, wanted in enumerate(new, len(earlier))]
 
@@ -115,8 +124,9 @@ class Changes:
         await self._show(journal, proposal.change, proposal.items)
         return proposal
 
-    async def apply(self, journal: Journal) -> None:
-        await Applier(self._db, self._gateway, journal).run()
+    async def apply(self, journal: Journal, derivers: Mapping[str, Derive]) -> None:
+        """Makes one attempt at the run's change set. `derivers` run each kind of `Basis` again."""
+        await Applier(self._db, self._gateway, journal, derivers).run()
 
     async def outcomes(self, chat_id: str) -> list[str]:
         """Returns a line for each of the chat's newest change sets, for the summary of a long chat."""

@@ -28,11 +28,21 @@ class PauseView(BaseModel):
     detail: str
 
 
+class Waiting(BaseModel):
+    ahead: int = Field(description="How many change sets go first in the channel.")
+    detail: str
+
+
 class Can(BaseModel):
+    """What the reader may do now. A client offers nothing else."""
+
     approve: bool
     reject: bool
     revise: bool
-    resume: bool
+    resume: bool = Field(description="More of the set may still be sent. The next two say what.")
+    send_rest: bool = Field(description="A resume has items to send, or unknown ones to look up.")
+    retry: bool = Field(description="A resume with `retry_failed` has failed items to send again.")
+    stop: bool
     undo: bool
     decide: bool
 
@@ -45,7 +55,9 @@ class ChangeView(Activity):
     id: str
     status: SetStatus
     digest: str = Field(description="Covers the exact requests, the channel and the environment.")
+    revision: int = Field(description="1, and one more each time that the proposer revised it.")
     counts: dict[Status, int]
+    undone: int = Field(description="How many of the `done` items an undo has taken back.")
     actions: dict[Action, int] = Field(description="Of the items that write.")
     title: str
     kind: Kind
@@ -58,6 +70,7 @@ class ChangeView(Activity):
     resource: str | None
     warnings: list[str]
     pause: PauseView | None = Field(description="Why a partial set stopped.")
+    waiting: Waiting | None = Field(description="Why an applying set has not begun.")
     undo_of: str | None
     needs_second_approver: bool
     can: Can
@@ -87,6 +100,12 @@ class Difference(BaseModel):
     after: str
 
 
+class Was(BaseModel):
+    status: Status
+    action: Action
+    values: dict[str, str]
+
+
 class ItemView(BaseModel):
     index: int
     status: Status
@@ -111,12 +130,20 @@ class ItemView(BaseModel):
     inferred: bool = Field(description="Done by a look-up or a person's word, not by the API's answer.")
     reversible: bool
     links: list[str]
+    was: Was | None = Field(description="With `since`: the item under that digest, or null if it is new.")
 
 
 class ItemPage(BaseModel):
     items: list[ItemView]
     total: int
     next: str | None
+
+
+class Reason(BaseModel):
+    id: str
+    status: Status
+    reason: str
+    count: int
 
 
 def change_view(
@@ -128,31 +155,57 @@ def change_view(
     *,
     has_chat: bool = True,
 ) -> ChangeView:
-    own, second = reader.user == change.proposer, needs_second_approver(pack, change.environment)
-    acts = has_chat and reader.role != "viewer" and reader.may_reach(change.channel)
-    counts, is_open = tally.counts, acts and change.status == "proposed"
-    can = Can(
-        approve=is_open and own != second and counts["pending"] > 0,
-        reject=is_open,
-        revise=is_open and own,
-        resume=acts and own and change.status == "partial",
-        undo=acts and own and change.status in ("applied", "partial") and counts["done"] > 0,
-        decide=acts and own and change.status == "partial" and counts["unknown"] > 0,
-    )
+    waiting = _waiting(change)
     worked_out = {
-        "counts": counts,
+        "counts": tally.counts,
+        "undone": change.undo.undone,
+        "waiting": waiting and Waiting(ahead=change.ahead, detail=localize(waiting, language)),
         "actions": tally.actions,
-        "chat_id": change.chat_id if own else None,
+        "chat_id": change.chat_id if reader.user == change.proposer else None,
         "warnings": [localize(each, language) for each in warnings(change, reader)],
         "pause": change.pause
         and {"code": change.pause.code, "detail": localize(change.pause.detail, language)},
-        "needs_second_approver": second,
-        "can": can,
+        "needs_second_approver": needs_second_approver(pack, change.environment),
+        "can": _can(pack, change, tally, reader, has_chat),
         "created_at": datetime.fromtimestamp(change.created_at, UTC),
         "expires_at": datetime.fromtimestamp(change.expires_at, UTC),
     }
     stored = {name: getattr(change, name) for name in ChangeView.model_fields if name not in worked_out}
     return ChangeView(**stored, **worked_out)
+
+
+def _can(pack: Pack, change: ChangeSet, tally: Tally, reader: Principal, has_chat: bool) -> Can:
+    acts = has_chat and reader.role != "viewer" and reader.may_reach(change.channel)
+    own, second = acts and reader.user == change.proposer, needs_second_approver(pack, change.environment)
+    is_open, is_partial = acts and change.status == "proposed", own and change.status == "partial"
+    resume = is_partial and not change.undo.closed
+    return Can(
+        approve=is_open and own != second and tally.count("pending") > 0,
+        reject=is_open,
+        revise=is_open and own,
+        resume=resume,
+        # A set whose run died just before the end has nothing left, and only a resume closes it.
+        send_rest=resume and (tally.count("pending", "sending", "unknown") > 0 or not tally.unfinished),
+        retry=resume and tally.count("failed") > 0,
+        stop=acts and change.status == "applying" and reader.user in (change.proposer, change.approver),
+        undo=own and change.status in ("applied", "partial") and tally.count("done") > change.undo.taken,
+        decide=is_partial and tally.count("unknown") > 0,
+    )
+
+
+def _waiting(change: ChangeSet) -> Phrase | None:
+    if change.status != "applying":
+        return None
+    if change.turn is None:
+        return Phrase(
+            "Waiting for other work in its chat to end.", "이 대화의 다른 작업이 끝나기를 기다립니다."
+        )
+    if not change.ahead:
+        return None
+    return Phrase(
+        f"Waiting for its turn in {change.channel_name}. Change sets ahead of it: {change.ahead:,}.",
+        f"{change.channel_name} 채널에서 차례를 기다립니다. 앞선 변경안: {change.ahead:,}건.",
+    )
 
 
 def shown_values(pack: Pack, item: Item) -> Record:
@@ -166,7 +219,7 @@ def differences(pack: Pack, item: Item) -> list[list[Phrase]]:
     return pack.hooks.differences(item.resource, *hide_fields([item.before, item.after], pack.config.hide))
 
 
-def item_view(pack: Pack, item: Item, language: Language) -> ItemView:
+def item_view(pack: Pack, item: Item, language: Language, was: Item | None = None) -> ItemView:
     wanted, asked_for = item.wanted, shown_values(pack, item)
 
     def shown(value: Any, given: Record) -> Any:
@@ -176,7 +229,6 @@ def item_view(pack: Pack, item: Item, language: Language) -> ItemView:
         asked = {name: given[name] for name in given if name in value and value[name] == given[name]}
         return _encodable(hide_fields(value, pack.config.hide) | asked)
 
-    texts = {name: as_text(value) for name, value in asked_for.items()} | dict(wanted.texts or {})
     body = item.body if item.action == "call" else shown(item.body, asked_for)
     flaws = (flaw._replace(reason=localize(flaw.reason, language)) for flaw in item.flaws)
     worded = ([storable(localize(text, language)) for text in line] for line in differences(pack, item))
@@ -191,10 +243,16 @@ def item_view(pack: Pack, item: Item, language: Language) -> ItemView:
         source=[SourceView(**source._asdict()) for source in wanted.source],
         problems=[ProblemView(**_encodable(flaw._asdict())) for flaw in flaws],
         reason=item.reason and localize(item.reason, language),
-        values=_encodable(texts),
+        values=_texts(pack, item),
+        was=was and Was(status=was.status, action=was.action, values=_texts(pack, was)),
         confidence=wanted.confidence,
         links=links(wanted.query, body),
     )
+
+
+def _texts(pack: Pack, item: Item) -> Any:
+    texts = {name: as_text(value) for name, value in shown_values(pack, item).items()}
+    return _encodable(texts | dict(item.wanted.texts or {}))
 
 
 def _encodable(value: Any) -> Any:

@@ -25,9 +25,11 @@ def fact(change: ChangeSet, tally: Tally, troubled: Sequence[Item] = ()) -> str:
     line = f"Change set {change.id} ({compact_json(change.title)}) is {change.status}: {counts}."
     if change.status in ("proposed", "rejected", "expired"):
         return f"{line} Nothing was written."
+    if change.undo.undone:
+        line += f" Of the done items, an undo has taken back {change.undo.undone}."
     if change.pause:
         line += f" {change.pause.detail}"
-    if tally.counts["pending"] and change.status == "partial":
+    if tally.counts["pending"] and change.status == "partial" and not change.undo.closed:
         line += " Pending items were not sent; only the user can resume."
     if tally.counts["unknown"]:
         line += " Unknown items may have been written: do not propose them again."
@@ -96,7 +98,7 @@ def outcome(change: ChangeSet, tally: Tally, troubled: Sequence[Item]) -> Phrase
                 "결과 불명 항목은 반영되었을 수도 있습니다. 직접 결정하기 전에는 다시 보내지 않습니다.",
             )
         )
-    if tally.counts["pending"]:
+    if tally.counts["pending"] and not change.undo.closed:
         parts.append(Phrase("Resume it to send the rest.", "재개하면 나머지를 보냅니다."))
     return joined(parts, "\n\n")
 

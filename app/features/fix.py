@@ -6,12 +6,15 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from ..changes import ledger
-from ..changes.model import ChangeSet, DesiredRecord
-from ..core.errors import NotFound, Problem
+from ..changes.model import Basis, ChangeSet, DesiredRecord
+from ..core.calls import Record
+from ..core.errors import NotFound, Problem, UpstreamError
 from ..core.events import Activity
+from ..core.identity import Caller
 from ..core.phrases import Phrase, joined, reworded
 from ..core.text import plain
 from ..sessions import log
+from ..upstream.gateway import Gateway
 from .command import command
 from .context import RunContext
 from .diagnose import Diagnosis, diagnose, render
@@ -53,7 +56,23 @@ async def propose_fixes(context: RunContext, names: str) -> None:
     shown = Fixes(findings=found.findings, chosen=[each.id for each in chosen if each.fix])
     await journal.show(f"fixes_{journal.run.id}", shown)
     title = Phrase("Fixes from the diagnosis", "진단 결과 수정")
-    await say_preview(context, await propose(context, "fix", title, _wanted(fixes), notes))
+    basis = Basis("checks", {"checks": sorted({each.check for each in chosen if each.fix})})
+    await say_preview(context, await propose(context, "fix", title, _wanted(fixes), notes, basis=basis))
+
+
+async def current_fixes(gateway: Gateway, caller: Caller, basis: Record) -> list[DesiredRecord]:
+    """Returns the writes that the checks behind a proposal of fixes call for now."""
+    found = await diagnose(gateway, caller, "")
+    fixes = [each for each in found.findings if each.check in basis["checks"]]
+    # A check that saw only part of a list may still give fixes, as it did for the preview.
+    silent = set(basis["checks"]) - {each.check for each in fixes}
+    if names := ", ".join(each.check for each in found.skipped if each.check in silent):
+        unsure = Phrase(
+            f"These checks could not be run again, so their fixes were not sent: {names}.",
+            f"다음 검사를 다시 실행하지 못해 수정을 보내지 않았습니다: {names}.",
+        )
+        raise UpstreamError("upstream_error", joined([unsure, *(each.reason for each in found.unread[:1])]))
+    return [write for each in fixes if each.fix for write in _wanted([each.fix])]
 
 
 def _chosen(found: Diagnosis, names: Sequence[str]) -> tuple[list[ReportedFinding], list[Phrase]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Self
 
-from ..changes.model import DesiredRecord, Kind
+from ..changes.model import Basis, DesiredRecord, Kind
 from ..changes.plan.proposing import Proposal
 from ..core.events import Activity
 from ..core.phrases import Phrase, reworded
@@ -55,6 +55,7 @@ async def propose(
     warnings: Sequence[str],
     *,
     strict: bool = False,
+    basis: Basis | None = None,
 ) -> Proposal:
     """Adds `records` to the run's change set for the chat's channel, and shows its card."""
     return await context.services.changes.propose(
@@ -65,6 +66,7 @@ async def propose(
         records=records,
         warnings=warnings,
         strict=strict,
+        basis=basis,
     )
 
 

@@ -1,15 +1,17 @@
 """Routes for change sets."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 from starlette.responses import Response
 
-from ..changes.approvals import Decision
+from ..changes.approvals import Page, Quarantined
+from ..changes.decisions import Choice, Decision
 from ..changes.model import Status
 from ..changes.plan.revising import Revision
-from ..changes.views import ChangeView, ItemPage, Started
-from ..core.phrases import Language
+from ..changes.views import ChangeView, ItemPage, Reason, Started
+from ..core.errors import BadInput
+from ..core.phrases import Language, Phrase
 from .http.endpoint import Api, Input, Name, Text, UserRequest, download
 
 api = Api("Change sets")
@@ -27,6 +29,11 @@ class ItemSearch(Input):
     offset: Index = 0
     after: Index | None = Field(None, description="The `next` of the page before.")
     limit: int = Field(100, ge=1, le=1000)
+    since: Name | None = Field(None, description="An earlier digest. Only the items that differ from it.")
+
+
+class ReasonSearch(Input):
+    status: Literal["unknown", "quarantined"]
 
 
 class Approval(Input):
@@ -40,15 +47,33 @@ class Correction(Input):
     )
 
 
+class AllQuarantined(Input):
+    decision: Literal["skip", "include"]
+    reason: Name | None = Field(None, description="The ID of a reason. Without it, every quarantined item.")
+
+
 class Revise(Approval):
     skip: list[Index] = Field(default=[])
     include: list[Index] = Field(default=[])
     correct: list[Correction] = Field(default=[])
+    quarantined: AllQuarantined | None = None
 
 
 class Decide(Input):
-    items: list[Index] = Field(min_length=1, max_length=10_000)
+    items: list[Index] | None = Field(None, min_length=1, max_length=10_000)
+    all: bool = Field(False, description="Instead of `items`: every unknown item, or those with `reason`.")
+    reason: Name | None = Field(None, description="The ID of a reason.")
     decision: Decision
+
+    @model_validator(mode="after")
+    def _chooses_one_way(self) -> Self:
+        if self.all == bool(self.items) or (self.reason and not self.all):
+            detail = Phrase(
+                "Give either `items`, or `all` with an optional `reason`.",
+                "`items` 또는 `all` 중 하나만 지정하세요. `reason`은 `all`과 함께 씁니다.",
+            )
+            raise BadInput("invalid_request", detail)
+        return self
 
 
 class Resume(Input):
@@ -57,6 +82,10 @@ class Resume(Input):
 
 class ChangeList(BaseModel):
     items: list[ChangeView]
+
+
+class ReasonList(BaseModel):
+    items: list[Reason]
 
 
 @api.route("GET /v1/chats/{id}/changes")
@@ -82,8 +111,17 @@ async def get_change(request: UserRequest) -> ChangeView:
 @api.route("GET /v1/changes/{id}/items")
 async def list_items(request: UserRequest, query: ItemSearch) -> ItemPage:
     """A change set's items, in order."""
-    wanted = (query.status, query.after, query.offset, query.limit)
-    return await request.services.approvals.page(request.principal, request.id, *wanted, _language(request))
+    page = Page(**dict(query))
+    return await request.services.approvals.page(request.principal, request.id, page, _language(request))
+
+
+@api.route("GET /v1/changes/{id}/reasons")
+async def list_reasons(request: UserRequest, query: ReasonSearch) -> ReasonList:
+    """Why items are unknown or quarantined, the commonest reason first."""
+    found = await request.services.approvals.reasons(
+        request.principal, request.id, query.status, _language(request)
+    )
+    return ReasonList(items=found)
 
 
 @api.route("GET /v1/changes/{id}/report.xlsx", media=XLSX)
@@ -111,17 +149,23 @@ async def reject_change(request: UserRequest) -> ChangeView:
 async def revise_change(request: UserRequest, body: Revise) -> ChangeView:
     """Leave items out, take them in or correct them. The proposal gets a new digest."""
     revision = Revision(body.skip, body.include, {each.index: each.values for each in body.correct})
+    rest = Quarantined(**dict(body.quarantined)) if body.quarantined else None
     return await request.services.approvals.revise(
-        request.principal, request.id, body.digest, revision, _language(request)
+        request.principal, request.id, body.digest, revision, rest, _language(request)
     )
 
 
 @api.route("POST /v1/changes/{id}/decide")
 async def decide_items(request: UserRequest, body: Decide) -> ChangeView:
     """Say what to do about unknown items. Those to resend go with the next resume."""
-    return await request.services.approvals.decide(
-        request.principal, request.id, body.items, body.decision, _language(request)
-    )
+    choice = Choice(body.decision, body.items, body.reason)
+    return await request.services.approvals.decide(request.principal, request.id, choice, _language(request))
+
+
+@api.route("POST /v1/changes/{id}/stop")
+async def stop_change(request: UserRequest) -> ChangeView:
+    """Stop a change set that is applying or waiting. It answers once the writes in flight are recorded."""
+    return await request.services.approvals.stop(request.principal, request.id, _language(request))
 
 
 @api.route("POST /v1/changes/{id}/resume", status=202)
@@ -140,4 +184,5 @@ async def undo_change(request: UserRequest) -> ChangeView:
 
 def _language(request: UserRequest) -> Language | None:
     """Returns the language that the request asks for. With none, a change set is told in its chat's."""
-    return request.language if "accept-language" in request.http.headers else None
+    asks = "accept-language" in request.http.headers or "language" in request.http.query_params
+    return request.language if asks else None

@@ -8,6 +8,7 @@ from functools import partial
 
 import sqlalchemy as sa
 
+from ..changes import ledger
 from ..core.config import Limits
 from ..core.errors import Conflict, NotFound
 from ..core.identity import Principal
@@ -15,7 +16,7 @@ from ..files.store import FileStore
 from ..sessions import chats
 from ..storage import tables
 from ..storage.database import Database
-from ..storage.ledger_tables import change_items, change_sets
+from ..storage.ledger_tables import change_items, change_sets, revised_items
 from ..telemetry.logs import fields
 from .chats import Chats
 
@@ -32,15 +33,14 @@ class Retention:
 
     def __init__(self, db: Database, files: FileStore, owned: Chats, limits: Limits) -> None:
         self._db, self._files, self._erase_chat, self._limits = db, files, owned.erase, limits
-        self._strays: set[str] = set()
+        self._strays: set[tuple[str, int]] = set()
 
     async def enforce(self) -> None:
         limits = self._limits
-        gone: dict[str, int] = {}
+        gone = {"half_stored": await self._half_stored()}
         if limits.retention_days:
             cutoff = time.time() - limits.retention_days * _DAY
             gone |= {"chats": await self._chats(cutoff), "change_sets": await self._change_sets(cutoff)}
-            gone["half_stored"] = await self._half_stored()
         if limits.audit_retention_days:
             cutoff = time.time() - limits.audit_retention_days * _DAY
             runs = tables.runs
@@ -80,17 +80,30 @@ class Retention:
         return await self._erase_sets(await self._db.read(lambda c: c.scalars(old).all()))
 
     async def _half_stored(self) -> int:
-        """Deletes the items that a crash left without their change set. A proposal that is still being
-        stored looks the same, so they go only when the pass before found them too."""
-        has_set = sa.exists().where(change_sets.c.id == change_items.c.change_id)
-        strays = sa.select(change_items.c.change_id).where(change_items.c.position == 0, ~has_set)
-        found = set(await self._db.read(lambda connection: connection.scalars(strays).all()))
+        """Deletes the items that a crash left outside any change set, whether or not retention is on.
+
+        A proposal that is still being stored looks the same, so they go only when the pass before found
+        them too. They begin at position 0 if the set was new, and otherwise at the set's size.
+        """
+        items, of_set = change_items.c, change_sets.c.id == change_items.c.change_id
+        start = sa.select(items.change_id, items.position)
+        new = start.where(items.position == 0, ~sa.exists().where(of_set))
+        added = start.join(change_sets, sa.and_(of_set, items.position == change_sets.c.size))
+        found = {(row[0], row[1]) for row in await self._db.read(lambda c: c.execute(new.union(added)).all())}
         stale, self._strays = found & self._strays, found
-        return await self._erase_sets(stale)
+
+        def erase(change_id: str, connection: sa.Connection) -> None:
+            stored = ledger.get(connection, change_id, lock=True)
+            ledger.drop_from(connection, change_id, stored.size if stored else 0)
+
+        for change_id, _ in stale:
+            await self._db.write(partial(erase, change_id))
+        return len(stale)
 
     async def _erase_sets(self, change_ids: Collection[str]) -> int:
         def erase(change_id: str, connection: sa.Connection) -> None:
-            connection.execute(sa.delete(change_items).where(change_items.c.change_id == change_id))
+            for table in (change_items, revised_items):
+                connection.execute(sa.delete(table).where(table.c.change_id == change_id))
             connection.execute(sa.delete(change_sets).where(change_sets.c.id == change_id))
 
         for change_id in change_ids:

@@ -88,7 +88,7 @@ class Threads:
             started = await self._approvals.approve(user, change_id, digest)
         except Conflict:
             change = await self._approvals.view(user, change_id)
-            agreeing = ("applying", "applied", "partial") if approved else ("rejected", "expired")
+            agreeing = ("applying", "applied", "partial", "undone") if approved else ("rejected", "expired")
             if change.status not in agreeing or (approved and digest != change.digest):
                 raise
             return Answered(change)

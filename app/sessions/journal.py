@@ -36,6 +36,8 @@ class Journal:
         """Set when the run should wind up: by a cancel, a lost lease, or a server that is stopping."""
         self.failure: Problem | None = None
         self.refusal: str | None = None
+        self.parks = False
+        """Set by a handler that must wait for something. Its run gives up its worker until it is woken."""
         self.lost = False
         self.closed = False
         self.unsaved: TextEntry | None = None
@@ -127,7 +129,9 @@ class Journal:
         return following
 
     async def hand_over(self) -> None:
-        await self.transact(lambda connection: self._leases.hand_over(connection, self.lease))
+        await self.transact(
+            lambda connection: self._leases.hand_over(connection, self.lease, park=self.parks)
+        )
 
     async def close_open_entries(self) -> None:
         """Ends the messages and calls that a dead process left open, before its run is carried on."""

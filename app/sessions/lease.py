@@ -1,10 +1,12 @@
 """A chat's lock: a lease on its row, timed by the database's clock.
 
-A chat is idle, reserved for a run that waits for a worker, or held under a lease. Every write of a run
-checks the lease in its own transaction, so a process that froze past it can write nothing more.
+A chat is idle, reserved for a run that waits for a worker, held under a lease, or reserved for a parked
+run, which gets no worker until it is woken. Every write of a run checks the lease in its own transaction,
+so a process that froze past it can write nothing more.
 """
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +21,7 @@ from .chats import Chat
 from .runs import Run
 
 _CHATS = tables.chats
+_PARKED = _CHATS.c.lease_until == tables.PARKED
 
 
 class LeaseLost(Exception):
@@ -49,7 +52,7 @@ class Leases:
         self._set = by_id
         self._take = by_id.values(lease_until=self._until)
         self._renew = held.values(lease_until=self._until)
-        busy = sa.and_(_CHATS.c.owner == sa.bindparam("user"), _CHATS.c.lease_until.is_not(None))
+        busy = sa.and_(_CHATS.c.owner == sa.bindparam("user"), _CHATS.c.lease_until < tables.PARKED)
         self._running = sa.select(sa.func.count()).select_from(_CHATS).where(busy)
 
     def take(self, connection: sa.Connection, chat: Chat, run: Run) -> Lease:
@@ -63,8 +66,11 @@ class Leases:
         connection.execute(self._take, {"chat": chat.id, **values})
         return Lease(chat, run, token, [], last_seq)
 
-    def enqueue(self, connection: sa.Connection, run: Run) -> None:
-        """Queues `run` behind whatever its chat is doing. After the commit, hand its ID to a worker."""
+    def enqueue(self, connection: sa.Connection, run: Run) -> bool:
+        """Queues `run` behind whatever its chat is doing, and returns whether the chat was idle.
+
+        After the commit, hand the run's ID to a worker.
+        """
         chat = chats.get(connection, run.chat_id, None, lock=True)
         runs.insert(connection, chat, run)
         values = {"chat": chat.id, "run_count": chat.run_count, "updated_at": time.time()}
@@ -72,6 +78,7 @@ class Leases:
             connection.execute(self._take, values | {"run_id": run.id})
         else:
             connection.execute(self._set, values)
+        return chat.run_id is None
 
     def claim(self, connection: sa.Connection, run_id: str) -> Lease | None:
         """Takes the lock for a queued run. None if it is not its turn, or another worker was quicker."""
@@ -133,9 +140,24 @@ class Leases:
         )
         return None
 
-    def hand_over(self, connection: sa.Connection, lease: Lease) -> None:
-        """Gives up the lease, after `renew`. The run stays unfinished, for the next sweep of any process."""
-        connection.execute(self._set, {"chat": lease.chat.id, "lease": None, "lease_until": 0})
+    def hand_over(self, connection: sa.Connection, lease: Lease, *, park: bool = False) -> None:
+        """Gives up the lease, after `renew`. The run stays unfinished, for the next sweep or for `wake`."""
+        until = tables.PARKED if park else 0
+        connection.execute(self._set, {"chat": lease.chat.id, "lease": None, "lease_until": until})
+
+    def parked(self, connection: sa.Connection, may_go_on: Mapping[str, sa.ColumnElement[bool]]) -> list[str]:
+        """Returns the chats whose parked run is cancelled, or meets the condition for its kind."""
+        run = tables.runs.c
+        due = sa.or_(run.cancel, *(sa.and_(run.kind == kind, ready) for kind, ready in may_go_on.items()))
+        query = sa.select(_CHATS.c.id).join(tables.runs, run.id == _CHATS.c.run_id)
+        return list(connection.scalars(query.where(_PARKED, due)))
+
+    def wake(self, connection: sa.Connection, chat_ids: list[str]) -> list[str]:
+        """Makes the parked runs of these chats wait for a worker, as queued ones do. Returns the runs."""
+        free = sa.select(_CHATS.c.id).where(_CHATS.c.id.in_(chat_ids), _PARKED)
+        free = free.with_for_update(skip_locked=True).correlate(None)
+        waking = sa.update(_CHATS).where(_CHATS.c.id.in_(free)).values(lease_until=self._until)
+        return list(connection.scalars(waking.returning(_CHATS.c.run_id)))
 
     def expire(self, connection: sa.Connection, *only: sa.ColumnElement[bool]) -> list[str]:
         """Revokes the leases that ran out. Returns the runs that need a worker."""

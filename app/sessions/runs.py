@@ -81,10 +81,11 @@ def insert(connection: sa.Connection, chat: Chat, run: Run) -> None:
     connection.execute(_INSERT, values | {"principal": run.principal.model_dump(mode="json")})
 
 
-def request_cancel(connection: sa.Connection, chat_id: str) -> list[str]:
-    """Marks the chat's unfinished runs, except inbound events that still wait: nobody has seen those."""
+def request_cancel(connection: sa.Connection, chat_id: str, only: str | None = None) -> list[str]:
+    """Marks the chat's unfinished runs, or `only` one. Waiting inbound events stay: nobody has seen those."""
     waiting = sa.and_(runs.c.status == "queued", runs.c.kind != "inbound")
     query = sa.update(runs).where(runs.c.chat_id == chat_id, sa.or_(runs.c.status == "running", waiting))
+    query = query.where(runs.c.id == only) if only else query
     return list(connection.scalars(query.values(cancel=True).returning(runs.c.id)))
 
 

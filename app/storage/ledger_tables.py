@@ -34,11 +34,28 @@ change_sets = sa.Table(
     sa.Column("apply_run", sa.Text),
     # Its place in the channel's queue while it is applying. The lowest goes.
     sa.Column("turn", sa.Integer),
+    # The checks and statements that its items depend on.
+    sa.Column("bases", sa.JSON, nullable=False, server_default="[]"),
+    sa.Column("revision", sa.Integer, nullable=False, server_default="1"),
+    # The digest and size that it had before each revision or addition.
+    sa.Column("versions", sa.JSON, nullable=False, server_default="[]"),
     sa.Column("created_at", sa.Double, nullable=False),
     sa.Column("expires_at", sa.Double, nullable=False),
     sa.Index(None, "chat_id", "created_at"),
     sa.Index(None, "channel", "status"),
     sa.Index(None, "status", "expires_at"),
+)
+
+# What an item was until a revision replaced it. `version` is a position in its set's `versions`.
+revised_items = sa.Table(
+    "revised_items",
+    metadata,
+    sa.Column("change_id", sa.Text, primary_key=True),
+    sa.Column("position", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("version", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("action", sa.Text, nullable=False),
+    sa.Column("plan", sa.Text, nullable=False),
 )
 
 _ECHOED = sa.text("echo IS NOT NULL")

@@ -15,6 +15,8 @@ def _usage() -> list[sa.Column[Any]]:
     return [sa.Column(name, sa.BigInteger, nullable=False, server_default="0") for name in USAGE_COLUMNS]
 
 
+PARKED = 1e15
+"""The `lease_until` of a chat whose run waits without a worker. No sweep reaches it."""
 _BUSY = sa.text("lease_until IS NOT NULL")
 
 chats = sa.Table(

@@ -4,7 +4,7 @@ It may be any attempt: after a crash it starts from the top, and the ledger says
 """
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -23,14 +23,14 @@ from ...storage.ledger_tables import change_items as items
 from ...upstream.auth.tokens import ReconnectNeeded
 from ...upstream.gateway import Gateway
 from .. import ledger, wording
-from ..model import ChangeSet, Item, Pause, Tally
+from ..model import STOPPED, ChangeSet, Item, Pause, Tally
 from ..views import change_view
 from . import channel_queue, reconcile
+from .grounds import Derive, Grounds
 from .recorder import Recorder
 from .sender import Sender
 
-_STOPPED = Problem("stopped", Phrase("The user stopped it.", "사용자가 중지했습니다."))
-_BROKEN = Problem(
+_BROKEN = Pause(
     "internal",
     Phrase(
         "Something went wrong in the server. Resume to carry on.",
@@ -42,10 +42,13 @@ _BROKEN = Problem(
 class Applier:
     _change: ChangeSet
 
-    def __init__(self, db: Database, gateway: Gateway, journal: Journal) -> None:
+    def __init__(
+        self, db: Database, gateway: Gateway, journal: Journal, derivers: Mapping[str, Derive]
+    ) -> None:
         self._db = db
         self._gateway = gateway
         self._journal = journal
+        self._derivers = derivers
 
     async def run(self) -> None:
         journal = self._journal
@@ -65,7 +68,7 @@ class Applier:
         except Problem as problem:
             if problem.code == "database_unavailable":
                 raise
-            await self._close(problem)
+            await self._close(Pause(problem.code, problem.detail))
             if isinstance(problem, ReconnectNeeded):
                 raise
         except Exception:
@@ -73,24 +76,28 @@ class Applier:
             raise
         else:
             # A server that is stopping leaves the set, and its turn, to the next attempt.
-            if journal.run.cancel or not journal.stop.is_set():
-                await self._close(_STOPPED if journal.run.cancel else None)
+            if not journal.parks and (journal.run.cancel or not journal.stop.is_set()):
+                await self._close(STOPPED if journal.run.cancel else None)
 
     async def _apply(self) -> None:
         def begin(connection: sa.Connection) -> Tally:
-            channel_queue.join(self._db, connection, self._caller, self._change)
+            channel_queue.join(self._db, connection, self._change)
             self._give_up_on_sending(connection)
             return ledger.tally(connection, self._change)
 
         tally = await self._journal.transact(begin)
         await self._journal.append(self._card(tally))
-        await self._until_stopped(channel_queue.wait(self._db, self._caller, self._change))
+        if self._change.ahead:
+            self._journal.parks = not self._journal.stop.is_set()
+            return
         await self._until_stopped(self._settle())
         if self._gateway.pack.config.writes.idempotency_header and not self._journal.stop.is_set():
             unknown = items.c.status == "unknown"
             await self._journal.transact(lambda c: ledger.move(c, self._change, unknown, status="pending"))
+        grounds = Grounds(self._change)
+        await self._until_stopped(grounds.read(Reader(self._db, self._gateway, self._caller), self._derivers))
         while not self._journal.stop.is_set():
-            error = await self._send()
+            error = await self._send(grounds)
             settled: list[Item] = []
             if error is None or isinstance(error, UpstreamError):
                 # The writes stand whether or not the channel can be read now.
@@ -102,10 +109,11 @@ class Applier:
             if not (settled and self._change.ordered):
                 return
 
-    async def _send(self) -> Exception | None:
+    async def _send(self, grounds: Grounds) -> Exception | None:
         tally = await self._db.read(lambda connection: ledger.tally(connection, self._change))
         recorder = Recorder(self._journal, self._caller, self._change, tally, self._card)
-        sender = Sender(self._journal, self._change, Reader(self._db, self._gateway, self._caller), recorder)
+        reader = Reader(self._db, self._gateway, self._caller)
+        sender = Sender(self._journal, self._change, reader, recorder, grounds)
         try:
             async with asyncio.TaskGroup() as group:
                 committing = group.create_task(recorder.serve())
@@ -154,7 +162,7 @@ class Applier:
         if not work.cancelled():
             work.result()
 
-    async def _close(self, cause: Problem | None) -> None:
+    async def _close(self, cause: Pause | None) -> None:
         change = self._change
 
         def work(connection: sa.Connection) -> tuple[Tally, list[Item]]:
@@ -166,9 +174,13 @@ class Applier:
             tally, troubled = self._summary(connection)
             change.status, change.turn = "partial" if tally.unfinished else "applied", None
             if cause and (tally.counts["pending"] or tally.counts["unknown"]):
-                change.pause = Pause(cause.code, cause.detail)
+                change.pause = cause
             ledger.save(connection, change)
-            chats.add_notice(connection, change.chat_id, wording.fact(change, tally, troubled))
+            self._change = ledger.get(connection, change.id) or change
+            facts = [wording.fact(self._change, tally, troubled)]
+            if change.undo_of and (original := ledger.get(connection, change.undo_of)):
+                facts.append(wording.fact(original, ledger.tally(connection, original)))
+            chats.add_notice(connection, change.chat_id, "\n".join(facts))
             audit.record(connection, audit.row(self._caller, change.status, change_id=change.id))
             return tally, troubled
 

@@ -1,39 +1,32 @@
-"""One change set applies to a channel at a time, first come first served.
+"""Lets one change set apply to a channel at a time, first come first served.
 
-A place in the queue is a number on the set's row, so it holds across replicas and outlives a crash.
-It counts for as long as the set's run has not ended.
+A place in the queue is a number on the set's row, so it holds across replicas and outlives a crash. It
+counts for as long as the set's run has not ended. A run that is not first parks, and holds no worker.
+
+A set takes a place only once its run has its chat. Otherwise the first set of a channel could wait for a
+chat that a later set holds, and neither would ever start.
 """
-
-import asyncio
 
 import sqlalchemy as sa
 
-from ...core.identity import Caller
 from ...storage.database import Database
 from ...storage.ledger_tables import change_sets as sets
+from ...storage.tables import chats
 from .. import ledger
 from ..model import ChangeSet
 
-_FIRST_POLL, _LONGEST_POLL = 0.05, 0.5
+_OF_RUN = (sets.c.chat_id == chats.c.id, sets.c.apply_run == chats.c.run_id, sets.c.status == "applying")
+MAY_GO_ON = sa.or_(
+    sa.exists().where(*_OF_RUN, ~sa.exists().where(ledger.IS_AHEAD)), ~sa.exists().where(*_OF_RUN)
+)
+"""Whether a chat's parked run has something to do: one of its sets is first in a channel, or none is left."""
 
 
-def join(db: Database, connection: sa.Connection, caller: Caller, change: ChangeSet) -> None:
+def join(db: Database, connection: sa.Connection, change: ChangeSet) -> None:
+    """Gives an applying set the last place, unless it has one, and counts the sets ahead of it."""
     if change.turn is None:
         db.serialize_on(connection, f"channel:{change.environment}:{change.channel}")
-        last = connection.scalar(sa.select(sa.func.max(sets.c.turn)).where(_applying(caller)))
-        change.turn = (last or 0) + 1
+        queued = (ledger.in_channel(change.caller(change.principal)), sets.c.status == "applying")
+        change.turn = (connection.scalar(sa.select(sa.func.max(sets.c.turn)).where(*queued)) or 0) + 1
         ledger.save(connection, change)
-
-
-async def wait(db: Database, caller: Caller, change: ChangeSet) -> None:
-    ahead = (
-        sa.select(sets.c.id).where(_applying(caller), sets.c.turn < change.turn, ledger.RUN_IS_LIVE).limit(1)
-    )
-    delay = _FIRST_POLL
-    while await db.read(lambda connection: connection.scalar(ahead)):
-        await asyncio.sleep(delay)
-        delay = min(delay * 1.5, _LONGEST_POLL)
-
-
-def _applying(caller: Caller) -> sa.ColumnElement[bool]:
-    return sa.and_(ledger.in_channel(caller), sets.c.status == "applying")
+    change.ahead = connection.scalar(sa.select(ledger.AHEAD).where(sets.c.id == change.id)) or 0

@@ -16,6 +16,7 @@ from ...upstream.replies import WriteResult
 from .. import ledger
 from ..model import ChangeSet, Item
 from . import reconcile
+from .grounds import Grounds
 from .reconcile import Verdict
 from .recorder import Recorder
 
@@ -27,13 +28,16 @@ _PAGE = 500
 
 
 class Sender:
-    def __init__(self, journal: Journal, change: ChangeSet, reader: Reader, recorder: Recorder) -> None:
+    def __init__(
+        self, journal: Journal, change: ChangeSet, reader: Reader, recorder: Recorder, grounds: Grounds
+    ) -> None:
         self.error: Exception | None = None
         """What made it stop early, other than the run being stopped."""
         self._journal = journal
         self._change = change
         self._reader = reader
         self._recorder = recorder
+        self._grounds = grounds
         self._gateway = reader.gateway
         self._writes = reader.gateway.pack.config.writes
         self._width = 1 if change.ordered else self._writes.concurrency
@@ -111,8 +115,12 @@ class Sender:
                     await self._find_ids([other for other in needed if other.index in item.references])
                     verdict = reconcile.resolve(self._reader, self._change.id, item, needed)
                 verdict = verdict or await reconcile.before_sending(self._reader, item)
+                verdict = verdict or await self._grounds.objection(self._reader, item)
             except Blocked as refusal:
                 verdict = Verdict("failed", refusal.code, refusal.detail)
+        if verdict and verdict.status == "failed" and item.code == "no_answer":
+            # That the repeat cannot be sent says nothing of what became of the first request.
+            verdict = Verdict("unknown", item.code, verdict.reason)
         if verdict:
             self._recorder.record(item, *verdict)
             if verdict.code == "unreadable":

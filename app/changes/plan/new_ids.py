@@ -18,6 +18,10 @@ def token(change_id: str, index: int) -> str:
     return f"ref_{change_id.removeprefix('chg_')}_{index}"
 
 
+def is_token(text: str) -> bool:
+    return bool(_TOKEN.fullmatch(text))
+
+
 def found_in(call: Call) -> set[tuple[str, int]]:
     """Returns the change set and index of everything in the call that looks like a placeholder."""
     matches = map(_TOKEN.fullmatch, strings([call.path.split("/"), call.query, call.body]))

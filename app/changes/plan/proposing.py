@@ -103,6 +103,7 @@ async def store(
         )
     read = [each for each in (*chat.also_read, chat.channel) if each and each != change.channel]
     updated = replace(change, also_read=list(dict.fromkeys(read)))
+    updated.versions = [*change.versions, (change.digest, change.size)] if change.size else []
     planned = list(zip(items, await asyncio.to_thread(digest.update, updated, items), strict=True))
     starts = range(change.size, len(items), _ITEMS_PER_COMMIT)
 
@@ -110,12 +111,19 @@ async def store(
         last = start == starts[-1]
         if last and change.size:
             stored = ledger.get(connection, change.id, lock=True)
-            if stored is None or (stored.status, stored.digest) != ("proposed", change.digest):
+            if stored is None or (stored.status, stored.digest, stored.revision) != (
+                "proposed",
+                change.digest,
+                change.revision,
+            ):
                 raise Overtaken
         if start == change.size:
             ledger.drop_from(connection, change.id, start)
         ledger.add(connection, change.id, planned[start : start + _ITEMS_PER_COMMIT])
         if last:
+            # The sweep for rows that a crash cut short may have taken a very slow proposal for one.
+            if len(starts) > 1 and ledger.count(connection, updated) != len(items):
+                raise Overtaken
             if also:
                 also(connection)
             ledger.save(connection, updated, new=not change.size)

@@ -134,4 +134,5 @@ def _corrected(reader: Reader, item: Item, typed: Mapping[str, str]) -> DesiredR
                 del texts[name]
         except BadInput as error:
             flaws.append(Flaw(error.detail, name))
+    wanted = replace(wanted, basis=None) if typed else wanted  # No check gave what a person typed.
     return replace(wanted, values=values, texts=texts or None, flaws=flaws, confidence=None, left_out=None)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -16,36 +17,44 @@ from ...storage.database import Database
 from ...storage.ledger_tables import change_sets as sets
 from ...upstream.gateway import Gateway
 from .. import access, ledger, wording
-from ..model import ChangeSet, DesiredRecord, Flaw, Item, SetStatus, Tally
+from ..model import ChangeSet, DesiredRecord, Flaw, Item, SetStatus, Tally, taken_by
 from . import proposing
 from .planner import Planner, read_for
 from .proposing import Proposal, Transact
 
-_UNDOABLE: tuple[SetStatus, ...] = ("applied", "partial")
+_UNDOABLE: tuple[SetStatus, ...] = ("applied", "partial", "undone")
+
+
+class _Target(NamedTuple):
+    """A change set to undo, with its counts and the writes that no undo has taken yet."""
+
+    change: ChangeSet
+    outcome: Tally
+    written: list[Item]
 
 
 async def undo(db: Database, gateway: Gateway, principal: Principal, change_id: str) -> Proposal:
-    def load(connection: sa.Connection) -> tuple[Chat, ChangeSet, list[Item]]:
+    def load(connection: sa.Connection) -> tuple[Chat, _Target]:
         original = access.actionable(connection, gateway.pack, principal, change_id, _UNDOABLE)
-        return chats.get(connection, original.chat_id, None), original, _not_undone(connection, original)
+        return chats.get(connection, original.chat_id, None), _target(connection, original)
 
-    chat, original, written = await db.read(load)
-    return await _propose(db, gateway, db.write, chat, original.caller(principal), original, written)
+    chat, target = await db.read(load)
+    return await _propose(db, gateway, db.write, chat, target.change.caller(principal), target)
 
 
 async def newest(db: Database, gateway: Gateway, transact: Transact, chat: Chat, caller: Caller) -> Proposal:
     """Proposes to undo the newest set in the chat's channel that still has writes to take back."""
 
-    def load(connection: sa.Connection) -> tuple[ChangeSet, list[Item]]:
+    def load(connection: sa.Connection) -> _Target:
         ours = (sets.c.chat_id == chat.id, sets.c.kind != "undo", ledger.in_channel(caller))
         for change in ledger.find(connection, *ours):
-            if change.status in _UNDOABLE and (written := _not_undone(connection, change)):
+            if change.status in _UNDOABLE and (target := _target(connection, change)).written:
                 refused = _refused(connection, change)
-                if any(item.index not in refused for item in written):
-                    return change, written
+                if any(item.index not in refused for item in target.written):
+                    return target
         raise Conflict("nothing_to_undo", Phrase("This chat has nothing to undo.", "되돌릴 변경이 없습니다."))
 
-    return await _propose(db, gateway, transact, chat, caller, *await db.read(load))
+    return await _propose(db, gateway, transact, chat, caller, await db.read(load))
 
 
 async def _propose(
@@ -54,9 +63,9 @@ async def _propose(
     transact: Transact,
     chat: Chat,
     caller: Caller,
-    original: ChangeSet,
-    written: list[Item],
+    target: _Target,
 ) -> Proposal:
+    original, outcome, written = target
     if not written:
         raise Conflict(
             "nothing_to_undo",
@@ -70,8 +79,7 @@ async def _propose(
     )
     change.run_id, change.undo_of, change.ordered = None, original.id, original.ordered
     change.channel_name = original.channel_name
-    outcome = await db.read(lambda connection: ledger.tally(connection, original))
-    change.notes = _notes(written, outcome.counts["unknown"])
+    change.notes = _notes(written, outcome)
     reader = Reader(db, gateway, caller)
     records = await asyncio.to_thread(_inverses, reader, written)
     await read_for(reader, records)
@@ -96,6 +104,12 @@ async def _propose(
                     "그사이에 이 변경안의 다른 되돌리기가 승인되었습니다.",
                 ),
             )
+        if ledger.tally(connection, original).count("done") != outcome.count("done"):
+            detail = Phrase(
+                "The change set wrote more meanwhile. Ask for the undo again.",
+                "그사이에 변경안이 더 반영되었습니다. 되돌리기를 다시 요청해 주세요.",
+            )
+            raise Conflict("change_busy", detail)
         ledger.reject_open(connection, sets.c.chat_id == chat.id, sets.c.undo_of == original.id)
         chats.add_notice(connection, chat.id, wording.fact(change, Tally.of(items)))
 
@@ -103,19 +117,19 @@ async def _propose(
     return Proposal.of(gateway.pack, stored, items)
 
 
-def _not_undone(connection: sa.Connection, change: ChangeSet) -> list[Item]:
-    taken = _reversed_by_undos(connection, change)
-    return [item for item in ledger.read(connection, change, status="done") if item.index not in taken]
+def _target(connection: sa.Connection, change: ChangeSet) -> _Target:
+    outcome, taken = ledger.tally(connection, change), _reversed_by_undos(connection, change)
+    done = ledger.read(connection, change, status="done")
+    return _Target(change, outcome, [item for item in done if item.index not in taken])
 
 
 def _reversed_by_undos(connection: sa.Connection, change: ChangeSet) -> set[int | None]:
     """Returns the items that an approved undo has taken back, or still may."""
     return {
         item.wanted.reverses
-        for undo in _undos(connection, change)
-        if undo.status in ("applying", *_UNDOABLE)
+        for undo in ledger.approved_undos(connection, change)
         for item in ledger.read(connection, undo)
-        if item.status not in ("failed", "skipped", "quarantined")
+        if item.status in taken_by(undo)
     }
 
 
@@ -124,7 +138,7 @@ def _refused(connection: sa.Connection, change: ChangeSet) -> set[int | None]:
     return {
         item.wanted.reverses
         for undo in _undos(connection, change)
-        if undo.status == "applied" or not any(ledger.tally(connection, undo).actions.values())
+        if undo.status in ("applied", "undone") or not any(ledger.tally(connection, undo).actions.values())
         for item in ledger.read(connection, undo, status="quarantined")
     }
 
@@ -173,7 +187,7 @@ def _irreversible(index: int, wanted: DesiredRecord) -> Item:
     return Item(index, wanted, "quarantined", flaws=[Flaw(reason)], code="irreversible", reason=reason)
 
 
-def _notes(written: Sequence[Item], unknown: int) -> list[str]:
+def _notes(written: Sequence[Item], outcome: Tally) -> list[str]:
     notes: list[str] = []
     if count := sum(item.inferred for item in written):
         labels = ", ".join([item.label[:40] for item in written if item.inferred][: wording.EXAMPLES])
@@ -184,7 +198,14 @@ def _notes(written: Sequence[Item], unknown: int) -> list[str]:
                 f"API 응답 없이 추정한 변경: {count}건 ({labels}). 다른 사람이 만든 것일 수 있습니다.",
             )
         )
-    if unknown:
+    if unsent := outcome.count("pending"):
+        notes.append(
+            Phrase(
+                f"Once this is approved, the writes that were not sent can no longer be resumed: {unsent}.",
+                f"승인하면 아직 보내지 않은 {unsent}건은 더 이상 재개할 수 없습니다.",
+            )
+        )
+    if unknown := outcome.count("unknown", "sending"):
         notes.append(
             Phrase(
                 f"Writes whose outcome is unknown are not undone: {unknown}.",

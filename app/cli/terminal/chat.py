@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ...core.errors import Problem, SetupError
 from ...core.phrases import Phrase
+from . import preview
 from .conversation import Conversation, Exit, exit_of, read_upload, worst
 from .jobs import conversing, explain, job
 from .screen import Screen, print_json
@@ -76,7 +77,7 @@ def _prompt(conversation: Conversation) -> Exit:
         import_module("readline")  # gives `input` editing and history
     screen.line(
         Phrase(
-            "/help lists the commands. /attach FILE adds a file, /review shows open proposals, /quit leaves.",
+            "/help lists the commands. /attach FILE adds a file, /review shows open changes, /quit leaves.",
             "/help 명령어 목록, /attach 파일 첨부, /review 승인 대기 보기, /quit 종료",
         ),
         "dim",
@@ -103,11 +104,17 @@ def _run_line(conversation: Conversation, line: str) -> None:
         name = conversation.attach(read_upload(Path(rest.strip().strip("'\""))))["name"]
         screen.line(Phrase(f"{name} goes with your next message.", f"{name}: 다음 메시지에 첨부됩니다."))
     elif command == "/review":
-        if not (proposals := conversation.proposals()):
+        proposals, unfinished = conversation.proposals(), conversation.unfinished()
+        if not (proposals or unfinished):
             screen.line(Phrase("No proposal is open.", "승인을 기다리는 제안이 없습니다."))
         for change in proposals:
             if conversation.decide(change["id"], yes=False)[0] == Exit.STOPPED:
-                break
+                return
+        # Read again, since an undo that was approved just now has closed its original.
+        for change in conversation.unfinished() if proposals else unfinished:
+            preview.show_counts(screen, change)
+            if conversation.take_up(change)[0] == Exit.STOPPED:
+                return
     elif line:
         _exchange(conversation, line)
 

@@ -9,7 +9,7 @@ from ...core.config import UPLOAD_BYTES
 from ...core.errors import BadInput, Problem, TooLarge
 from ...core.phrases import Phrase
 from ...core.text import language_of, storable
-from . import preview, saving
+from . import preview, questions, saving
 from .remote import Json, Remote, Turn, chat_path
 from .screen import Screen
 from .watching import watch
@@ -95,6 +95,11 @@ class Conversation:
             each for each in reversed(changes) if each["status"] == "proposed" and each["counts"]["pending"]
         ]
 
+    def unfinished(self) -> list[Json]:
+        """Lists the change sets that stopped and can be taken up, the oldest first."""
+        changes = self.remote.call("GET", f"{chat_path(self.id)}/changes")["items"]
+        return list(filter(questions.is_unfinished, reversed(changes)))
+
     def decide(self, change_id: str, *, yes: bool) -> tuple[Exit, Json]:
         """Shows a proposal, and applies it if it is approved. Returns the change set as it then stands."""
         screen, path = self.screen, f"/v1/changes/{change_id}"
@@ -102,22 +107,47 @@ class Conversation:
         if change["status"] != "proposed":
             return _exit_of_change(change), change
         preview.show(screen, self.remote, change)
-        if not change["counts"]["pending"]:
+        answer = "y" if yes and change["can"]["approve"] else None
+        if not yes:
+            answer, change = self._ask(change)
+        if not change["counts"]["pending"] and answer != "n":
             screen.line(Phrase("There is nothing to write.", "반영할 내용이 없습니다."))
             return Exit.FAULTS if change["counts"]["quarantined"] else Exit.DONE, change
-        verdict = (yes or self._ask(change)) if change["can"]["approve"] else None
-        if verdict is None:
+        if answer is None:
             screen.line(self._left_open(change))
             return Exit.NOT_APPROVED, change
-        if not verdict:
+        if answer == "n":
             change = self.remote.call("POST", f"{path}/reject")
             screen.line(Phrase("Rejected. Nothing was written.", "거절했습니다. 반영된 내용은 없습니다."))
             return Exit.NOT_APPROVED, change
-        with watch(screen) as listener:
-            turn = self.remote.approve(change, listener)
+        status, change = self._apply(change, "approve", {"digest": change["digest"]})
+        return (status, change) if yes else self.take_up(change, status)
+
+    def take_up(self, change: Json, status: Exit = Exit.FAULTS) -> tuple[Exit, Json]:
+        """Asks what to do about a change set that did not finish, for as long as something can be done."""
+        while status != Exit.STOPPED and questions.is_unfinished(change):
+            answer = questions.about_the_rest(self.screen, change)
+            if answer is None:
+                break
+            if answer == "d":
+                change = questions.decide_together(self.screen, self.remote, change)
+                status = _exit_of_change(change)
+                preview.show_counts(self.screen, change)
+            elif answer == "u":
+                path = f"/v1/changes/{change['id']}"
+                undone, _ = self.decide(self.remote.call("POST", f"{path}/undo")["id"], yes=False)
+                status = undone if undone == Exit.STOPPED else Exit.FAULTS
+                change = self.remote.call("GET", path)
+            else:
+                status, change = self._apply(change, "resume", {"retry_failed": answer == "f"})
+        return status, change
+
+    def _apply(self, change: Json, action: str, body: Json) -> tuple[Exit, Json]:
+        with watch(self.screen) as listener:
+            turn = self.remote.apply(change, action, body, listener)
         if turn.status == "failed":
             self.screen.complain(turn.detail or "")
-        change = self.remote.call("GET", path)
+        change = self.remote.call("GET", f"/v1/changes/{change['id']}")
         return worst([exit_of(turn), _exit_of_change(change)]), change
 
     def discard_if_empty(self) -> None:
@@ -127,18 +157,16 @@ class Conversation:
                 if not self.remote.call("GET", chat_path(self.id))["messages"]:
                     self.remote.call("DELETE", chat_path(self.id))
 
-    def _ask(self, change: Json) -> bool | None:
-        screen = self.screen
-        question = Phrase(
-            "Write this? y = yes, n = reject, v = view everything, Enter = later:",
-            "반영할까요? y = 승인, n = 거절, v = 전체 보기, Enter = 나중에:",
-        )
-        while screen.can_ask and (answer := screen.ask(question)):
-            if answer in ("y", "yes", "n", "no"):
-                return answer.startswith("y")
-            if answer == "v":
-                preview.show(screen, self.remote, change, whole=True)
-        return None
+    def _ask(self, change: Json) -> tuple[str | None, Json]:
+        """Returns `y`, `n` or None, and the proposal as it was last shown."""
+        while change["can"]["approve"] or questions.can_decide_quarantined(change):
+            answer = questions.about_proposal(self.screen, change)
+            if answer not in ("v", "d"):
+                return answer, change
+            if answer == "d":
+                change = questions.decide_together(self.screen, self.remote, change)
+            preview.show(self.screen, self.remote, change, whole=answer == "v")
+        return None, change
 
     def _left_open(self, change: Json) -> Phrase:
         if change["needs_second_approver"]:

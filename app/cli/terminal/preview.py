@@ -25,6 +25,24 @@ _LEFT_OUT = {
     "skipped": Phrase("skipped", "제외"),
     "quarantined": Phrase("set aside", "보류"),
 }
+_SENT = {
+    "done": Phrase("done", "완료"),
+    "failed": Phrase("failed", "실패"),
+    "unknown": Phrase("unknown", "결과 불명"),
+    "pending": Phrase("not sent", "미전송"),
+}
+
+
+def show_counts(screen: Screen, change: Json) -> None:
+    """Says in a line how far an approved change set has come, and in another why it stopped."""
+    screen.line(joined([f"{change['title']}:", joined(_counted(change, _SENT | _LEFT_OUT), ", ")]), "bold")
+    if change["pause"]:
+        screen.line(change["pause"]["detail"], "yellow")
+
+
+def _counted(change: Json, words: dict[str, Phrase]) -> list[Phrase]:
+    counts = ((change["counts"][status], word) for status, word in words.items())
+    return [Phrase(f"{count:,} {word}", f"{word.ko} {count:,}건") for count, word in counts if count]
 
 
 def show(screen: Screen, remote: Remote, change: Json, *, whole: bool = False) -> None:
@@ -55,11 +73,7 @@ def show(screen: Screen, remote: Remote, change: Json, *, whole: bool = False) -
         for action, count in change["actions"].items()
         if count
     ]
-    totals += [
-        Phrase(f"{counts[status]:,} {word}", f"{word.ko} {counts[status]:,}건")
-        for status, word in _LEFT_OUT.items()
-        if counts[status]
-    ]
+    totals += _counted(change, _LEFT_OUT)
     screen.line(f"{screen.text(joined(totals, ', '))}.", "bold")
 
 

@@ -95,11 +95,11 @@ class Remote:
             self._follow(turn, listener, body)
         return turn
 
-    def approve(self, change: Json, listener: Listener) -> Turn:
+    def apply(self, change: Json, action: str, body: Json, listener: Listener) -> Turn:
+        """Approves or resumes a change set, and follows the run that applies it."""
         turn = Turn(change["chat_id"])
         with self._stoppable(turn, listener):
-            approval = {"digest": change["digest"]}
-            turn.run = self.call("POST", f"/v1/changes/{change['id']}/approve", json=approval)["run"]
+            turn.run = self.call("POST", f"/v1/changes/{change['id']}/{action}", json=body)["run"]
             self._follow(turn, listener)
         return turn
 

@@ -99,6 +99,8 @@ class _Watcher:
 
     def _show(self, activity: str, kind: str, content: Json) -> None:
         self._progress = activities.progress(kind, content)
+        if kind == "change_set" and content.get("waiting"):
+            self._screen.line(content["waiting"]["detail"], "dim")
         # A proposal is drawn once its run has ended, and so is whole.
         if kind in activities.VIEWS or (kind == "change_set" and content["status"] == "proposed"):
             self._drawn.add(activity)

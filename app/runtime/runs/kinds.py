@@ -1,14 +1,23 @@
 """What handles each kind of run."""
 
+from functools import partial
+
+from ...changes.apply import channel_queue
 from ...features.context import RunContext
-from ...features.fix import recheck
+from ...features.fix import current_fixes, recheck
 from .answering import answer
 from .manager import RunKind
 
 
 async def _apply(context: RunContext) -> None:
-    await context.services.changes.apply(context.journal)
-    await recheck(context)
+    derivers = {"checks": partial(current_fixes, context.services.gateway)}
+    await context.services.changes.apply(context.journal, derivers)
+    if not context.journal.parks:
+        await recheck(context)
 
 
-KINDS = {"message": RunKind(answer), "inbound": RunKind(answer), "apply": RunKind(_apply, watches_stop=True)}
+KINDS = {
+    "message": RunKind(answer),
+    "inbound": RunKind(answer),
+    "apply": RunKind(_apply, watches_stop=True, may_go_on=channel_queue.MAY_GO_ON),
+}

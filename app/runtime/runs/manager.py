@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -41,6 +41,8 @@ class RunKind:
     handle: Callable[[RunContext], Awaitable[None]]
     watches_stop: bool = False
     """The handler winds up by itself when `journal.stop` is set. Any other is cancelled."""
+    may_go_on: sa.ColumnElement[bool] | None = None
+    """For a kind that parks: the condition, on its chat's row, under which a parked run is woken."""
 
 
 class Runs:
@@ -60,6 +62,7 @@ class Runs:
         self._follower = follower
         self._background = background
         self._kinds = kinds
+        self._may_go_on = {name: each.may_go_on for name, each in kinds.items() if each.may_go_on is not None}
         self._tasks: set[asyncio.Task[None]] = set()
         self._slots = asyncio.Semaphore(_BACKGROUND_RUNS)
 
@@ -118,11 +121,27 @@ class Runs:
             found = (runs.get(connection, each) for each in runs.request_cancel(connection, chat_id))
             return [run for run in found if run]
 
-        cancelled = await self._services.db.write(work)
+        await self.end(await self._services.db.write(work))
+
+    async def end(self, cancelled: Sequence[runs.Run]) -> None:
+        """Tells runs of a cancel that is already stored, and returns once they have ended."""
         for run in cancelled:
             self._follower.cancel(run.id)
+        if any(run.kind in self._may_go_on for run in cancelled):
+            await self.wake()
         for run in cancelled:
             await self._follower.wait(run)
+
+    async def wake(self) -> None:
+        """Hands to workers the parked runs that can go on.
+
+        It is called when a run that may park has ended or parked, so one of two that do so at once sees
+        the other. It is also called every second, which covers a process that died in between.
+        """
+        db, leases = self._services.db, self._leases
+        if due := await db.read(lambda connection: leases.parked(connection, self._may_go_on)):
+            woken = await db.write(lambda connection: leases.wake(connection, due))
+            await asyncio.gather(*map(self.dispatch, woken))
 
     async def drain(self) -> None:
         """Takes no new runs. Resumable ones are handed over; the rest get a while to finish."""
@@ -150,6 +169,9 @@ class Runs:
             following = await self._attempt(journal, report)
         if following:
             await self.dispatch(following)
+        if run.kind in self._may_go_on:
+            with suppress(Unavailable):
+                await self.wake()
 
     async def _attempt(self, journal: Journal, report: Report) -> str | None:
         """Takes the run to its end. Returns the run that now needs a worker, if one does."""
@@ -163,7 +185,7 @@ class Runs:
                 outcome = await self._work(journal)
             if outcome is None:
                 await journal.hand_over()
-                following, report.outcome = run.id, "handed_over"
+                following, report.outcome = (None, "parked") if journal.parks else (run.id, "handed_over")
             else:
                 following = await self._finish(journal, outcome)
                 report.outcome, report.error = outcome[0], outcome[1][0] if outcome[1] else None
@@ -217,6 +239,8 @@ class Runs:
             work.cancel()
         if journal.failure:
             return "failed", (journal.failure.code, journal.failure.detail)
+        if journal.parks:
+            return None
         if whole:
             return "finished", None
         if run.cancel:
