@@ -108,7 +108,9 @@ def _explain(pack: Pack, text: str) -> int:
     call = Call(words[0].upper(), path, dict(parse_qsl(query)))
     encoded = quote(path, safe="/%!$&'()*+,;=:@", errors="replace")
     matches = (entry.route.match(encoded) for entry in pack.allowed)
-    channel = next(filter(None, (pack.channel_of(values) for values in matches if values is not None)), None)
+    carried = {name: call.query.get(name, f"<{name}>") for name in pack.carried_parameters}
+    channels = (pack.channel_of(carried | values) for values in matches if values is not None)
+    channel = next(filter(None, channels), None)
     caller = Caller(Principal(user="pack check", channels=None), pack.default_environment, channel)
     try:
         permit = authorize(pack, caller, call)

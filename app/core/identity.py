@@ -66,6 +66,11 @@ class Caller:
     chat_id: str | None = None
     run_id: str | None = None
 
+    @property
+    def reachable_channel(self) -> str | None:
+        """The selected channel, unless the user has no access to it."""
+        return self.channel if self.channel is not None and self.principal.may_reach(self.channel) else None
+
     def in_channel(self, channel: str) -> "Caller":
         """Returns the same caller in another of the user's channels. The gateway still checks the grants."""
         return replace(self, channel=channel)

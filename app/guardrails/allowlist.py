@@ -46,7 +46,7 @@ def authorize_channel_list(pack: Pack, call: Call) -> Permit:
 class _Allowlist:
     def __init__(self, pack: Pack) -> None:
         self._pack = pack
-        self._scope = Scope(pack.channel_parameters)
+        self._scope = Scope([*pack.config.channel.query, *pack.channel_parameters])
         self.channel_list = pack.route(pack.config.channel.list) if pack.config.channel.list else None
         self._overlaps: dict[Route, list[tuple[Route, Template]]] = {}
         self._listed = {entry.route.shape() for entry in pack.allowed}
@@ -86,7 +86,8 @@ class _Allowlist:
             )
         own = self._own_values(caller)
         self._check_channel(caller, entry, values, own)
-        self._scope.check(call.query, call.body, own)
+        in_query = self._pack.config.channel.query.items() if own else ()
+        self._scope.check(call.query, call.body, own | {n: Template(text).fill(own) for n, text in in_query})
         return Permit(entry.route, entry.kind, values, entry.route.fill(values))
 
     def _match(self, method: str, path: str) -> tuple[Allowed, dict[str, str]]:
@@ -179,7 +180,10 @@ class _Allowlist:
         named = [name for name in self._pack.channel_parameters if name in values]
         if entry.kind == "shared" and not named:
             return
-        if entry.kind != "shared" and len(named) < len(self._pack.channel_parameters):
+        if entry.kind != "shared" and set(self._pack.channel_parameters) - {
+            *named,
+            *self._pack.carried_parameters,
+        }:
             raise Blocked(
                 "no_channel_scope",
                 Phrase(
@@ -206,7 +210,7 @@ class _Allowlist:
         if entry.kind == "shared":
             inside = all(values[name] == own.get(name) for name in named)
         else:
-            inside = self._pack.channel_of(values) == caller.channel
+            inside = self._pack.channel_of(own | values) == caller.channel
         if not inside:
             raise Blocked(
                 "outside_channel",

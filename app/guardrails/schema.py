@@ -16,6 +16,8 @@ def check_request(pack: Pack, route: Route, call: Call) -> Validation:
     if pack.spec is None or operation is None:
         return Validation()
     found = _check_query(pack.spec.validators, operation, call)
+    # The gateway sets the channel's query parameters, so a call need not hold them.
+    found.errors[:] = [each for each in found.errors if each.field not in pack.config.channel.query]
     found.extend(_check_body(pack.spec.validators, operation, call))
     if pack.config.schema_errors == "warn":
         return Validation([], (found.errors + found.warnings)[:MAX_COMPLAINTS])

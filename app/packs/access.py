@@ -1,18 +1,50 @@
 """The parts of `pack.yaml` that say how to talk to the API: auth, paging and rate limits."""
 
 import re
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
 import jmespath
 from jmespath.exceptions import JMESPathError
-from pydantic import ConfigDict, Field, JsonValue, field_validator, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, JsonValue, field_validator, model_validator
 
+from .routes import Template
 from .section import Section
 
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 _HEADER_VALUE = re.compile(r"[\x20-\x7e]+")
 _RESERVED_HEADERS = {"host", "x-http-method", "x-http-method-override", "x-method-override"}
+# A parameter must be followed by a domain of the pack's choosing, such as `.example.com`.
+_CHANNEL_HOST = re.compile(r"https?://([\w.-]*\{[^{}/\s]+\})+[\w-]*(\.[A-Za-z0-9-]+)+\.[A-Za-z][\w-]*(:\d+)?")
+
+
+def _header_name(name: str) -> str:
+    if not _HEADER_NAME.fullmatch(name) or name.lower() in _RESERVED_HEADERS:
+        raise ValueError(f"{name!r} cannot be used as a header name")
+    return name
+
+
+def _base_url(text: str) -> str:
+    try:
+        url = urlsplit(text)
+        reachable = url.hostname and url.port != 0
+    except ValueError:
+        # Its own message quotes the URL, which may hold a password.
+        raise ValueError("the host or the port is not valid") from None
+    per_channel = _CHANNEL_HOST.fullmatch(f"{url.scheme}://{url.netloc}")
+    stray = re.search(r"[{}]", url.path if per_channel else text)
+    if url.scheme not in ("http", "https") or not reachable or stray or re.search(r"\s", text):
+        raise ValueError(
+            "a base URL starts with https:// or http://, and has no spaces or braces, "
+            "except in a subdomain such as https://{account}.example.com"
+        )
+    if url.query or url.fragment or "@" in url.netloc:
+        raise ValueError("a base URL has no query, fragment or password; credentials go under auth")
+    return Template(text).text
+
+
+HeaderName = Annotated[str, AfterValidator(_header_name)]
+BaseUrl = Annotated[str, AfterValidator(_base_url)]
 
 
 class _Secretive(Section):
@@ -61,8 +93,7 @@ class Credentials(_Secretive):
     @classmethod
     def _sendable(cls, headers: dict[str, str]) -> dict[str, str]:
         for name, value in headers.items():
-            if not _HEADER_NAME.fullmatch(name) or name.lower() in _RESERVED_HEADERS:
-                raise ValueError(f"{name!r} cannot be used as a header name")
+            _header_name(name)
             if not _HEADER_VALUE.fullmatch(value.strip()):
                 raise ValueError(f"the value of {name} must be one line of ASCII text, and not empty")
         return {name: value.strip() for name, value in headers.items()}
@@ -75,12 +106,37 @@ class Credentials(_Secretive):
         return self
 
 
-class Auth(Credentials):
+class ChannelAccess(Credentials):
+    """One channel's own credentials and base URL. Without credentials, it uses the environment's."""
+
+    name: str | None = None
+    url: BaseUrl | None = Field(default=None, repr=False)
+
+    @model_validator(mode="after")
+    def _needs_nobody(self) -> Self:
+        if self.oauth2 and self.oauth2.grant != "client_credentials":
+            raise ValueError("a channel's own oauth2 takes the client_credentials grant")
+        if self.url and "{" in self.url:
+            raise ValueError("a channel's own url has no parameters")
+        return self
+
+    @property
+    def has_credentials(self) -> bool:
+        return bool(self.headers or self.basic or self.oauth2)
+
+
+class EnvironmentAuth(Credentials):
+    """With `channels`, those are the only channels that the environment has."""
+
+    channels: dict[str, ChannelAccess] = Field(default={})
+
+
+class Auth(EnvironmentAuth):
     """An entry of `environments` replaces the other keys for that environment."""
 
-    environments: dict[str, Credentials] = Field(default={})
+    environments: dict[str, EnvironmentAuth] = Field(default={})
 
-    def of(self, environment: str) -> Credentials:
+    def of(self, environment: str) -> EnvironmentAuth:
         return self.environments.get(environment, self)
 
 

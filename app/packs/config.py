@@ -1,14 +1,12 @@
 """The keys of `pack.yaml`. A route is written `METHOD /path/{parameter}`."""
 
-import re
 from typing import Annotated, Any, Literal, Self
-from urllib.parse import urlsplit
 
 import jmespath
 from jmespath.exceptions import JMESPathError
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
-from .access import Auth, Paging, RateLimit
+from .access import Auth, BaseUrl, HeaderName, Paging, RateLimit
 from .routes import Route, Template
 from .section import Section
 
@@ -28,20 +26,6 @@ def _expression(text: str) -> str:
     return text
 
 
-def _base_url(text: str) -> str:
-    try:
-        url = urlsplit(text)
-        reachable = url.hostname and url.port != 0
-    except ValueError:
-        # Its own message quotes the URL, which may hold a password.
-        raise ValueError("the host or the port is not valid") from None
-    if url.scheme not in ("http", "https") or not reachable or re.search(r"[\s{}]", text):
-        raise ValueError("a base URL starts with https:// or http://, and has no spaces or braces")
-    if url.query or url.fragment or "@" in url.netloc:
-        raise ValueError("a base URL has no query, fragment or password; credentials go under auth")
-    return text
-
-
 Name = Annotated[str, Field(min_length=1)]
 RouteText = Annotated[str, AfterValidator(_route)]
 Expression = Annotated[str, AfterValidator(_expression)]
@@ -55,6 +39,8 @@ class Channel(Section):
     """An `id` with no parameter in it names the one channel of an API that has no tenant in its paths."""
 
     id: Annotated[Name, AfterValidator(lambda text: Template(text).text)] = "{channel_id}"
+    headers: dict[HeaderName, Annotated[TemplateText, Field(pattern=r"^[ -~]+$")]] = Field(default={})
+    query: dict[Name, TemplateText] = Field(default={})
     list: RouteText | None = None
     items: Expression | None = None
     id_from: Expression = "id"
@@ -92,6 +78,25 @@ class FieldRule(Section):
         return self
 
 
+class Job(Section):
+    """How to follow a write that was answered with 202. The expressions read the job's reply."""
+
+    poll: HeaderName = "Location"
+    done: Expression
+    failed: Expression | None = None
+    id: Expression | None = None
+    wait: float = Field(default=120, ge=0, le=3600)
+
+
+class Bulk(Section):
+    """A route that creates many records at once. `results` reads the outcome of each from its reply."""
+
+    create: RouteText
+    size: int = Field(default=100, ge=2, le=1000)
+    wrap: Name | None = None
+    results: Expression | None = None
+
+
 class Resource(Section):
     # A column may well be headed 2024.
     model_config = ConfigDict(coerce_numbers_to_str=True)
@@ -113,6 +118,10 @@ class Resource(Section):
     record: Expression | None = None
     id: Name = "id"
     single: bool = False
+    success: Expression | None = None
+    job: Job | None = None
+    if_match: bool = False
+    bulk: Bulk | None = None
     paging: Paging | None = None
 
     @model_validator(mode="after")
@@ -128,6 +137,8 @@ class Resource(Section):
 class Writes(Section):
     concurrency: int = Field(default=4, ge=1, le=64)
     idempotency_header: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")] | None = None
+    success: Expression | None = None
+    accepted_wait: float = Field(default=10, ge=0, le=3600)
 
 
 class PackConfig(Section):
@@ -137,7 +148,7 @@ class PackConfig(Section):
     instructions: str = ""
     openapi: Name | None = None
     schema_errors: Literal["refuse", "warn"] = "refuse"
-    environments: dict[str, Annotated[str, AfterValidator(_base_url)]] = Field(min_length=1)
+    environments: dict[str, BaseUrl] = Field(min_length=1)
     auth: Auth = Auth()
     channel: Channel = Channel()
     allow: Allow = Allow()

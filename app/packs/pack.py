@@ -60,6 +60,20 @@ class Pack:
         """Empty for an API whose credentials reach one workspace: every route is then in that channel."""
         return self._channel.parameters
 
+    @cached_property
+    def carried_parameters(self) -> frozenset[str]:
+        """The channel's parameters that a header, the query, the host or the credential carries."""
+        config = self.config
+
+        def of_environment(name: str, url: str) -> set[str]:
+            listed = config.auth.of(name).channels.values()
+            apart = listed and all(each.has_credentials or each.url for each in listed)
+            return set(self.channel_parameters if apart else Template(url).parameters)
+
+        texts = (*config.channel.headers.values(), *config.channel.query.values())
+        everywhere = set.intersection(*(of_environment(*each) for each in config.environments.items()))
+        return frozenset(everywhere.union(*(Template(text).parameters for text in texts)))
+
     def channel_values(self, channel_id: str) -> dict[str, str]:
         values = self._channel.match(channel_id)
         if values is None or any(value in NOT_VALUES for value in values.values()):
@@ -102,6 +116,10 @@ class Pack:
                 ),
             )
         return self.config.resources[name]
+
+    def resource_of(self, route: Route) -> Resource | None:
+        """The resource that a route belongs to, if any."""
+        return self._resources_by_route.get(route.shape())
 
     def route(self, text: str) -> Route:
         """One of the routes in `config`, parsed once."""
@@ -190,6 +208,22 @@ class Pack:
             if places and min(places) >= 0:
                 heads.add(Template(path[: f"{path}/".index("/", max(places))]))
         return heads
+
+    @cached_property
+    def _resources_by_route(self) -> dict[str, Resource]:
+        return {
+            self.route(text).shape(): each
+            for each in reversed(self.config.resources.values())
+            for text in (
+                each.list,
+                each.get,
+                each.create,
+                each.update,
+                each.delete,
+                each.bulk and each.bulk.create,
+            )
+            if text
+        }
 
     @cached_property
     def _routes(self) -> dict[str, Route]:

@@ -43,7 +43,10 @@ class ChannelDirectory:
     async def find(self, caller: Caller, query: str) -> ChannelInfo:
         """Finds one of the user's own channels: by ID, then by whole name, then by part of a name."""
         query = query.strip()
-        if self._pack.config.channel.list is None:
+        if (
+            self._pack.config.channel.list is None
+            and not self._pack.config.auth.of(caller.environment).channels
+        ):
             if query and caller.principal.may_reach(query):
                 self._pack.channel_values(query)
                 return ChannelInfo(query, query)
@@ -73,6 +76,11 @@ class ChannelDirectory:
         config, principal = self._pack.config, caller.principal
         channel = config.channel
         granted = [ChannelInfo(each, each) for each in sorted(principal.channels or ())]
+        named = config.auth.of(caller.environment).channels
+        if channel.list is None and named:
+            return tuple(
+                ChannelInfo(key, own.name or key) for key, own in named.items() if principal.may_reach(key)
+            )
         if channel.list is None:
             only = not self._pack.channel_parameters and principal.channels is None
             return (ChannelInfo(channel.id, channel.id),) if only else tuple(granted)
@@ -97,7 +105,7 @@ class ChannelDirectory:
                 found[str(key)] = ChannelInfo(str(key), str(pick(channel.name_from, record) or key))
         if not listing.complete:
             found |= {each.id: each for each in granted if each.id not in found}
-        return tuple(found.values())
+        return tuple(each for each in found.values() if each.id in named or not named)
 
 
 def _matches(channels: list[ChannelInfo], query: str) -> list[ChannelInfo]:

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from cachetools import LRUCache
-from yarl import URL
 
 from ..core.calls import Call, CallOutcome
 from ..core.errors import BadInput, Blocked, Problem, Unavailable, UpstreamError
@@ -19,9 +18,12 @@ from ..guardrails.allowlist import Permit, authorize, authorize_channel_list
 from ..guardrails.redaction import redact
 from ..guardrails.schema import check_request
 from ..packs.pack import Pack
+from ..packs.routes import Route
 from .auth.tokens import TokenProvider, known_secrets
+from .destination import find_destination
 from .encoding import build_request
 from .http_client import HttpClient, NoAnswer, NotSent, Request, SendError, TimedOut
+from .outcomes import Judge
 from .pacing import Pacer, seconds_until
 from .replies import Reply, WriteResult, read_reply
 
@@ -54,12 +56,15 @@ class Gateway:
         self._audit = audit
         self._limits = limits or Limits()
         self._http = HttpClient(self._limits.timeout, self._limits.reply_bytes)
-        self._bases = {name: URL(url) for name, url in pack.config.environments.items()}
         self._secrets = known_secrets(pack)
-        self._pacers: LRUCache[tuple[str, str], Pacer] = LRUCache(10_000)
+        self._pacers: LRUCache[tuple[str, ...], Pacer] = LRUCache(10_000)
 
     async def aclose(self) -> None:
         await self._http.aclose()
+
+    def judge(self, route: Route) -> Judge:
+        config, resource = self.pack.config, self.pack.resource_of(route)
+        return Judge(resource, (resource and resource.success) or config.writes.success, config.hide)
 
     def check(self, caller: Caller, call: Call, *, validate: bool = True) -> Permit:
         """Checks a call without any I/O. Raises Blocked, which is audited, or BadInput."""
@@ -99,7 +104,9 @@ class Gateway:
             await self._tokens.access(caller)
         await self._pacer(caller).wait()
 
-    async def write(self, caller: Caller, call: Call, idempotency_key: str | None = None) -> WriteResult:
+    async def write(
+        self, caller: Caller, call: Call, idempotency_key: str | None = None, etag: str | None = None
+    ) -> WriteResult:
         """Sends once, or twice if the first met a 401. The ledger audits it.
 
         Raises only where nothing was applied: Blocked, BadInput and ReconnectNeeded.
@@ -115,6 +122,8 @@ class Gateway:
             )
         if idempotency_key and (header := self.pack.config.writes.idempotency_header):
             request = replace(request, headers={**request.headers, header: idempotency_key})
+        if etag:
+            request = replace(request, headers={**request.headers, "If-Match": etag})
         try:
             reply = await self._exchange(caller, request)
         except (UpstreamError, Unavailable) as error:
@@ -133,9 +142,8 @@ class Gateway:
             )
         if reply.ok or reply.status == 429:
             return WriteResult("done" if reply.ok else "throttled", reply.status, reply.data, reply.reason)
-        return WriteResult(
-            "unknown" if reply.status >= 500 else "failed", reply.status, reply.data, reply.reason
-        )
+        unknown = reply.status >= 500 or reply.web_page
+        return WriteResult("unknown" if unknown else "failed", reply.status, reply.data, reply.reason)
 
     def _prepare(self, caller: Caller, call: Call, validate: bool = True) -> tuple[Permit, Request]:
         permit = authorize(self.pack, caller, call)
@@ -156,7 +164,10 @@ class Gateway:
 
     def _build(self, caller: Caller, permit: Permit, call: Call) -> Request:
         operation = self.pack.spec.operation(permit.route) if self.pack.spec else None
-        return build_request(self._bases[caller.environment], permit, call, operation)
+        destination = find_destination(self.pack, caller)
+        call = replace(call, query=call.query | destination.query)
+        request = build_request(destination.base, permit, call, operation)
+        return replace(request, headers=request.headers | destination.headers)
 
     def _refused(self, caller: Caller, call: Call, refusal: Blocked) -> Blocked:
         method, path = self._storable(call.method[:16]), self._storable(call.path[:1000].partition("?")[0])
@@ -174,6 +185,8 @@ class Gateway:
         outcome = CallOutcome(request.method, permit.path, "unknown", reason="The read was cancelled.")
         try:
             reply = await self._retry(caller, request)
+            if (judge := self.judge(permit.route)).resource:
+                reply = judge.read(reply)
             if reply.reason and 300 <= reply.status < 400:
                 raise UpstreamError("upstream_redirect", reply.reason)
             if reply.too_large:
@@ -237,11 +250,11 @@ class Gateway:
             secrets += access.secrets
             response = await self._http.send(request, access.headers)
         self._pacer(caller).observe(response.status, response.headers)
-        return read_reply(response, secrets, self.pack.config.hide)
+        return replace(read_reply(response, secrets, self.pack.config.hide), url=request.url)
 
     def _pacer(self, caller: Caller) -> Pacer:
-        """Returns the pacer of the caller's credential: users with their own tokens have their own limits."""
-        key = (caller.environment, caller.principal.user if self._tokens.per_user(caller.environment) else "")
+        """Returns the pacer of the caller's credential: each has a limit of its own."""
+        key = self._tokens.owner(caller)
         pacer = self._pacers.get(key)
         if pacer is None:
             shared = partial(self._take_turn, ":".join(key)) if self._take_turn else None

@@ -54,6 +54,12 @@ def pick(expression: str | None, data: Any) -> Any:
         return None
 
 
+def query_of(url: URL) -> dict[str, Any]:
+    """Returns a URL's query as a `Call` holds it."""
+    lists = {name: url.query.getall(name) for name in url.query}
+    return {name: values[0] if len(values) == 1 else values for name, values in lists.items()}
+
+
 class Pager:
     """Reads one list. `what` names the list in errors.
 
@@ -67,7 +73,6 @@ class Pager:
     ) -> None:
         self._what = what
         self._first = first
-        self._base_url = base_url
         self._declared = paging is not None
         self._paging = paging or Paging(style="none")
         self._items = items
@@ -169,7 +174,7 @@ class Pager:
             return None
         if self._repeats(pointer):
             raise _CutOff(Phrase("the API's pages go round in a circle", "API의 페이지가 되풀이됩니다"))
-        return self._at(pointer) if paging.style == "cursor" else self._follow(str(pointer))
+        return self._at(pointer) if paging.style == "cursor" else self._follow(str(pointer), reply.url)
 
     def _take_counted(self, call: Call, reply: Reply, page: list[Record]) -> Call | None:
         paging, marks = self._paging, [self._mark(record) for record in page]
@@ -328,9 +333,8 @@ class Pager:
         first = self._first
         return replace(first, body=sent) if paging.send_in == "body" else replace(first, query=sent)
 
-    def _follow(self, address: str) -> Call:
+    def _follow(self, address: str, ours: URL) -> Call:
         """Returns the call for a next-page link. Only its query is used: the host and path stay ours."""
-        ours = URL(self._base_url.rstrip("/") + self._first.path)
         try:
             theirs = ours.join(URL(address))
             same = all(getattr(theirs, p) == getattr(ours, p) for p in ("scheme", "host", "port", "parts"))
@@ -343,6 +347,4 @@ class Pager:
                     "다음 페이지가 다른 호스트나 경로에 있어 따라가지 않았습니다",
                 )
             )
-        lists = {name: theirs.query.getall(name) for name in theirs.query}
-        query = {name: values[0] if len(values) == 1 else values for name, values in lists.items()}
-        return replace(self._first, query=query, body=self._at(None).body)
+        return replace(self._first, query=query_of(theirs), body=self._at(None).body)

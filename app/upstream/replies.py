@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from yarl import URL
 
+from ..core.calls import Call
 from ..core.phrases import Phrase
 from ..guardrails.redaction import SHORTEST_SECRET, hide_fields, scrub
 from .http_client import Response
@@ -32,6 +33,8 @@ class Reply:
     too_large: bool = False
     web_page: bool = False
     """A 2xx that holds HTML, which a proxy or a sign-in form may have sent in the API's place."""
+    url: URL = field(default=URL(), repr=False)
+    """The address that was asked, against which a link in the reply is read."""
 
     @property
     def ok(self) -> bool:
@@ -40,12 +43,17 @@ class Reply:
 
 @dataclass(frozen=True, slots=True)
 class WriteResult:
-    """How a write ended. Only after `throttled` or `not_sent` is it safe to send it again."""
+    """How a write ended. Only after `throttled` or `not_sent` is it safe to send it again.
 
-    outcome: Literal["done", "failed", "unknown", "throttled", "not_sent"]
+    `accepted` is queued at the API. `web_page` is as good as `unknown`, and the next write would fare alike.
+    """
+
+    outcome: Literal["done", "failed", "unknown", "accepted", "web_page", "throttled", "not_sent"]
     status: int | None = None
     data: Any = None
     reason: Phrase | None = None
+    job: Call | None = None
+    """The read that tells how an accepted write is getting on."""
 
 
 def read_reply(response: Response, secrets: Sequence[str], hidden: Iterable[str] = ()) -> Reply:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ..pack import Allowed, Kind, Pack
 from ..routes import Template
+from .channels import channel_faults
 from .documents import Document
 from .faults import did_you_mean
 from .yaml_reader import Place
@@ -22,9 +23,8 @@ def allow_entries(pack: Pack, document: Document) -> Iterator[tuple[Place, Allow
 
 
 def missing_scope(pack: Pack, entry: Allowed) -> str | None:
-    absent = " and ".join(
-        f"{{{name}}}" for name in pack.channel_parameters if name not in entry.route.parameters
-    )
+    named = {*entry.route.parameters, *pack.carried_parameters}
+    absent = " and ".join(f"{{{name}}}" for name in pack.channel_parameters if name not in named)
     return f"{entry.route} has no channel scope: its path lacks {absent}." if absent else None
 
 
@@ -45,11 +45,15 @@ def check_consistency(pack: Pack, document: Document) -> None:
     if (listing := pack.config.channel.list) and pack.route(listing).parameters:
         document.report(("channel", "list"), "channel.list cannot have a parameter: nothing would fill it.")
     _check_environment_names(pack, document)
+    for place, fault in channel_faults(pack):
+        document.report(place, f"{'.'.join(map(str, place))}: {fault}")
     allowed = {(each.kind, each.route.shape(pack.channel_parameters)) for each in pack.allowed}
     for name, resource in pack.config.resources.items():
         for action in ACTIONS:
             if message := _resource_fault(pack, allowed, name, action):
                 document.report(("resources", name, action), f"resources.{name}.{action}: {message}")
+        for key, fault in _outcome_faults(pack, allowed, name):
+            document.report(("resources", name, key), f"resources.{name}.{key}: {fault}")
         for field in resource.fields:
             if message := _field_fault(pack, document, name, field):
                 place = ("resources", name, "fields", field)
@@ -61,6 +65,21 @@ def check_consistency(pack: Pack, document: Document) -> None:
                 f"resources.{name}.find: the query must hold a field of the key, and no other, "
                 'like {email: "{email}"}.',
             )
+
+
+def _outcome_faults(pack: Pack, allowed: set[tuple[Kind, str]], name: str) -> Iterator[tuple[str, str]]:
+    resource = pack.resource(name)
+    if resource.if_match and not resource.get:
+        yield "if_match", "it needs a get route, whose reply gives the record's ETag."
+    if resource.bulk is None:
+        return
+    route = pack.route(resource.bulk.create)
+    if not (resource.create and resource.key):
+        yield "bulk", "it needs a create route and a key, by which each row is checked and looked up."
+    elif ("write", route.shape(pack.channel_parameters)) not in allowed:
+        yield "bulk", f"{route} is not allowed. Add it to allow.write."
+    elif not set(route.parameters) <= {*pack.channel_parameters, *pack.parents(name)}:
+        yield "bulk", "the path can have only the parameters that the list's path has."
 
 
 def _field_fault(pack: Pack, document: Document, name: str, field: str) -> str | None:

@@ -47,14 +47,16 @@ def review_pack(folder: Path, env: Mapping[str, str]) -> Reading:
 
 
 def _review_routes(pack: Pack, document: Document) -> None:
+    bulk = {pack.route(each.bulk.create).shape() for each in pack.config.resources.values() if each.bulk}
     scope_known = not {("channel",), ("channel", "id")} & document.faulty
     for place, entry in allow_entries(pack, document):
         if scope_known and entry.kind == "read" and (unscoped := missing_scope(pack, entry)):
             advice = "It would always be denied. Move it to allow.shared if every user may see all of it."
             document.report(place, f"{unscoped} {advice}")
-        if entry.kind == "shared" and pack.channel_parameters and not missing_scope(pack, entry):
+        in_path = set(pack.channel_parameters) & set(entry.route.parameters)
+        if entry.kind == "shared" and in_path and not missing_scope(pack, entry):
             document.report(place, f"{entry.route} belongs to a channel. Move it to allow.read.", "warning")
-        if is_batch(entry.route, pack.spec):
+        if is_batch(entry.route, pack.spec) and entry.route.shape() not in bulk:
             risk = "Its body can carry calls, such as a DELETE, that the allowlist never sees."
             document.report(place, f"{entry.route} looks like a batch route. {risk}", "warning")
 

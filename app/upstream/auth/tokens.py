@@ -23,6 +23,9 @@ from . import oauth2
 from .oauth2 import GrantRefused, Token
 from .token_store import LEASE_SECONDS, TokenStore
 
+Owner = tuple[str, ...]
+"""Whose a token is: an environment, a user or else "", and then a channel if it has a client of its own."""
+
 STATE_SECONDS = 600
 # How long another replica may go on using a token after its user has disconnected.
 _CACHE_SECONDS = 5.0
@@ -58,9 +61,8 @@ class TokenProvider:
         self._cipher = cipher
         self._store = TokenStore(db, cipher)
         self._http = HttpClient(timeout=LEASE_SECONDS * 0.75, max_bytes=1 << 20)
-        self._static = {name: _static_access(self._auth.of(name)) for name in self._urls}
-        self._cache: TTLCache[tuple[str, str], Token] = TTLCache(10_000, _CACHE_SECONDS)
-        self._refreshes: dict[tuple[str, str], asyncio.Task[Token]] = {}
+        self._cache: TTLCache[Owner, Token] = TTLCache(10_000, _CACHE_SECONDS)
+        self._refreshes: dict[Owner, asyncio.Task[Token]] = {}
 
     async def aclose(self) -> None:
         """Closes once the refreshes have finished: a rotated refresh token that is not stored is lost."""
@@ -71,12 +73,21 @@ class TokenProvider:
         oauth = self._auth.of(environment).oauth2
         return oauth is not None and oauth.grant == "authorization_code"
 
+    def owner(self, caller: Caller) -> Owner:
+        """Names the credential that the caller's requests carry."""
+        environment, channel = caller.environment, caller.reachable_channel or ""
+        own = self._auth.of(environment).channels.get(channel)
+        if own and own.has_credentials:
+            return environment, "", channel
+        return environment, caller.principal.user if self.per_user(environment) else ""
+
     async def access(self, caller: Caller, refused: Token | None = None) -> Access:
         """Returns the credentials of a call. `refused` has just met a 401, so a newer token is used."""
-        static, oauth = self._static[caller.environment], self._auth.of(caller.environment).oauth2
+        owner = self.owner(caller)
+        credentials = self._credentials(owner)
+        static, oauth = _static_access(credentials), credentials.oauth2
         if oauth is None:
             return static
-        owner = (caller.environment, caller.principal.user if self.per_user(caller.environment) else "")
         token = await self._token(owner, oauth, refused.version if refused else -1)
         headers = {**static.headers, "Authorization": f"Bearer {token.access}"}
         return Access(headers, (*static.secrets, token.access, token.refresh or ""), token)
@@ -126,7 +137,7 @@ class TokenProvider:
         self._user_oauth(environment)
         await self._replace((environment, user), None)
 
-    async def _replace(self, owner: tuple[str, str], token: Token | None) -> None:
+    async def _replace(self, owner: Owner, token: Token | None) -> None:
         caller = Caller(Principal(user=owner[1], channels=frozenset()), owner[0])
         record = audit.row(caller, "connected" if token else "disconnected")
         await self._store.put(self._key(owner), token, record)
@@ -146,14 +157,18 @@ class TokenProvider:
             )
         return oauth
 
-    def _key(self, owner: tuple[str, str]) -> str:
+    def _credentials(self, owner: Owner) -> Credentials:
+        auth = self._auth.of(owner[0])
+        return auth.channels[owner[2]] if owner[2:] else auth
+
+    def _key(self, owner: Owner) -> str:
         """Names a token's row. It changes with the pack's addresses, so no token goes to another server."""
-        oauth = self._auth.of(owner[0]).oauth2
+        oauth = self._credentials(owner).oauth2
         client = oauth and [oauth.grant, oauth.token_url, oauth.client_id, oauth2.scope_parameters(oauth)]
         named = json.dumps([owner, self._urls[owner[0]], client], sort_keys=True)
         return hashlib.sha256(named.encode()).hexdigest()
 
-    async def _token(self, owner: tuple[str, str], oauth: OAuth2, refused: int) -> Token:
+    async def _token(self, owner: Owner, oauth: OAuth2, refused: int) -> Token:
         token = self._cache.get(owner)
         if token is not None and token.version != refused and time.time() < token.refresh_at:
             return token
@@ -168,7 +183,7 @@ class TokenProvider:
             if (token := task.result()).version != refused:
                 return token
 
-    async def _refresh(self, owner: tuple[str, str], oauth: OAuth2, refused: int) -> Token:
+    async def _refresh(self, owner: Owner, oauth: OAuth2, refused: int) -> Token:
         self._cache.pop(owner, None)
         try:
             token = self._cache[owner] = await self._obtain(self._key(owner), oauth, refused)
@@ -214,7 +229,8 @@ class TokenProvider:
 
 def known_secrets(pack: Pack) -> list[str]:
     """Returns every secret in the pack's settings, for `redact`."""
-    credentials = (pack.config.auth, *pack.config.auth.environments.values())
+    shared = (pack.config.auth, *pack.config.auth.environments.values())
+    credentials = (*shared, *(own for each in shared for own in each.channels.values()))
     return sorted({secret for each in credentials for secret in _static_access(each).secrets})
 
 
