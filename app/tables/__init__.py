@@ -1,1 +1,1 @@
-"""Read-only SQL over a chat's sheets. `service.Tables` is the way in."""
+"""SQL over a chat's sheets and its channels' records. `service.Tables` is the way in."""

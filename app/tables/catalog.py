@@ -1,4 +1,4 @@
-"""Names a chat's sheets as tables, and picks those that a question or a query is about."""
+"""Names a chat's sheets as tables, and picks those that a question is about."""
 
 import re
 import sqlite3
@@ -10,14 +10,9 @@ from pathlib import PurePosixPath
 
 from ..files.store import File
 from ..search.keywords import KeywordIndex
-from .sheets import free_name
+from .names import free_name
 
 _RELEVANT = 4
-_TOKEN = re.compile(
-    r"""'[^']*'|--[^\n]*|/\*.*?(?:\*/|\Z)|"(?P<double>(?:[^"]|"")*)"|`(?P<tick>[^`]*)`"""
-    r"|\[(?P<square>[^\[\]]*)\]|(?P<bare>\w+)",
-    re.DOTALL,
-)
 
 
 @dataclass(frozen=True)
@@ -32,10 +27,18 @@ class Listed:
 
 
 def catalog(files: Iterable[File]) -> list[Listed]:
-    """The oldest first, so that a later upload never changes a table's name."""
+    """Lists the uploads' sheets and the stored tables.
+
+    The oldest comes first, so that a later upload never changes a table's name.
+    """
     listed, taken = [], set[str]()
     for file in sorted(files, key=lambda file: (file.created_at, file.id)):
-        sheets = [(index, sheet) for index, sheet in enumerate(file.sheets or ()) if sheet["columns"]]
+        if file.origin == "table":
+            name = free_name(_identifier([PurePosixPath(file.name).stem]), taken)
+            listed.append(Listed(name, file, 0, name, [], 0, []))
+        if file.origin != "upload":
+            continue
+        sheets = [(index, sheet) for index, sheet in enumerate(file.summaries()) if sheet["columns"]]
         for index, sheet in sheets:
             parts = [PurePosixPath(file.name).stem, *([sheet["name"]] if len(sheets) > 1 else [])]
             name = free_name(_identifier(parts), taken)
@@ -57,22 +60,6 @@ def relevant(tables: Sequence[Listed], question: str) -> list[Listed]:
         return sorted(tables, key=lambda table: -table.file.created_at)[:_RELEVANT]
     ranked = sorted(scores, key=lambda number: (-scores[number], -tables[number].file.created_at, number))
     return [tables[number] for number in ranked[:_RELEVANT] if scores[number] >= scores[ranked[0]] / 4]
-
-
-def named_in(sql: str, tables: Sequence[Listed]) -> list[Listed]:
-    names = {match[match.lastgroup].lower() for match in _TOKEN.finditer(sql) if match.lastgroup}
-    return [table for table in tables if table.name in names]
-
-
-def strict(sql: str) -> str:
-    """SQLite reads a misspelt "column" as a text, and answers wrongly. A misspelt `column` is an error."""
-
-    def requoted(match: re.Match[str]) -> str:
-        if match["double"] is None:
-            return match[0]
-        return "`" + match["double"].replace('""', '"').replace("`", "``") + "`"
-
-    return _TOKEN.sub(requoted, sql)
 
 
 def _identifier(parts: Sequence[str]) -> str:

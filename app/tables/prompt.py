@@ -5,17 +5,27 @@ from collections.abc import Iterator, Sequence
 from ..core.text import compact_json
 from ..search.keywords import terms
 from .catalog import Listed
-from .sheets import HIDDEN, ROW, Column, Table, Value, quoted
+from .channels import ChannelTable
+from .names import API, HIDDEN, ROW, quoted, spelled
+from .sheets import Column, Table, Value, column_names
 
 _DETAILED = 40
 _NAMED = 40
 _VALUE = 40
 
 
-def describe(chosen: Sequence[tuple[Listed, Table]], others: Sequence[Listed], question: str) -> str:
-    parts = [_schema(listed, table, set(terms(question).split())) for listed, table in chosen]
-    listed, table = chosen[0]
-    parts.append("\n".join(["Examples, in SQLite's dialect:", *examples(listed.name, table.columns)]))
+def describe(
+    chosen: Sequence[tuple[Listed, Table | ChannelTable]], others: Sequence[Listed], question: str
+) -> str:
+    sheets = [(listed, table) for listed, table in chosen if isinstance(table, Table)]
+    parts = [_schema(listed, table, set(terms(question).split())) for listed, table in sheets]
+    parts += [
+        f"CREATE TABLE {listed.name} ({', '.join(f'{quoted(name)} {kind}' for name, kind in table.columns)});"
+        for listed, table in chosen
+        if isinstance(table, ChannelTable)
+    ]
+    for listed, table in sheets[:1]:
+        parts.append("\n".join(["Examples, in SQLite's dialect:", *examples(listed.name, table.columns)]))
     if others:
         parts.append(f"Other tables, which describe_tables gives by name: {names(others)}.")
     return "\n\n".join(parts)
@@ -24,6 +34,16 @@ def describe(chosen: Sequence[tuple[Listed, Table]], others: Sequence[Listed], q
 def names(tables: Sequence[Listed]) -> str:
     more = f" and {len(tables) - _NAMED} more" if len(tables) > _NAMED else ""
     return ", ".join(table.name for table in tables[-_NAMED:]) + more
+
+
+def resources(resource_names: Sequence[str]) -> str:
+    return ", ".join(f"{API}.{spelled(name)}" for name in resource_names)
+
+
+def outline(listed: Listed) -> str:
+    """Returns a sheet's table in one line, which is enough to write most statements."""
+    columns = ", ".join(spelled(name) for name in column_names(listed.headers)[:_DETAILED])
+    return f"{listed.name}({columns}{', …' if listed.headers[_DETAILED:] else ''}), {listed.rows:,} rows"
 
 
 def examples(table: str, columns: Sequence[Column]) -> Iterator[str]:

@@ -1,15 +1,10 @@
-"""SQL over a chat's sheets."""
+"""Runs SQL over a chat's sheets and, as the schema `api`, over copies of its channels' records."""
 
 import asyncio
 import json
-import os
-import sys
 import unicodedata
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from subprocess import PIPE
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from cachetools import LRUCache
@@ -19,10 +14,15 @@ from ..core.errors import BadInput, NotFound
 from ..core.phrases import Phrase
 from ..core.text import storable
 from ..files.store import File, FileStore
-from . import prompt
-from .catalog import Listed, catalog, named_in, relevant, strict
-from .sheets import Table, make_table, quoted
-from .worker import OUT_OF_TIME
+from . import failures, process, prompt, stored
+from .catalog import Listed, catalog, relevant
+from .channels import Api, ChangedRow, ChannelTable
+from .names import CHANNEL, HIDDEN
+from .process import Loaded
+from .sheets import Table, make_table
+from .statements import Sql, composed
+from .stored import Rows
+from .worker import Mode
 
 MAX_SQL = 20_000
 _CACHE_BYTES = 256 * 1024 * 1024
@@ -42,7 +42,31 @@ class Answer:
     tables: list[Listed]
 
 
+@dataclass(frozen=True)
+class Difference:
+    """What writing statements did to the copies."""
+
+    rows: list[ChangedRow]
+    statements: list[Sql]
+    matched: list[int]
+    """For each statement, how many rows it wrote, whether or not that changed them."""
+    sheets: list[list[Listed]]
+    """For each statement, the sheets that it names."""
+    with_hidden_rows: set[str]
+
+
+@dataclass(frozen=True)
+class _Ran:
+    sql: Sql
+    reply: dict[str, Any]
+    rest: bytes
+    sheets: dict[str, Listed]
+    loaded: Loaded
+
+
 class Tables:
+    """Each method that runs SQL raises `BadInput` with what a correction needs."""
+
     def __init__(self, files: FileStore, limits: Limits) -> None:
         self._files = files
         self._limits = limits
@@ -51,42 +75,50 @@ class Tables:
         self._running = asyncio.Semaphore(2)
         files.watchers.append(self)
 
+    async def listed(self, chat_id: str, owner: str) -> list[Listed]:
+        return await asyncio.to_thread(catalog, await self._files.of_chat(chat_id, owner))
+
     async def describe(self, chat_id: str, owner: str, question: str) -> str:
-        tables = await self._catalog(chat_id, owner)
+        """Returns the schemas of the sheets that fit a question."""
+        if not (tables := await self.listed(chat_id, owner)):
+            raise _no_tables()
         question = storable(question[:2_000])
         chosen = await asyncio.to_thread(relevant, tables, question)
         made = [(listed, await self._table(listed)) for listed in chosen]
         return prompt.describe(made, [table for table in tables if table not in chosen], question)
 
-    async def query(self, chat_id: str, owner: str, sql: str) -> Answer:
-        """Runs one SELECT. Raises `BadInput` with what a correction needs."""
-        if len(sql) > MAX_SQL:
-            raise BadInput(
-                "sql_error",
-                Phrase(
-                    f"A query has at most {MAX_SQL:,} characters.",
-                    f"쿼리는 {MAX_SQL:,}자까지 쓸 수 있습니다.",
-                ),
-            )
-        sql = unicodedata.normalize("NFC", storable(sql))
-        tables = await self._catalog(chat_id, owner)
-        used, made = named_in(sql, tables), dict[str, Table]()
-        async with self._running:
-            for listed in used:
-                made[listed.name] = await self._table(listed)
-                if sum(len(table.image) for table in made.values()) > _QUERIED_BYTES:
-                    raise BadInput(
-                        "sql_memory",
-                        Phrase(
-                            "These tables are too large for one query. Use fewer.",
-                            "한 쿼리에 쓰기에는 표가 너무 큽니다. 표의 수를 줄이세요.",
-                        ),
-                    )
-            reply, workbook = await self._run(sql, made)
-        if "code" in reply:
-            raise BadInput(reply["code"], self._failure(reply, tables, made))
-        file = await self._files.add(chat_id, owner, "query-result.xlsx", workbook, "report")
-        return Answer(**reply, file=file, tables=used)
+    async def query(self, chat_id: str, owner: str, sql: str, api: Api | None = None) -> Answer:
+        """Runs one SELECT, which sees all the channels' records in one table."""
+        ran = await self._run("query", chat_id, owner, sql, api, 0)
+        file = await self._files.add(chat_id, owner, "query-result.xlsx", ran.rest, "report")
+        return Answer(**ran.reply, file=file, tables=list(ran.sheets.values()))
+
+    async def rows(self, chat_id: str, owner: str, sql: str, api: Api | None, most: int) -> Rows:
+        """Returns all that a SELECT gives. One over records runs once for each channel, and its rows end
+        with `_channel`, so that a table that is stored from them cannot carry them to another channel."""
+        ran = await self._run("rows", chat_id, owner, sql, api, most)
+        columns = [*ran.reply["columns"], CHANNEL]
+        kept = [at for at, name in enumerate(columns[:-1]) if name.lower() != CHANNEL]
+        kept += [-1] if ran.loaded.records or ran.loaded.stored else []
+        rows = await asyncio.to_thread(
+            lambda: [[row[at] for at in kept] for row in map(json.loads, ran.rest.splitlines())]
+        )
+        return Rows([columns[at] for at in kept], rows)
+
+    async def change(self, chat_id: str, owner: str, sql: str, api: Api, most: int) -> Difference:
+        """Runs INSERT, UPDATE and DELETE statements once for each channel, on its records alone."""
+        ran = await self._run("change", chat_id, owner, sql, api, most)
+        rows = await asyncio.to_thread(lambda: [ChangedRow(*json.loads(each)) for each in ran.rest.splitlines()])
+        statements = ran.sql.split()
+        sheets = [[ran.sheets[name] for name in each.sheets(ran.sheets)] for each in statements]
+        hiding = {name for name, table in ran.loaded.sheets.items() if table.has(HIDDEN)}
+        return Difference(rows, statements, ran.reply["matched"], sheets, hiding)
+
+    async def store(self, chat_id: str, owner: str, name: str, rows: Rows) -> Listed:
+        """Keeps `rows` as a table that later statements can join. Its name is `name`, or one like it."""
+        data = await asyncio.to_thread(rows.dump)
+        file = await self._files.add(chat_id, owner, f"{name}.json", data, "table")
+        return next(each for each in await self.listed(chat_id, owner) if each.file.id == file.id)
 
     def added(self, file: File) -> None:
         """A table is made when it is first asked for."""
@@ -96,15 +128,52 @@ class Tables:
         for key in [key for key in self._cache if key[0] in gone]:
             del self._cache[key]
 
-    async def _catalog(self, chat_id: str, owner: str) -> list[Listed]:
-        tables = await asyncio.to_thread(catalog, await self._files.of_chat(chat_id, owner, "upload"))
-        if not tables:
-            raise NotFound(
-                "no_tables", Phrase("No sheet is attached to this chat.", "이 대화에 첨부된 시트가 없습니다.")
+    async def _run(self, mode: Mode, chat_id: str, owner: str, text: str, api: Api | None, most: int) -> _Ran:
+        if len(text) > MAX_SQL:
+            detail = Phrase(
+                f"A query has at most {MAX_SQL:,} characters.", f"쿼리는 {MAX_SQL:,}자까지 쓸 수 있습니다."
             )
-        return tables
+            raise BadInput("sql_error", detail)
+        sheets = {each.name: each for each in await self.listed(chat_id, owner)}
+        if not sheets and not (api and api.names):
+            raise _no_tables()
+        sql = Sql(composed(storable(text)))
+        if not (resources := sql.resources(api.names, sheets) if api else []):
+            # Every sheet's text is in this form.
+            sql = Sql(unicodedata.normalize("NFC", sql.text))
+        refusal = failures.ONLY_WRITES if mode == "change" else failures.ONLY_SELECT
+        if {each.writes for each in sql.split()} != {mode == "change"}:
+            raise BadInput("sql_refused", refusal)
+        used = {name: sheets[name] for name in sql.sheets(sheets)}
+        loaded = Loaded(api.channels if api else ())
+        if api and resources:
+            loaded.records = await api.load(resources, sql)
+        async with self._running:
+            for listed in used.values():
+                await self._load(listed, loaded)
+            reply, rest = await process.run(mode, sql, loaded, self._limits, most)
+        if (code := reply.get("code")) is None:
+            return _Ran(sql, reply, rest, used, loaded)
+        if code == "sql_error":
+            raise BadInput(code, failures.of_sql(reply, list(sheets.values()), loaded, api))
+        raise BadInput(code, refusal if code == "sql_refused" else failures.of_limit(code, self._limits, most))
 
-    async def _table(self, listed: Listed) -> Table:
+    async def _load(self, listed: Listed, loaded: Loaded) -> None:
+        if isinstance(table := await self._table(listed), ChannelTable):
+            loaded.stored[listed.name] = table
+        else:
+            loaded.sheets[listed.name] = table
+        if sum(len(each.image) for each in loaded.sheets.values()) > _QUERIED_BYTES:
+            detail = Phrase(
+                "These tables are too large for one query. Use fewer.",
+                "한 쿼리에 쓰기에는 표가 너무 큽니다. 표의 수를 줄이세요.",
+            )
+            raise BadInput("sql_memory", detail)
+
+    async def _table(self, listed: Listed) -> Table | ChannelTable:
+        """Makes the table of a sheet or of stored rows. Nothing else reads either for SQL."""
+        if listed.file.origin == "table":
+            return await asyncio.to_thread(stored.load, listed.name, await self._files.content(listed.file))
         key = listed.file.id, listed.index
         if table := self._cache.get(key):
             return table
@@ -115,59 +184,7 @@ class Tables:
             self._cache[key] = table
         return table
 
-    async def _run(self, sql: str, tables: dict[str, Table]) -> tuple[dict[str, Any], bytes]:
-        job = {
-            "sql": strict(sql),
-            "asked": sql,
-            "tables": [(name, len(table.image)) for name, table in tables.items()],
-            "seconds": self._limits.sql_seconds,
-            "memory": self._limits.sql_megabytes << 20,
-        }
-        given = b"".join([json.dumps(job).encode(), b"\n", *(table.image for table in tables.values())])
-        with TemporaryDirectory() as scratch:
-            command = sys.executable, "-P", "-m", f"{__package__}.worker"
-            process = await asyncio.create_subprocess_exec(
-                *command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env={**os.environ, "TMPDIR": scratch}
-            )
-            try:
-                output, errors = await process.communicate(given)
-            finally:
-                with suppress(ProcessLookupError):
-                    process.kill()
-                await process.wait()
-        if process.returncode == OUT_OF_TIME:
-            detail = Phrase(
-                f"The query ran for more than {job['seconds']:g} s. Check its joins, or ask for less.",
-                f"쿼리가 {job['seconds']:g}초를 넘겼습니다. 조인을 확인하거나 범위를 줄이세요.",
-            )
-            raise BadInput("sql_timeout", detail)
-        if process.returncode:
-            raise RuntimeError(f"The SQL worker exited with {process.returncode}: {errors[-2000:]!r}")
-        line, _, workbook = output.partition(b"\n")
-        return json.loads(line), workbook
 
-    def _failure(self, reply: dict[str, Any], tables: Sequence[Listed], used: dict[str, Table]) -> Phrase:
-        if reply["code"] == "sql_memory":
-            limit = self._limits.sql_megabytes
-            return Phrase(
-                f"The query needs more than {limit} MB.", f"쿼리가 메모리 한도 {limit}MB를 넘습니다."
-            )
-        if reply["code"] == "sql_refused":
-            return Phrase(
-                "Only one SELECT can run. The tables are read-only.",
-                "SELECT 문 하나만 실행할 수 있습니다. 표는 읽기 전용입니다.",
-            )
-        if (error := reply["detail"]).startswith("no such table"):
-            return Phrase(
-                f"{error} The tables are: {prompt.names(tables)}.",
-                f"없는 표입니다({error}) 있는 표: {prompt.names(tables)}.",
-            )
-        if error.startswith("no such column"):
-            known = "".join(
-                f" {n} has {', '.join(quoted(c.name) for c in t.columns)}." for n, t in used.items()
-            )[:3_000]
-            return Phrase(
-                f"{error} A text goes in 'single quotes'.{known}",
-                f"없는 열입니다({error}) 문자열은 '작은따옴표'로 감싸세요.{known}",
-            )
-        return Phrase(error, f"SQL 오류: {error}")
+def _no_tables() -> NotFound:
+    detail = Phrase("No sheet is attached to this chat.", "이 대화에 첨부된 시트가 없습니다.")
+    return NotFound("no_tables", detail)

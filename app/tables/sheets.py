@@ -17,11 +17,11 @@ from ..files.formats.shown import EXACT_BELOW, whole
 from ..files.parsed import Cell, Sheet, column_letter
 from ..files.sheets.dates import date_orders, read_date
 from ..files.sheets.numbers import decimal_marks, is_shortened, read_number
+from .names import HIDDEN, ROW, free_name, quoted
 
 Value = int | float | str | None
 Type = Literal["NUMERIC", "DATE", "TEXT"]
 
-ROW, HIDDEN = "_row", "_hidden"
 MAX_COLUMNS = 2_000
 _SAMPLE = 100
 _COMMON = 12
@@ -48,26 +48,21 @@ class Table:
     image: bytes
     """A serialised database that holds it, as `data`."""
 
+    def has(self, name: str) -> bool:
+        return any(column.name == name for column in self.columns)
 
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
-
-def free_name(wanted: str, taken: set[str]) -> str:
-    name, number = wanted, 1
-    while name.casefold() in taken:
-        number += 1
-        name = f"{wanted}_{number}"
-    taken.add(name.casefold())
-    return name
+def column_names(headers: Sequence[str], first_column: int = 0) -> list[str]:
+    taken = {ROW, HIDDEN}
+    return [
+        free_name(" ".join(storable(header).split())[:100] or f"Column {column_letter(at)}", taken)
+        for at, header in enumerate(headers, first_column)
+    ]
 
 
 def make_table(sheet: Sheet) -> Table:
-    taken = {ROW, HIDDEN}
-    names = [
-        free_name(" ".join(storable(header).split())[:100] or f"Column {column_letter(at)}", taken)
-        for at, header in enumerate(sheet.columns, sheet.first_column)
-    ]
+    names = column_names(sheet.columns, sheet.first_column)
+    taken = {ROW, HIDDEN, *map(str.casefold, names)}
     made: list[tuple[str, Type, list[Value], str]] = [
         (ROW, "NUMERIC", [row.number for row in sheet.rows], "the row's number in the sheet")
     ]
@@ -100,7 +95,7 @@ def make_table(sheet: Sheet) -> Table:
         rows = zip(*(values for _, _, values, _ in made), strict=True)
         db.executemany(f"INSERT INTO data VALUES ({', '.join('?' * len(made))})", rows)
         db.commit()
-        return Table([_column(*each) for each in made], db.serialize())
+        return Table([describe_column(*each) for each in made], db.serialize())
 
 
 def _typed(cells: Sequence[Cell]) -> tuple[Type, list[Value]] | None:
@@ -169,7 +164,7 @@ def _date_reader(cells: Sequence[Cell]) -> Callable[[Cell], Value]:
     return read
 
 
-def _column(name: str, kind: Type, values: list[Value], note: str) -> Column:
+def describe_column(name: str, kind: Type, values: list[Value], note: str) -> Column:
     counts = Counter(value for value in values if value is not None)
     examples: list[Value]
     if kind == "TEXT":

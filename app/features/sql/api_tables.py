@@ -1,0 +1,174 @@
+"""The schema `api`: reads the resources that a statement names, and lays their records out as tables."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from ...changes.model import Item
+from ...core.calls import Record
+from ...core.errors import BadInput, Conflict
+from ...core.identity import Caller
+from ...core.phrases import Phrase, joined
+from ...core.text import storable
+from ...guardrails.redaction import hide_fields
+from ...packs.pack import Pack
+from ...records.shape import Shape
+from ...records.snapshot import Reader
+from ...tables.channels import ChannelTable
+from ...tables.names import API, CHANNEL, ROW, free_name, spelled
+from ...tables.sheets import MAX_COLUMNS
+from ...tables.statements import Sql
+from ..context import RunContext, RunServices
+from .columns import Column, to_sql
+
+_RESERVED = (CHANNEL, ROW, "rowid", "oid", "_rowid_")
+
+
+@dataclass
+class ResourceTable:
+    shape: Shape
+    columns: dict[str, Column]
+    records: dict[str, list[tuple[str, Record]]] = field(repr=False)
+    """By channel, each row's record ID and its record as a person sees it."""
+
+    def for_sql(self) -> ChannelTable:
+        fields = [column.field for column in self.columns.values()]
+        rows = {
+            channel: [(*map(to_sql, map(record.get, fields)), channel) for _, record in records]
+            for channel, records in self.records.items()
+        }
+        declared = [(name, column.affinity) for name, column in self.columns.items()]
+        return ChannelTable(self.shape.name, [*declared, (CHANNEL, "TEXT")], rows)
+
+
+class ApiTables:
+    """The records that one statement runs on. They are read as `caller`, in each of `channels`.
+
+    A table for `writing` is never made of an incomplete list. It shows the records as the items in
+    `proposed`, by channel, will leave them, so that a second statement builds on the first.
+    """
+
+    def __init__(
+        self,
+        services: RunServices,
+        caller: Caller,
+        channels: Sequence[str],
+        *,
+        writing: bool = False,
+        proposed: Mapping[str, Sequence[Item]] | None = None,
+    ) -> None:
+        self.names = list(services.pack.config.resources)
+        self.channels = channels
+        self.readers = {
+            each: Reader(services.db, services.gateway, replace(caller, channel=each)) for each in channels
+        }
+        self.tables: dict[str, ResourceTable] = {}
+        self.warnings: list[Phrase] = []
+        self._pack, self._writing, self._proposed = services.pack, writing, proposed or {}
+
+    async def load(self, names: Sequence[str], sql: Sql) -> list[ChannelTable]:
+        tables = [await self.read(name, sql.mentions) for name in names]
+        return await asyncio.to_thread(lambda: [table.for_sql() for table in tables])
+
+    async def read(self, name: str, is_needed: Callable[[str], bool]) -> ResourceTable:
+        """Reads one resource in every channel. `is_needed` says which fields must be there."""
+        if not self.channels:
+            detail = Phrase(
+                "This chat has no channel yet. Choose one first: /channel ID.",
+                "이 대화에는 아직 채널이 없습니다. 먼저 /channel ID 로 채널을 선택하세요.",
+            )
+            raise BadInput("no_channel", detail)
+        shape = Shape(self._pack, name)
+        records = {each: await self._records(each, shape, is_needed) for each in self.channels}
+        every = [record for rows in records.values() for _, record in rows]
+        columns = await asyncio.to_thread(columns_of, self._pack, shape, every)
+        self.tables[name] = ResourceTable(shape, columns, records)
+        return self.tables[name]
+
+    def describe(self, name: str) -> str:
+        return _outline(name, self.tables[name].columns.values())
+
+    async def _records(
+        self, channel: str, shape: Shape, is_needed: Callable[[str], bool]
+    ) -> list[tuple[str, Record]]:
+        reader = self.readers[channel]
+        reader.caller.principal.require_channel(channel)
+        await _fill_in_summaries(reader, shape, is_needed)
+        snapshot = await reader.snapshot(shape.name)
+        shown, cut_off = await asyncio.to_thread(hide_fields, snapshot.records, ()), snapshot._cut_off
+        if cut_off and self._writing:
+            detail = Phrase(
+                f"Nothing is proposed, because some {shape.name} could not be read.",
+                f"{shape.name} 일부를 읽지 못해 변경을 제안하지 않았습니다.",
+            )
+            raise Conflict("listing_incomplete", joined([detail, cut_off]))
+        if cut_off:
+            warning = Phrase(
+                f"This result is incomplete: it covers only {len(shown):,} {shape.name} of channel {channel}.",
+                f"불완전한 결과입니다. {channel} 채널의 {shape.name} {len(shown):,}건만 조회했습니다.",
+            )
+            self.warnings.append(joined([warning, cut_off]))
+        shown = dict(shown)
+        for item in self._proposed.get(channel, ()):
+            if item.resource == shape.name and item.status == "pending" and item.record_id in shown:
+                if item.after is None:
+                    del shown[item.record_id]
+                else:
+                    shown[item.record_id] = shown[item.record_id] | {n: item.after[n] for n in item.changed}
+        return [(key, hide_fields(record, self._pack.config.hide)) for key, record in shown.items()]
+
+
+def selected_channels(context: RunContext) -> list[str]:
+    """Returns the channels that the chat's SQL runs on."""
+    return [context.journal.chat.channel] if context.journal.chat.channel else []
+
+
+def for_reading(context: RunContext) -> ApiTables:
+    return ApiTables(context.services, context.caller, selected_channels(context))
+
+
+def columns_of(pack: Pack, shape: Shape, records: Sequence[Record] = ()) -> dict[str, Column]:
+    """Returns the columns by name: the ID, the fields that can be written, and any other that a record has."""
+    fields = dict.fromkeys([] if shape.resource.single else [shape.resource.id])
+    fields |= dict.fromkeys(name.partition(".")[0] for name in shape.fields)
+    for record in records:
+        if not record.keys() <= fields.keys():
+            fields |= dict.fromkeys(record)
+    hidden, taken = {name.casefold() for name in pack.config.hide}, set(_RESERVED)
+    names = {name: free_name(storable(name), taken) for name in fields if name.casefold() not in hidden}
+    if len(names) > MAX_COLUMNS - 2:
+        detail = Phrase(
+            f"{shape.name} has more fields than SQL's {MAX_COLUMNS:,} columns.",
+            f"{shape.name}의 필드가 SQL의 한도인 {MAX_COLUMNS:,}열을 넘습니다.",
+        )
+        raise BadInput("too_many_columns", detail)
+    return {
+        column: Column(shape, name, column, (record.get(name) for record in records))
+        for name, column in names.items()
+    }
+
+
+@cache
+def outlines(pack: Pack) -> dict[str, str]:
+    """Returns each resource's table in one line, as far as the pack and its spec tell."""
+    return {name: _outline(name, columns_of(pack, Shape(pack, name)).values()) for name in pack.config.resources}
+
+
+def _outline(name: str, columns: Iterable[Column]) -> str:
+    return f"{API}.{spelled(name)}({', '.join(column.describe() for column in columns)})"
+
+
+async def _fill_in_summaries(reader: Reader, shape: Shape, is_needed: Callable[[str], bool]) -> None:
+    """Reads each whole record if the list leaves out a needed field, which would otherwise look empty."""
+    records = (await reader.snapshot(shape.name)).records
+    if not (records and shape.resource.get) or shape.resource.single:
+        return
+    needed = [name for name, schema in shape.fields.items() if is_needed(name) and not schema.get("writeOnly")]
+    absent = await asyncio.to_thread(lambda: any(all(n not in r for r in records.values()) for n in needed))
+    record_id, listed = next(iter(records.items()))
+    if absent and shape.id_of(listed) is not None:
+        # An API that leaves out nulls gives no more for one record than it does in the list.
+        whole = await reader.current(shape.name, record_id) or {}
+        if any(name in shape.fields and name not in listed for name in whole):
+            await reader.fill_in(shape.name, list(records))

@@ -1,0 +1,135 @@
+"""Turns a field's values into SQLite's, and a changed value back into the field's own."""
+
+import json
+import math
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from ...core.errors import BadInput
+from ...core.phrases import Phrase
+from ...core.text import compact_json, storable
+from ...files.notes import quote
+from ...files.parsed import Cell
+from ...files.sheets.cells import column_converter, flatten
+from ...records.shape import Shape
+from ...tables.channels import Affinity
+from ...tables.names import spelled
+from ...tables.statements import composed
+
+_TYPES = {str: "string", bool: "boolean", int: "number", float: "number", dict: "object", list: "array"}
+_SQL_INTEGERS = range(-(2**63), 2**63)
+_CHOICES_NAMED = 8
+
+
+class Column:
+    """One top-level field of a resource. Its type is the spec's or, without one, that of `values`."""
+
+    def __init__(self, shape: Shape, field: str, name: str, values: Iterable[Any] = ()) -> None:
+        self.field, self.name = field, name
+        self._rule = shape.resource.fields.get(field)
+        self.is_named = bool(self._rule and (self._rule.ref or self._rule.labels))
+        """Whether people write it as a name or a label, which only the planner can resolve."""
+        self.schema = flatten(shape.fields.get(field, {}))
+        seen, huge = set(), False
+        for value in values:
+            seen.add(kind := type(value))
+            huge = huge or (kind is int and value not in _SQL_INTEGERS)
+        held = {_TYPES[kind] for kind in seen if kind in _TYPES}
+        declared = self.schema.get("type") or ()
+        self._types = ({declared} if isinstance(declared, str) else set(declared)) - {"null"} or held
+        self.affinity = _affinity(set() if self.is_named and not held else held or self._types, huge)
+        self._scalar: Callable[[Any], Any] = lru_cache(4096, typed=True)(self._converted)
+
+    def describe(self) -> str:
+        """Returns its name, with what a statement must know of its values."""
+        choices = [each for each in self.schema.get("enum") or () if each is not None]
+        if self._rule and self._rule.labels:
+            choices = list(self._rule.labels.values())
+        if self._rule and self._rule.ref:
+            fact = f"{'JSON list of names' if 'array' in self._types else 'name'} in {self._rule.ref}"
+        elif choices:
+            fact = "|".join(map(str, choices[:_CHOICES_NAMED])) + ("|…" if choices[_CHOICES_NAMED:] else "")
+        elif self._types & {"object", "array"}:
+            fact = "JSON"
+        else:
+            fact = "0|1" if self._types == {"boolean"} else ""
+        return f"{spelled(self.name)} {fact}".strip()
+
+    def from_sql(self, value: Any, old: Any = None) -> Any:
+        """Returns what to write for `value`. Raises BadInput if the field cannot hold it."""
+        if value is None:
+            return None
+        nested = self._types & {"object", "array"}
+        if isinstance(old, dict | list) or (nested and not isinstance(old, str)):
+            if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
+                return _with_untouched(_parsed(value), old)
+            if self._types == {"object"} and not self.is_named:
+                return _parsed(str(value))
+        return value if self.is_named else self._scalar(value)
+
+    def _converted(self, value: Any) -> Any:
+        schema: Mapping[str, Any] = {**self.schema, "type": sorted(self._types)}
+        if isinstance(value, str):
+            is_text = "string" in self._types or not self._types
+            if is_text and not (schema.get("enum") or schema.get("format") in ("date", "date-time")):
+                return value
+            cell = Cell(value)
+        else:
+            if isinstance(value, float):
+                if not math.isfinite(value) or (abs(value) > 2**53 and "integer" in self._types):
+                    detail = Phrase(f"{value} is too large for SQL", f"{value} 값은 SQL로 다루기에 너무 큽니다")
+                    raise BadInput("not_a_number", detail)
+                # Past 15 digits, 0.1 + 0.2 is only noise.
+                value = float(f"{value:.15g}")
+            if self._types <= {"number"} or (isinstance(value, int) and self._types == {"integer"}):
+                return value
+            cell = Cell(str(value), value)
+        return column_converter([cell], schema)(cell)
+
+
+def to_sql(value: Any) -> Any:
+    """Returns a value as a statement sees it. A boolean is 0 or 1, and an object or a list is JSON text."""
+    if isinstance(value, str):
+        return value if value.isascii() else composed(storable(value))
+    if isinstance(value, dict | list):
+        return composed(compact_json(value))
+    if isinstance(value, int):
+        return int(value) if value in _SQL_INTEGERS else str(value)
+    return None if value != value else value
+
+
+def _affinity(types: set[str], huge: bool) -> Affinity:
+    """With an affinity, `id = '7'` finds 7. It must not be one that would alter any value that is there."""
+    if types and types <= {"string", "object", "array"}:
+        return "TEXT"
+    return "NUMERIC" if types and types <= {"boolean", "integer", "number"} and not huge else ""
+
+
+def _parsed(text: str) -> Any:
+    def finite(spelling: str) -> float:
+        if not math.isfinite(number := float(spelling)):
+            raise ValueError
+        return number
+
+    with suppress(ValueError, RecursionError):
+        return json.loads(text, parse_constant=finite, parse_float=finite)
+    raise BadInput(
+        "not_json", Phrase(f"{quote(text)} is not valid JSON", f"{quote(text)} 값은 올바른 JSON이 아닙니다")
+    )
+
+
+def _with_untouched(new: Any, old: Any) -> Any:
+    """Puts back each part of a JSON value that the statement left as it saw it."""
+    if isinstance(new, dict) and isinstance(old, dict):
+        return {name: _with_untouched(value, old.get(name)) for name, value in new.items()}
+    if isinstance(new, list) and isinstance(old, list):
+        if len(new) == len(old):
+            return list(map(_with_untouched, new, old))
+        originals = {to_sql([each]): each for each in old}
+        return [originals.get(to_sql([each]), each) for each in new]
+    # SQL has no booleans, so `json_set(…, true)` writes 1.
+    if isinstance(old, bool) and type(new) is int and new in (0, 1):
+        return bool(new)
+    return old if isinstance(old, str) and new == to_sql(old) else new

@@ -1,0 +1,50 @@
+"""Tells the model which tables there are, and what their columns hold."""
+
+from ...core.errors import NotFound
+from ...core.text import fold
+from ...packs.pack import Pack
+from ...tables import prompt
+from ..context import RunContext
+from .api_tables import outlines
+
+_IN_THE_PROMPT = 900
+_ON_REQUEST = 6_000
+
+
+def overview(pack: Pack, room: int = _IN_THE_PROMPT, first: tuple[str, ...] = ()) -> str:
+    """Returns the columns of as many resources as fit in `room` characters, and only the names of the rest."""
+    lines, rest = [], []
+    for name, line in sorted(outlines(pack).items(), key=lambda pair: pair[0] not in first):
+        if len(line) <= room:
+            lines.append(line)
+            room -= len(line)
+        else:
+            rest.append(name)
+    if rest:
+        lines.append(f"{prompt.resources(rest)} (for their columns: SELECT * … LIMIT 1)")
+    return "\n".join(lines)
+
+
+async def describe(context: RunContext, question: str) -> str:
+    """Returns the schemas of the sheets that fit a question, and the resources' columns."""
+    pack, chat, asked = context.services.pack, context.journal.chat, fold(question[:2_000])
+    resources = pack.config.resources
+    named = tuple(n for n, each in resources.items() if any(fold(word) in asked for word in [n, *each.words]))
+    records = overview(pack, _ON_REQUEST if named else _IN_THE_PROMPT, named)
+    records = records and f"The channel's records:\n{records}"
+    try:
+        sheets = await context.services.tables.describe(chat.id, chat.owner, question)
+    except NotFound:
+        if not records:
+            raise
+        return records
+    return f"{sheets}\n\n{records}".strip()
+
+
+async def sheets_note(context: RunContext) -> str:
+    """Names the tables of the files that the chat has got since the model was last told of any."""
+    chat, entries = context.journal.chat, context.journal.entries
+    told = "\n".join(entry.data["text"] for entry in entries if entry.kind == "note")
+    new = [each for each in await context.services.tables.listed(chat.id, chat.owner) if each.headers]
+    lines = [line for each in new if (line := f"Table {prompt.outline(each)}") not in told]
+    return "\n".join(lines[-8:])
