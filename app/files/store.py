@@ -24,7 +24,7 @@ from .reading import parse
 
 logger = logging.getLogger(__name__)
 
-Origin = Literal["upload", "unsent", "draft", "output", "report", "workspace", "record"]
+Origin = Literal["upload", "unsent", "draft", "output", "report", "workspace", "record", "table"]
 UNSENT: tuple[Origin, ...] = ("unsent", "draft")
 """Uploads that no run may see yet. Each becomes an `upload` when a message takes it: `unsent` goes with the
 chat's next message, and `draft` only with a message that names it."""

@@ -36,8 +36,6 @@ def catalog(files: Iterable[File]) -> list[Listed]:
         if file.origin == "table":
             name = free_name(_identifier([PurePosixPath(file.name).stem]), taken)
             listed.append(Listed(name, file, 0, name, [], 0, []))
-        if file.origin != "upload":
-            continue
         sheets = [(index, sheet) for index, sheet in enumerate(file.summaries()) if sheet["columns"]]
         for index, sheet in sheets:
             parts = [PurePosixPath(file.name).stem, *([sheet["name"]] if len(sheets) > 1 else [])]

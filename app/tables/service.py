@@ -76,7 +76,7 @@ class Tables:
         files.watchers.append(self)
 
     async def listed(self, chat_id: str, owner: str) -> list[Listed]:
-        return await asyncio.to_thread(catalog, await self._files.of_chat(chat_id, owner))
+        return await asyncio.to_thread(catalog, await self._files.of_chat(chat_id, owner, "upload", "table"))
 
     async def describe(self, chat_id: str, owner: str, question: str) -> str:
         """Returns the schemas of the sheets that fit a question."""
