@@ -1,5 +1,5 @@
 /**
- * A query over the chat's sheets: its SQL, the first rows, and the whole result to download.
+ * A query over records and sheets: its SQL, the first rows, and the whole result to download.
  *
  * @import { ActivityProps } from "../types.js"
  *
@@ -12,6 +12,8 @@
  * @property {number} [total]
  * @property {{id: string, name: string, rows: number}} [file]
  * @property {{file_id: string, name: string, sheet: string}[]} [sources]
+ * @property {string[]} [resources]
+ * @property {string[]} [warnings]
  */
 
 import { route } from "../lib/api.js";
@@ -32,7 +34,7 @@ const t = words({
 });
 
 /** @param {ActivityProps<Query>} props */
-export function SqlActivity({ content: { sql, error, columns = [], rows = [], width = 0, total = 0, file, sources = [] } }) {
+export function SqlActivity({ content: { sql, error, columns = [], rows = [], width = 0, total = 0, file, sources = [], resources = [], warnings = [] } }) {
   const code = html`<pre tabindex="0" aria-label="SQL"><code>${sql}</code></pre>`;
   if (!file) {
     return html`<details class="card sql">
@@ -43,6 +45,7 @@ export function SqlActivity({ content: { sql, error, columns = [], rows = [], wi
   const facts = [
     rows.length < total ? t("first", { shown: rows.length, n: total }) : t("rows", { n: total }),
     columns.length < width && t("columns", { shown: columns.length, n: width }),
+    ...resources,
     ...new Set(sources.map((each) => each.name)),
   ];
   const align = columns.map((_, at) => (rows.some((row) => typeof row[at] === "number") ? "right" : "left"));
@@ -53,6 +56,7 @@ export function SqlActivity({ content: { sql, error, columns = [], rows = [], wi
       <a class="button small" download href=${route`/v1/files/${file.id}/content`}>${icon("download")}${file.rows < total ? t("some", { n: file.rows }) : t("all")}</a>
     </div>
     ${code}
+    ${warnings.map((each) => html`<${Notice} tone="warn">${each}<//>`)}
     ${rows.length > 0 && html`<div class="table-wrap" tabindex="0"><table>
       <thead><tr>${columns.map((name, at) => html`<th align=${align[at]}>${name}</th>`)}</tr></thead>
       <tbody>${rows.map((row) => html`<tr>${row.map((cell, at) => html`<td align=${align[at]}>${cell}</td>`)}</tr>`)}</tbody>

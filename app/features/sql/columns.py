@@ -12,7 +12,7 @@ from ...core.phrases import Phrase
 from ...core.text import compact_json, storable
 from ...files.notes import quote
 from ...files.parsed import Cell
-from ...files.sheets.cells import column_converter, flatten
+from ...files.sheets.cells import _flatten as flatten, column_converter
 from ...records.shape import Shape
 from ...tables.channels import Affinity
 from ...tables.names import spelled

@@ -1,7 +1,8 @@
 """Tells the model which tables there are, and what their columns hold."""
 
 from ...core.errors import NotFound
-from ...core.text import fold
+from ...core.events import Draft
+from ...core.text import clip, compact_json, fold
 from ...packs.pack import Pack
 from ...tables import prompt
 from ..context import RunContext
@@ -9,6 +10,8 @@ from .api_tables import outlines
 
 _IN_THE_PROMPT = 900
 _ON_REQUEST = 6_000
+_OUTLINED, _OUTLINE_BYTES = 4, 800
+_NEW = "As tables:"
 
 
 def overview(pack: Pack, room: int = _IN_THE_PROMPT, first: tuple[str, ...] = ()) -> str:
@@ -41,10 +44,14 @@ async def describe(context: RunContext, question: str) -> str:
     return f"{sheets}\n\n{records}".strip()
 
 
-async def sheets_note(context: RunContext) -> str:
-    """Names the tables of the files that the chat has got since the model was last told of any."""
-    chat, entries = context.journal.chat, context.journal.entries
-    told = "\n".join(entry.data["text"] for entry in entries if entry.kind == "note")
-    new = [each for each in await context.services.tables.listed(chat.id, chat.owner) if each.headers]
-    lines = [line for each in new if (line := f"Table {prompt.outline(each)}") not in told]
-    return "\n".join(lines[-8:])
+async def name_new_tables(context: RunContext) -> None:
+    """Tells the model the tables of the files that came with the message, so that it need not ask."""
+    journal, chat = context.journal, context.journal.chat
+    sent = {file["id"] for entry in journal.entries if entry.kind == "user" for file in entry.data.get("files", ())}
+    if not sent or any(entry.kind == "note" and entry.data["text"].startswith(_NEW) for entry in journal.entries):
+        return
+    if new := [each for each in await context.services.tables.listed(chat.id, chat.owner) if each.file.id in sent]:
+        lines = [clip(prompt.outline(each), _OUTLINE_BYTES) for each in new[:_OUTLINED]]
+        lines += [prompt.names(new[_OUTLINED:])] if new[_OUTLINED:] else []
+        # A header is a file's text, and must not pass for the server's own words.
+        await journal.append(Draft("note", {"text": f"{_NEW} {compact_json(lines)}"}))

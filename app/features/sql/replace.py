@@ -7,7 +7,7 @@ from typing import Any
 
 from ...core.errors import BadInput
 from ...core.phrases import Phrase
-from ...files.sheets.cells import flatten
+from ...files.sheets.cells import _flatten as flatten
 from ...records.shape import Shape
 from ...tables.channels import ChangedRow
 from ...tables.statements import composed

@@ -3,6 +3,7 @@
 from ...core.errors import BadInput, Conflict, Problem
 from ...core.phrases import Phrase
 from ...features.context import RunContext
+from ...features.sql.describe import name_new_tables
 from .. import inbound
 from ..model.prompts import default_scene
 from ..plans.commands import route_to
@@ -55,4 +56,5 @@ async def _route(context: RunContext) -> None:
 
 async def _ask_default_scene(context: RunContext) -> None:
     assert context.services.scene_runner
+    await name_new_tables(context)
     await context.services.scene_runner.reply(context, default_scene(context.services.pack))
