@@ -57,11 +57,13 @@ class Changes:
         warnings: Sequence[str] = (),
         strict: bool = False,
         basis: Basis | None = None,
+        reader: Reader | None = None,
     ) -> Proposal:
         """Adds `records` to the run's change set for the caller's channel, and shows it.
 
         A record that is unfit is quarantined or, with `strict`, refuses them all as BadInput. With a
         `basis`, a write is sent only if that check or statement still gives it when the set is applied.
+        With a `reader`, they are planned against the lists that it has read already.
         """
         if not records:
             raise BadInput(
@@ -89,7 +91,23 @@ class Changes:
             change.notes = list(dict.fromkeys([*change.notes, *warnings]))
             return items
 
-        return await self._extend(journal, caller, kind, title, plan, replacing=records)
+        replacing = records if kind == "import" else ()
+        return await self._extend(journal, caller, kind, title, plan, replacing, reader)
+
+    async def proposed(self, journal: Journal) -> dict[str, list[Item]]:
+        """Returns the items of the run's open change sets, by channel."""
+        found = await self._db.read(partial(_open_in_run, journal))
+        return {change.channel: items for change, items in found}
+
+    async def withdraw(self, journal: Journal, caller: Caller) -> bool:
+        """Closes the change sets that the run has proposed. Returns False if it has none open."""
+        async with self._states.setdefault(journal, _ProposalState()).lock:
+            found = await self._db.read(partial(_open_in_run, journal))
+            for change, items in found:
+                await journal.transact(partial(_withdraw, caller, change))
+                gone = await self._db.read(partial(ledger.get, change_id=change.id))
+                await self._show(journal, gone or change, items)
+        return bool(found)
 
     async def add_call(self, journal: Journal, caller: Caller, call: Call) -> str:
         """Adds the model's write to the run's change set, and returns what to tell the model."""
@@ -156,6 +174,7 @@ class Changes:
         title: str,
         plan: Plan,
         replacing: Sequence[DesiredRecord] = (),
+        given: Reader | None = None,
     ) -> Proposal:
         def load(connection: sa.Connection) -> tuple[ChangeSet | None, list[Item]]:
             ours = (
@@ -175,6 +194,8 @@ class Changes:
                 if change is None or superseded:
                     change, replaced, earlier = fresh, earlier, []
                     state.readers.pop(change.channel, None)
+                if given:
+                    state.readers[change.channel] = given
                 reader = state.readers.setdefault(change.channel, Reader(self._db, self._gateway, caller))
                 items = earlier + await plan(reader, change, earlier)
                 if grows := len(items) > len(earlier):
@@ -204,6 +225,13 @@ class Changes:
             self._gateway.pack, change, Tally.of(items), change.principal, journal.chat.language
         )
         await journal.show(change.id, view)
+
+
+def _open_in_run(journal: Journal, connection: sa.Connection) -> list[tuple[ChangeSet, list[Item]]]:
+    ours = sets.c.chat_id == journal.chat.id, sets.c.run_id == journal.run.id
+    return [
+        (each, ledger.read(connection, each)) for each in ledger.find(connection, *ours, ledger.is_open())
+    ]
 
 
 def _row_of(wanted: DesiredRecord) -> tuple[object, ...]:

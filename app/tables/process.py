@@ -66,7 +66,8 @@ def _input(mode: Mode, sql: Sql, loaded: Loaded, limits: Limits, most_rows: int)
     # Sheets alone give the same rows for every channel.
     channels: Sequence[str | None] = (loaded.channels if tables else loaded.channels[:1]) or [None]
     rows: Mapping[str | None, list[bytes]] = {
-        channel: [marshal.dumps(table.rows.get(channel or "", []), 2) for table in tables] for channel in channels
+        channel: [marshal.dumps(table.rows.get(channel or "", []), 2) for table in tables]
+        for channel in channels
     }
     job = Job(
         mode=mode,
@@ -80,4 +81,6 @@ def _input(mode: Mode, sql: Sql, loaded: Loaded, limits: Limits, most_rows: int)
         most_rows=most_rows,
     )
     images = (table.image for table in loaded.sheets.values())
-    return b"".join([json.dumps(job).encode(), b"\n", *images, *(p for parts in rows.values() for p in parts)])
+    return b"".join(
+        [json.dumps(job).encode(), b"\n", *images, *(p for parts in rows.values() for p in parts)]
+    )

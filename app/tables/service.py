@@ -108,7 +108,9 @@ class Tables:
     async def change(self, chat_id: str, owner: str, sql: str, api: Api, most: int) -> Difference:
         """Runs INSERT, UPDATE and DELETE statements once for each channel, on its records alone."""
         ran = await self._run("change", chat_id, owner, sql, api, most)
-        rows = await asyncio.to_thread(lambda: [ChangedRow(*json.loads(each)) for each in ran.rest.splitlines()])
+        rows = await asyncio.to_thread(
+            lambda: [ChangedRow(*json.loads(each)) for each in ran.rest.splitlines()]
+        )
         statements = ran.sql.split()
         sheets = [[ran.sheets[name] for name in each.sheets(ran.sheets)] for each in statements]
         hiding = {name for name, table in ran.loaded.sheets.items() if table.has(HIDDEN)}
@@ -156,7 +158,9 @@ class Tables:
             return _Ran(sql, reply, rest, used, loaded)
         if code == "sql_error":
             raise BadInput(code, failures.of_sql(reply, list(sheets.values()), loaded, api))
-        raise BadInput(code, refusal if code == "sql_refused" else failures.of_limit(code, self._limits, most))
+        raise BadInput(
+            code, refusal if code == "sql_refused" else failures.of_limit(code, self._limits, most)
+        )
 
     async def _load(self, listed: Listed, loaded: Loaded) -> None:
         if isinstance(table := await self._table(listed), ChannelTable):

@@ -38,7 +38,9 @@ class Sql:
 
     def split(self) -> list["Sql"]:
         ends = [each.end() for each in _TOKEN.finditer(self.text) if each["mark"] == ";"]
-        parts = (Sql(self.text[start:end].strip()) for start, end in zip([0, *ends], [*ends, None], strict=True))
+        parts = (
+            Sql(self.text[start:end].strip()) for start, end in zip([0, *ends], [*ends, None], strict=True)
+        )
         return [each for each in parts if set(each.words) - {";"}]
 
     @property
@@ -79,7 +81,7 @@ class Sql:
         return (",", ROW, "=") in triples
 
     def strict(self) -> str:
-        """SQLite reads a misspelt "column" as a text, and answers wrongly. A misspelt `column` is an error."""
+        """Turns "column" into `column`, since SQLite would read a misspelt "column" as a text."""
 
         def requoted(match: re.Match[str]) -> str:
             if match["double"] is None:

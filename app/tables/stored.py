@@ -40,7 +40,9 @@ def load(name: str, data: bytes) -> Table | ChannelTable:
         db.executemany(f"INSERT INTO data VALUES ({', '.join('?' * len(columns))})", rows)
         db.commit()
         described = zip(columns, values, strict=True)
-        return Table([describe_column(n, kind or "TEXT", v, "") for (n, kind), v in described], db.serialize())
+        return Table(
+            [describe_column(n, kind or "TEXT", v, "") for (n, kind), v in described], db.serialize()
+        )
 
 
 def _value(value: Any) -> Any:

@@ -84,7 +84,9 @@ def test_values_that_a_field_cannot_take_quarantine_their_rows(job):
 
 
 def test_an_insert_keeps_its_source_row_and_runs_twice_for_nothing(job):
-    job.upload(table(["Product", "Q", "A", "Retired"], ["A", "q1", "a1", ""], ["B", "q2", "a2", "y"]), "faq.csv")
+    job.upload(
+        table(["Product", "Q", "A", "Retired"], ["A", "q1", "a1", ""], ["B", "q2", "a2", "y"]), "faq.csv"
+    )
     sql = (
         "INSERT INTO api.rules (title, instruction, _row) "
         "SELECT product || ': ' || q, a, _row FROM faq WHERE retired IS NULL"
@@ -102,7 +104,9 @@ def test_the_preview_warns_of_surprises(job):
     def warnings(sql):
         return " ".join(proposed(job, sql)["warnings"])
 
-    assert "cleared in rules.condition: 1" in warnings("UPDATE api.rules SET condition = NULL WHERE title = 'a'")
+    assert "cleared in rules.condition: 1" in warnings(
+        "UPDATE api.rules SET condition = NULL WHERE title = 'a'"
+    )
     assert "every record of rules: all 3" in warnings("UPDATE api.rules SET live = 0")
     assert "deletes every record" in (said := warnings("DELETE FROM api.rules")) and "delete: 3" in said
     assert warnings("UPDATE api.rules SET title = replace(title, 'a', 'z')") == ""
@@ -135,7 +139,7 @@ def test_a_second_statement_builds_on_the_first_or_withdraws_it(job):
 
     results = job.use(
         change("DELETE FROM api.rules"),
-        change("UPDATE api.rules SET nothing = 1", withdraw=True),
+        change("UPDATE api.rules SET absent = 1", withdraw=True),
         change(swap("1", "uno"), withdraw=True, title="Spanish"),
     )
     assert "api.rules(id, title, instruction" in results[1] and "live 0|1" in results[1]
@@ -153,7 +157,7 @@ def test_replace_reaches_every_writable_text_and_no_other(job):
     assert counts(proposed(job, "“1588-1234” '1600 \"0\"'", "/replace")) == {"pending": 2}
     job.approve()
     assert bodies(job) == [
-        {"title": 'Call 1600 "0"', "instruction": "'1600 \"0\"' or 1600 \"0\"."},
+        {"title": 'Call 1600 "0"', "instruction": '\'1600 "0"\' or 1600 "0".'},
         {"name": "n", "text": '전화 1600 "0"', "secret": "1588-1234"},
     ]
     assert "nothing is proposed" in job.say('/replace "1588-1234" "x"').text

@@ -22,6 +22,8 @@ def sql(screen: Screen, content: Json) -> None:
     screen.line(content["sql"], "cyan")
     if "error" in content:
         return
+    for warning in content.get("warnings", ()):
+        screen.line(warning, "yellow")
     table, rows = Table(box=box.SIMPLE_HEAD, show_edge=False), content["rows"][:_ROWS_SHOWN]
     for name in content["columns"]:
         table.add_column(Text(one_line(name)))

@@ -105,7 +105,7 @@ class ApiTables:
             raise Conflict("listing_incomplete", joined([detail, cut_off]))
         if cut_off:
             warning = Phrase(
-                f"This result is incomplete: it covers only {len(shown):,} {shape.name} of channel {channel}.",
+                f"This result is incomplete: it has only {len(shown):,} {shape.name} of channel {channel}.",
                 f"불완전한 결과입니다. {channel} 채널의 {shape.name} {len(shown):,}건만 조회했습니다.",
             )
             self.warnings.append(joined([warning, cut_off]))
@@ -129,7 +129,7 @@ def for_reading(context: RunContext) -> ApiTables:
 
 
 def columns_of(pack: Pack, shape: Shape, records: Sequence[Record] = ()) -> dict[str, Column]:
-    """Returns the columns by name: the ID, the fields that can be written, and any other that a record has."""
+    """Returns the columns by name: the ID, the writable fields, and any other that a record has."""
     fields = dict.fromkeys([] if shape.resource.single else [shape.resource.id])
     fields |= dict.fromkeys(name.partition(".")[0] for name in shape.fields)
     for record in records:
@@ -152,7 +152,9 @@ def columns_of(pack: Pack, shape: Shape, records: Sequence[Record] = ()) -> dict
 @cache
 def outlines(pack: Pack) -> dict[str, str]:
     """Returns each resource's table in one line, as far as the pack and its spec tell."""
-    return {name: _outline(name, columns_of(pack, Shape(pack, name)).values()) for name in pack.config.resources}
+    return {
+        name: _outline(name, columns_of(pack, Shape(pack, name)).values()) for name in pack.config.resources
+    }
 
 
 def _outline(name: str, columns: Iterable[Column]) -> str:
@@ -164,7 +166,9 @@ async def _fill_in_summaries(reader: Reader, shape: Shape, is_needed: Callable[[
     records = (await reader.snapshot(shape.name)).records
     if not (records and shape.resource.get) or shape.resource.single:
         return
-    needed = [name for name, schema in shape.fields.items() if is_needed(name) and not schema.get("writeOnly")]
+    needed = [
+        name for name, schema in shape.fields.items() if is_needed(name) and not schema.get("writeOnly")
+    ]
     absent = await asyncio.to_thread(lambda: any(all(n not in r for r in records.values()) for n in needed))
     record_id, listed = next(iter(records.items()))
     if absent and shape.id_of(listed) is not None:

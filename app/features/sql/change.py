@@ -130,7 +130,8 @@ def _idle(difference: Difference) -> Phrase:
                 f"조건에 맞는 레코드는 {matched:,}건이지만 바뀌는 값이 없어 변경안을 만들지 않았습니다.",
             )
         return Phrase(
-            "No record matches, so nothing is proposed.", "조건에 맞는 레코드가 없어 변경안을 만들지 않았습니다."
+            "No record matches, so nothing is proposed.",
+            "조건에 맞는 레코드가 없어 변경안을 만들지 않았습니다.",
         )
     return joined(
         Phrase(f"Statement {number} matches no record.", f"{number}번째 문에 맞는 레코드는 없습니다.")
@@ -142,7 +143,9 @@ def _idle(difference: Difference) -> Phrase:
 async def _change(context: RunContext, sql: str) -> None:
     if not sql:
         example = "`/change UPDATE api.rules SET state = 'paused' WHERE …`"
-        raise BadInput("bad_command", Phrase(f"Give a statement: {example}", f"SQL 문을 적어 주세요: {example}"))
+        raise BadInput(
+            "bad_command", Phrase(f"Give a statement: {example}", f"SQL 문을 적어 주세요: {example}")
+        )
     proposals, idle = await propose_statements(context, unfenced(sql))
     if idle:
         await context.journal.say(idle)
@@ -153,7 +156,9 @@ async def _change(context: RunContext, sql: str) -> None:
 change = Command(
     "change",
     "SQL",
-    Phrase("Preview an INSERT, UPDATE or DELETE on records", "레코드에 대한 INSERT, UPDATE, DELETE를 미리 봅니다"),
+    Phrase(
+        "Preview an INSERT, UPDATE or DELETE on records", "레코드에 대한 INSERT, UPDATE, DELETE를 미리 봅니다"
+    ),
     _change,
     verbatim=True,
 )

@@ -12,7 +12,8 @@ from ...core.phrases import Phrase
 from ...core.text import compact_json, storable
 from ...files.notes import quote
 from ...files.parsed import Cell
-from ...files.sheets.cells import _flatten as flatten, column_converter
+from ...files.sheets.cells import _flatten as flatten
+from ...files.sheets.cells import column_converter
 from ...records.shape import Shape
 from ...tables.channels import Affinity
 from ...tables.names import spelled
@@ -79,7 +80,9 @@ class Column:
         else:
             if isinstance(value, float):
                 if not math.isfinite(value) or (abs(value) > 2**53 and "integer" in self._types):
-                    detail = Phrase(f"{value} is too large for SQL", f"{value} 값은 SQL로 다루기에 너무 큽니다")
+                    detail = Phrase(
+                        f"{value} is too large for SQL", f"{value} 값은 SQL로 다루기에 너무 큽니다"
+                    )
                     raise BadInput("not_a_number", detail)
                 # Past 15 digits, 0.1 + 0.2 is only noise.
                 value = float(f"{value:.15g}")

@@ -1,5 +1,7 @@
 """Tells the model which tables there are, and what their columns hold."""
 
+import re
+
 from ...core.errors import NotFound
 from ...core.events import Draft
 from ...core.text import clip, compact_json, fold
@@ -11,11 +13,12 @@ from .api_tables import outlines
 _IN_THE_PROMPT = 900
 _ON_REQUEST = 6_000
 _OUTLINED, _OUTLINE_BYTES = 4, 800
+_FILE_ID = re.compile(r"file_id (\w+)")
 _NEW = "As tables:"
 
 
 def overview(pack: Pack, room: int = _IN_THE_PROMPT, first: tuple[str, ...] = ()) -> str:
-    """Returns the columns of as many resources as fit in `room` characters, and only the names of the rest."""
+    """Returns the columns of as many resources as fit in `room` characters, and the names of the rest."""
     lines, rest = [], []
     for name, line in sorted(outlines(pack).items(), key=lambda pair: pair[0] not in first):
         if len(line) <= room:
@@ -47,10 +50,13 @@ async def describe(context: RunContext, question: str) -> str:
 async def name_new_tables(context: RunContext) -> None:
     """Tells the model the tables of the files that came with the message, so that it need not ask."""
     journal, chat = context.journal, context.journal.chat
-    sent = {file["id"] for entry in journal.entries if entry.kind == "user" for file in entry.data.get("files", ())}
-    if not sent or any(entry.kind == "note" and entry.data["text"].startswith(_NEW) for entry in journal.entries):
+    notes = [entry.data["text"] for entry in journal.entries if entry.kind == "note"]
+    named = (entry.data.get("files", ()) for entry in journal.entries if entry.kind == "user")
+    sent = {*_FILE_ID.findall(" ".join(notes)), *(file["id"] for files in named for file in files)}
+    if not sent or any(note.startswith(_NEW) for note in notes):
         return
-    if new := [each for each in await context.services.tables.listed(chat.id, chat.owner) if each.file.id in sent]:
+    listed = await context.services.tables.listed(chat.id, chat.owner)
+    if new := [each for each in listed if each.file.id in sent]:
         lines = [clip(prompt.outline(each), _OUTLINE_BYTES) for each in new[:_OUTLINED]]
         lines += [prompt.names(new[_OUTLINED:])] if new[_OUTLINED:] else []
         # A header is a file's text, and must not pass for the server's own words.

@@ -57,7 +57,9 @@ def is_writable(table: ResourceTable, field: str, *, is_new: bool) -> bool:
     return field in shape.writable({field: ""}, "create" if is_new else "update")
 
 
-def surprises(table: ResourceTable, rows: Sequence[ChangedRow], matched: Sequence[int] = ()) -> Iterator[Phrase]:
+def surprises(
+    table: ResourceTable, rows: Sequence[ChangedRow], matched: Sequence[int] = ()
+) -> Iterator[Phrase]:
     """Warns of cleared values, and of changes to every record. `matched` is each statement's count."""
     name, total = table.shape.name, sum(map(len, table.records.values()))
     existing = [row for row in rows if row.row is not None]

@@ -95,7 +95,9 @@ async def _show(context: RunContext, activity_id: str, sql: str) -> tuple[Answer
 async def _query(context: RunContext, sql: str) -> None:
     if not sql:
         example = "`/query SELECT * FROM api.rules`"
-        raise BadInput("bad_command", Phrase(f"Give a SELECT: {example}", f"SELECT 문을 적어 주세요: {example}"))
+        raise BadInput(
+            "bad_command", Phrase(f"Give a SELECT: {example}", f"SELECT 문을 적어 주세요: {example}")
+        )
     activity_id = new_id("sql")
     answer, warnings = await _show(context, activity_id, unfenced(sql))
     parts = [*(joined([">", escape(each, 500)]) for each in warnings), _markdown(answer)]
@@ -114,11 +116,15 @@ query = Command(
 def _markdown(answer: Answer) -> Phrase:
     """Returns the first rows for the clients that draw no card."""
     rows, total = answer.rows[:_ROWS_SAID], answer.total
-    cells = [["" if cell is None else escape(str(cell), 60) for cell in row] for row in [answer.columns, *rows]]
+    cells = [
+        ["" if cell is None else escape(str(cell), 60) for cell in row] for row in [answer.columns, *rows]
+    ]
     lines = [f"| {' | '.join(row)} |" for row in [cells[0], ["---"] * len(answer.columns), *cells[1:]]]
     count = Phrase(f"Rows: {total:,}.", f"{total:,}행.")
     if len(rows) < total:
-        count = Phrase(f"The first {len(rows)} of {total:,} rows.", f"{total:,}행 중 처음 {len(rows)}행입니다.")
+        count = Phrase(
+            f"The first {len(rows)} of {total:,} rows.", f"{total:,}행 중 처음 {len(rows)}행입니다."
+        )
     return joined(["\n".join(lines), joined([count, FileCard.of(answer.file).link()])], "\n\n")
 
 

@@ -20,7 +20,7 @@ from .change import Writes, tables_to_write
 from .columns import to_sql
 from .desired import is_writable
 
-_WORD = re.compile(r'"((?:[^"\\]|\\.)*)"|“([^”]*)”|\'([^\']*)\'|([^\s"“\']\S*)|(\S)', re.DOTALL)
+_WORD = re.compile(r'"((?:[^"\\]|\\.)*)"|“([^”]*)”|\'([^\']*)\'|([^\s"“”\']+)|(\S)', re.DOTALL)
 _NOT_PROSE = ("date", "date-time", "time", "duration", "uuid", "byte", "binary", "decimal")
 _GROWTH = 256 * 1024 * 1024
 _USAGE = Phrase(
@@ -113,8 +113,8 @@ async def _replace(context: RunContext, text: str) -> None:
         sought, where = escape(old, 60), escape(", ".join(names))
         await context.journal.say(
             Phrase(
-                f"Nothing in {where} would change for “{sought}”, so nothing is proposed. Letter case counts.",
-                f"{where}에 “{sought}” 때문에 바뀔 글이 없어 변경안을 만들지 않았습니다. 대소문자를 구분합니다.",
+                f"Nothing in {where} would change for “{sought}”, so nothing is proposed. Case counts.",
+                f"{where}에 “{sought}” 글이 없어 변경안을 만들지 않았습니다. 대소문자를 구분합니다.",
             )
         )
 

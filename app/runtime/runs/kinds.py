@@ -5,12 +5,16 @@ from functools import partial
 from ...changes.apply import channel_queue
 from ...features.context import RunContext
 from ...features.fix import current_fixes, recheck
+from ...features.sql.change import current_deletes
 from .answering import answer
 from .manager import RunKind
 
 
 async def _apply(context: RunContext) -> None:
-    derivers = {"checks": partial(current_fixes, context.services.gateway)}
+    derivers = {
+        "checks": partial(current_fixes, context.services.gateway),
+        "statement": partial(current_deletes, context.services),
+    }
     await context.services.changes.apply(context.journal, derivers)
     if not context.journal.parks:
         await recheck(context)

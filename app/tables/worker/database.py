@@ -64,9 +64,10 @@ class Database:
 
     def each_channel(self) -> Iterator[tuple[str | None, list[Rows]]]:
         """Fills the tables with one channel's rows after another. No other channel's are there meanwhile."""
-        for self._channel, sizes in self._job["channels"]:
+        for channel, sizes in self._job["channels"]:
+            self._channel = channel
             self.connection.execute("BEGIN")
-            yield self._channel, self._load(sizes)
+            yield channel, self._load(sizes)
             self.connection.execute("ROLLBACK")
 
     @contextmanager
@@ -86,7 +87,9 @@ class Database:
             if rows:
                 names = ", ".join(quoted(name) for name, _ in table["columns"][: len(rows[0])])
                 marks = ", ".join("?" * len(rows[0]))
-                self.connection.executemany(f"INSERT INTO {qualified(table)} ({names}) VALUES ({marks})", rows)
+                self.connection.executemany(
+                    f"INSERT INTO {qualified(table)} ({names}) VALUES ({marks})", rows
+                )
         return loaded
 
     def _current_channel(self) -> str | None:
@@ -100,7 +103,9 @@ class Database:
             writing = self._job["mode"] == "change" and schema == API
             allowed = writing and name != "ROWID" and not str(table).startswith("sqlite_")
         else:
-            allowed = action in _READS and not (action == sqlite3.SQLITE_FUNCTION and name in _REFUSED_FUNCTIONS)
+            allowed = action in _READS and not (
+                action == sqlite3.SQLITE_FUNCTION and name in _REFUSED_FUNCTIONS
+            )
         return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
 
 
