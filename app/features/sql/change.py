@@ -113,7 +113,7 @@ async def propose_for_model(
         return "Withdrawn." if withdrawn else "This turn has no open proposal."
     with corrections(context, tool_name):
         proposals, idle = await propose_statements(context, unfenced(sql), title, withdraw=withdraw)
-    lines = [idle] if idle else []
+    lines: list[str] = [idle]
     if withdraw:
         lines.append("Nothing that was proposed earlier in this turn still stands.")
     for proposal in proposals:

@@ -94,6 +94,7 @@ SAMPLES = {
     "interpret_rows": [{"file_id": "<new>", "resource": "rules"}],
     "diagnose_channel": [{"channel": "all"}],
     "query_tables": [{"sql": "SELECT * FROM sqlite_master"}, {"sql": "SELECT * FROM rules, knowledge"}],
+    "propose_changes": [{"sql": "DELETE FROM api.rules WHERE _channel = '<channel>'"}],
     "submit_plan": [{"steps": [{"scene": "probe", "task": "Refund"}]}],
 }
 
