@@ -104,8 +104,11 @@ export type Action = "create" | "update" | "delete" | "call";
 
 export interface ChangeSet {
   id: string;
-  status: "proposed" | "applying" | "applied" | "partial" | "rejected" | "expired";
+  status: "proposed" | "applying" | "applied" | "partial" | "undone" | "rejected" | "expired";
   digest: string;
+  revision: number;
+  undone: number;
+  waiting: { ahead: number; detail: string } | null;
   counts: Record<ItemStatus, number>;
   actions: Record<Action, number>;
   title: string;
@@ -121,7 +124,7 @@ export interface ChangeSet {
   pause: { code: string; detail: string } | null;
   undo_of: string | null;
   needs_second_approver: boolean;
-  can: Record<"approve" | "reject" | "revise" | "resume" | "undo" | "decide", boolean>;
+  can: Record<"approve" | "reject" | "revise" | "send_rest" | "retry" | "stop" | "undo" | "decide", boolean>;
   created_at: string;
   expires_at: string;
 }
@@ -148,6 +151,7 @@ export interface Item {
   inferred: boolean;
   reversible: boolean;
   links: string[];
+  was: Pick<Item, "status" | "action" | "values"> | null;
 }
 
 export interface Finding {

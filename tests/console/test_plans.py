@@ -64,5 +64,9 @@ def test_quarantined_values_are_corrected_and_accepted(console, model):
         "author": ["Park", "<i>Kim</i>", "Lee"],
     }
 
+    console.page.reload()
+    expect(card.get_by_role("cell", name="Lee", exact=True)).to_be_visible()
+    expect(accept).to_have_count(0)
+
     card.get_by_role("button", name="line 3").click()
     expect(console.page.get_by_role("dialog").locator("[aria-current=location]")).to_contain_text("14 days")

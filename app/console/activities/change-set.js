@@ -10,7 +10,6 @@ export function ChangeSetActivity({ content, session }) {
     busy: session.busy,
     changed: (changeSet) => session.changed(changeSet),
     reload: () => session.sync(),
-    stop: () => session.stop(),
   };
   return html`<${ChangeCard} changeSet=${session.state.changes[content.id] ?? content} host=${host} />`;
 }

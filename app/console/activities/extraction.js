@@ -38,13 +38,20 @@ export function ExtractionActivity({ content: { file, values, gaps } }) {
   const [error, setError] = useState(/** @type {unknown} */ (null));
   /** @param {string} field @returns {unknown[]} */
   const stored = (field) => [data?.metadata[field] ?? []].flat();
-  /** @param {string} field @param {string} value */
-  async function accept(field, value) {
+  /** @type {{field: string, found: string, value: string}[]} */
+  const corrections = data?.corrections ?? [];
+  /** What stands for a found value in the file's metadata, if anything does. @param {Value} each */
+  function accepted({ field, value }) {
+    const standing = corrections.find((each) => each.field === field && each.found === value)?.value ?? value;
+    return stored(field).includes(standing) ? standing : null;
+  }
+  /** @param {Value} each @param {string} value */
+  async function accept({ field, value: found }, value) {
     setSaving(true);
     try {
       // A field is replaced whole, and another card or tab may have added to it since this one read it.
       const had = [(await call("GET", path)).metadata[field] ?? []].flat();
-      await call("PATCH", path, { body: { metadata: { [field]: [...new Set([...had, value].map(String))] } } });
+      await call("PATCH", path, { body: { metadata: { [field]: [...new Set([...had, value].map(String))] }, corrections: [{ field, found, value }] } });
       setError(null);
     } catch (problem) {
       setError(problem);
@@ -59,7 +66,7 @@ export function ExtractionActivity({ content: { file, values, gaps } }) {
       <thead><tr>${/** @type {const} */ (["field", "value", "confidence", "source"]).map((name) => html`<th>${t(name)}</th>`)}</tr></thead>
       <tbody>${values.map((each) => html`<tr>
         <td>${each.field}</td>
-        <td>${each.status === "done" ? each.value : html`<${Review} found=${each} stored=${stored(each.field)} busy=${saving || !fresh} accept=${accept} />`}</td>
+        <td>${each.status === "done" ? each.value : accepted(each) ?? (data || unread ? html`<${Review} found=${each} busy=${saving || !fresh} accept=${accept} />` : "…")}</td>
         <td>${Math.round(each.confidence * 100)}%</td>
         <td><button class="button small quiet" onClick=${() => setOpen(each)}>${placeOf(each)}</button></td>
       </tr>`)}</tbody>
@@ -68,14 +75,12 @@ export function ExtractionActivity({ content: { file, values, gaps } }) {
   </article>`;
 }
 
-/** @param {{found: Value, stored: unknown[], busy: boolean, accept: (field: string, value: string) => void}} props */
-function Review({ found, stored, busy, accept }) {
+/** @param {{found: Value, busy: boolean, accept: (found: Value, value: string) => void}} props */
+function Review({ found, busy, accept }) {
   const [text, setText] = useState(found.value);
-  const [accepted, setAccepted] = useState(found.value);
-  if (stored.includes(accepted)) return accepted;
   return html`<div class="row">
     <input class="field" aria-label=${found.field} value=${text} onInput=${typed(setText)} />
     <span class="badge" data-tone="warn">${t("held")}</span>
-    <button class="button small" disabled=${busy || !text.trim()} onClick=${() => (setAccepted(text.trim()), accept(found.field, text.trim()))}>${t("accept")}</button>
+    <button class="button small" disabled=${busy || !text.trim()} onClick=${() => accept(found, text.trim())}>${t("accept")}</button>
   </div>`;
 }

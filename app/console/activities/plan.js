@@ -17,6 +17,7 @@
  */
 
 import { route } from "../lib/api.js";
+import { useReading } from "../lib/reading.js";
 import { html, icon, spinner, styles } from "../lib/ui.js";
 import { words } from "../lib/words.js";
 
@@ -40,20 +41,32 @@ const TONES = { pending: "", stopped: "", running: "accent", done: "good", block
 const PICTURES = /** @type {const} */ ({ pending: "circle-dashed", done: "circle-check", blocked: "circle-question-mark", failed: "circle-x" });
 
 /** @param {ActivityProps<{number: number, status: Status | "stopped", steps: Step[]}>} props */
-export function PlanActivity({ content: { status, steps }, session }) {
+export function PlanActivity({ content, session }) {
+  const { number, status, steps } = content;
   if (!steps.length) return html`<p class="muted">${t("nothing")}</p>`;
   const done = steps.filter((step) => step.status === "done").length;
   const zip = route`/v1/chats/${session.id}/workspace.zip`;
+  // Each run that takes a plan up leaves a card of it. Only the newest card speaks for the plan.
+  const { messages } = session.state.transcript;
+  const newest = messages.findLast((each) => each.activityType === "plan" && each.content.number === number)?.content === content;
   return html`<article class="card plan" aria-label=${t("title")}>
     <div class="card-head">
       <span class="tile" data-tone="accent">${icon("list-checks")}</span>
       <div class="grow"><h2>${t("title")}</h2><div class="card-sub">${t("progress", { done, n: steps.length })}</div></div>
       <span class="badge" data-tone=${TONES[status]}>${t(status)}</span>
-      ${(status === "failed" || status === "stopped") && html`<button class="button small" onClick=${() => session.send("/resume")}>${icon("play")}${t("resume")}</button>`}
+      ${newest && status !== "done" && !session.busy && html`<${Resume} key=${messages.length} number=${number} session=${session} />`}
       <a class="icon-button small" download href=${zip} aria-label=${t("export")} title=${t("export")}>${icon("download")}</a>
     </div>
     <ol>${steps.map((step) => html`<${StepLine} key=${step.number} ...${step} />`)}</ol>
   </article>`;
+}
+
+/** The log says what a plan allowed when it was shown, so the server is asked about now. @param {{number: number, session: ActivityProps<unknown>["session"]}} props */
+function Resume({ number, session }) {
+  const { data, error } = useReading(route`/v1/chats/${session.id}/workspace`);
+  // If the question fails, the command itself will say whether the plan can go on.
+  const allowed = Boolean(error) || data?.resumable.includes(number);
+  return allowed && html`<button class="button small" onClick=${() => session.send(`/resume ${number}`)}>${icon("play")}${t("resume")}</button>`;
 }
 
 /** @param {Step} step */

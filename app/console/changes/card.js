@@ -6,20 +6,21 @@
  * @property {boolean} busy Whether a run holds the chat.
  * @property {(changeSet: ChangeSet) => void} changed
  * @property {() => void} reload
- * @property {() => Promise<void>} [stop]
  * @typedef {(verb: string, body?: object) => Promise<boolean>} Act
  */
 
-import { call, route } from "../lib/api.js";
+import { call, inLanguage, route } from "../lib/api.js";
 import { explain } from "../lib/problems.js";
 import { html, icon, spinner, styles } from "../lib/ui.js";
 import { common, count, moment, words } from "../lib/words.js";
-import { useRef, useState } from "../vendor/hooks.js";
+import { useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
 import { Dialog } from "../views/overlays.js";
 import { Connect, Environment, IconButton, Notice, Tabs } from "../views/parts.js";
 import { ItemDialog } from "./item.js";
+import { Revised } from "./revised.js";
 import { LOOKS, named, STATUSES } from "./statuses.js";
 import { ItemTable } from "./table.js";
+import { TogetherDialog } from "./together.js";
 
 styles(import.meta.url);
 
@@ -29,6 +30,11 @@ const t = words({
   applied: ["Applied", "적용 완료"],
   partial: ["Partly applied", "일부만 적용"],
   stopped: ["Stopped", "중지됨"],
+  waiting: ["Waiting", "대기 중"],
+  undone: ["Undone", "되돌림"],
+  takenBack: ["An undo has taken back {n} of the {done} that {done|was|were} written.", "반영한 {done}건 중 {n}건을 되돌렸습니다."],
+  together: ["Decide together", "한꺼번에 결정"],
+  lookFirst: ["Look at what changed before you approve.", "달라진 내용을 확인한 뒤 승인할 수 있습니다."],
   rejected: ["Rejected", "거절됨"],
   expired: ["Expired", "만료됨"],
   label: ["Change set: {title}", "변경 사항: {title}"],
@@ -42,7 +48,7 @@ const t = words({
   show: ["Show {n} {n|row|rows}", "{n}개 행 보기"],
   progress: ["{done} of {n} done", "{n}건 중 {done}건 완료"],
   quarantined: ["{n} {n|row needs|rows need} a correction, and will be left out until then.", "{n}개 행은 수정이 필요하며, 고치기 전에는 적용되지 않습니다."],
-  unknown: ["{n} {n|request|requests} got no clear answer. Check the channel, then decide each one.", "{n}건은 결과를 알 수 없습니다. 채널을 확인한 뒤 하나씩 결정하세요."],
+  unknown: ["{n} {n|request|requests} got no clear answer. Check the channel, then decide.", "{n}건은 결과를 알 수 없습니다. 채널을 확인한 뒤 결정하세요."],
   review: ["Review", "살펴보기"],
   approve: ["Approve {n} {n|change|changes}", "{n}건 승인"],
   reject: ["Reject", "거절"],
@@ -58,18 +64,26 @@ const t = words({
   approvedBy: ["Approved by {user}", "승인: {user}"],
 });
 
-const TONES = { proposed: "accent", applying: "accent", applied: "good", partial: "warn", rejected: "", expired: "" };
+const TONES = { proposed: "accent", applying: "accent", applied: "good", partial: "warn", undone: "", rejected: "", expired: "" };
 
 /** @param {{changeSet: ChangeSet, host: Host}} props */
 export function ChangeCard({ changeSet, host }) {
-  const { id, status, title, counts, pause } = changeSet;
+  const { id, status, title, counts, pause, waiting, can, digest, revision } = changeSet;
   const [chosen, setFilter] = useState("");
   const [unfolded, setUnfolded] = useState(["proposed", "applying", "partial"].includes(status));
   const [large, setLarge] = useState(false);
   const [item, setItem] = useState(/** @type {{item: import("../types.js").Item, digest: string} | null} */ (null));
+  const [together, setTogether] = useState(/** @type {"unknown" | "quarantined" | null} */ (null));
+  const [seen, setSeen] = useState({ digest, revision });
+  // Rows that this chat's run adds come in before the user's eyes. Any other change must be pointed out.
+  const growing = host.busy && revision === seen.revision;
+  useLayoutEffect(() => void (growing && digest !== seen.digest && setSeen({ digest, revision })));
   const [acting, setActing] = useState("");
   const [refusal, setRefusal] = useState(/** @type {unknown} */ (null));
   const card = useRef(/** @type {HTMLElement | null} */ (null));
+  const revised = status === "proposed" && digest !== seen.digest && !growing;
+  const deciding = together && (together === "unknown" ? can.decide : can.revise) && counts[together] > 0 ? together : null;
+  useLayoutEffect(() => void (deciding || setTogether(null)), [deciding]);
   const total = STATUSES.reduce((sum, each) => sum + counts[each], 0);
   // "Sending" comes and goes twice a second, which would shake the tabs.
   const present = STATUSES.filter((each) => counts[each] > 0 && each !== "sending");
@@ -80,9 +94,11 @@ export function ChangeCard({ changeSet, host }) {
     setActing(verb);
     setRefusal(null);
     // The button is about to go, and the focus must not go with it.
-    if (!large && !item) card.current?.focus({ preventScroll: true });
+    if (!large && !item && !deciding) card.current?.focus({ preventScroll: true });
     try {
-      host.changed(await call("POST", route`/v1/changes/${id}/${verb}`, { body }));
+      const next = await call("POST", route`/v1/changes/${id}/${verb}`, { body });
+      if (verb === "revise" && !revised) setSeen({ digest: next.digest, revision: next.revision });
+      host.changed(next);
       if (verb === "undo") setLarge(false);
       return true;
     } catch (error) {
@@ -94,7 +110,11 @@ export function ChangeCard({ changeSet, host }) {
     }
   }
 
-  const look = (/** @type {string} */ wanted) => filter !== wanted && html`<button class="button small" onClick=${() => (setFilter(wanted), setUnfolded(true))}>${t("review")}</button>`;
+  /** @param {"unknown" | "quarantined"} wanted @param {boolean} allowed */
+  const look = (wanted, allowed) => html`<div class="row">
+    ${filter !== wanted && html`<button class="button small" onClick=${() => (setFilter(wanted), setUnfolded(true))}>${t("review")}</button>`}
+    ${allowed && counts[wanted] > 1 && html`<button class="button small" onClick=${() => (setRefusal(null), setTogether(wanted))}>${t("together")}</button>`}
+  </div>`;
   const refused = Boolean(refusal) && html`<div role="alert"><${Notice} tone="bad" name="circle-exclamation-point">${explain(refusal)}<//></div>`;
   const tabs = [["", html`${t("all")}<span class="muted">${count(total)}</span>`], ...present.map((each) => [each, html`<span class="dot" data-tone=${LOOKS[each][0]}></span>${named(each)}<span class="muted">${count(counts[each])}</span>`])];
 
@@ -105,16 +125,19 @@ export function ChangeCard({ changeSet, host }) {
         <h2>${title}</h2>
         <div class="card-sub">${icon("arrow-right")}<b>${changeSet.channel_name}</b>${changeSet.channel}<${Environment} name=${changeSet.environment} /></div>
       </div>
-      <span class="badge" data-tone=${TONES[status]} role="status">${status === "applying" ? spinner() : html`<span class="dot"></span>`}${t(pause?.code === "stopped" ? "stopped" : status)}</span>
+      <span class="badge" data-tone=${TONES[status]} role="status">${status === "applying" ? spinner() : html`<span class="dot"></span>`}${t(waiting ? "waiting" : status === "partial" && pause?.code === "stopped" ? "stopped" : status)}</span>
       ${enlarged && html`<${IconButton} name="x" label=${common("close")} onClick=${() => setLarge(false)} />`}
     </div>
     <div class="change-notes">
       ${["applying", "partial"].includes(status) && html`<${Progress} counts=${counts} />`}
+      ${revised && enlarged === large && html`<${Revised} key=${digest} changeSet=${changeSet} since=${seen.digest} seen=${() => (setSeen({ digest, revision }), setRefusal(null), large || card.current?.focus({ preventScroll: true }))} />`}
+      ${waiting && html`<${Notice} name="clock">${waiting.detail}<//>`}
+      ${changeSet.undone > 0 && html`<${Notice} name="undo-2">${t("takenBack", { n: changeSet.undone, done: counts.done })}<//>`}
       ${pause && pause.code !== "stopped" && html`<${Notice} tone="warn" name="circle-exclamation-point" action=${pause.code === "reconnect_required" && changeSet.chat_id && html`<${Connect} chatId=${changeSet.chat_id} />`}>${pause.detail}<//>`}
-      ${counts.unknown > 0 && status !== "applying" && html`<${Notice} tone="warn" name="circle-question-mark" action=${look("unknown")}>${t("unknown", { n: counts.unknown })}<//>`}
-      ${status === "proposed" && counts.quarantined > 0 && html`<${Notice} tone="warn" name="triangle-exclamation-point" action=${look("quarantined")}>${t("quarantined", { n: counts.quarantined })}<//>`}
+      ${counts.unknown > 0 && status !== "applying" && html`<${Notice} tone="warn" name="circle-question-mark" action=${look("unknown", can.decide)}>${t("unknown", { n: counts.unknown })}<//>`}
+      ${status === "proposed" && counts.quarantined > 0 && html`<${Notice} tone="warn" name="triangle-exclamation-point" action=${look("quarantined", can.revise)}>${t("quarantined", { n: counts.quarantined })}<//>`}
       ${status === "proposed" && changeSet.warnings.length > 0 && html`<${Notice}>${changeSet.warnings.map((warning) => html`<p>${warning}</p>`)}<//>`}
-      ${!item && refused}
+      ${!item && !deciding && refused}
     </div>
     ${unfolded || enlarged
       ? html`<div class="change-filter">
@@ -123,12 +146,13 @@ export function ChangeCard({ changeSet, host }) {
           </div>
           <${ItemTable} key=${filter} changeSet=${changeSet} filter=${filter} total=${filter ? counts[filter] : total} open=${(/** @type {import("../types.js").Item} */ opened) => (setRefusal(null), setItem({ item: opened, digest: changeSet.digest }))} />`
       : html`<button class="change-unfold" aria-expanded="false" onClick=${() => setUnfolded(true)}><span class="chevron">${icon("chevron-right")}</span>${t("show", { n: total })}</button>`}
-    <${Decisions} ...${{ changeSet, host, act, acting }} />`;
+    <${Decisions} ...${{ changeSet, host, act, acting, revised }} />`;
 
   return html`<article id="change-${id}" class="card change" ref=${card} tabindex="-1" aria-label=${t("label", { title })}>
     ${whole(false)}
     ${large && html`<${Dialog} bare kind="full" title=${title} close=${() => setLarge(false)}>${whole(true)}<//>`}
     ${item && html`<${ItemDialog} ...${item} changeSet=${changeSet} act=${act} acting=${acting !== ""} refused=${refused} close=${() => setItem(null)} />`}
+    ${deciding && html`<${TogetherDialog} key=${digest + counts[deciding]} status=${deciding} changeSet=${changeSet} act=${act} acting=${acting !== ""} refused=${refused} close=${() => setTogether(null)} />`}
   </article>`;
 }
 
@@ -145,21 +169,20 @@ function Progress({ counts }) {
   </div>`;
 }
 
-/** @param {{changeSet: ChangeSet, host: Host, act: Act, acting: string}} props */
-function Decisions({ changeSet, host, act, acting }) {
+/** @param {{changeSet: ChangeSet, host: Host, act: Act, acting: string, revised: boolean}} props */
+function Decisions({ changeSet, host, act, acting, revised }) {
   const { id, status, can, counts, actions, digest, approver } = changeSet;
-  const [stopping, setStopping] = useState(false);
   const proposed = status === "proposed";
   const why = status === "rejected" || status === "expired" ? t("untouched")
     : !proposed ? approver && t("approvedBy", { user: approver })
     : !counts.pending ? t("nothing")
+    : can.approve && revised ? t("lookFirst")
     : can.approve ? t("expires", { time: moment(changeSet.expires_at) })
     : t(changeSet.needs_second_approver ? "second" : "notYours");
 
-  /** @param {string} verb @param {string} label @param {{body?: object, kind?: string, name?: import("../lib/ui.js").IconName}} options */
-  const button = (verb, label, { body, kind = "", name } = {}) =>
-    html`<button key=${label} class="button ${kind}" disabled=${acting !== "" || host.busy} onClick=${() => act(verb, body)}>${acting === verb ? spinner() : name && icon(name)}${label}</button>`;
-  const stop = () => (setStopping(true), host.stop?.().finally(() => setStopping(false)));
+  /** @param {string} verb @param {string} label @param {{body?: object, kind?: string, held?: boolean, name?: import("../lib/ui.js").IconName}} options */
+  const button = (verb, label, { body, kind = "", held = host.busy, name } = {}) =>
+    html`<button key=${label} class="button ${kind}" disabled=${acting !== "" || held} onClick=${() => act(verb, body)}>${acting === verb ? spinner() : name && icon(name)}${label}</button>`;
   const kinds = /** @type {const} */ (["create", "update", "delete", "call"]);
 
   return html`<div class="change-foot">
@@ -167,12 +190,12 @@ function Decisions({ changeSet, host, act, acting }) {
       ${proposed && kinds.map((each) => actions[each] > 0 && html`<b data-tone=${LOOKS[each][0]}>${t(each, { n: actions[each] })}</b>`)}
       <span>${why}</span>
     </div>
-    ${status !== "applying" && html`<a key="report" class="button quiet" download href=${route`/v1/changes/${id}/report.xlsx`}>${icon("download")}${t("report")}</a>`}
-    ${status === "applying" && host.stop && html`<button key="stop" class="button" disabled=${stopping} onClick=${stop}>${stopping ? spinner() : icon("square")}${common("stop")}</button>`}
+    ${status !== "applying" && html`<a key="report" class="button quiet" download href=${inLanguage(route`/v1/changes/${id}/report.xlsx`)}>${icon("download")}${t("report")}</a>`}
+    ${can.stop && button("stop", common("stop"), { name: "square", held: false })}
     ${can.undo && button("undo", t("undo"), { name: "undo-2" })}
-    ${can.resume && counts.failed > 0 && button("resume", t("retryFailed", { n: counts.failed }), { body: { retry_failed: true }, name: "rotate-cw" })}
-    ${can.resume && counts.pending > 0 && button("resume", t("resume"), { body: {}, kind: "primary", name: "play" })}
+    ${can.retry && button("resume", t("retryFailed", { n: counts.failed }), { body: { retry_failed: true }, name: "rotate-cw" })}
+    ${can.send_rest && button("resume", t("resume"), { body: {}, kind: "primary", name: "play" })}
     ${can.reject && button("reject", t("reject"))}
-    ${can.approve && counts.pending > 0 && button("approve", t("approve", { n: counts.pending }), { body: { digest }, kind: "primary", name: "check" })}
+    ${can.approve && button("approve", t("approve", { n: counts.pending }), { body: { digest }, held: host.busy || revised, kind: "primary", name: "check" })}
   </div>`;
 }

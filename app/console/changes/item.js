@@ -57,7 +57,7 @@ export function ItemDialog({ item, digest, changeSet: { can }, act, acting, refu
 
   const facts = [item.resource, ...item.source.map((each) => t("source", each)), item.confidence !== null && item.confidence < 1 && t("confidence", { n: Math.round(item.confidence * 100) })];
   const elsewhere = problems.filter(({ field }) => !values || !field);
-  return html`<${Dialog} title=${item.label || t("untitled", { n: index + 1 })} aside=${statusBadge(item)} close=${close}>
+  return html`<${Dialog} title=${item.label || t("untitled", { n: index + 1 })} aside=${statusBadge(item)} unsaved=${values && JSON.stringify(values) !== JSON.stringify(given)} close=${close}>
     <div class="dialog-body" tabindex="0">
       <p class="eyebrow">${facts.filter(Boolean).join(" · ")}</p>
       ${refused}

@@ -22,10 +22,15 @@ export function Review({ id, workspace, menu }) {
   const [changeSet, setChangeSet] = useState(/** @type {import("../types.js").ChangeSet | null} */ (null));
   useEffect(() => void (data && setChangeSet(data)), [data]);
   useEffect(() => void (document.title = `${t("title")} · Deskhand`), []);
+  useEffect(() => {
+    const shown = () => document.hidden || again();
+    document.addEventListener("visibilitychange", shown);
+    return () => document.removeEventListener("visibilitychange", shown);
+  });
   // The stream belongs to the proposer's chat, so progress is polled.
   useEffect(() => {
     if (changeSet?.status !== "applying" && changeSet?.status !== "proposed") return;
-    const timer = setTimeout(again, changeSet.status === "applying" ? 700 : 10_000);
+    const timer = setTimeout(again, changeSet.status === "proposed" ? 10_000 : changeSet.waiting ? 2500 : 700);
     return () => clearTimeout(timer);
   }, [changeSet, error]);
 

@@ -43,9 +43,12 @@ export const LOOKS = {
 /** @type {ItemStatus[]} */
 export const STATUSES = ["pending", "sending", "done", "failed", "unknown", "quarantined", "unchanged", "skipped"];
 
-/** What an item will do while it waits, and what became of it afterwards. @param {Item} item */
-export function statusBadge({ status, action }) {
-  const shown = status === "pending" && action !== "none" ? action : status;
+/** What an item will do while it waits, and what became of it afterwards. @param {Pick<Item, "status" | "action">} item */
+export const shownAs = ({ status, action }) => (status === "pending" && action !== "none" ? action : status);
+
+/** @param {Item} item */
+export function statusBadge(item) {
+  const shown = shownAs(item);
   return html`<span class="badge" data-tone=${LOOKS[shown][0]}>${icon(LOOKS[shown][1])}${named(shown)}</span>`;
 }
 

@@ -8,6 +8,9 @@ import { language } from "./words.js";
 /** A path whose values stay single segments, whatever they hold. @param {TemplateStringsArray} parts @param {string[]} values */
 export const route = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));
 
+/** A link to a download that the server words. A link cannot send the page's language as a header. @param {string} path */
+export const inLanguage = (path) => `${path}?language=${language()}`;
+
 /** Resolves once the headers of a good reply have come. @param {string} method @param {string} path @param {Options} options */
 export async function request(method, path, { body, query = {}, headers = {}, signal } = {}) {
   const given = Object.entries(query).filter(([, value]) => value !== null && value !== "");
@@ -40,7 +43,7 @@ export function upload(chatId, file, progress, signal) {
     const form = new FormData();
     form.append("file", file);
     const xhr = new XMLHttpRequest();
-    xhr.open("POST", route`/v1/chats/${chatId}/files`);
+    xhr.open("POST", route`/v1/chats/${chatId}/files?draft=true`);
     xhr.setRequestHeader("Accept-Language", language());
     xhr.responseType = "json";
     xhr.upload.onprogress = (event) => progress(event.loaded / event.total);

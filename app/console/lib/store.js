@@ -43,3 +43,13 @@ export function remember(area, key, value) {
     // Storage is forbidden or full. The page works on, and forgets at a reload.
   }
 }
+
+/** Forgets everything of ours but the `kept` keys. @param {Area} area @param {string[]} kept */
+export function forgetAll(area, kept = []) {
+  try {
+    const ours = Object.keys(window[area]).flatMap((key) => /^deskhand\.(.*)/s.exec(key)?.[1] ?? []);
+    for (const key of ours) if (!kept.includes(key)) remember(area, key, null);
+  } catch {
+    // Storage is forbidden, so it holds nothing.
+  }
+}

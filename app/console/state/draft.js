@@ -1,18 +1,22 @@
 /**
- * What is being written in one chat: its text and its attachments. It outlasts a switch and a reload.
+ * What is being written in one chat: its text and its attachments. Each tab keeps its own, through a switch and a reload.
+ * The newest is also kept for the browser, since a tab may be closed, and a sign-in link opens a new one.
  *
  * @import { StoredFile } from "../types.js"
  * @typedef {{key: string, name: string, progress: number, file?: StoredFile, error?: unknown, abort?: () => void}} Attachment
  * @typedef {{text: string, attachments: Attachment[]}} State
  */
 
-import { upload } from "../lib/api.js";
+import { call, route, upload } from "../lib/api.js";
 import { Problem } from "../lib/problems.js";
 import { recall, remember, Store } from "../lib/store.js";
 import { words } from "../lib/words.js";
 
 const UPLOAD_BYTES = 50 * 1024 * 1024;
-const t = words({ tooLarge: ["The file is larger than 50 MB.", "파일이 50MB를 넘습니다."] });
+const t = words({
+  tooLarge: ["The file is larger than 50 MB.", "파일이 50MB를 넘습니다."],
+  cutOff: ["The upload was cut off. Attach the file again.", "업로드가 중단되었습니다. 파일을 다시 첨부하세요."],
+});
 
 /** `randomUUID` is missing where the page is not served over HTTPS. */
 export const newId = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join("");
@@ -21,6 +25,8 @@ export const newId = () => Array.from(crypto.getRandomValues(new Uint32Array(4))
 export class Draft extends Store {
   #key;
   #chatId;
+  /** What this tab last saved, as JSON. */
+  #saved = "null";
   /** One upload at a time: a browser allows six connections, and the stream needs one. */
   #queue = Promise.resolve();
 
@@ -29,7 +35,10 @@ export class Draft extends Store {
     super({ text: "", attachments: [] });
     this.#key = key;
     this.#chatId = chatId;
-    const saved = recall("sessionStorage", key);
+    const saved = recall("sessionStorage", key) ?? recall("localStorage", key);
+    this.#saved = JSON.stringify(saved);
+    const lost = (/** @type {string} */ name) => ({ key: newId(), name, progress: 0, error: new Problem(0, "cut_off", t("cutOff")) });
+    if (saved) this.set({ attachments: (saved.unstored ?? []).map(lost) });
     if (saved) this.restore(saved.text, saved.files);
     this.subscribe(() => this.#save());
   }
@@ -46,7 +55,7 @@ export class Draft extends Store {
 
   /** @param {string} key */
   moveTo(key) {
-    remember("sessionStorage", this.#key, null);
+    this.#store(null);
     this.#key = key;
     this.#save();
   }
@@ -55,6 +64,13 @@ export class Draft extends Store {
     const taken = { text: this.state.text.trim(), files: this.files };
     this.set({ text: "", attachments: [] });
     return taken;
+  }
+
+  /** Takes one stored attachment, and leaves the rest. @param {string} name */
+  takeFile(name) {
+    const taken = this.state.attachments.findLast((each) => each.name === name && each.file);
+    this.set({ attachments: this.state.attachments.filter((each) => each !== taken) });
+    return taken?.file;
   }
 
   /** Puts an unsent message back, before whatever was typed since. @param {string} text @param {StoredFile[]} files */
@@ -73,9 +89,11 @@ export class Draft extends Store {
     return this.#queue;
   }
 
-  /** @param {Attachment} attachment */
-  detach({ key, abort }) {
-    abort?.();
+  /** Removes an attachment, also from the server. @param {Attachment} attachment */
+  detach({ key, file, progress, abort }) {
+    // Once every byte has gone the server will store it, so its ID is awaited, to delete it.
+    if (file) discard(file);
+    else if (progress < 1) abort?.();
     this.set({ attachments: this.state.attachments.filter((each) => each.key !== key) });
   }
 
@@ -85,14 +103,27 @@ export class Draft extends Store {
       this.set({ attachments: this.state.attachments.map((each) => (each.key === key ? { ...each, ...change } : each)) });
     try {
       if (file.size > UPLOAD_BYTES) throw new Problem(413, "too_large", t("tooLarge"));
-      note({ file: await upload(await this.#chatId(), file, (progress) => note({ progress }), signal) });
+      const stored = await upload(await this.#chatId(), file, (progress) => note({ progress }), signal);
+      if (this.state.attachments.some((each) => each.key === key)) note({ file: stored });
+      else discard(stored);
     } catch (error) {
       note({ error });
     }
   }
 
   #save() {
-    const [{ text }, { files }] = [this.state, this];
-    remember("sessionStorage", this.#key, text || files.length ? { text, files } : null);
+    const [{ text, attachments }, { files }] = [this.state, this];
+    const unstored = attachments.filter((each) => !each.file).map((each) => each.name);
+    this.#store(text || attachments.length ? { text, files, unstored } : null);
+  }
+
+  /** Emptying this tab's draft leaves alone one that another tab has saved since. @param {object | null} value */
+  #store(value) {
+    remember("sessionStorage", this.#key, value);
+    if (value || JSON.stringify(recall("localStorage", this.#key)) === this.#saved) remember("localStorage", this.#key, value);
+    this.#saved = JSON.stringify(value);
   }
 }
+
+/** A failure needs no report: no run sees a draft's file unless a message names it. @param {StoredFile} file */
+const discard = ({ id }) => void call("DELETE", route`/v1/files/${id}`, { query: { if_unsent: "true" } }).catch(() => {});

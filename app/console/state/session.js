@@ -68,9 +68,14 @@ export class Session extends Store {
   async show() {
     this.#visible = true;
     const unsent = recall("sessionStorage", this.#saved("outgoing"));
-    if (unsent && !this.#delivery) {
+    if (unsent && !this.#delivery && !this.id) {
+      // Its channel was chosen in the page that is gone, so it is not sent unasked.
+      this.draft.restore(unsent.text, unsent.files);
+      remember("sessionStorage", this.#saved("outgoing"), null);
+    } else if (unsent && !this.#delivery) {
+      this.set({ outgoing: unsent });
       await this.#read(this.#restart()).catch(() => {});
-      this.#post(unsent);
+      if (this.state.outgoing === unsent && !this.#delivery) this.#post(unsent);
     } else this.sync();
   }
 
@@ -115,6 +120,7 @@ export class Session extends Store {
   }
 
   async retry() {
+    if (this.busy) return;
     this.set({ running: true });
     this.#watching.abort();
     this.sync(await request("POST", route`/v1/chats/${this.id}/retry`).catch(this.workspace.report));
@@ -147,6 +153,21 @@ export class Session extends Store {
     this.sync();
   }
 
+  /** Reads the change sets again if one may move without a word on this chat's stream: in another tab, or up a queue. */
+  async readChanges() {
+    const { changes } = this.state;
+    if (!Object.values(changes).some((each) => each.waiting || ["proposed", "partial"].includes(each.status))) return;
+    const read = await this.#changes();
+    if (this.state.changes === changes) this.set({ changes: read });
+  }
+
+  /** @param {AbortSignal} [signal] */
+  async #changes(signal) {
+    /** @type {{items: ChangeSet[]}} */
+    const { items } = await call("GET", route`/v1/chats/${this.id}/changes`, { signal });
+    return Object.fromEntries(items.toReversed().map((each) => [each.id, each]));
+  }
+
   /** @param {string} what */
   #saved(what) {
     return `${what}.${this.workspace.state.me?.user}.${this.id}`;
@@ -163,6 +184,7 @@ export class Session extends Store {
     const { title, channel, environment } = this.state.chat;
     this.#creating ??= call("POST", "/v1/chats", { body: { title: title || null, channel, environment, language: language() } })
       .then(({ messages, ...chat }) => {
+        remember("sessionStorage", this.#saved("outgoing"), null);
         this.set({ chat });
         this.draft.moveTo(this.#saved("draft"));
         this.workspace.adopt(this);
@@ -176,12 +198,10 @@ export class Session extends Store {
   async #read(signal) {
     // In this order: were the change sets read first, a run could end unseen and leave one "applying".
     const { messages, ...chat } = await call("GET", route`/v1/chats/${this.id}`, { signal });
-    /** @type {{items: ChangeSet[]}} */
-    const { items } = await call("GET", route`/v1/chats/${this.id}/changes`, { signal });
+    const changes = await this.#changes(signal);
     signal.throwIfAborted();
     this.#cursor = null;
     const transcript = reduce(this.state.transcript, { type: "MESSAGES_SNAPSHOT", messages });
-    const changes = Object.fromEntries(items.toReversed().map((each) => [each.id, each]));
     this.set({ chat, transcript, changes, loaded: true, running: chat.run !== null, reconnecting: false, error: null });
     return chat;
   }
@@ -215,6 +235,7 @@ export class Session extends Store {
   async #post(outgoing) {
     this.#watching.abort();
     this.set({ outgoing });
+    remember("sessionStorage", this.#saved("outgoing"), outgoing);
     const abandon = new AbortController();
     const settled = this.#deliver(outgoing, abandon.signal).then(
       (response) => (this.#accepted(outgoing), response),

@@ -18,6 +18,7 @@
 import { call, route } from "../lib/api.js";
 import { explain, Problem } from "../lib/problems.js";
 import { remember, Store } from "../lib/store.js";
+import * as account from "./account.js";
 import { Session } from "./session.js";
 
 const PAGE = 50;
@@ -36,7 +37,12 @@ export class Workspace extends Store {
   }
 
   start() {
-    addEventListener("signedout", () => this.set({ signedOut: true }));
+    account.watchAccount(() => this.state.me?.user);
+    addEventListener("signedout", () => {
+      if (this.state.me && !this.state.signedOut) account.expired(this.state.me.user);
+      this.set({ signedOut: true });
+    });
+    addEventListener("pageshow", (event) => event.persisted && (this.refresh(), this.state.session?.sync()));
     addEventListener("popstate", () => this.#route());
     addEventListener("online", () => this.refresh());
     document.addEventListener("visibilitychange", () => document.hidden || this.refresh());
@@ -103,9 +109,8 @@ export class Workspace extends Store {
   }
 
   async signOut() {
-    await call("POST", "/v1/signout");
-    sessionStorage.clear();
-    location.assign("/");
+    await call("POST", "/v1/signout").catch((error) => error.status === 401 || Promise.reject(error));
+    account.signedOut();
   }
 
   /** Reads the lists now, and again in a while. They also reveal runs that this page did not start. */
@@ -120,6 +125,8 @@ export class Workspace extends Store {
       const { session } = this.state;
       const listed = page.chats.find((each) => each.id === session?.id);
       if (session?.state.loaded && !session.state.error && !session.busy && listed && differs(listed, session.state.chat)) session.sync();
+      else await session?.readChanges().catch(() => {});
+      signal.throwIfAborted();
     } catch (error) {
       if (signal.aborted) return;
       this.set({ error });
@@ -141,6 +148,8 @@ export class Workspace extends Store {
     if (me.user !== this.state.me?.user) this.#sessions.clear();
     this.set({ me, signedOut: false });
     if (new URLSearchParams(location.search).has("signin")) history.replaceState(null, "", "/");
+    const left = account.signedIn(me.user);
+    if (left && !location.search) history.replaceState(null, "", `/${left}`);
     this.#route();
     this.state.session?.sync();
   }

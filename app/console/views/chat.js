@@ -11,7 +11,7 @@ import { useEffect, useState } from "../vendor/hooks.js";
 import { ChannelPicker } from "./channels.js";
 import { Composer } from "./composer.js";
 import { Meter } from "./meter.js";
-import { Environment, Failure, Link, Loading } from "./parts.js";
+import { Code, Environment, Failure, Link, Loading } from "./parts.js";
 import { Transcript } from "./transcript.js";
 import { Greeting, Starters } from "./welcome.js";
 
@@ -23,6 +23,7 @@ const t = words({
   drop: ["Drop files to attach them", "파일을 놓아 첨부하세요"],
   kinds: ["Spreadsheets, PDF, Word or text, up to 50 MB", "스프레드시트, PDF, Word, 텍스트 · 최대 50MB"],
   reconnecting: ["Reconnecting…", "다시 연결하는 중…"],
+  unsent: ["Your unsent message", "보내지 못한 메시지"],
   gone: ["This chat is not here", "대화를 찾을 수 없습니다"],
   broken: ["This chat could not be opened", "대화를 열지 못했습니다"],
 });
@@ -67,10 +68,12 @@ export function ChatPage({ session, menu }) {
 /** @param {{session: Session}} props */
 function Unavailable({ session }) {
   const { error } = session.state;
+  const { text } = useStore(session.draft);
   const gone = error instanceof Problem && error.status === 404;
   return html`<${Failure} title=${t(gone ? "gone" : "broken")} error=${error} retry=${gone ? undefined : () => session.sync()}>
     <${Link} class="button primary" workspace=${session.workspace} href="/">${common("newChat")}<//>
-  <//>`;
+  <//>
+  ${text && html`<div class="column"><${Code} wrapped label=${t("unsent")} text=${text} /></div>`}`;
 }
 
 /** Takes files dropped anywhere in the window, which would otherwise leave the page to open them. @param {Session} session */

@@ -82,8 +82,8 @@ function SheetPreview({ file, close }) {
         ${sheet?.header_row && ` · ${t("header", { n: sheet.header_row })}`}
       </span>
       ${sheet && sheet.rows > PAGE && html`
-        <button class="button" disabled=${offset === 0} onClick=${turn(-PAGE)}>${t("previous")}</button>
-        <button class="button" disabled=${offset + PAGE >= sheet.rows} onClick=${turn(PAGE)}>${t("next")}</button>`}
+        <button class="button" data-repeats disabled=${offset === 0} onClick=${turn(-PAGE)}>${t("previous")}</button>
+        <button class="button" data-repeats disabled=${offset + PAGE >= sheet.rows} onClick=${turn(PAGE)}>${t("next")}</button>`}
       <a class="button" download href=${route`/v1/files/${file.id}/content`}>${icon("download")}${common("download")}</a>
     </div>
   <//>`;

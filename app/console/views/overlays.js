@@ -12,17 +12,17 @@ import { IconButton } from "./parts.js";
 styles(import.meta.url);
 
 /**
- * Open for as long as it is drawn. `bare` leaves the heading out.
- * @param {{title: string, close: () => void, kind?: string, bare?: boolean, aside?: Children, children: Children}} props
+ * Open for as long as it is drawn. `bare` leaves the heading out. With `unsaved`, a click beside it does not close it.
+ * @param {{title: string, close: () => void, kind?: string, bare?: boolean, unsaved?: boolean, aside?: Children, children: Children}} props
  */
-export function Dialog({ title, close, kind = "", bare, aside, children }) {
+export function Dialog({ title, close, kind = "", bare, unsaved, aside, children }) {
   const ref = useRef(/** @type {HTMLDialogElement | null} */ (null));
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
     return () => dialog?.close();
   }, []);
-  const outside = (/** @type {Event} */ event) => event.target === ref.current && close();
+  const outside = (/** @type {MouseEvent} */ event) => event.target === ref.current && event.detail < 2 && !unsaved && close();
   return html`<dialog ref=${ref} class="dialog ${kind}" aria-label=${title} onClose=${close} onMouseDown=${outside}>
     ${!bare && html`<div class="dialog-head"><h2 class="clip">${title}</h2>${aside}<span class="grow"></span><${IconButton} name="x" label=${common("close")} onClick=${close} /></div>`}
     ${children}

@@ -61,11 +61,12 @@ export function Starters({ session, pick }) {
     const workbook = await (await request("GET", route`/v1/examples/${example}`)).blob();
     await prepare(t("example"), SAMPLE.empty);
     await session.draft.attach([new File([workbook], example)]);
-    if (session.draft.ready) session.send("/import rules", session.draft.take().files);
+    const file = session.draft.takeFile(example);
+    if (file) session.send("/import rules", [file]);
   }
 
   function importOwn() {
-    session.draft.set({ text: "/import " });
+    if (!session.draft.state.text.trim()) session.draft.set({ text: "/import " });
     document.getElementById("attach")?.click();
   }
 
