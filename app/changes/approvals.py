@@ -9,7 +9,7 @@ from typing import Literal, Protocol
 import sqlalchemy as sa
 
 from ..core.errors import Conflict, Forbidden
-from ..core.identity import Principal
+from ..core.identity import Caller, Principal
 from ..core.phrases import Language, Phrase, localize
 from ..core.text import storable
 from ..records.snapshot import Reader
@@ -143,9 +143,13 @@ class Approvals:
         return await self._db.read(work)
 
     async def report(self, reader: Principal, change_id: str, language: Language | None = None) -> bytes:
-        def load(connection: sa.Connection) -> tuple[list[Item], Language]:
+        def load(connection: sa.Connection) -> tuple[Caller, list[Item], Language]:
             change = access.visible(connection, self._pack, reader, change_id)
-            return ledger.read(connection, change), _language(connection, change, language)
+            return (
+                change.caller(reader),
+                ledger.read(connection, change),
+                _language(connection, change, language),
+            )
 
         return await asyncio.to_thread(write_report, self._pack, *await self._db.read(load))
 

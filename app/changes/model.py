@@ -43,6 +43,8 @@ class Flaw(NamedTuple):
     field: str | None = None
     column: str | None = None
     cell: str | None = None
+    choices: Sequence[str] = ()
+    """Texts that could replace the field's, the likeliest first."""
 
     @property
     def text(self) -> Phrase:
@@ -114,6 +116,12 @@ class DesiredRecord:
     """In an undo, the index of the item that it takes back."""
     basis: int | None = None
     """Which of the set's `bases` must still give it."""
+    named: bool = False
+    """Its values are as a person writes them: names, labels, dotted paths, and None to clear a field."""
+    implied: bool = False
+    """No row asks for it: a row names it in a field that has `missing: create`."""
+    restores: str | None = None
+    """In an undo, the ID that a deleted record had, which the other restored records still refer to."""
 
 
 @dataclass(slots=True)
@@ -126,6 +134,13 @@ class Item:
     method: str | None = None
     path: str | None = None
     body: Any = None
+    """The fields that it writes, as the record has them. For a call, the request's body."""
+    request: Record | None = None
+    """The request's body, where the API wants the fields wrapped or under other names."""
+    shown: Record | None = None
+    """Under `before` and `after`, the fields that a person sees as names or labels."""
+    unmatched: Sequence[str] = ()
+    """References that are written though they match no record."""
     before: Record | None = None
     changed: Sequence[str] = ()
     flaws: Sequence[Flaw] = ()
@@ -151,11 +166,24 @@ class Item:
     @property
     def call(self) -> Call:
         assert self.method and self.path
-        return Call(self.method, self.path, self.wanted.query or {}, self.body)
+        return Call(
+            self.method,
+            self.path,
+            self.wanted.query or {},
+            self.body if self.request is None else self.request,
+        )
 
     @property
     def after(self) -> Record | None:
         return {**(self.before or {}), **self.body} if self.action in ("create", "update") else None
+
+    @property
+    def shown_before(self) -> Record | None:
+        return self.before and self.before | (self.shown or {}).get("before", {})
+
+    @property
+    def shown_after(self) -> Record | None:
+        return (after := self.after) and after | (self.shown or {}).get("after", {})
 
     @property
     def place(self) -> Phrase:
@@ -193,6 +221,7 @@ class Item:
 _PLANNED = (
     *("label", "method", "path", "body", "before", "changed"),
     *("flaws", "needs", "references", "twins", "reversible"),
+    *("request", "shown", "unmatched"),
 )
 
 

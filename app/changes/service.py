@@ -24,8 +24,9 @@ from .apply.grounds import Derive
 from .model import Basis, ChangeSet, DesiredRecord, Item, Kind, Tally
 from .plan import new_ids, proposing, undoing
 from .plan.calls import not_proposed, plan_call
-from .plan.planner import Planner, read_for
+from .plan.planner import Planner
 from .plan.proposing import Overtaken, Proposal
+from .plan.reading import read_for
 from .views import change_view
 
 Plan = Callable[[Reader, ChangeSet, list[Item]], Awaitable[list[Item]]]
@@ -80,8 +81,7 @@ class Changes:
                         replace(each, basis=number) if each.delete or not basis.deletes_only else each
                         for each in new
                     ]
-                planner = Planner(reader, change.id, earlier)
-                return [planner.plan(index, wanted) for index, wanted in enumerate(new, len(earlier))]
+                return Planner(reader, change.id, earlier).plan_all(len(earlier), new)
 
             await read_for(reader, records)
             items = await asyncio.to_thread(work)
@@ -241,7 +241,7 @@ def _row_of(wanted: DesiredRecord) -> tuple[object, ...]:
 def _reads_again(earlier: Sequence[Item], records: Sequence[DesiredRecord]) -> bool:
     """Whether `records` read the same sheets again, say with a better mapping, and so replace `earlier`."""
     sheets = {(each.file_id, each.resource, each.source[0].sheet) for each in records if each.source}
-    rows = (item.wanted for item in earlier)
+    rows = (item.wanted for item in earlier if not item.wanted.implied)
     return all(each.source and (each.file_id, each.resource, each.source[0].sheet) in sheets for each in rows)
 
 

@@ -12,9 +12,10 @@ from ..core.phrases import Language, Phrase, joined, localize
 from ..core.text import storable
 from ..guardrails.redaction import hide_fields
 from ..packs.pack import Pack
+from ..records.cells import as_cell_text
 from ..records.values import as_text
 from .access import needs_second_approver
-from .model import Action, ChangeSet, Item, Kind, SetStatus, Status, Tally
+from .model import Action, ChangeSet, DesiredRecord, Item, Kind, SetStatus, Status, Tally
 from .plan.digest import links
 
 _AS_STORED = (
@@ -92,6 +93,7 @@ class ProblemView(BaseModel):
     column: str | None
     cell: str | None
     reason: str
+    choices: list[str] = Field(description="Texts that could replace the field's, such as the nearest names.")
 
 
 class Difference(BaseModel):
@@ -116,7 +118,7 @@ class ItemView(BaseModel):
     path: str | None
     query: Record
     body: Any
-    before: Record | None
+    before: Record | None = Field(description="With names for references, and labels for choices.")
     after: Record | None
     changed: list[str]
     differences: list[Difference] = Field(description="An update in the pack's words, if it has any.")
@@ -214,6 +216,12 @@ def shown_values(pack: Pack, item: Item) -> Record:
     return values if item.wanted.reverses is None else dict(hide_fields(values, pack.config.hide))
 
 
+def as_typed(wanted: DesiredRecord, values: Record) -> dict[str, str]:
+    """Returns a record's values, and its unreadable cells, as a person would type them to correct it."""
+    texts = {name: as_cell_text(value) if wanted.named else as_text(value) for name, value in values.items()}
+    return texts | dict(wanted.texts or {})
+
+
 def differences(pack: Pack, item: Item) -> list[list[Phrase]]:
     """Returns what an update changes, in the pack's words: a name, the old value and the new one."""
     return pack.hooks.differences(item.resource, *hide_fields([item.before, item.after], pack.config.hide))
@@ -229,15 +237,15 @@ def item_view(pack: Pack, item: Item, language: Language, was: Item | None = Non
         asked = {name: given[name] for name in given if name in value and value[name] == given[name]}
         return _encodable(hide_fields(value, pack.config.hide) | asked)
 
-    body = item.body if item.action == "call" else shown(item.body, asked_for)
+    body = item.body if item.action == "call" else shown(item.request or item.body, asked_for)
     flaws = (flaw._replace(reason=localize(flaw.reason, language)) for flaw in item.flaws)
     worded = ([storable(localize(text, language)) for text in line] for line in differences(pack, item))
     return ItemView(
         **{name: getattr(item, name) for name in _AS_STORED},
         query=wanted.query or {},
         body=body,
-        before=shown(item.before, {}),
-        after=shown(item.after, asked_for),
+        before=shown(item.shown_before, {}),
+        after=shown(item.shown_after, asked_for),
         changed=list(item.changed),
         differences=[Difference(name=name, before=old, after=new) for name, old, new in worded],
         source=[SourceView(**source._asdict()) for source in wanted.source],
@@ -251,14 +259,13 @@ def item_view(pack: Pack, item: Item, language: Language, was: Item | None = Non
 
 
 def _texts(pack: Pack, item: Item) -> Any:
-    texts = {name: as_text(value) for name, value in shown_values(pack, item).items()}
-    return _encodable(texts | dict(item.wanted.texts or {}))
+    return _encodable(as_typed(item.wanted, shown_values(pack, item)))
 
 
 def _encodable(value: Any) -> Any:
     if isinstance(value, dict):
         return {storable(name): _encodable(each) for name, each in value.items()}
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [_encodable(each) for each in value]
     return storable(value) if isinstance(value, str) else value
 

@@ -131,7 +131,9 @@ def _line(pack: Pack, item: Item) -> Phrase:
 
 
 def _gist(item: Item, hidden: Sequence[str]) -> str:
-    before, body = hide_fields([item.before or {}, item.body], hidden)
+    before, body = hide_fields([item.shown_before or {}, item.body], hidden)
+    if item.shown and body:
+        body |= {name: value for name, value in hide_fields(item.shown_after, hidden).items() if name in body}
     if item.action == "create":
         return " · ".join(_short(value) for value in list(body.values())[:4])
     changes = (

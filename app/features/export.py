@@ -1,15 +1,18 @@
 """`/export`: writes a channel's records as a workbook."""
 
 import asyncio
+from itertools import starmap
+from typing import Any
 
 from ..core.calls import Record
 from ..core.errors import BadInput
 from ..core.phrases import Phrase, joined
 from ..files.workbook import write_workbook
-from ..guardrails.redaction import hide_fields
-from ..records.listing import list_records
+from ..records.cells import ID_COLUMN, origin_mark, to_cell
+from ..records.fields import Field
 from ..records.shape import Shape
 from ..records.snapshot import Reader
+from ..records.whole import ShownRecords, read_shown
 from .command import command
 from .context import RunContext
 from .replies import FileCard, escape
@@ -24,31 +27,49 @@ async def export(context: RunContext, resource: str) -> None:
         detail = Phrase(f"Say what to export: {names}.", f"내보낼 대상을 적어 주세요: {names}.")
         raise BadInput("unknown_resource", detail)
     shape = find_resource(services.pack, resource)
-    listing = await list_records(services.gateway, caller, shape.name)
-    records = listing.records
-    if (
-        shape.resource.get
-        and shape.described
-        and any(n not in each for each in records for n in shape.required)
-    ):
-        reader = Reader(services.db, services.gateway, caller)
-        await reader.fill_in(shape.name, filter(None, map(shape.id_of, records)))
-        records = list(reader.snapshots[shape.name].records.values())
-    data = await asyncio.to_thread(lambda: _workbook(shape, hide_fields(records, services.pack.config.hide)))
+    records = await read_shown(Reader(services.db, services.gateway, caller), shape.name)
+    data = await asyncio.to_thread(workbook_of, records, origin_mark(caller, shape.name))
     file = FileCard.of(await context.add_file(f"{shape.name}-{channel}.xlsx".replace("/", "-"), data))
     await context.journal.show(file.id, file)
-    count = len(records)
+    count = len(records.shown)
     text = Phrase(f"Records exported: {count:,}. {file.link()}", f"{count:,}건을 내보냈습니다. {file.link()}")
-    if not listing.complete:
+    if records.cut_off:
         cut = Phrase("This is only a part of the list.", "목록의 일부만 담겼습니다.")
-        text = joined([text, joined([cut, escape(listing.reason or "")])], "\n\n")
-    await context.journal.say(text, covers=file.id if listing.complete else None)
+        text = joined([text, joined([cut, escape(records.cut_off)])], "\n\n")
+    await context.journal.say(text, covers=None if records.cut_off else file.id)
 
 
-def _workbook(shape: Shape, records: list[Record]) -> bytes:
-    """Writes the fields that an import takes back, or every field where nothing can be imported."""
+def workbook_of(records: ShownRecords, mark: str) -> bytes:
+    """Writes a sheet that an import takes back. Its last column has each record's ID, followed by `mark`."""
+    shape, fields = records.shape, _columns(records.shape, list(records.shown.values()))
+
+    def row(record_id: str, record: Record) -> list[Any]:
+        cells = [to_cell(field, field.of(record)) for field in fields]
+        return [*cells, f"{record_id}{mark}"] if shape.id_of(records.stored[record_id]) else cells
+
+    header = [*(field.path for field in fields), *([] if shape.resource.single else [ID_COLUMN])]
+    return write_workbook({shape.name: (header, starmap(row, records.shown.items()))})
+
+
+def _columns(shape: Shape, records: list[Record]) -> list[Field]:
+    """Returns the fields that an import takes back, or every field where nothing can be imported."""
     present = dict.fromkeys(name for record in records for name in record)
     names = [name for name in shape.fields if name in present or not records]
     if why_not_importable(shape) or not shape.described:
         names = list(dict.fromkeys([*names, *present]))
-    return write_workbook({shape.name: (names, ([record.get(name) for name in names] for record in records))})
+    tops = (shape.paths.get(name) or Field((name,), {}, None) for name in names if name != ID_COLUMN)
+    return [column for field in tops for column in _spread(shape, field, records)]
+
+
+def _spread(shape: Shape, field: Field, records: list[Record]) -> list[Field]:
+    """Gives an object a column for each of its fields, if the pack names one of them by a dotted path."""
+    resource, inside = shape.resource, f"{field.path}."
+    named = [path for path in (*resource.key, *resource.columns, *resource.fields) if path.startswith(inside)]
+    objects = [value for record in records if (value := field.of(record)) is not None] if named else []
+    if not named or not all(isinstance(each, dict) and not any("." in n for n in each) for each in objects):
+        return [field]
+    names = [path.removeprefix(inside).partition(".")[0] for path in named]
+    names = [*(field.properties or (name for each in objects for name in each)), *names]
+    paths = (inside + name for name in dict.fromkeys(names))
+    inner = (shape.field(path) for path in paths if shape.can_write(path) and not shape.hides(path))
+    return [column for each in inner for column in _spread(shape, each, records)] or [field]

@@ -7,7 +7,7 @@ from ..core.phrases import Phrase, joined
 from ..files.sheets.cells import header_key
 from ..packs.pack import Pack
 from ..records.listing import list_records
-from ..records.shape import Shape
+from ..records.shape import Shape, shape_of
 from ..upstream.gateway import Gateway
 
 
@@ -15,7 +15,7 @@ def find_resource(pack: Pack, text: str) -> Shape:
     """Returns the resource that has `text` as its name or as one of its `words`."""
     resources, key = pack.config.resources, header_key(text)
     alike = (name for name, each in resources.items() if key in map(header_key, [name, *each.words]))
-    return Shape(pack, text if text in resources else next(alike, text))
+    return shape_of(pack, text if text in resources else next(alike, text))
 
 
 def find_importable(pack: Pack, text: str) -> Shape:
@@ -43,10 +43,14 @@ def why_not_importable(shape: Shape) -> Phrase | None:
 async def read_whole(gateway: Gateway, caller: Caller, resource: str) -> list[Record]:
     """Returns every record of a resource. A list that was cut off is an error, never a shorter list."""
     listing = await list_records(gateway, caller, resource)
-    if not listing.complete:
+    require_whole(resource, None if listing.complete else joined([listing.reason or ""]))
+    return listing.records
+
+
+def require_whole(resource: str, cut_off: Phrase | None) -> None:
+    if cut_off is not None:
         cut = Phrase(
             f"The list of {resource} could not be read to its end.",
             f"{resource} 목록을 끝까지 읽지 못했습니다.",
         )
-        raise Conflict("listing_incomplete", joined([cut, listing.reason or ""]))
-    return listing.records
+        raise Conflict("listing_incomplete", joined([cut, cut_off]))

@@ -1,6 +1,10 @@
 """Reads the records of a pack's resources, in the caller's channel."""
 
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from ..core.calls import Call, Record
 from ..core.errors import BadInput, Blocked, UpstreamError
@@ -9,42 +13,111 @@ from ..core.phrases import Phrase, joined
 from ..upstream.gateway import Gateway
 from ..upstream.paging import Listing, Pager, pick
 from ..upstream.replies import Reply
+from .finding import Read, Search, limited
+from .shape import Shape, shape_of
 
-__all__ = ["Listing", "get_record", "list_records"]
+__all__ = ["Listing", "for_each", "get_record", "list_part", "list_records", "read_one"]
+
+T = TypeVar("T")
 
 
 async def list_records(gateway: Gateway, caller: Caller, resource_name: str) -> Listing:
     """Reads every page, and raises UpstreamError if one fails: an unread list is never an empty one."""
-    config, resource = gateway.pack.config, gateway.pack.resource(resource_name)
-    first = _call(gateway, caller, resource.list)
-    read = partial(gateway.read, caller, validate=False)
+    shape = shape_of(gateway.pack, resource_name)
+    if not shape.parents:
+        return await list_part(gateway, caller, shape, Search())
+    *outer, last = shape.parents
+    parent = shape_of(gateway.pack, shape.field(last).rule.ref or "")
+    parents = await list_records(gateway, caller, parent.name)
+    searches = [
+        Search((*((name, record[name]) for name in outer), (last, record[parent.resource.id])))
+        for record in parents.records
+        if parent.id_of(record)
+    ]
+    parts: dict[Search, Listing] = {}
+
+    async def read(search: Search) -> None:
+        parts[search] = await list_part(gateway, caller, shape, search)
+
+    await for_each(gateway, searches, read)
+    records = [record for search in dict.fromkeys(searches) for record in parts[search].records]
+    cut = next((each for each in (parents, *parts.values()) if not each.complete), parents)
+    return Listing(records, cut.complete, cut.reason)
+
+
+async def list_part(
+    gateway: Gateway, caller: Caller, shape: Shape, search: Search, requests: int | None = None
+) -> Listing:
+    """Reads the part of a list that `search` names. Raises TooLong if it needs more than `requests`."""
+    config, resource, under = gateway.pack.config, shape.resource, dict(search.parents)
+    first = _call(caller, shape, resource.list, under=under)
+    read: Read = partial(gateway.read, caller, validate=False)
     if resource.single:
-        return Listing([_record(resource_name, await read(first), resource.items or resource.record)])
+        return Listing([_record(shape, await read(first), resource.items or resource.record)])
+    paging = resource.paging or config.paging
+    if requests is not None:
+        read = limited(read, requests, paging, resource.items)
+
+    async def read_page(call: Call) -> Reply:
+        if paging and paging.send_in == "body" and search.query:
+            return await read(replace(call, body=call.body | dict(search.query)))
+        return await read(replace(call, query=call.query | dict(search.query)))
+
     base_url = config.environments.get(caller.environment, "")
-    pager = Pager(
-        resource_name, first, base_url, resource.paging or config.paging, resource.items, resource.id
+    listing = await Pager(shape.name, first, base_url, paging, resource.items, resource.id).read_all(
+        read_page
     )
-    return await pager.read_all(read)
+    if not resource.fields:
+        return listing
+    records = await asyncio.to_thread(lambda: [shape.read(record, under) for record in listing.records])
+    return replace(listing, records=records)
 
 
 async def get_record(
     gateway: Gateway, caller: Caller, resource_name: str, record_id: object
 ) -> Record | None:
     """Reads one record. Returns None when the API says that there is no such record."""
-    resource = gateway.pack.resource(resource_name)
-    if resource.get is None:
+    return (await read_one(gateway, caller, shape_of(gateway.pack, resource_name), record_id))[0]
+
+
+async def read_one(
+    gateway: Gateway, caller: Caller, shape: Shape, record_id: object
+) -> tuple[Record | None, Reply]:
+    """Reads one record as `get_record` does, and also returns the reply that held it."""
+    if shape.resource.get is None:
         raise BadInput(
             "no_get_route",
             Phrase(
-                f"The pack gives {resource_name} no `get` route.",
-                f"팩에 {resource_name}의 `get` 경로가 없습니다.",
+                f"The pack gives {shape.name} no `get` route.",
+                f"팩에 {shape.name}의 `get` 경로가 없습니다.",
             ),
         )
-    reply = await gateway.read(caller, _call(gateway, caller, resource.get, record_id), validate=False)
-    return None if reply.status in (404, 410) else _record(resource_name, reply, resource.record)
+    reply = await gateway.read(caller, _call(caller, shape, shape.resource.get, record_id), validate=False)
+    if reply.status in (404, 410):
+        return None, reply
+    record = _record(shape, reply, shape.resource.record)
+    return {**shape.parents_in(str(record_id)), **record}, reply
 
 
-def _call(gateway: Gateway, caller: Caller, route: str, record_id: object = None) -> Call:
+async def for_each(gateway: Gateway, items: Iterable[T], read: Callable[[T], Awaitable[None]]) -> None:
+    """Runs `read` on each item, as many at a time as the pack allows writes. An error ends them all."""
+    queue = iter(items)
+
+    async def work() -> None:
+        for item in queue:
+            await read(item)
+
+    workers = [asyncio.create_task(work()) for _ in range(gateway.pack.config.writes.concurrency)]
+    try:
+        await asyncio.gather(*workers)
+    finally:
+        for worker in workers:
+            worker.cancel()
+
+
+def _call(
+    caller: Caller, shape: Shape, route: str, record_id: object = None, under: Record | None = None
+) -> Call:
     if caller.channel is None:
         raise Blocked(
             "no_channel",
@@ -53,16 +126,17 @@ def _call(gateway: Gateway, caller: Caller, route: str, record_id: object = None
                 "이 대화에는 아직 채널이 없습니다. 먼저 채널을 선택해 주세요.",
             ),
         )
-    return Call(*gateway.pack.path_for(route, caller.channel, record_id))
+    return Call(*shape.path(route, caller.channel, record_id, under))
 
 
-def _record(name: str, reply: Reply, expression: str | None) -> Record:
+def _record(shape: Shape, reply: Reply, expression: str | None) -> Record:
+    name = shape.name
     if not reply.ok:
         raise UpstreamError(
             "upstream_error",
             joined([Phrase(f"Could not read {name}.", f"{name} 조회에 실패했습니다."), reply.reason or ""]),
         )
-    record = pick(expression, reply.data)
+    record = pick(expression, reply.data) if expression else shape.unwrapped(reply.data)
     if not isinstance(record, dict):
         place = (
             Phrase(f"at `{expression}`", f"`{expression}` 부분")
@@ -76,4 +150,4 @@ def _record(name: str, reply: Reply, expression: str | None) -> Record:
                 f"{name} 조회에 실패했습니다. 응답({place.ko})이 레코드가 아닙니다.",
             ),
         )
-    return record
+    return shape.read(record)

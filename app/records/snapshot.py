@@ -1,8 +1,9 @@
-"""A channel's records as they were read, found by ID or by key."""
+"""A channel's records as they were read, found by ID, by key or by name."""
 
 import asyncio
 import copy
-from collections.abc import Collection, Iterable
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from ..core.calls import Record
 from ..core.errors import Conflict
@@ -11,29 +12,46 @@ from ..core.phrases import Phrase, joined
 from ..storage.database import Database
 from ..upstream.gateway import Gateway
 from .echoes import read_echoes
-from .listing import Listing, get_record, list_records
-from .shape import Key, Shape
-from .values import same
+from .fields import Field
+from .finding import Search, TooLong, search_for
+from .listing import Listing, for_each, list_part, list_records, read_one
+from .shape import Key, Shape, shape_of
+from .values import as_text, at, is_empty, loose, same, tidy
+
+Naming = tuple[str, ...]
+"""The fields whose values, joined, are a record's name."""
+_PAGES_OF_A_SEARCH = 3
+
+
+def name_in(record: Record, naming: Naming) -> str:
+    values = (at(record, path) for path in naming)
+    return " / ".join(as_text(value) for value in values if not is_empty(value))
 
 
 class Snapshot:
     def __init__(self, shape: Shape, listing: Listing, echoes: dict[str, Record]) -> None:
         self.shape = shape
         self.records: dict[str, Record] = {}
-        self._cut_off = (
+        self.searched: set[Search] | None = None
+        """The parts of the list that were read, where not all of it was."""
+        self.cut_off = (
             None
             if listing.complete
             else listing.reason or Phrase("it was cut off", "목록이 중간에 끊겼습니다")
         )
         self._echoes = echoes
+        self._by_name: dict[Naming, dict[str, list[str]]] = {}
         self._by_key: dict[Key, tuple[str, ...]] = {}
-        for number, record in enumerate(listing.records):
-            record_id = shape.id_of(record)
+        self.add(listing.records)
+
+    def add(self, records: Iterable[Record]) -> None:
+        for number, record in enumerate(records, len(self.records)):
+            record_id = self.shape.id_of(record)
             self.put(f"#{number}" if record_id is None else record_id, record)
 
     def copy(self) -> "Snapshot":
         other = copy.copy(self)
-        other.records, other._by_key = dict(self.records), dict(self._by_key)
+        other.records, other._by_key, other._by_name = dict(self.records), dict(self._by_key), {}
         return other
 
     def put(self, record_id: str, record: Record) -> None:
@@ -41,12 +59,37 @@ class Snapshot:
         self.records[record_id] = record
         for key in self._keys(record_id):
             self._by_key[key] = (*self._by_key.get(key, ()), record_id)
+        for naming, index in self._by_name.items():
+            index.setdefault(loose(name_in(record, naming)), []).append(record_id)
 
     def remove(self, record_id: str) -> None:
         if record_id in self.records:
             for key in self._keys(record_id):
                 self._by_key[key] = tuple(each for each in self._by_key[key] if each != record_id)
+            for naming, index in self._by_name.items():
+                index[loose(name_in(self.records[record_id], naming))].remove(record_id)
             del self.records[record_id]
+
+    def named(self, naming: Naming, name: str) -> list[str]:
+        """Returns the IDs with that name. Those that spell it alike win over those that differ in case."""
+        if naming not in self._by_name:
+            index: dict[str, list[str]] = {}
+            for record_id, record in list(self.records.items()):
+                index.setdefault(loose(name_in(record, naming)), []).append(record_id)
+            self._by_name[naming] = index
+        found = self._by_name[naming].get(loose(name), [])
+        if len(found) < 2:
+            return list(found)
+        return [each for each in found if tidy(name_in(self.records[each], naming)) == tidy(name)] or list(
+            found
+        )
+
+    def with_own_id(self, text: str) -> Record | None:
+        """Returns the record that a reference points to. A reference holds no parent's ID."""
+        if not self.shape.id_has_parents:
+            return self.records.get(text)
+        found = self.named((self.shape.resource.id,), text)
+        return self.records[found[0]] if len(found) == 1 else None
 
     def matching(self, values: Record, but: Collection[str | None] = ()) -> list[str]:
         """Returns the IDs with that key. Those that spell it alike win over those that differ in case."""
@@ -61,18 +104,27 @@ class Snapshot:
         """Returns the fields that differ, other than by formatting that the API applied to our last write."""
         names = self.shape.differences(values, self.records[record_id])
         if by_key:
-            names = [name for name in names if name not in self.shape.resource.key]
+            names = [name for name in names if name not in self.shape.key]
         return self.shape.differences({name: values[name] for name in names}, self._as_written(record_id))
 
-    def require_complete(self) -> None:
-        if self._cut_off:
+    def require_complete(self, values: Record | None = None) -> None:
+        """Raises Conflict if the list was cut off, or if the key of `values` was not looked for."""
+        unread = values is not None and self.searched is not None
+        if self.cut_off or (unread and search_for(self.shape, values or {}) not in (self.searched or ())):
             name = self.shape.name
             risk = Phrase(
                 f"The list of {name} could not be read to its end, so a record that exists "
                 "might be created again.",
                 f"{name} 목록을 끝까지 읽지 못해, 이미 있는 레코드를 또 만들 위험이 있습니다.",
             )
-            raise Conflict("listing_incomplete", joined([risk, self._cut_off]))
+            raise Conflict("listing_incomplete", joined([risk, self.cut_off or ""]))
+
+    def respellings(self) -> dict[tuple[str, str], Record]:
+        """Returns, by field and value, how the API has stored the parts of keys that were written to it."""
+        echoed = (
+            each for echo in self._echoes.values() for each in echo.items() if each[0] in self.shape.key
+        )
+        return {(name, loose(sent)): {name: stored} for name, (sent, stored) in echoed}
 
     def _as_written(self, record_id: str) -> Record:
         record, echo = self.records[record_id], self._echoes.get(record_id)
@@ -90,33 +142,98 @@ class Snapshot:
 
 
 class Reader:
-    """Reads each list of one channel once."""
+    """Reads each list of one channel once: all of it, or the parts that a small job needs."""
 
     def __init__(self, db: Database, gateway: Gateway, caller: Caller) -> None:
         self.db = db
         self.gateway = gateway
         self.caller = caller
         self.snapshots: dict[str, Snapshot] = {}
-        self._shapes: dict[str, Shape] = {}
+        self.etags: dict[tuple[str, str], str | None] = {}
+        """The ETag that `current` last read each record with, by resource and ID."""
         self._listing = asyncio.Lock()
+        self._spent: Counter[str] = Counter()
+        self._worth_listing_at: dict[str, int] = {}
 
     def shape(self, name: str) -> Shape:
-        if name not in self._shapes:
-            self._shapes[name] = Shape(self.gateway.pack, name)
-        return self._shapes[name]
+        return shape_of(self.gateway.pack, name)
 
     async def snapshot(self, name: str) -> Snapshot:
+        """Returns the whole list."""
         async with self._listing:
-            if name not in self.snapshots:
-                listing = await list_records(self.gateway, self.caller, name)
-                echoes = await self.db.read(lambda connection: read_echoes(connection, self.caller, name))
-                self.snapshots[name] = await asyncio.to_thread(Snapshot, self.shape(name), listing, echoes)
+            if not self._is_whole(name):
+                await self._keep(name, await list_records(self.gateway, self.caller, name))
         return self.snapshots[name]
 
-    async def current(self, name: str, record_id: str) -> Record | None:
-        """Returns the record as it is now or, where the API has no route for that, as it was listed."""
-        if self.shape(name).resource.get:
-            return await get_record(self.gateway, self.caller, name, record_id)
+    async def covering(self, name: str, keys: Sequence[Record] = (), ids: Collection[str] = ()) -> Snapshot:
+        """Returns a snapshot with every record that has one of the keys, in the fewest requests.
+
+        `ids` are records that the caller will then `fill_in`, unless the snapshot has them.
+        """
+        shape = self.shape(name)
+        if self._is_whole(name) or not (shape.resource.find or shape.parents):
+            return await self.snapshot(name)
+        async with self._listing:
+            if name not in self.snapshots:
+                (await self._keep(name, Listing([]))).searched = set()
+        snapshot = self.snapshots[name]
+        searches = await asyncio.to_thread(
+            _searches, snapshot, [*keys, *filter(None, map(shape.parents_in, ids))]
+        )
+        unread = [each for each in ids if each not in snapshot.records]
+        if searches is None or (unread and not (shape.resource.get or shape.id_has_parents)):
+            return await self.snapshot(name)
+        self._spent[name] += len(searches) + len(unread)
+        if await self.list_within(name, self._spent[name]):
+            return self.snapshots[name]
+        try:
+            await for_each(self.gateway, searches.items(), lambda each: self._search(snapshot, *each))
+        except TooLong:
+            # The API ignores the query, or matches it too widely.
+            return await self.snapshot(name)
+        # Read by its own ID alone, a record would not say which parent it is under.
+        if shape.parents and not shape.id_has_parents and any(each not in snapshot.records for each in ids):
+            return await self.snapshot(name)
+        return self.snapshots[name]
+
+    async def list_within(self, name: str, requests: int) -> bool:
+        """Reads the whole list if about that many requests are enough. Returns whether it is now read."""
+        shape = self.shape(name)
+        async with self._listing:
+            if not (self._is_whole(name) or shape.parents or requests < self._worth_listing_at.get(name, 2)):
+                try:
+                    await self._keep(
+                        name, await list_part(self.gateway, self.caller, shape, Search(), requests)
+                    )
+                except TooLong as long:
+                    self._worth_listing_at[name] = long.pages
+        return self._is_whole(name)
+
+    async def read_referenced(
+        self, shape: Shape, records: Sequence[Record], is_new: Callable[[str], bool] = lambda _: False
+    ) -> None:
+        """Reads the records that these refer to, so that `Names` can name them."""
+        for field in shape.references:
+            name = field.rule.ref or ""
+            ids = [each for each in await asyncio.to_thread(_referenced, field, records) if not is_new(each)]
+            if not ids or field.rule.by == self.shape(name).resource.id:
+                continue
+            if self.shape(name).parents:
+                await self.snapshot(name)
+            elif (snapshot := await self.covering(name, ids=ids)).searched is not None:
+                await self.fill_in(name, [each for each in ids if each not in snapshot.records])
+
+    async def current(self, name: str, record_id: str, like: Record | None = None) -> Record | None:
+        """Returns the record as it is now or, where the API has no route for that, as it was listed.
+
+        `like` has the key that the record is expected to have, which may spare reading the whole list.
+        """
+        if (shape := self.shape(name)).resource.get:
+            record, reply = await read_one(self.gateway, self.caller, shape, record_id)
+            self.etags[name, record_id] = reply.headers.get("ETag")
+            return record
+        if like and record_id in (snapshot := await self.covering(name, [like])).records:
+            return snapshot.records[record_id]
         snapshot = await self.snapshot(name)
         if record_id not in snapshot.records:
             snapshot.require_complete()
@@ -124,18 +241,54 @@ class Reader:
 
     async def fill_in(self, name: str, record_ids: Iterable[str]) -> None:
         """Replaces listed records, which may be summaries, by whole ones."""
-        snapshot, queue = await self.snapshot(name), iter(record_ids)
+        snapshot = self.snapshots.get(name) or await self.snapshot(name)
 
-        async def work() -> None:
-            for record_id in queue:
-                if record := await self.current(name, record_id):
-                    snapshot.put(record_id, snapshot.records.get(record_id, {}) | record)
-                else:
-                    snapshot.remove(record_id)
+        async def read(record_id: str) -> None:
+            if record := await self.current(name, record_id):
+                snapshot.put(record_id, snapshot.records.get(record_id, {}) | record)
+            else:
+                snapshot.remove(record_id)
 
-        workers = [asyncio.create_task(work()) for _ in range(self.gateway.pack.config.writes.concurrency)]
-        try:
-            await asyncio.gather(*workers)
-        finally:
-            for worker in workers:
-                worker.cancel()
+        await for_each(self.gateway, record_ids, read)
+
+    def _is_whole(self, name: str) -> bool:
+        return name in self.snapshots and self.snapshots[name].searched is None
+
+    async def _keep(self, name: str, listing: Listing) -> Snapshot:
+        echoes = await self.db.read(lambda connection: read_echoes(connection, self.caller, name))
+        self.snapshots[name] = await asyncio.to_thread(Snapshot, self.shape(name), listing, echoes)
+        return self.snapshots[name]
+
+    async def _search(self, snapshot: Snapshot, search: Search, others: Sequence[Search]) -> None:
+        """Adds what a search finds or, if it finds nothing, what its other spellings do."""
+        shape = snapshot.shape
+        for each in (search, *others):
+            limit = None if shape.parents else _PAGES_OF_A_SEARCH
+            listing = await list_part(self.gateway, self.caller, shape, each, limit)
+            snapshot.add(
+                [record for record in listing.records if shape.id_of(record) not in snapshot.records]
+            )
+            snapshot.cut_off = snapshot.cut_off or listing.reason
+            if listing.records:
+                break
+        if snapshot.searched is not None:
+            snapshot.searched.add(search)
+
+
+def _referenced(field: Field, records: Sequence[Record]) -> set[str]:
+    return {as_text(value) for record in records for value in field.listed(record)}
+
+
+def _searches(snapshot: Snapshot, keys: Sequence[Record]) -> dict[Search, list[Search]] | None:
+    """Returns the searches yet to be made, each with its other spellings, or None if none will do."""
+    shape, respelled, found = snapshot.shape, snapshot.respellings(), {}
+    for key in keys:
+        if (search := search_for(shape, key)) is None:
+            return None
+        if search not in (snapshot.searched or ()):
+            stored = dict(key)
+            for name in shape.key:
+                stored |= respelled.get((name, loose(key.get(name))), {})
+            others = dict.fromkeys([search_for(shape, stored), search_for(shape, key, loose)])
+            found[search] = [other for other in others if other and other != search]
+    return found

@@ -3,10 +3,13 @@
 import json
 import re
 import unicodedata
+from collections.abc import Mapping
 from datetime import datetime
+from decimal import Decimal
 from typing import Any
 
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d")
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,99})(\.[0-9]{1,100})?")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
@@ -22,6 +25,21 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True)
 
 
+def as_number(value: Any) -> Decimal | None:
+    """Returns the number that a value is, or plainly spells. A code such as `007` is not one."""
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return Decimal(repr(value))
+    return Decimal(value) if isinstance(value, str) and _NUMBER.fullmatch(value) else None
+
+
+def at(record: Mapping[str, Any], path: str) -> Any:
+    """Returns the value under a name or, where the record has no such name, at that dotted path."""
+    if path in record:
+        return record[path]
+    first, _, rest = path.partition(".")
+    return at(record[first], rest) if rest and isinstance(record.get(first), dict) else None
+
+
 def tidy(value: Any) -> str:
     return unicodedata.normalize("NFC", as_text(value)).replace("\r\n", "\n").strip()
 
@@ -32,7 +50,7 @@ def loose(value: Any) -> str:
 
 
 def same(one: Any, other: Any) -> bool:
-    """Whether two values are equal. Null equals empty, 7 equals "7", and time zones do not matter."""
+    """Whether two values are equal. Null equals empty, 7 equals "7.00", and time zones do not matter."""
     if (type(one) is type(other) and one == other) or (is_empty(one) and is_empty(other)):
         return True
     if isinstance(one, dict) and isinstance(other, dict):
@@ -45,7 +63,18 @@ def same(one: Any, other: Any) -> bool:
         except (ValueError, RecursionError):
             return False
     first, second = tidy(one), tidy(other)
-    return first == second or _same_moment(first, second)
+    if first == second or _same_moment(first, second):
+        return True
+    # Two texts, such as the versions 1.1 and 1.10, are numbers only where the field's type says so.
+    is_mixed = isinstance(one, str) != isinstance(other, str)
+    return is_mixed and (number := as_number(one)) is not None and number == as_number(other)
+
+
+def matches(given: Any, stored: Any) -> bool:
+    """Whether an object equals a stored one in the fields that it gives."""
+    if not (given and isinstance(given, dict) and isinstance(stored, dict)):
+        return False
+    return all(same(each, stored.get(n)) or matches(each, stored.get(n)) for n, each in given.items())
 
 
 def resembles(sent: Any, stored: Any) -> bool:

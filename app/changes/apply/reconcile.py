@@ -10,7 +10,6 @@ from ...core.phrases import Phrase
 from ...records.shape import Shape
 from ...records.snapshot import Reader
 from ...records.values import is_empty, resembles, same
-from ...upstream.paging import pick
 from .. import ledger
 from ..model import WORDS, Item, Status
 from ..plan import new_ids
@@ -32,7 +31,7 @@ async def before_sending(reader: Reader, item: Item) -> Verdict | None:
         return await _before_creating(reader, shape, item)
     assert item.record_id is not None and item.before is not None
     try:
-        now = await reader.current(shape.name, item.record_id)
+        now = await reader.current(shape.name, item.record_id, item.before)
     except UpstreamError as error:
         if not _concerns_one_record(shape, error):
             raise
@@ -50,7 +49,7 @@ async def before_sending(reader: Reader, item: Item) -> Verdict | None:
     # A list and a single read may give a field in different forms, or not at all.
     drift = shape.drift({name: value for name, value in item.before.items() if name in now}, now, item.body)
     if drift and shape.resource.get and not item.needs:
-        listed = (await reader.snapshot(shape.name)).records.get(item.record_id, {})
+        listed = await _as_listed(reader, shape, item)
         drift = [
             n
             for n in drift
@@ -85,8 +84,12 @@ async def _set_since(reader: Reader, shape: Shape, item: Item, now: Record) -> l
     was_read_whole = item.action == "delete" or shape.replaces or not shape.resource.get
     if was_read_whole or set(names) <= set(item.changed):
         return names
-    listed = (await reader.snapshot(shape.name)).records.get(item.record_id or "", {})
+    listed = await _as_listed(reader, shape, item)
     return [name for name in names if name in item.changed or name in listed]
+
+
+async def _as_listed(reader: Reader, shape: Shape, item: Item) -> Record:
+    return (await reader.covering(shape.name, [item.before or {}])).records.get(item.record_id or "", {})
 
 
 def _concerns_one_record(shape: Shape, error: UpstreamError) -> bool:
@@ -103,8 +106,8 @@ def _is_listed_form(item: Item, listed: Record, now: Record, name: str) -> bool:
 async def _before_creating(reader: Reader, shape: Shape, item: Item) -> Verdict | None:
     if shape.key_of(item.body) is None:
         return None
-    snapshot = await reader.snapshot(shape.name)
-    snapshot.require_complete()
+    snapshot = await reader.covering(shape.name, [item.body])
+    snapshot.require_complete(item.body)
     found = snapshot.matching(item.body, but=item.wanted.beside)
     if not found:
         return None
@@ -164,11 +167,12 @@ def resolve(reader: Reader, change_id: str, item: Item, needed: Sequence[Item]) 
         except BadInput:
             ids = {token: str(made) for token, made in ids.items()}
             call = new_ids.resolved(item.call, ids)
-        item.path, item.body, item.wanted.query = call.path, call.body, call.query or None
+        item.path, item.wanted.query = call.path, call.query or None
+        item.body, item.request = new_ids.replaced([item.body, item.request], ids)
         item.wanted.values = new_ids.replaced(item.wanted.values, ids)
         item.before, item.references = new_ids.replaced(item.before, ids), ()
-        if item.record_id in ids:
-            item.record_id = str(ids[item.record_id])
+        if item.record_id:
+            item.record_id = "/".join(str(ids.get(part, part)) for part in item.record_id.split("/"))
     for other in needed:
         if (
             item.before
@@ -184,11 +188,8 @@ def learn_from_reply(reader: Reader, item: Item, data: Any) -> None:
         item.result = data if isinstance(data, dict) else None
     elif item.action != "delete":
         shape = reader.shape(item.resource)
-        for record in (pick(shape.resource.record, data), data):
-            # An acknowledgement such as {"ok": true} is not the record.
-            if isinstance(record, dict) and shape.id_of(record) is not None:
-                _learn(shape, item, record)
-                return
+        if (record := shape.from_reply(data, item.after)) is not None:
+            _learn(shape, item, record)
 
 
 def _learn(shape: Shape, item: Item, record: Record) -> None:
@@ -211,19 +212,19 @@ async def look_up(reader: Reader, items: Sequence[Item]) -> list[Item]:
         if item.action == "create":
             if shape.name not in made:
                 made[shape.name] = await _created(reader, shape.name)
-            snapshot = await reader.snapshot(shape.name)
+            snapshot = await reader.covering(shape.name, [item.body])
             found = [i for i in snapshot.matching(item.body, item.wanted.beside) if i not in made[shape.name]]
             record = snapshot.records[found[0]] if len(found) == 1 else None
-            landed = record is not None and resembles(item.body, record)
+            landed = record is not None and resembles(*map(shape.comparable, (item.body, record)))
         else:
             assert item.record_id is not None
             try:
-                record = await reader.current(shape.name, item.record_id)
+                record = await reader.current(shape.name, item.record_id, item.after or item.before)
             except UpstreamError as error:
                 if not _concerns_one_record(shape, error):
                     raise
                 continue
-            landed = record is None if item.action == "delete" else _shows_update(item, record)
+            landed = record is None if item.action == "delete" else _shows_update(shape, item, record)
         if landed:
             if record is not None:
                 _learn(shape, item, record)
@@ -235,9 +236,9 @@ async def _created(reader: Reader, name: str) -> set[str]:
     return await reader.db.read(lambda connection: ledger.created(connection, reader.caller, name))
 
 
-def _shows_update(item: Item, record: Record | None) -> bool:
-    before = item.before or {}
+def _shows_update(shape: Shape, item: Item, record: Record | None) -> bool:
+    before, sent, now = map(shape.comparable, (item.before or {}, item.body, record or {}))
     return record is not None and all(
-        resembles(item.body[name], record.get(name)) and not same(before.get(name), record.get(name))
+        resembles(sent[name], now.get(name)) and not same(before.get(name), now.get(name))
         for name in item.changed
     )

@@ -9,11 +9,12 @@ from ...core.errors import BadInput, Blocked
 from ...core.phrases import Phrase, joined
 from ...guardrails.allowlist import Permit, authorize
 from ...packs.pack import Pack
-from ...records.shape import SINGLE
+from ...records.shape import SINGLE, shape_of
 from ...records.snapshot import Reader
 from ..model import ChangeSet, DesiredRecord, Item
 from . import new_ids, validation
-from .planner import Planner, read_for
+from .planner import Planner
+from .reading import read_for
 
 
 async def plan_call(
@@ -48,7 +49,9 @@ async def plan_call(
         item.needs = item.references = refers_to
         item.flaws = validation.request_flaws(reader, change.id, item)
     else:
-        is_new = wanted.record_id in {new_ids.token(change.id, index) for index in refers_to}
+        is_new = (wanted.record_id or "").rpartition("/")[2] in {
+            new_ids.token(change.id, index) for index in refers_to
+        }
         await read_for(reader, [DesiredRecord(wanted.resource) if is_new else wanted])
         item = await asyncio.to_thread(
             lambda: Planner(reader, change.id, earlier).plan(len(earlier), wanted, refers_to)
@@ -87,7 +90,6 @@ def _references(
 
 def _as_wanted(pack: Pack, permit: Permit, call: Call) -> DesiredRecord | None:
     """Returns the record that the call asks for, or None if the route belongs to no resource."""
-    own = [value for name, value in permit.values.items() if name not in pack.channel_parameters]
     for name, resource in pack.config.resources.items():
         routes = {"create": resource.create, "update": resource.update, "delete": resource.delete}
         for action, text in routes.items():
@@ -103,8 +105,25 @@ def _as_wanted(pack: Pack, permit: Permit, call: Call) -> DesiredRecord | None:
                         f"{permit.route}의 본문은 객체 하나여야 합니다.",
                     ),
                 )
+            shape, body, query = shape_of(pack, name), call.body or {}, call.query or None
+            # The allowed route may call its parameters otherwise than the resource's does.
+            filled = dict(
+                zip(
+                    pack.route(text).parameters,
+                    (permit.values[each] for each in permit.route.parameters),
+                    strict=True,
+                )
+            )
+            under = {parent: filled.pop(parent) for parent in shape.parents if parent in filled}
+            own = [value for parameter, value in filled.items() if parameter not in pack.channel_parameters]
+            if (
+                body and shape.request(shape.unwrapped(body), None).keys() != body.keys() and resource.wrap
+            ) or (shape.id_has_parents and len(under) < len(shape.parents)):
+                return None
+            values = shape.read(shape.unwrapped(body), under)
             record_id = None if action == "create" else own[0] if own else SINGLE
-            values, query = call.body or {}, call.query or None
+            if record_id and shape.id_has_parents:
+                record_id = shape.id_of(under | {resource.id: record_id})
             return DesiredRecord(
                 name, values, record_id, action == "delete", create_only=action == "create", query=query
             )

@@ -6,9 +6,10 @@ import re
 from collections.abc import Sequence
 
 from ...core.phrases import Phrase
-from ...records.values import is_empty
+from ...records.values import at, is_empty
 from ..model import ChangeSet, Item
 from . import new_ids
+from .references import unmatched_caution
 
 _LINK = re.compile(r"(?:https?://|www\.)[^\s<>\"'`)\]]+", re.IGNORECASE)
 _HOST = re.compile(r"(?:https?://)?(?:[^/?#\\]*@)?([^/?#\\]*)", re.IGNORECASE)
@@ -44,6 +45,10 @@ def _cautions(items: Sequence[Item], writes: Sequence[Item]) -> list[str]:
             f" (+{len(hosts) - _HOSTS_NAMED})" if hosts[_HOSTS_NAMED:] else ""
         )
         cautions.append(Phrase(f"The requests hold links to: {named}.", f"요청에 링크가 있습니다: {named}."))
+    if unmatched := unmatched_caution(writes):
+        cautions.append(unmatched)
+    if count := sum(map(_clears_a_value, writes)):
+        cautions.append(Phrase(f"Rows that clear a value: {count}.", f"값을 지우는 행: {count}건."))
     if count := sum(not item.reversible for item in writes):
         cautions.append(Phrase(f"Writes that cannot be undone: {count}.", f"되돌릴 수 없는 변경: {count}건."))
     if count := sum(item.action == "delete" and item.reversible for item in writes):
@@ -63,6 +68,12 @@ def _cautions(items: Sequence[Item], writes: Sequence[Item]) -> list[str]:
     return cautions
 
 
+def _clears_a_value(item: Item) -> bool:
+    """Whether a sheet's `#CLEAR` takes a value away."""
+    cleared = (name for name, value in item.wanted.values.items() if value is None and item.wanted.file_id)
+    return item.before is not None and any(not is_empty(at(item.before, name)) for name in cleared)
+
+
 def _keeps_a_value(item: Item) -> bool:
     blank = (name for name, text in (item.wanted.texts or {}).items() if not text)
-    return item.before is not None and any(not is_empty(item.before.get(name)) for name in blank)
+    return item.before is not None and any(not is_empty(at(item.before, name)) for name in blank)

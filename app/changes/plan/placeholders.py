@@ -32,7 +32,7 @@ _NO_ID = Phrase(
 def flaws(change_id: str, item: Item) -> list[Flaw]:
     """Returns a flaw for each part of the request that holds a mark, also in a field that is only resent."""
     call, before = item.call, item.before or {}
-    fields = call.body.items() if isinstance(call.body, dict) else [(None, call.body)]
+    fields = item.body.items() if isinstance(item.body, dict) else [(None, item.body)]
     found = [
         Flaw(Phrase(f"{name}: {why}", f"{name}: {why.ko}") if name else why, name)
         for name, value in [*fields, (None, [unquote(call.path), call.query])]

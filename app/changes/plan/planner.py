@@ -1,16 +1,17 @@
 """Turns desired records into items, by comparing each with the channel as earlier items will leave it."""
 
-import asyncio
 from collections.abc import Iterable, Sequence
 
 from ...core.calls import Record
 from ...core.phrases import Phrase, joined, reworded
 from ...core.text import storable
+from ...records.names import Misnamed
 from ...records.shape import SINGLE, Key, Shape, Write
 from ...records.snapshot import Reader, Snapshot
 from ...records.values import as_text
 from ..model import SURE_ENOUGH, WORDS, DesiredRecord, Flaw, Item
-from . import new_ids, validation
+from . import new_ids, ordering, validation
+from .references import WAITING, References
 
 
 class _Unfit(Exception):
@@ -19,33 +20,6 @@ class _Unfit(Exception):
     def __init__(self, code: str, why: Phrase | Sequence[Flaw], field: str | None = None) -> None:
         self.code = code
         self.flaws = [Flaw(why, field)] if isinstance(why, str) else why
-
-
-async def read_for(reader: Reader, records: Sequence[DesiredRecord]) -> None:
-    """Reads all that a `Planner` will look at, so that planning itself does no I/O."""
-    for name in dict.fromkeys(wanted.resource for wanted in records if wanted.resource):
-        for validator in reader.gateway.pack.hooks.validators.get(name, ()):
-            for needed in validator.needs:
-                (await reader.snapshot(needed)).require_complete()
-        snapshot = await reader.snapshot(name)
-        if snapshot.shape.resource.get and not snapshot.shape.resource.single:
-            await reader.fill_in(name, await asyncio.to_thread(_too_little_known, snapshot, records))
-
-
-def _too_little_known(snapshot: Snapshot, records: Sequence[DesiredRecord]) -> set[str]:
-    """Returns the IDs of records that the list leaves out, or may give only in part."""
-    shape, found = snapshot.shape, set()
-    for wanted in (each for each in records if each.resource == shape.name):
-        for record_id in [wanted.record_id] if wanted.record_id else snapshot.matching(wanted.values):
-            listed = snapshot.records.get(record_id)
-            if listed is None:
-                found.add(record_id)
-            elif shape.id_of(listed) is not None:
-                whole = wanted.delete or (shape.replaces and snapshot.differences(wanted.values, record_id))
-                needed = [*wanted.values, *(wanted.expected or ()), *(shape.fields if whole else ())]
-                if any(name not in listed for name in needed) or (whole and not shape.described):
-                    found.add(record_id)
-    return found
 
 
 class Planner:
@@ -58,8 +32,16 @@ class Planner:
         self._claims: dict[tuple[str, str], Item] = {}
         self._incomplete: dict[tuple[str, Key | None], Item] = {}
         self._freed: dict[tuple[str, Key | None], int] = {}
+        self._references = References(reader, change_id, self._snapshots)
         for item in earlier:
             self._adopt(item)
+
+    def plan_all(self, start: int, records: Sequence[DesiredRecord]) -> list[Item]:
+        """Plans rows in an order in which they can be written, and the records that their names call for."""
+        ordered = ordering.in_order(self._reader, self._references.names, records)
+        items = [self.plan(index, wanted) for index, wanted in enumerate(ordered, start)]
+        ordering.skip_unneeded(items)
+        return items
 
     def plan(self, index: int, wanted: DesiredRecord, refers_to: Sequence[int] = ()) -> Item:
         assert wanted.resource
@@ -69,6 +51,7 @@ class Planner:
         )
         if wanted.left_out:
             item.status, item.code, item.reason = "skipped", "left_out", wanted.left_out
+            self._adopt(item)
             return item
         try:
             if wanted.flaws:
@@ -81,7 +64,11 @@ class Planner:
                         f"모델의 확신도가 {wanted.confidence:.0%}에 그칩니다",
                     ),
                 )
-            self._decide(item, snapshot)
+            try:
+                self._decide(item, snapshot)
+            except Misnamed as misnamed:
+                raise _Unfit(WAITING, self._references.flaws(snapshot.shape, misnamed)) from None
+            self._references.describe(snapshot.shape, item)
         except _Unfit as unfit:
             flaws = [_pointing_at_cell(flaw, wanted) for flaw in unfit.flaws]
             reason = reworded(joined((flaw.text for flaw in flaws), "; "), storable)
@@ -93,25 +80,30 @@ class Planner:
 
     def _decide(self, item: Item, snapshot: Snapshot) -> None:
         wanted, shape = item.wanted, snapshot.shape
-        record_id = self._find(wanted, snapshot)
+        by_key = wanted.record_id is None
+        key = self._references.key(shape, wanted) if by_key else {}
+        record_id = self._find(wanted, key, snapshot)
         if record_id is None:
             if wanted.delete:
                 item.status = "unchanged"
                 return
             if wanted.source and (first := self._incomplete.get((shape.name, shape.key_of(wanted.values)))):
                 raise _duplicate(shape, first)
-            self._write(item, snapshot, "create", wanted.values)
+            self._write(item, snapshot, "create", self._references.values(shape, wanted, None))
             return
         item.before = before = snapshot.records[record_id]
         item.record_id, item.label = shape.id_of(before), shape.label(before)
         if (earlier := self._claims.get((shape.name, record_id))) and earlier.status == "pending":
             item.needs = sorted({*item.needs, earlier.index})
-        by_key = wanted.record_id is None
-        item.changed = [] if wanted.delete else snapshot.differences(wanted.values, record_id, by_key=by_key)
+        if earlier and not by_key and wanted.named and wanted.source and wanted.file_id:
+            place = earlier.place
+            raise _Unfit("duplicate", Phrase(f"it has the same ID as {place}", f"{place.ko}과 ID가 같습니다"))
+        values = {} if wanted.delete else self._references.values(shape, wanted, before)
+        item.changed = snapshot.differences(values, record_id, by_key=by_key)
         if not by_key and not wanted.delete:
             item.changed = [
                 *item.changed,
-                *(n for n in wanted.values if shape.fields.get(n, {}).get("writeOnly")),
+                *(n for n in values if shape.fields.get(n, {}).get("writeOnly")),
             ]
         if not (wanted.delete or item.changed):
             item.status, item.needs = "unchanged", ()
@@ -130,17 +122,23 @@ class Planner:
                 f"{shape.name}에 키가 같은 레코드(ID {record_id})가 이미 있습니다",
             )
             raise _Unfit("exists", taken)
+        if fixed := [name for name in item.changed if name in shape.fixed]:
+            why = Phrase(
+                f"{fixed[0]} can be set only when the record is created",
+                f"{fixed[0]} 값은 레코드를 만들 때만 정할 수 있습니다",
+            )
+            raise _Unfit("invalid", why, fixed[0])
         item.twins = snapshot.matching(before, but=[record_id])
         if wanted.delete:
             self._write(item, snapshot, "delete", None)
             return
         kept = shape.writable(before, "update")
         if not shape.replaces:
-            given = kept | wanted.values
+            given = kept | values
             kept = {name: given[name] for name in shape.always_sent if name in given}
-        self._write(item, snapshot, "update", kept | {name: wanted.values[name] for name in item.changed})
+        self._write(item, snapshot, "update", kept | {name: values[name] for name in item.changed})
 
-    def _find(self, wanted: DesiredRecord, snapshot: Snapshot) -> str | None:
+    def _find(self, wanted: DesiredRecord, key: Record, snapshot: Snapshot) -> str | None:
         shape = snapshot.shape
         if wanted.record_id is not None:
             record_id = SINGLE if shape.resource.single else wanted.record_id
@@ -159,9 +157,16 @@ class Planner:
             )
         if shape.resource.single:
             found = [SINGLE]
-        elif shape.key_of(wanted.values):
-            snapshot.require_complete()
-            found = snapshot.matching(wanted.values, but=wanted.beside)
+        elif orphan := [name for name in shape.parents if key.get(name) is None]:
+            why = Phrase(
+                f"{orphan[0]} is empty, and the record lies under it",
+                f"상위 레코드를 가리키는 {orphan[0]} 값이 비어 있습니다",
+            )
+            raise _Unfit("invalid", why, orphan[0])
+        elif shape.key_of(key):
+            # No record can have a key that holds the ID of one which is yet to be made.
+            snapshot.require_complete(None if self._references.makers(shape, key) else key)
+            found = snapshot.matching(key, but=wanted.beside)
         elif wanted.create_only:
             return None
         else:
@@ -182,7 +187,8 @@ class Planner:
         if len(found) == 1:
             return found[0]
         for each in () if wanted.delete else free:
-            if not snapshot.differences(wanted.values, each, by_key=True):
+            values = self._references.values(shape, wanted, snapshot.records[each])
+            if not snapshot.differences(values, each, by_key=True):
                 return each
         raise _Unfit(
             "ambiguous",
@@ -220,9 +226,14 @@ class Planner:
             )
         assert reader.caller.channel
         item.action, item.body = action, body
-        item.method, item.path = reader.gateway.pack.path_for(
-            shape.routes[action], reader.caller.channel, item.record_id
+        item.method, item.path = shape.path(
+            shape.routes[action], reader.caller.channel, item.record_id, item.after or item.before
         )
+        if body is not None and (request := shape.request(body, item.before)) != body:
+            item.request = request
+        if makers := self._references.makers(shape, body or {}):
+            item.references = sorted({*item.references, *makers})
+            item.needs = sorted({*item.needs, *makers})
         inverse: Write = "delete" if action == "create" else "create" if action == "delete" else "update"
         item.reversible = inverse in shape.allowed and not shape.lost(item.changed, item.before or {})
         if flaws := validation.request_flaws(reader, self._change_id, item):
@@ -246,6 +257,7 @@ class Planner:
             raise _Unfit("unsound", flaws)
 
     def _adopt(self, item: Item) -> None:
+        self._references.adopt(item)
         snapshot = self._snapshots.get(item.resource or "")
         if snapshot is None or item.status == "skipped":
             return
@@ -259,6 +271,7 @@ class Planner:
         if item.action == "create" and after is not None:
             record_id = new_ids.token(self._change_id, item.index)
             after = shape.defaults | after | {shape.resource.id: record_id}
+            record_id = shape.id_of(after) or record_id
         elif record_id is None and item.before:
             record_id = next(
                 (i for i in snapshot.matching(item.before) if (shape.name, i) not in self._claims), None

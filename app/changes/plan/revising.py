@@ -8,13 +8,15 @@ from ...core.calls import Record
 from ...core.errors import BadInput
 from ...core.phrases import Phrase
 from ...files.formats.shown import text_cell
-from ...files.sheets.cells import column_converter
+from ...records.cells import BLANK, cell_reader
 from ...records.snapshot import Reader
-from ...records.values import as_text
 from .. import ledger
 from ..model import ChangeSet, DesiredRecord, Flaw, Item
-from . import digest
-from .planner import Planner, read_for
+from ..views import as_typed
+from . import digest, ordering
+from .planner import Planner
+from .reading import read_for
+from .references import WAITING
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ async def revise(reader: Reader, change: ChangeSet, items: list[Item], revision:
         )
     needed = {index for item in items for index in item.needs}
     # These were planned against each other, so they can be taken in again only as they were.
-    tied = {i for i in again if items[i].needs or i in needed or items[i].action == "call"}
+    tied = {i for i in again if i in needed or not _stands_alone(items[i], i in revision.correct)}
     if fixed := tied & set(revision.correct):
         raise BadInput(
             "not_correctable",
@@ -62,11 +64,15 @@ async def revise(reader: Reader, change: ChangeSet, items: list[Item], revision:
                 f"{min(fixed)}번 항목은 따로 고칠 수 없습니다. 새로 제안을 요청해 주세요.",
             ),
         )
-    wanted = {i: _corrected(reader, items[i], revision.correct.get(i, {})) for i in sorted(again - tied)}
+    wanted = {i: _corrected(reader, items[i], revision.correct.get(i, {})) for i in again - tied}
+    # A row that names a record may have waited for the row that creates it.
+    first = min(wanted, default=len(items))
+    waiting = (item for item in items[first:] if item.code == WAITING and item.index not in skip)
+    wanted = dict(sorted(({item.index: item.wanted for item in waiting} | wanted).items()))
     await read_for(reader, list(wanted.values()))
 
     def work() -> list[Record]:
-        touched = skip | again
+        touched = skip | again | set(wanted)
         for item in items:
             if item.index in skip:
                 item.status, item.code, item.reason = (
@@ -74,7 +80,9 @@ async def revise(reader: Reader, change: ChangeSet, items: list[Item], revision:
                     "left_out",
                     Phrase("It was left out.", "사용자가 제외했습니다."),
                 )
-            elif item.index in tied or (item.code == "dependency" and item.index not in again):
+            elif item.index in tied or (
+                item.code in ("dependency", ordering.UNNEEDED) and item.index not in again
+            ):
                 item.status, item.code, item.reason = "pending", None, None
                 touched.add(item.index)
             missing = [index for index in item.needs if items[index].status == "skipped"]
@@ -96,10 +104,17 @@ async def revise(reader: Reader, change: ChangeSet, items: list[Item], revision:
                         f"{index}번 항목의 레코드를 뒤의 항목도 변경합니다.",
                     ),
                 )
+        touched |= {item.index for item in ordering.skip_unneeded(items)}
         digest.update(change, items)
         return [ledger.state_of(change.id, items[index], replan=True) for index in touched]
 
     return await asyncio.to_thread(work)
+
+
+def _stands_alone(item: Item, is_corrected: bool) -> bool:
+    """Whether an item can be planned again. A corrected row can, if it needs others only for their names."""
+    by_name = is_corrected and item.wanted.named and set(item.needs) == set(item.references)
+    return item.action != "call" and (by_name or not item.needs)
 
 
 def _corrected(reader: Reader, item: Item, typed: Mapping[str, str]) -> DesiredRecord:
@@ -109,15 +124,16 @@ def _corrected(reader: Reader, item: Item, typed: Mapping[str, str]) -> DesiredR
     """
     wanted = item.wanted
     assert wanted.resource
-    fields = reader.shape(wanted.resource).fields
+    shape = reader.shape(wanted.resource)
+    fields = shape.fields
     values, texts = dict(wanted.values), dict(wanted.texts or {})
-    shown = {name: as_text(value) for name, value in values.items()} | texts
+    shown = as_typed(wanted, values)
     typed = {
         name: text for name, text in typed.items() if name not in shown or text.strip() != shown[name].strip()
     }
     flaws = [flaw for flaw in wanted.flaws if not typed or (flaw.field and flaw.field not in typed)]
     for name, text in typed.items():
-        if name not in fields and name not in values:
+        if not (name in fields or name in shown or (wanted.named and shape.can_write(name))):
             raise BadInput(
                 "unknown_field",
                 Phrase(
@@ -129,7 +145,7 @@ def _corrected(reader: Reader, item: Item, typed: Mapping[str, str]) -> DesiredR
         texts[name] = text.strip()
         cell = text_cell(text)
         try:
-            if (value := column_converter([cell], fields.get(name, {}))(cell)) is not None:
+            if (value := cell_reader(shape.field(name), [cell], named=wanted.named)(cell)) is not BLANK:
                 values[name] = value
                 del texts[name]
         except BadInput as error:

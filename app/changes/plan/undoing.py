@@ -11,6 +11,7 @@ from ...core.errors import Conflict
 from ...core.identity import Caller, Principal
 from ...core.phrases import Phrase
 from ...records.snapshot import Reader
+from ...records.values import as_text
 from ...sessions import chats
 from ...sessions.chats import Chat
 from ...storage.database import Database
@@ -19,8 +20,9 @@ from ...upstream.gateway import Gateway
 from .. import access, ledger, wording
 from ..model import ChangeSet, DesiredRecord, Flaw, Item, SetStatus, Tally, taken_by
 from . import proposing
-from .planner import Planner, read_for
+from .planner import Planner
 from .proposing import Proposal, Transact
+from .reading import read_for
 
 _UNDOABLE: tuple[SetStatus, ...] = ("applied", "partial", "undone")
 
@@ -159,7 +161,8 @@ def _inverse(reader: Reader, item: Item, is_new: bool) -> DesiredRecord:
         return wanted
     shape, before, after = reader.shape(item.resource), item.before or {}, item.after
     if after is None and not is_new:
-        return replace(wanted, values=shape.writable(before, "create"), create_only=True)
+        old_id = as_text(before.get(shape.resource.id)) or None
+        return replace(wanted, values=shape.writable(before, "create"), create_only=True, restores=old_id)
     wanted.record_id, wanted.expected = item.record_id, (after or before) | (item.result or {})
     if item.action == "create" and item.result and not item.inferred and set(item.body) <= set(item.result):
         # The API answered with the whole record, so a field that it lacks had no value.
@@ -167,7 +170,8 @@ def _inverse(reader: Reader, item: Item, is_new: bool) -> DesiredRecord:
             name: None for name in shape.fields if name not in shape.defaults
         } | wanted.expected
     if is_new:
-        key = {name: value for name, value in (after or before).items() if name in shape.resource.key}
+        holders = {shape.field(path).steps[0] for path in shape.key}
+        key = {name: value for name, value in (after or before).items() if name in holders}
         return replace(wanted, values=key, delete=True, beside=item.wanted.beside)
     values = {
         name: shape.emptied(name) if before.get(name) is None else before[name] for name in item.changed

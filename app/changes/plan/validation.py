@@ -1,7 +1,6 @@
 """Checks a planned write against the guardrails, the API's schema and the pack's validators."""
 
 import logging
-import re
 from collections.abc import Mapping
 
 from ...core.calls import Record
@@ -38,7 +37,17 @@ def request_flaws(reader: Reader, change_id: str, item: Item) -> list[Flaw]:
         else:
             return []
     errors = check_request(gateway.pack, authorize(gateway.pack, caller, call).route, call).errors
-    return [Flaw(str(error), re.split(r"[.\[]", error.field)[0]) for error in errors] or [Flaw(refusal)]
+    return [Flaw(str(error), _field_of(reader, item, error.field)) for error in errors] or [Flaw(refusal)]
+
+
+def _field_of(reader: Reader, item: Item, in_body: str) -> str:
+    """Returns the field that a place in the request's body came from: a dotted one if the row gave that."""
+    path = in_body.partition("[")[0]
+    if item.resource:
+        resource = reader.shape(item.resource).resource
+        path = path.removeprefix(f"{resource.wrap}.") if resource.wrap else path
+        path = next((name for name, rule in resource.fields.items() if rule.write_as == path), path)
+    return path if path in {*item.wanted.values, *(item.wanted.columns or ())} else path.partition(".")[0]
 
 
 def record_flaws(reader: Reader, name: str, record: Record, snapshots: Mapping[str, Snapshot]) -> list[Flaw]:

@@ -188,7 +188,9 @@ def _wanted(shape: Shape, difference: Difference) -> list[DesiredRecord]:
     records = []
     for pair in difference.changed:
         names = [name for name in pair.fields if name in shape.updatable or not shape.described]
-        wanted = DesiredRecord(shape.name, {name: pair.b.values.get(name) for name in names}, pair.a.id)
+        wanted = DesiredRecord(
+            shape.name, {name: pair.b.values.get(name) for name in names}, pair.a.id, named=True
+        )
         if masked := ", ".join(sorted(pair.a.masked.intersection(names))):
             wanted.left_out = Phrase(
                 f"Replacing {masked} could erase the hidden values in it.",
@@ -197,4 +199,4 @@ def _wanted(shape: Shape, difference: Difference) -> list[DesiredRecord]:
         if names:
             records.append(wanted)
     new = (shape.writable(each.values, "create") for each in difference.only_b)
-    return records + [DesiredRecord(shape.name, values, create_only=True) for values in new]
+    return records + [DesiredRecord(shape.name, values, create_only=True, named=True) for values in new]

@@ -15,9 +15,10 @@ from ...packs.hooks import Hooks
 from ...records.shape import Shape
 from ...records.snapshot import Reader
 from ...records.values import as_text, is_empty, same
+from ...records.whole import read_shown
 from ...storage.database import Database
 from ...upstream.gateway import Gateway
-from ..resources import read_whole
+from ..resources import require_whole
 
 _TIMESTAMP = re.compile(r"(created|updated|modified)_?(at|on)?", re.IGNORECASE)
 
@@ -65,37 +66,28 @@ async def compare(db: Database, gateway: Gateway, resource: str, a: Caller, b: C
 
 
 async def _read(db: Database, gateway: Gateway, shape: Shape, caller: Caller) -> list[PortableRecord]:
-    records, reader = await read_whole(gateway, caller, shape.name), Reader(db, gateway, caller)
-    if await _are_summaries(reader, shape, records):
-        await reader.fill_in(shape.name, filter(None, map(shape.id_of, records)))
-        records = list(reader.snapshots[shape.name].records.values())
+    records = await read_shown(Reader(db, gateway, caller), shape.name)
+    require_whole(shape.name, records.cut_off)
+    key = {shape.field(path).steps[0] for path in shape.key}
     local = {shape.resource.id, *shape.resource.read_only, *gateway.pack.channel_parameters}
 
     def portable(name: str) -> bool:
         if shape.described:
             return name in shape.fields and name not in local and not shape.fields[name].get("writeOnly")
-        return name in shape.resource.key or not (name in local or _TIMESTAMP.fullmatch(name))
+        return not (name in local or _TIMESTAMP.fullmatch(name))
 
-    def stripped(record: Record) -> PortableRecord:
+    def stripped(record_id: str) -> PortableRecord:
+        stored, hidden = records.stored[record_id], gateway.pack.config.hide
         values = {
-            name: value for name, value in record.items() if name in shape.resource.key or portable(name)
+            name: shape.paths[name].writable(value) if name in shape.paths else value
+            for name, value in records.shown[record_id].items()
+            if name in key or portable(name)
         }
-        visible = hide_fields(values, gateway.pack.config.hide)
-        masked = frozenset(name for name, value in visible.items() if value != values[name])
-        return PortableRecord(
-            shape.id_of(record), shape.label(visible) or shape.id_of(record) or "", visible, masked
-        )
+        masked = frozenset(name for name in values if hide_fields(stored[name], hidden) != stored[name])
+        own = shape.id_of(stored)
+        return PortableRecord(own, shape.label(values) or own or "", values, masked)
 
-    return await asyncio.to_thread(lambda: [stripped(record) for record in records])
-
-
-async def _are_summaries(reader: Reader, shape: Shape, records: list[Record]) -> bool:
-    """Tells whether the list leaves fields out, as many APIs do, by reading its first record whole."""
-    first = shape.id_of(records[0]) if records and shape.resource.get else None
-    if not first:
-        return False
-    whole = await reader.current(shape.name, first) or {}
-    return any(name not in records[0] for name in whole if name in shape.fields or not shape.described)
+    return await asyncio.to_thread(lambda: list(map(stripped, records.shown)))
 
 
 def _pair(shape: Shape, hooks: Hooks, a: list[PortableRecord], b: list[PortableRecord]) -> Difference:
@@ -118,8 +110,8 @@ def _pair(shape: Shape, hooks: Hooks, a: list[PortableRecord], b: list[PortableR
                 unpaired.append(one)
                 continue
             other = partners.popleft()
-            names = (name for name in one.values | other.values if name not in shape.resource.key)
-            if fields := [name for name in names if not same(one.values.get(name), other.values.get(name))]:
+            mine = {n: one.values.get(n) for n in one.values | other.values if n not in shape.key}
+            if fields := shape.differences(mine, other.values):
                 described = hooks.differences(shape.name, one.values, other.values)
                 difference.changed.append(Pair(one, other, fields, described))
             else:

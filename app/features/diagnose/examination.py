@@ -13,6 +13,8 @@ from ...packs.checks import Finding, Fix, Resources, Severity, Text, say
 from ...packs.hooks import CodeCheck, Validator
 from ...packs.pack import Pack
 from ...records.listing import Listing
+from ...records.shape import shape_of
+from ...records.values import at
 from ..replies import shorten
 from .report import ProposedFix, ReportedFinding, ResourceSummary, Skipped
 
@@ -163,7 +165,9 @@ class Examination:
         )
 
     def _record_id(self, name: str, record: Record) -> str | None:
-        value = record.get(self._pack.resource(name).id)
+        if (shape := shape_of(self._pack, name)).id_has_parents:
+            return shape.id_of(record)
+        value = record.get(shape.resource.id)
         return None if value is None else str(value)
 
     def _identity(self, name: str, record: Record) -> str:
@@ -173,5 +177,5 @@ class Examination:
 
     def _label(self, name: str, record: Record) -> str:
         resource = self._pack.resource(name)
-        values = (record.get(field) for field in (*resource.key, "title", "name", resource.id))
+        values = (at(record, field) for field in (*resource.key, "title", "name", resource.id))
         return shorten(str(next((value for value in values if value not in (None, "")), name)), 80)

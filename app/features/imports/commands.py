@@ -1,5 +1,6 @@
 """`/import`: proposes the rows of a spreadsheet as a change set."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from ...changes.plan.proposing import Proposal
@@ -12,6 +13,8 @@ from ..context import RunContext
 from ..replies import propose, say_preview
 from .reading import FileImport
 
+_PAIR = re.compile(r'(?<!\S)([^\s="“”]+)\s*=\s*(?:["“”]([^"“”]*)["“”]|([^\s"“”]+))')
+
 
 async def read_sheets(
     context: RunContext,
@@ -19,12 +22,17 @@ async def read_sheets(
     resource: str | None,
     mapping: Mapping[str, str | None] | None = None,
     sheet: str | None = None,
+    *,
+    only: bool = True,
 ) -> FileImport:
-    """Turns a file's rows into records. Without `resource`, each sheet goes to the one that fits it best."""
+    """Turns a file's rows into records. Without `resource`, each sheet goes to the one that fits it best.
+
+    With `only`, a `mapping` gets just the key and the required fields added by their headers.
+    """
     services, found = context.services, FileImport(file)
     sheets = found.choose((await services.files.parsed(file)).sheets, sheet)
     reader = Reader(services.db, services.gateway, context.caller)
-    await found.read(services.pack, reader, sheets, resource, mapping)
+    await found.read(services.pack, reader, sheets, resource, mapping, only)
     return found
 
 
@@ -39,10 +47,11 @@ async def propose_records(context: RunContext, found: FileImport, files: Sequenc
 
 @command(
     "import",
-    "[RESOURCE]",
+    '[RESOURCE] [field="Column" ...]',
     Phrase("Preview an import of the newest sheet", "최근 시트의 가져오기를 미리 봅니다"),
 )
-async def import_newest(context: RunContext, resource: str) -> None:
+async def import_newest(context: RunContext, text: str) -> None:
+    resource, mapping = _arguments(text)
     sheets = [file for file in await context.uploads() if file.kind == "sheet"]
     if not sheets:
         detail = Phrase(
@@ -53,20 +62,35 @@ async def import_newest(context: RunContext, resource: str) -> None:
     context.require_editor()
     named = context.journal.run.input.get("files", ())
     if attached := [file for file in reversed(sheets) if file.id in named]:
-        found = await _read_all(context, attached, resource or None)
+        found = await _read_all(context, attached, resource, mapping)
     else:
-        found = await read_sheets(context, sheets[0], resource or None)
+        found = await read_sheets(context, sheets[0], resource, mapping, only=False)
         found.warnings += _passed_over(context, sheets)
     await say_preview(context, await propose_records(context, found, attached))
 
 
-async def _read_all(context: RunContext, files: Sequence[File], resource: str | None) -> FileImport:
+def _arguments(text: str) -> tuple[str | None, dict[str, str | None]]:
+    """Returns the command's resource and mapping. `field=""` leaves that field out."""
+    mapping = {pair[1]: pair[2] or pair[3] for pair in _PAIR.finditer(text)}
+    resource = _PAIR.sub("", text).strip()
+    if "=" in resource:
+        detail = Phrase(
+            'Write a mapping as field="Column", as in /import rules title="Topic".',
+            '매핑은 필드="열 제목"으로 적습니다. 예: /import rules title="주제"',
+        )
+        raise BadInput("bad_command", detail)
+    return resource or None, mapping
+
+
+async def _read_all(
+    context: RunContext, files: Sequence[File], resource: str | None, mapping: Mapping[str, str | None]
+) -> FileImport:
     """Reads several files as one import. A file that does not fit gets a warning, unless none fits."""
     whole = FileImport(files[0])
     unfit: list[BadInput] = []
     for file in files:
         try:
-            found = await read_sheets(context, file, resource)
+            found = await read_sheets(context, file, resource, mapping, only=False)
         except BadInput as problem:
             unfit.append(problem)
             left = Phrase(f"{file.name} is not imported.", f"{file.name} 파일은 가져오지 않았습니다.")

@@ -1,12 +1,13 @@
 """Decides which column of a sheet gives which field, and which resource a sheet is for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from ...core.errors import BadInput
 from ...core.phrases import Phrase
 from ...files.parsed import Sheet, column_letter
 from ...files.sheets.cells import header_key
+from ...records.cells import ID_COLUMN, is_marked_id
 from ...records.shape import Shape
 
 _HEADERS_NAMED = 40
@@ -21,27 +22,40 @@ class Match:
     columns: dict[str, int]
     rank: int
     """How far down their lists of aliases the matched headers stand."""
+    id_column: int | None = None
+    """The column that says which record a row is."""
+    id_is_mapped: bool = False
+    """Whether a person named that column. Otherwise it is an export's, and counts only where it came from."""
 
     @property
     def missing(self) -> list[str]:
         """The fields without which no record can be created."""
-        return [name for name in needed(self.shape) if name not in self.columns]
+        return [name for name in needed(self.shape) if not self._gives(name)]
 
     @property
     def can_find_records(self) -> bool:
         key = self.shape.resource.key
-        return bool(self.columns) and (self.shape.resource.single or key[0] in self.columns)
+        known = self.shape.resource.single or self.id_column is not None or self._gives(key[0])
+        return bool(self.columns) and known
+
+    def _gives(self, path: str) -> bool:
+        return any(f"{path}.".startswith(f"{each}.") or each.startswith(f"{path}.") for each in self.columns)
 
 
 def needed(shape: Shape) -> list[str]:
     return list(dict.fromkeys([*shape.resource.key[:1], *shape.required]))
 
 
-def match(shape: Shape, sheet: Sheet, mapping: Mapping[str, str | None] | None = None) -> Match:
-    """Pairs fields with columns by header. With a `mapping`, only key and required fields are added to it."""
+def match(
+    shape: Shape, sheet: Sheet, mapping: Mapping[str, str | None] | None = None, *, only: bool = True
+) -> Match:
+    """Pairs fields with columns by header. If `only`, just key and required fields join a `mapping`."""
+    mapping = dict(mapping or {})
+    id_header = mapping.pop(ID_COLUMN, None) or mapping.pop(id_field(shape), None)
+    id_column = _named_column(sheet, id_header) if id_header else _exported_ids(sheet)
     columns: dict[str, int] = {}
-    for name, header in (mapping or {}).items():
-        if name not in shape.fields and shape.described:
+    for name, header in mapping.items():
+        if not shape.can_write(name) and shape.described:
             known = ", ".join(shape.fields)
             detail = Phrase(
                 f"{shape.name} has no field {name[:80]!r}. "
@@ -52,26 +66,59 @@ def match(shape: Shape, sheet: Sheet, mapping: Mapping[str, str | None] | None =
             raise BadInput("bad_mapping", detail)
         if header:
             columns[name] = _named_column(sheet, header)
-    keys = [header_key(header) for header in sheet.columns]
-    essential = {*shape.resource.key, *shape.required}
+    keys = {at: header_key(header) for at, header in enumerate(sheet.columns) if at != id_column}
+    essential = {*shape.key, *shape.required} if mapping and only else None
+    dotted = [header.strip() for header in sheet.columns if "." in header]
     options = sorted(
         (rank, order, name, at)
-        for order, name in enumerate(dict.fromkeys([*shape.resource.columns, *shape.fields]))
-        if name in shape.fields and (not mapping or (name in essential and name not in mapping))
+        for order, name in enumerate(dict.fromkeys([*shape.resource.columns, *shape.paths, *dotted]))
+        if shape.can_write(name) and name not in mapping and (essential is None or name in essential)
         for rank, alias in enumerate(map(header_key, [name, *shape.resource.columns.get(name, ())]))
-        for at, key in enumerate(keys)
+        for at, key in keys.items()
         if key == alias
     )
     total = 0
     for rank, _, name, at in options:
         if name not in columns and at not in columns.values():
             columns[name], total = at, total + rank
-    return Match(shape, sheet, dict(sorted(columns.items(), key=lambda pair: pair[1])), total)
+    ordered = dict(sorted(columns.items(), key=lambda pair: pair[1]))
+    return Match(shape, sheet, ordered, total, None if shape.resource.single else id_column, bool(id_header))
 
 
-def best(shapes: Sequence[Shape], sheet: Sheet) -> Match | None:
+def id_field(shape: Shape) -> str:
+    """Returns the name under which a mapping gives the column of IDs."""
+    return ID_COLUMN if shape.resource.id in shape.fields else shape.resource.id
+
+
+def unused_ids(found: Match) -> str | None:
+    """Returns the header of a column that may hold the records' IDs, but is not taken to."""
+    shape = found.shape
+    if (
+        found.id_column is not None
+        or shape.resource.single
+        or shape.id_has_parents
+        or "update" not in shape.allowed
+    ):
+        return None
+    free = (header for at, header in enumerate(found.sheet.columns) if at not in found.columns.values())
+    return next(
+        (header for header in free if header_key(header) in ("id", header_key(shape.resource.id))), None
+    )
+
+
+def _exported_ids(sheet: Sheet) -> int | None:
+    """Finds an export's column of IDs. A column `_id` from another program is not one."""
+    at = sheet.columns.index(ID_COLUMN) if ID_COLUMN in sheet.columns else None
+    texts = [] if at is None else [text for row in sheet.rows if (text := row.cells[at].text.strip())]
+    return at if not texts or any(map(is_marked_id, texts)) else None
+
+
+def best(shapes: Sequence[Shape], sheet: Sheet, mapping: Mapping[str, str | None] | None) -> Match | None:
     """Picks the resource with most matching headers. The sheet's name, then earlier aliases, break a tie."""
-    matches = [each for each in (match(shape, sheet) for shape in shapes) if each.can_find_records]
+    named = (mapping or {}).keys()
+    fit = [s for s in shapes if all(s.can_write(n) or n in (ID_COLUMN, id_field(s)) for n in named)]
+    tried = (match(shape, sheet, mapping, only=False) for shape in fit or shapes)
+    matches = [each for each in tried if each.can_find_records]
     return min(
         matches,
         key=lambda m: (
@@ -84,10 +131,12 @@ def best(shapes: Sequence[Shape], sheet: Sheet) -> Match | None:
     )
 
 
-def require_unambiguous(found: Match) -> None:
-    keys = [header_key(header) for header in found.sheet.columns]
-    for at in found.columns.values():
-        if keys.count(keys[at]) > 1:
+def require_unambiguous(found: Match, mapped: Collection[str] = ()) -> None:
+    keys = [
+        None if at == found.id_column else header_key(text) for at, text in enumerate(found.sheet.columns)
+    ]
+    for name, at in found.columns.items():
+        if name not in mapped and keys.count(keys[at]) > 1:
             _named_column(found.sheet, found.sheet.columns[at])
 
 
@@ -111,6 +160,8 @@ def letter(sheet: Sheet, at: int) -> str:
 
 def _named_column(sheet: Sheet, header: str) -> int:
     found = [at for at, text in enumerate(sheet.columns) if header_key(text) == header_key(header)]
+    if len(found) > 1 and ID_COLUMN in (sheet.columns[at] for at in found):
+        found = [at for at in found if (sheet.columns[at] == ID_COLUMN) == (header == ID_COLUMN)]
     found = found or [at for at in range(len(sheet.columns)) if letter(sheet, at) == header]
     if not found:
         detail = Phrase(

@@ -11,6 +11,7 @@ from ...core.text import compact_json
 from ...files.parsed import Row, Sheet
 from ...files.store import File
 from ...packs.scenes import Scene
+from ...records.fields import Field
 from ...records.shape import Shape
 from ..concurrency import map_concurrently
 from ..context import RunContext
@@ -47,7 +48,7 @@ async def interpret(
     instructions = _INSTRUCTIONS.format(
         resource=shape.name,
         key=" and ".join(shape.resource.key) or "values",
-        fields=compact_json(shape.fields),
+        fields=compact_json({name: _as_written(shape.field(name)) for name in shape.fields}),
     )
     scene = Scene(
         name="interpret_rows",
@@ -105,6 +106,7 @@ async def _read_batch(
             {name: value for name, value in record["values"].items() if value not in (None, "")},
             source=[Source(sheet.name, int(number)) for number in sorted(set(record["rows"]))],
             confidence=record["confidence"],
+            named=True,
         )
         for record in answer["records"]
     ]
@@ -157,6 +159,14 @@ def _batches(rows: Sequence[Row]) -> Iterator[list[Row]]:
 
 def _length(rows: Sequence[Row]) -> int:
     return sum(len(cell.text) for row in rows for cell in row.cells)
+
+
+def _as_written(field: Field) -> dict[str, Any]:
+    """Returns a field's schema for the model, which writes a reference as a name, like the sheet."""
+    if not field.rule.ref or field.rule.missing == "warn":
+        return field.schema
+    name = {"type": "string", "description": f"The name of one of the {field.rule.ref}"}
+    return {"type": "array", "items": name} if field.is_list else name
 
 
 def _answer_schema(shape: Shape) -> dict[str, Any]:

@@ -8,12 +8,14 @@ from ...changes.model import DesiredRecord, Flaw, Source
 from ...changes.report import OWN_COLUMNS, skip_reasons
 from ...core.errors import BadInput
 from ...core.phrases import Phrase, joined, localize
-from ...files.parsed import Sheet
-from ...files.sheets.cells import column_converter, header_key
+from ...files.parsed import Cell, Sheet
+from ...files.sheets.cells import header_key
 from ...files.store import File
 from ...packs.pack import Pack
+from ...records.cells import BLANK, cell_reader, is_marked_id, origin_mark
 from ...records.shape import Shape
 from ...records.snapshot import Reader
+from ...records.values import as_text
 from ..resources import find_importable, why_not_importable
 from . import mapping
 from .mapping import Match
@@ -66,6 +68,7 @@ class FileImport:
         sheets: Sequence[Sheet],
         resource: str | None,
         columns: Mapping[str, str | None] | None,
+        only: bool = True,
     ) -> None:
         """Adds the records of the sheets that fit a resource, and a warning for each other sheet."""
         every = (Shape(pack, name) for name in pack.config.resources)
@@ -81,22 +84,27 @@ class FileImport:
         unfit = []
         for sheet in sheets:
             try:
-                found = mapping.match(shapes[0], sheet, columns) if resource else mapping.best(shapes, sheet)
+                found = (
+                    mapping.match(shapes[0], sheet, columns, only=only)
+                    if resource
+                    else mapping.best(shapes, sheet, columns)
+                )
                 if found is None or not found.can_find_records:
                     raise _no_fit(sheet, shapes)
-                if not columns:
-                    mapping.require_unambiguous(found)
-                records = await asyncio.to_thread(_records, found, self.file.id)
-                if found.missing:
-                    # Too few columns to create a record may be enough to update one.
-                    snapshot = await reader.snapshot(found.shape.name)
-                    if len(found.columns) < 2 or not any(snapshot.matching(each.values) for each in records):
-                        raise _no_fit(sheet, shapes)
+                if not (columns and only):
+                    mapping.require_unambiguous(found, columns or ())
+                records = await asyncio.to_thread(
+                    _records, found, self.file.id, origin_mark(reader.caller, found.shape.name)
+                )
+                if found.missing and not await _may_update(reader, found, records):
+                    raise _no_fit(sheet, shapes)
             except BadInput as problem:
                 unfit.append((sheet, problem))
                 continue
             self.records += records
-            unused = [header for at, header in enumerate(sheet.columns) if at not in found.columns.values()]
+            self.warnings += _notes_on_ids(found, records)
+            used = {*found.columns.values(), found.id_column}
+            unused = [header for at, header in enumerate(sheet.columns) if at not in used]
             self.note_left_out(sheet, [header for header in unused if header not in OWN_COLUMNS])
         if not self.records:
             raise BadInput(unfit[0][1].code, joined((problem.detail for _, problem in unfit[:3]), "\n\n"))
@@ -130,11 +138,59 @@ def _no_fit(sheet: Sheet, shapes: Sequence[Shape]) -> BadInput:
     return BadInput("bad_mapping", detail)
 
 
-def _records(found: Match, file_id: str) -> list[DesiredRecord]:
+async def _may_update(reader: Reader, found: Match, records: Sequence[DesiredRecord]) -> bool:
+    """Whether columns that are too few to create a record are enough to update one."""
+    shape = found.shape
+    if any(each.record_id for each in records):
+        return True
+    if len(found.columns) < 2:
+        return False
+    if shape.resource.find or shape.key_is_translated:
+        # Only the planner can tell, and it quarantines each row that would have to be created.
+        return True
+    snapshot = await reader.snapshot(shape.name)
+    return any(snapshot.matching(each.values) for each in records)
+
+
+def _notes_on_ids(found: Match, records: Sequence[DesiredRecord]) -> list[Phrase]:
+    """Offers to use a column of IDs, or says that an export's IDs do not count here."""
+    name, sheet, at = found.shape.name, found.sheet, found.id_column
+    if header := mapping.unused_ids(found):
+        command = f'/import {name} {mapping.id_field(found.shape)}="{header}"'
+        offer = Phrase(
+            f"Rows are matched by key, so a changed key makes a new record. If the column {header} holds "
+            f"the records' IDs, match by ID instead: {command}",
+            f"행을 키로 찾으므로 키를 바꾼 행은 새 레코드가 됩니다. {header} 열이 레코드의 ID라면 "
+            f"다음 명령으로 ID를 기준으로 가져오세요: {command}",
+        )
+        return [offer]
+    rows = zip(sheet.rows, records, strict=True)
+    if at is None or not (
+        count := sum(bool(row.cells[at].text) and not each.record_id for row, each in rows)
+    ):
+        return []
+    elsewhere = Phrase(
+        f"Rows whose _id is not from this channel and environment are matched by key: {count:,}.",
+        f"_id가 이 채널과 환경의 것이 아닌 {count:,}개 행은 키로 찾습니다.",
+    )
+    return [joined([sheet.name, elsewhere], ": ")]
+
+
+def _record_id(found: Match, cell: Cell, mark: str) -> str | None:
+    text = cell.text.strip()
+    if text.endswith(mark):
+        return text.removesuffix(mark)
+    if not found.id_is_mapped or is_marked_id(text):
+        return None
+    is_number = isinstance(cell.value, int | float) and not text.startswith("0")
+    return (as_text(cell.value) if is_number else text) or None
+
+
+def _records(found: Match, file_id: str, mark: str) -> list[DesiredRecord]:
     sheet, shape = found.sheet, found.shape
     visible = [row for row in sheet.rows if not row.hidden]
     converters = [
-        (name, at, column_converter([row.cells[at] for row in visible], shape.fields.get(name, {})))
+        (name, at, cell_reader(shape.field(name), [row.cells[at] for row in visible]))
         for name, at in found.columns.items()
     ]
     places = {name: (sheet.columns[at], mapping.letter(sheet, at)) for name, at in found.columns.items()}
@@ -143,7 +199,7 @@ def _records(found: Match, file_id: str) -> list[DesiredRecord]:
         values, texts, flaws = {}, {}, []
         for name, at, convert in converters:
             try:
-                if (value := convert(row.cells[at])) is None:
+                if (value := convert(row.cells[at])) is BLANK:
                     texts[name] = ""
                 else:
                     values[name] = value
@@ -151,6 +207,9 @@ def _records(found: Match, file_id: str) -> list[DesiredRecord]:
                 texts[name] = row.cells[at].text
                 flaws.append(Flaw(error.detail, name))
         wanted = DesiredRecord(shape.name, values, source=(Source(sheet.name, row.number),), file_id=file_id)
+        wanted.named = True
+        if found.id_column is not None:
+            wanted.record_id = _record_id(found, row.cells[found.id_column], mark)
         wanted.flaws, wanted.texts, wanted.columns = flaws or (), texts or None, places
         wanted.left_out = left_out(row) or (HIDDEN_ROW if row.hidden else None)
         records.append(wanted)

@@ -96,7 +96,7 @@ class ApiTables:
         reader.caller.principal.require_channel(channel)
         await _fill_in_summaries(reader, shape, is_needed)
         snapshot = await reader.snapshot(shape.name)
-        shown, cut_off = await asyncio.to_thread(hide_fields, snapshot.records, ()), snapshot._cut_off
+        shown, cut_off = await asyncio.to_thread(hide_fields, snapshot.records, ()), snapshot.cut_off
         if cut_off and self._writing:
             detail = Phrase(
                 f"Nothing is proposed, because some {shape.name} could not be read.",

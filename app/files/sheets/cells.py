@@ -54,6 +54,8 @@ class _Column:
         types = self._types or ["string"]
         if self._format in ("date", "date-time") and "string" in types:
             return self._date(cell)
+        if self._format == "decimal" and types == ["string"]:
+            return self._decimal(cell)
         if "string" in types:
             return self._text_or_value(cell)
         failures = []
@@ -134,6 +136,18 @@ class _Column:
                 Phrase(f"{quote(text)} is too large a number", f"{quote(text)} 값은 너무 큰 수입니다"),
             )
         return float(exact)
+
+    def _decimal(self, cell: Cell) -> str:
+        """Spells a number that travels as a string. The cell may hold more digits than it shows."""
+        value = cell.value
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            _refuse_shortened(cell)
+            return f"{read_number(cell.text.strip(), self._marks):f}"
+        exact = Decimal(f"{value:.15g}" if isinstance(value, float) else value)
+        with suppress(BadInput):
+            if (shown := read_number(cell.text.strip(), {"."})) == exact:
+                exact = shown
+        return f"{exact:f}"
 
     def _date(self, cell: Cell) -> str:
         value = cell.value if isinstance(cell.value, date) else read_date(cell.text, self._orders)

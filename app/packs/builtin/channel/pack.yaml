@@ -61,6 +61,8 @@ resources:
     delete: DELETE /channels/{channel_id}/rules/{id}
     key: [title, condition]
     search: [title, condition, instruction, handoff]
+    # A team is written by its ID or its name. The API takes a team that does not exist, so that only warns.
+    fields: {team: {ref: teams, by: id, missing: warn}}
     columns:
       title: [문의 유형, Inquiry type, Enquiry type, 규칙, 규칙명, 규칙 이름, Rule, Rule name, 상담 유형, 주제, Topic,
         제목, Question, 질문, Q, Questions, 문의, 문의 내용]

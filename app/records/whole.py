@@ -1,0 +1,56 @@
+"""Reads all of a resource as a person sees it, for an export, a comparison or a query."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+
+from ..core.calls import Record
+from ..core.errors import UpstreamError
+from ..core.phrases import Phrase
+from ..guardrails.redaction import hide_fields
+from .names import Names
+from .shape import Shape
+from .snapshot import Reader, Snapshot
+
+
+@dataclass(frozen=True, slots=True)
+class ShownRecords:
+    """A resource's records by ID. A record that the API lists without an ID is under `#` and its place."""
+
+    shape: Shape
+    stored: dict[str, Record]
+    """As the engine holds them, with IDs for references."""
+    shown: dict[str, Record]
+    """With names and labels, and without the hidden fields."""
+    cut_off: Phrase | None
+    """Why these are not all the records."""
+
+
+async def read_shown(reader: Reader, name: str) -> ShownRecords:
+    """Reads every record whole, and the records that they refer to."""
+    snapshot = await reader.snapshot(name)
+    shape = snapshot.shape
+    if await _are_summaries(reader, snapshot):
+        await reader.fill_in(name, [i for i, record in snapshot.records.items() if shape.id_of(record)])
+    stored = dict(snapshot.records)
+    await reader.read_referenced(shape, list(stored.values()))
+
+    def show() -> dict[str, Record]:
+        names, hidden = Names(reader), reader.gateway.pack.config.hide
+        return {i: hide_fields(names.shown(shape, record), hidden) for i, record in stored.items()}
+
+    return ShownRecords(shape, stored, await asyncio.to_thread(show), snapshot.cut_off)
+
+
+async def _are_summaries(reader: Reader, snapshot: Snapshot) -> bool:
+    """Tells whether the list leaves fields out, as many APIs do, by reading its first record whole."""
+    shape, first = snapshot.shape, next(iter(snapshot.records.values()), {})
+    if not (shape.resource.get and (record_id := shape.id_of(first))):
+        return False
+    required = [name for name in shape.required if not shape.fields.get(name, {}).get("writeOnly")]
+    if any(name not in record for record in snapshot.records.values() for name in required):
+        return True
+    with suppress(UpstreamError):
+        whole = await reader.current(shape.name, record_id) or {}
+        return any(name not in first for name in whole if name in shape.fields or not shape.described)
+    return False
