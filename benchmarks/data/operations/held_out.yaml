@@ -1,0 +1,38 @@
+# Plain requests, each with the operations that answer it. Model-written and model-labelled.
+# Do not tune the ranking on these.
+github:
+  close an issue: ["PATCH /repos/{}/{}/issues/{}"]
+  rename a label: ["PATCH /repos/{}/{}/labels/{}"]
+  ask someone to review a pull request: ["POST /repos/{}/{}/pulls/{}/requested_reviewers"]
+  delete a repository: ["DELETE /repos/{}/{}"]
+  assign an issue to someone: ["POST /repos/{}/{}/issues/{}/assignees"]
+  set up a webhook on a repository: ["POST /repos/{}/{}/hooks"]
+  마일스톤을 만들어 줘: ["POST /repos/{}/{}/milestones"]
+  조직에 팀을 추가해 줘: ["POST /orgs/{}/teams"]
+chatwoot:
+  add a new agent: ["POST /api/v1/accounts/{}/agents"]
+  send a message in a conversation: ["POST /api/v1/accounts/{}/conversations/{}/messages"]
+  who is in this team: ["GET /api/v1/accounts/{}/teams/{}/team_members"]
+  show all inboxes: ["GET /api/v1/accounts/{}/inboxes"]
+  see the audit log: ["GET /api/v1/accounts/{}/audit_logs"]
+  get rid of a webhook: ["DELETE /api/v1/accounts/{}/webhooks/{}"]
+  define a custom attribute: ["POST /api/v1/accounts/{}/custom_attribute_definitions"]
+  연락처를 새로 등록해 주세요: ["POST /api/v1/accounts/{}/contacts"]
+intercom:
+  reply to a conversation: ["POST /conversations/{}/reply"]
+  block a contact: ["POST /contacts/{}/block"]
+  open a ticket: ["POST /tickets"]
+  set an admin to away: ["PUT /admins/{}/away"]
+  attach a contact to a company: ["POST /contacts/{}/companies"]
+  show the saved macros: ["GET /macros"]
+  close a ticket: ["PUT /tickets/{}"]
+  회사 정보를 수정: ["PUT /companies/{}", "POST /companies"]
+twilio:
+  hang up a call: ["POST /2010-04-01/Accounts/{}/Calls/{}.json"]
+  release a phone number: ["DELETE /2010-04-01/Accounts/{}/IncomingPhoneNumbers/{}.json"]
+  delete a recording: ["DELETE /2010-04-01/Accounts/{}/Recordings/{}.json"]
+  who is waiting in the queue: ["GET /2010-04-01/Accounts/{}/Queues/{}/Members.json"]
+  show the call history: ["GET /2010-04-01/Accounts/{}/Calls.json"]
+  rename a queue: ["POST /2010-04-01/Accounts/{}/Queues/{}.json"]
+  주소를 등록해 줘: ["POST /2010-04-01/Accounts/{}/Addresses.json"]
+  오늘 사용량 조회: ["GET /2010-04-01/Accounts/{}/Usage/Records/Today.json"]
