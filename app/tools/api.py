@@ -1,5 +1,6 @@
 """The tools that reach the company's API, and those that explain it."""
 
+import asyncio
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -38,7 +39,7 @@ async def call_api(context: RunContext, arguments: CallApi) -> str:
 @tool
 async def find_operations(context: RunContext, arguments: Query) -> str:
     """Search the allowed API operations. Gives each one's method, path and fields."""
-    return operations.find_operations(context.services.pack, arguments.query)
+    return await asyncio.to_thread(operations.find_operations, context.services.pack, arguments.query)
 
 
 @tool

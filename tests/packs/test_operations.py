@@ -85,3 +85,22 @@ def test_the_answer_is_bounded_and_says_what_it_left_out(tmp_path):
         assert len(find_operations(pack, query).encode()) <= MAX_BYTES
     assert "body: {꼭, 필드0?" in find_operations(pack, "k7")
     assert find_operations(pack, "rules").endswith("more match. Narrow the query to see them.")
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("주문을 취소해 줘", "POST /orders/{id}/cancel"),
+        ("show our clients", "GET /customers"),
+        ("refund an order", "POST /orders/{id}/refunds"),
+        ("which refunds does an order have", "GET /orders/{id}/refunds"),
+        ("쿠폰", "GET /c"),
+        ('orders AND (subject:"* ^', "GET /orders"),
+    ],
+)
+def test_plain_words_find_a_spec_that_uses_other_words(tmp_path, query, first):
+    reads = ["GET /orders/{id}/refunds", "GET /orders", "GET /customers", "GET /c"]
+    writes = ["POST /orders", "POST /orders/{id}/cancel", "POST /orders/{id}/refunds"]
+    spec = openapi({"/c": {"get": {"summary": "쿠폰을 조회합니다"}}})
+    pack = load(tmp_path, f"channel: {{id: shop}}\nallow: {{read: {reads}, write: {writes}}}", spec)
+    assert find_operations(pack, query).startswith(f"{first} (")

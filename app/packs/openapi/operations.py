@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from ..pack import Allowed, Pack
 from .compact import clip, compact, sentence
-from .matching import OperationIndex, literals
-from .shapes import list_in
+from .index import OperationIndex
+from .shapes import list_in, literals
 from .spec import JSON
 
 MAX_BYTES = 4000

@@ -21,6 +21,11 @@ def snake(text: str) -> str:
     return re.sub(r"\W+|(?<=[a-z])(?=[A-Z])", "_", text).lower().strip("_")
 
 
+def literals(route: Route) -> list[str]:
+    """Returns the segments of a path that are not parameters."""
+    return [segment for segment in route.template.split("/") if segment and "{" not in segment]
+
+
 def item_of(schemas: Schemas, schema: Schema) -> Schema | None:
     """What an array holds, unless that is plain values."""
     for option in schema.get("anyOf") or [schema]:

@@ -5,9 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from ..openapi.matching import literals
 from ..openapi.schemas import Schema
-from ..openapi.shapes import list_in, snake, step
+from ..openapi.shapes import list_in, literals, snake, step
 from ..openapi.spec import ApiSpec, Operation
 from ..routes import Route
 from .access import guess_paging, plain
