@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..core.phrases import Phrase
 
-ROW, PAGE = Phrase("row", "행"), Phrase("page", "쪽")
+ROW, PAGE, SLIDE = Phrase("row", "행"), Phrase("page", "쪽"), Phrase("slide", "번")
 
 
 def spans(noun: Phrase, numbers: Sequence[int]) -> Phrase:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from ..core.phrases import Phrase
 
-Kind = Literal["sheet", "text", "pdf", "docx"]
+Kind = Literal["sheet", "text", "pdf", "docx", "pptx", "hwp", "image"]
 # A `str` value marks text to be taken letter for letter, as `write_workbook` stores it.
 Value = bool | int | float | datetime | date | time | timedelta | str
 
@@ -27,6 +27,8 @@ class Cell:
     """The typed value, or None for untyped text."""
     error: str | None = None
     """Why the cell cannot be used."""
+    link: str | None = None
+    """The address that the cell links to. `text` ends with it in brackets, unless it is the address."""
 
 
 EMPTY = Cell("")
@@ -38,6 +40,8 @@ class Row:
     cells: Sequence[Cell]
     """In `Sheet.rows`, exactly one for each of the sheet's columns."""
     hidden: bool = False
+    """Hidden, filtered out or struck through."""
+    struck: bool = False
 
 
 @dataclass(slots=True)
@@ -54,6 +58,10 @@ class Sheet:
     """How many empty columns stand to the left of the table."""
     asides: list[Row] = field(default_factory=list)
     """Titles, footnotes and repeated headers: not data, but still there to be read and searched."""
+    named: bool = False
+    """The columns have names although no row holds them, as with the keys of JSON."""
+    lines: dict[int, int] = field(default_factory=dict)
+    """In a document: for each row's number, the index in `Parsed.lines` at which the row stands."""
 
     def cell_name(self, column_index: int, row_number: int) -> str:
         """Gives a cell's address, such as `B7`, also when the table starts to the right of column A."""
@@ -65,7 +73,10 @@ class Sheet:
         if self.header_row is not None:
             others.append((Row(self.header_row, ()), " (header)"))
         others.sort(key=lambda pair: pair[0].number)
-        data = ((row, " (hidden)" if row.hidden else "") for row in self.rows)
+        data = (
+            (row, " (struck through)" if row.struck else " (hidden)" if row.hidden else "")
+            for row in self.rows
+        )
         return heapq.merge(others, data, key=lambda pair: pair[0].number)
 
     def summary(self) -> dict[str, Any]:
@@ -83,11 +94,14 @@ class Sheet:
 class Parsed:
     kind: Kind
     sheets: list[Sheet] = field(default_factory=list)
+    """Of a document: its sections, then its tables. They repeat what `lines` says."""
     lines: list[str] = field(default_factory=list)
     """The text of every kind but "sheet"."""
     page_starts: list[int] = field(default_factory=list)
-    """For a PDF, the index in `lines` at which each page starts."""
+    """For a PDF, a presentation or an image, the index in `lines` at which each page starts."""
     notes: list[Phrase] = field(default_factory=list)
+    encoding: str | None = None
+    """What a text file was decoded from."""
     weight: int = 0
     """Roughly how many bytes this takes in memory."""
 

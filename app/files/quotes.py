@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
-from .parsed import Parsed
+from .parsed import Parsed, Sheet
 
 # How text is broken into lines and cells depends on who shows it.
 _LAYOUT = re.compile(r"\\n|[\s|\\]+")
@@ -27,6 +27,13 @@ class Place:
         if self.row:
             return f"{self.sheet} row {self.row}"
         return f"page {self.page}" if self.page else f"line {self.line}"
+
+
+def place_of(parsed: Parsed, sheet: Sheet, row_number: int) -> Place:
+    """Gives where a row stands: in its sheet, or, for a document's section or table, in the document."""
+    if (index := sheet.lines.get(row_number)) is None:
+        return Place(sheet=sheet.name, row=row_number)
+    return Place(line=index + 1, page=parsed.page_of(index))
 
 
 def locate(parsed: Parsed, quotes: list[str]) -> list[Place | None]:
@@ -52,7 +59,7 @@ def around(parsed: Parsed, place: Place, reach: int) -> list[tuple[Place, str]]:
 def _units(parsed: Parsed) -> Iterator[tuple[Place, str]]:
     for index, line in enumerate(parsed.lines):
         yield Place(line=index + 1, page=parsed.page_of(index)), line
-    for sheet in parsed.sheets:
+    for sheet in parsed.sheets if parsed.kind == "sheet" else ():
         for row, _ in sheet.every_row():
             texts = [cell.text for cell in row.cells] or sheet.columns
             yield Place(sheet=sheet.name, row=row.number), " | ".join(texts)

@@ -5,88 +5,94 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from sys import getsizeof
 
-import charset_normalizer
-
-from ..core.errors import BadInput, Problem, TooLarge
+from ..core.errors import BadInput, TooLarge
 from ..core.phrases import Phrase
-from .formats import limits
-from .formats.delimited import is_tab_separated, read_delimited
-from .formats.documents import read_docx, read_pdf
+from .formats import compound, limits
+from .formats.decoding import DEFAULT_ENCODINGS as DEFAULT_ENCODINGS
+from .formats.decoding import codec_name, decode, decode_as
+from .formats.documents.blocks import Document
+from .formats.documents.docx import read_docx
+from .formats.documents.hwp import read_hwp
+from .formats.documents.hwpx import read_hwpx
+from .formats.documents.pdf import read_pdf
+from .formats.documents.pdf_file import is_pdf
+from .formats.documents.pptx import read_pptx
 from .formats.grid import Grid
-from .formats.ods import read_ods
 from .formats.package import Package
 from .formats.shown import tidy
-from .formats.xls import read_xls
-from .formats.xlsx import read_xlsx
+from .formats.workbooks.delimited import is_tab_separated, read_delimited
+from .formats.workbooks.json_records import read_json
+from .formats.workbooks.ods import read_ods
+from .formats.workbooks.spreadsheet_xml import NAMESPACE, read_spreadsheet_xml
+from .formats.workbooks.web_page import pages_of_archive, read_web_page
+from .formats.workbooks.xls import read_xls
+from .formats.workbooks.xlsx import read_xlsx
 from .parsed import EMPTY, Parsed
-from .sheets.table import make_sheet
+from .pictures import is_image, picture
+from .sheets.document import read_document
+from .sheets.table import make_sheets
 
-DEFAULT_ENCODINGS = ("utf_8", "utf_16", "utf_16_le", "cp949", "cp1252")
-
-_OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
-_IMAGE = re.compile(
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|RIFF....WEBP|\x00...ftyp(hei|avif)", re.S
-)
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".xls": "\t"}
-_NEVER_TEXT = (".xlsx", ".xlsm", ".ods", ".docx", ".pdf")
+_NEVER_TEXT = (".xlsx", ".xlsm", ".ods", ".docx", ".pdf", ".pptx", ".hwp", ".hwpx")
 
 
-def parse(name: str, data: bytes, encodings: Sequence[str] = DEFAULT_ENCODINGS) -> Parsed:
-    """Reads a file of any supported format. Raises BadInput or TooLarge, and nothing else."""
+def parse(
+    name: str,
+    data: bytes,
+    encodings: Sequence[str] = DEFAULT_ENCODINGS,
+    *,
+    encoding: str | None = None,
+    as_text: bool = False,
+) -> Parsed:
+    """Reads a file of any supported format. Raises BadInput or TooLarge, and nothing else.
+
+    A text file is in `encoding`, or else in the likeliest of `encodings`. With `as_text`, JSON and XML stay
+    lines of text even if they hold a table.
+    """
     if len(data) > limits.MAX_BYTES:
         most = limits.MAX_BYTES // limits.MB
-        raise TooLarge(
-            "file_too_large", Phrase(f"The file is larger than {most} MB.", f"파일이 {most}MB보다 큽니다.")
-        )
+        detail = Phrase(f"The file is larger than {most} MB.", f"파일이 {most}MB보다 큽니다.")
+        raise TooLarge("file_too_large", detail)
     if not data:
-        raise _empty()
-    try:
-        parsed = _read(PurePosixPath(name), data, encodings)
-    except Problem:
-        raise
-    except Exception as error:
-        # zipfile, expat, xlrd and pypdf between them raise nearly every built-in exception on damaged input.
-        raise limits.corrupt(Phrase("its contents cannot be read", "내용을 읽을 수 없습니다")) from error
-    parsed.weight += 1000 + sum(map(getsizeof, parsed.lines)) + 8 * len(parsed.lines)
+        raise limits.empty()
+    path, encoding = PurePosixPath(name), None if encoding is None else codec_name(encoding)
+    with limits.refusing_damage():
+        parsed = _read_binary(path, data) or _read_text(path, data, encodings, encoding, as_text)
+    _weigh(parsed)
     return parsed
 
 
-def _read(name: PurePosixPath, data: bytes, encodings: Sequence[str]) -> Parsed:
-    suffix = name.suffix.lower()
+def _read_binary(name: PurePosixPath, data: bytes) -> Parsed | None:
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _read_package(Package(data))
-    if data.startswith(_OLE):
+    if data.startswith(compound.SIGNATURE):
         return _read_compound(data)
-    if data.startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in data[:1024]):
-        return read_pdf(data)
-    if _IMAGE.match(data):
-        raise limits.unsupported(Phrase("an image, and images are not read", "이미지 파일은 읽지 않습니다"))
-    if suffix in _NEVER_TEXT:
+    if is_pdf(name.name, data):
+        return read_document(read_pdf(data))
+    if is_image(data):
+        # Drawing it proves that it can be shown.
+        return Parsed("image", page_starts=[0] * picture(name.name, data, side=16).pages)
+    if data[4:11] in (b"ftyphei", b"ftypmif"):
+        raise limits.unsupported(
+            Phrase("a HEIC photo; save it as JPEG", "HEIC 사진은 JPEG로 저장해야 읽을 수 있습니다")
+        )
+    if data.startswith(b"HWP Document File V") or (
+        name.suffix.lower() == ".hwp" and b"<HWPML" in data[:1024]
+    ):
+        raise limits.unsupported(
+            Phrase(
+                "in an old HWP format; save it as hwp or hwpx again",
+                "오래된 한글 형식입니다. hwp나 hwpx로 다시 저장해 주세요",
+            )
+        )
+    if (suffix := name.suffix.lower()) in _NEVER_TEXT:
         raise limits.corrupt(
             Phrase(
                 f"it is named {suffix}, but is not in that format (or is locked by DRM software)",
                 f"확장자는 {suffix}이지만 그 형식이 아니거나, 문서 보안(DRM) 프로그램으로 잠겨 있습니다",
             )
         )
-    text, encoding = _decode(data, encodings)
-    parsed = _read_text(name, text)
-    if encoding not in ("utf_8", "ascii"):
-        parsed.notes.append(Phrase(f"Read as {encoding}.", f"{encoding} 인코딩으로 읽었습니다."))
-    return parsed
-
-
-def _read_text(name: PurePosixPath, text: str) -> Parsed:
-    suffix = name.suffix.lower()
-    if suffix == ".xls" and text.lstrip().startswith("<"):
-        raise limits.unsupported(
-            Phrase(
-                "a web page or XML named .xls; open it in Excel and save it as xlsx",
-                "확장자만 .xls인 웹 페이지나 XML입니다. Excel에서 열어 xlsx로 저장해 주세요",
-            )
-        )
-    if suffix in _SEPARATORS or (suffix in (".txt", "") and is_tab_separated(text)):
-        return _workbook([read_delimited(tidy(name.stem) or "Sheet1", text, _SEPARATORS.get(suffix, "\t"))])
-    return Parsed("text", lines=text.removesuffix("\n").split("\n"))
+    return None
 
 
 def _read_package(package: Package) -> Parsed:
@@ -94,69 +100,123 @@ def _read_package(package: Package) -> Parsed:
     if main.endswith(".xml") and "workbook" in main.lower():
         return _workbook(read_xlsx(package, main))
     if main.startswith("word/"):
-        return read_docx(package, main)
-    if "mimetype" in package and b"opendocument.spreadsheet" in next(package.chunks("mimetype"), b""):
+        return _document(read_docx(package, main))
+    if main.startswith("ppt/"):
+        return _document(read_pptx(package, main))
+    kind = next(package.chunks("mimetype"), b"") if "mimetype" in package else b""
+    if b"opendocument.spreadsheet" in kind:
         return _workbook(read_ods(package))
+    if b"hwp+zip" in kind:
+        return _document(read_hwpx(package))
     raise limits.unsupported(
         Phrase(
-            "an archive, or a kind of document that is not read (such as pptx, xlsb or hwpx)",
-            "압축 파일이거나 읽을 수 없는 문서(pptx, xlsb, hwpx 등)입니다",
+            "an archive, or a kind of document that is not read (such as xlsb, odt or Numbers)",
+            "압축 파일이거나 읽을 수 없는 문서(xlsb, odt, Numbers 등)입니다",
         )
     )
 
 
 def _read_compound(data: bytes) -> Parsed:
-    """Reads an OLE file: xls, doc or hwp, or the wrapper of an xlsx or docx that has a password."""
-
     def has_stream(name: str) -> bool:
         return f"{name}\0".encode("utf-16-le") in data
 
+    # An HWP document can hold an Office one, and the other way round.
+    if has_stream("FileHeader") and "FileHeader" in (container := compound.Compound(data)):
+        return _document(read_hwp(container, len(data)))
     if has_stream("EncryptedPackage"):
         raise limits.password_protected()
-    if any(map(has_stream, ("WordDocument", "PowerPoint Document", "\x05HwpSummaryInformation"))):
+    if has_stream("WordDocument") or has_stream("PowerPoint Document"):
         raise limits.unsupported(
             Phrase(
-                "a doc, ppt or hwp document; save it as docx or PDF",
-                "doc, ppt, hwp 문서는 docx나 PDF로 저장해야 읽을 수 있습니다",
+                "a doc or ppt document; save it as docx, pptx or PDF",
+                "doc, ppt 문서는 docx, pptx 또는 PDF로 저장해야 읽을 수 있습니다",
             )
         )
     return _workbook(read_xls(data))
 
 
-def _decode(data: bytes, encodings: Sequence[str]) -> tuple[str, str]:
-    # Not preemptive: a `charset=` inside a cell of HTML says nothing about the file.
-    matches = charset_normalizer.from_bytes(data, cp_isolation=list(encodings), preemptive_behaviour=False)
-    # The library can rank UTF-8's `é` as CP949's `챕`, and a few words of anything as UTF-16 without a BOM.
-    best = min(matches, key=lambda match: {"utf_8": 0, "utf_16_le": 2}.get(match.encoding, 1), default=None)
-    if best is None or str(best).count("\0") * 20 > len(str(best)):
-        raise limits.unsupported(
-            Phrase(
-                f"not text in {', '.join(encodings)}; if it is text, save it as UTF-8",
-                f"{', '.join(encodings)} 인코딩의 텍스트가 아닙니다. 텍스트라면 UTF-8로 저장해 주세요",
-            )
+def _read_text(
+    name: PurePosixPath, data: bytes, encodings: Sequence[str], chosen: str | None, as_text: bool
+) -> Parsed:
+    if name.suffix.lower() == ".xls" and data[:13].lower() == b"mime-version:":
+        data = (
+            b"".join(re.sub(rb"(?i)</(body|html)>", b"", page) for page in pages_of_archive(data))
+            or b"<html>"
         )
-    text = tidy(str(best))
+    text, encoding = (decode_as(data, chosen), chosen) if chosen else decode(data, encodings)
+    text = tidy(text)
     limits.LINES.check(text.count("\n"))
     if not text or text.isspace():
-        raise _empty()
-    return text, best.encoding
+        raise limits.empty()
+    grids, notes = _tables_in(name, text, as_text)
+    parsed = (
+        _workbook(grids) if grids else Parsed("text", lines=text.removesuffix("\n").split("\n"), notes=notes)
+    )
+    parsed.encoding = encoding
+    if not encoding.startswith("utf"):
+        note = Phrase(
+            f"Read as {encoding}. If the text looks wrong, choose another encoding.",
+            f"{encoding} 인코딩으로 읽었습니다. 글자가 깨져 보이면 다른 인코딩을 골라 주세요.",
+        )
+        for notes in [sheet.notes for sheet in parsed.sheets] or [parsed.notes]:
+            notes.append(note)
+    return parsed
+
+
+def _tables_in(name: PurePosixPath, text: str, as_text: bool) -> tuple[list[Grid], list[Phrase]]:
+    suffix, stem = name.suffix.lower(), tidy(name.stem) or "Sheet1"
+    if suffix in (".json", ".jsonl", ".ndjson") and not as_text:
+        return read_json(stem, text, lines=suffix != ".json")
+    if suffix in (".xls", ".xml") and not as_text and _is_spreadsheet_xml(text[:5_000]):
+        return read_spreadsheet_xml(text), []
+    if suffix == ".xls" and text.lstrip().startswith("<"):
+        if grids := read_web_page(stem, text):
+            return grids, []
+        raise limits.unsupported(
+            Phrase(
+                "a web page or XML named .xls that holds no table; open it in Excel and save it as xlsx",
+                "확장자만 .xls이고 표가 없는 웹 페이지나 XML입니다. Excel에서 열어 xlsx로 저장해 주세요",
+            )
+        )
+    if suffix in _SEPARATORS or (suffix in (".txt", "") and is_tab_separated(text)):
+        return [read_delimited(stem, text, _SEPARATORS.get(suffix, "\t"))], []
+    return [], []
+
+
+def _is_spreadsheet_xml(head: str) -> bool:
+    return (
+        NAMESPACE in head
+        and re.search(r"<(\w+:)?Workbook\b", head) is not None
+        and "<html" not in head.lower()
+    )
 
 
 def _workbook(grids: list[Grid]) -> Parsed:
     if not any(grid.rows for grid in grids):
-        raise _empty()
-    parsed = Parsed("sheet", [make_sheet(grid) for grid in grids])
+        raise limits.empty()
+    parsed = Parsed("sheet", make_sheets(grids))
     limits.ROWS.check(sum(len(sheet.rows) for sheet in parsed.sheets))
+    return parsed
+
+
+def _document(document: Document) -> Parsed:
+    parsed = read_document(document)
+    if not parsed.lines:
+        detail = Phrase(
+            "The document has no text. Text inside pictures is not read.",
+            "문서에 텍스트가 없습니다. 그림 속 글자는 읽지 않습니다.",
+        )
+        raise BadInput("empty_file", detail)
+    return parsed
+
+
+def _weigh(parsed: Parsed) -> None:
+    parsed.weight = 1000 + sum(map(getsizeof, parsed.lines)) + 8 * len(parsed.lines)
     characters = 0
-    for row in (row for grid in grids for row in grid.rows):
+    for row in (row for sheet in parsed.sheets for rows in (sheet.rows, sheet.asides) for row in rows):
         texts = [cell.text for cell in row.cells if cell is not EMPTY]
         length = sum(map(len, texts))
         characters += length
         # Hangul takes two bytes a letter. Shared cells are counted each time, to err on the safe side.
         parsed.weight += 140 + 8 * len(row.cells) + 130 * len(texts) + 2 * length
-    limits.CHARACTERS.check(characters)
-    return parsed
-
-
-def _empty() -> BadInput:
-    return BadInput("empty_file", Phrase("The file is empty.", "빈 파일입니다."))
+    limits.CHARACTERS.check(characters + sum(len(name) for sheet in parsed.sheets for name in sheet.columns))

@@ -19,6 +19,7 @@ from ..sessions import chats
 from ..storage.blobs import Blobs
 from ..storage.database import Database
 from ..storage.tables import files
+from . import pictures
 from .parsed import Parsed, Sheet
 from .reading import parse
 
@@ -43,10 +44,15 @@ class File:
     origin: Origin
     sheets: list[dict[str, Any]] | None
     created_at: float
+    encoding: str | None = None
+    """What an uploaded text file is read as: the user's choice, or else what was detected at the upload."""
 
     def describe(self) -> str:
         """Says all that the model knows of a file until it reads it."""
-        return f"{compact_json(self.name)} (file_id {self.id}, {self.kind}, {self.size} bytes)"
+        # A PDF with any text has at least the sheet of its sections.
+        scanned = self.kind == "pdf" and self.sheets == []
+        hint = ", use view_image to look at it" if scanned or self.kind == "image" else ""
+        return f"{compact_json(self.name)} (file_id {self.id}, {self.kind}, {self.size} bytes{hint})"
 
     def summaries(self) -> list[dict[str, Any]]:
         """Gives what `Sheet.summary` gave for each sheet. The first release stored notes in English only."""
@@ -74,16 +80,37 @@ class FileStore:
         # Parsing holds the GIL and much memory, so more at once would only slow the streams.
         self._parsers = asyncio.Semaphore(2)
 
-    async def add(self, chat_id: str, owner: str, name: str, data: bytes, origin: Origin = "upload") -> File:
+    async def add(
+        self,
+        chat_id: str,
+        owner: str,
+        name: str,
+        data: bytes,
+        origin: Origin = "upload",
+        encoding: str | None = None,
+    ) -> File:
         """Stores a file. An upload must be readable; what the product wrote itself is read when needed."""
         name = _file_name(name)
         parsed, kind = None, "sheet" if name.endswith(".xlsx") else "text"
         if origin in UPLOADS:
             await self._db.read(lambda connection: _require_room(connection, chat_id, owner))
-            parsed = await self._parse(name, data)
+            parsed = await self._parse(name, data, encoding)
             kind = parsed.kind
-        sheets = [_stored(sheet) for sheet in parsed.sheets] if parsed and kind == "sheet" else None
-        file = File(new_id("file"), chat_id, owner, name, len(data), kind, origin, sheets, time.time())
+        sheets = (
+            [_stored(sheet) for sheet in parsed.sheets] if parsed and kind not in ("text", "image") else None
+        )
+        file = File(
+            new_id("file"),
+            chat_id,
+            owner,
+            name,
+            len(data),
+            kind,
+            origin,
+            sheets,
+            time.time(),
+            parsed.encoding if parsed else None,
+        )
 
         def work(connection: sa.Connection) -> None:
             chats.get(connection, chat_id, owner, lock=True)
@@ -135,9 +162,17 @@ class FileStore:
     async def parsed(self, file: File) -> Parsed:
         parsed = self._cache.get(file.id)
         if parsed is None:
-            parsed = await self._parse(file.name, await self.content(file))
+            # A long tool output, or JSON that the first release stored, keeps the lines that were cited.
+            data = await self.content(file)
+            parsed = await self._parse(file.name, data, file.encoding, as_text=file.kind == "text")
             self._remember(file.id, parsed)
         return parsed
+
+    async def picture(self, file: File, page: int = 1, side: int = pictures.SIDE) -> pictures.Picture:
+        """Draws an image file, or a page of a PDF, with no side longer than `side`."""
+        data = await self.content(file)
+        async with self._parsers:
+            return await asyncio.to_thread(pictures.picture, file.name, data, page, side)
 
     async def remove(self, chat_id: str, file_ids: Sequence[str]) -> None:
         """Takes back uploads that no message came to name."""
@@ -156,9 +191,13 @@ class FileStore:
         for watcher in self.watchers if file_ids else ():
             await watcher.discarded(file_ids)
 
-    async def _parse(self, name: str, data: bytes) -> Parsed:
+    async def _parse(
+        self, name: str, data: bytes, encoding: str | None = None, as_text: bool = False
+    ) -> Parsed:
         async with self._parsers:
-            return await asyncio.to_thread(parse, name, data, self._encodings)
+            return await asyncio.to_thread(
+                parse, name, data, self._encodings, encoding=encoding, as_text=as_text
+            )
 
     def _remember(self, file_id: str, parsed: Parsed) -> None:
         if parsed.weight <= _CACHE_BYTES:

@@ -46,6 +46,8 @@ class _Entry(NamedTuple):
 
 
 def read(parsed: Parsed, start: int | None, limit: int | None) -> str:
+    if parsed.page_starts and not parsed.lines:
+        return _only_pictures(parsed)
     start = max(1, start or 1)
     count = min(limit, MAX_LINES) if limit and limit > 0 else MAX_LINES
     room = MAX_BYTES - _FOOTER_BYTES if limit and limit > 0 else DEFAULT_BYTES
@@ -70,6 +72,8 @@ def read(parsed: Parsed, start: int | None, limit: int | None) -> str:
 
 def grep(parsed: Parsed, pattern: str, context: int | None) -> str:
     search = _compile(pattern)
+    if parsed.page_starts and not parsed.lines:
+        return _only_pictures(parsed)
     around = min(max(0, 1 if context is None and parsed.kind != "sheet" else context or 0), MAX_CONTEXT)
     out: list[str] = []
     room = MAX_BYTES - _FOOTER_BYTES
@@ -114,7 +118,7 @@ def _entries(parsed: Parsed) -> Iterator[_Entry]:
         parts = _parts(line)
         yield _Entry(position, index + 1, parts, page=parsed.page_of(index))
         position += len(parts)
-    for sheet in parsed.sheets:
+    for sheet in parsed.sheets if parsed.kind == "sheet" else ():
         offset = position - 1
         for row, tag in sheet.every_row():
             parts = _parts(_joined([cell.text for cell in row.cells] or sheet.columns))
@@ -150,10 +154,21 @@ def _clip(text: str, size: int) -> str:
     return head if head == text else f"{head}…"
 
 
+def _only_pictures(parsed: Parsed) -> str:
+    what, pages = "An image" if parsed.kind == "image" else "A scan", len(parsed.page_starts)
+    return (
+        f"[{what} of {pages:,} page{'s' if pages > 1 else ''}, with no text. Use view_image to look at it.]"
+    )
+
+
 def _overview(parsed: Parsed) -> str:
     if parsed.kind != "sheet":
         pages = f"{len(parsed.page_starts):,} pages, " if parsed.page_starts else ""
-        return " ".join([f"[{pages}{len(parsed.lines):,} lines]", *parsed.notes])
+        textless = parsed.kind == "pdf" and len({*parsed.page_starts, len(parsed.lines)}) <= len(
+            parsed.page_starts
+        )
+        hint = ["Use view_image to look at such a page."] if textless else []
+        return " ".join([f"[{pages}{len(parsed.lines):,} lines]", *parsed.notes, *hint])
     starts: dict[int, int] = {}
     for entry in _entries(parsed) if len(parsed.sheets) > 1 else ():
         starts.setdefault(id(entry.sheet), entry.position)
@@ -165,7 +180,7 @@ def _overview(parsed: Parsed) -> str:
         + (f", start={starts[id(sheet)]}" if id(sheet) in starts else "")
         for sheet in parsed.sheets
     ]
-    return " ".join([f"[Sheets: {_clip('; '.join(listed), 2_500)}]", *parsed.notes])
+    return f"[Sheets: {_clip('; '.join(listed), 2_500)}]"
 
 
 def _heading(entry: _Entry, previous: _Entry | None) -> list[str]:
@@ -176,7 +191,7 @@ def _heading(entry: _Entry, previous: _Entry | None) -> list[str]:
     if sheet is None or (previous and previous.sheet is sheet):
         return []
     heading = f"# Sheet {quote(sheet.name)}{' (hidden)' if sheet.hidden else ''}"
-    if sheet.header_row is not None and entry.number > sheet.header_row:
+    if sheet.named or (sheet.header_row is not None and entry.number > sheet.header_row):
         heading += f": {_clip(_joined(sheet.columns), 600)}"
     return [heading]
 

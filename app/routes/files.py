@@ -10,6 +10,7 @@ from starlette.responses import Response
 from ..core.config import UPLOAD_BYTES
 from ..core.errors import BadInput, NotFound, TooLarge
 from ..core.phrases import Language, Phrase, localize
+from ..files.pictures import SIDE
 from ..files.store import UPLOADS, File, Origin
 from .http.endpoint import Api, Input, UserRequest, download
 
@@ -43,6 +44,7 @@ class FileView(BaseModel):
     kind: str
     origin: str
     sheets: list[SheetView] | None = Field(None, exclude_if=lambda sheets: sheets is None)
+    encoding: str | None = Field(None, exclude_if=lambda name: name is None, description="Of a text file.")
     created_at: datetime
 
     @classmethod
@@ -59,6 +61,31 @@ class FileList(BaseModel):
 
 class HowToAttach(BaseModel):
     draft: bool = Field(False, description="Only a message that names it sends it, not simply the next one.")
+    encoding: str | None = Field(
+        None, description="Of a text file, such as `shift_jis`. By default, detected."
+    )
+
+
+class HowToCopy(Input):
+    encoding: str = Field(description="Such as `shift_jis`.")
+    draft: bool = Field(False, description="As for an upload.")
+
+
+class WhichPicture(Input):
+    page: int = Field(1, ge=1)
+    side: int = Field(SIDE, ge=16, le=SIDE, description="The longest side, in pixels.")
+
+
+class WhichLines(Input):
+    offset: int = Field(0, ge=0, description="How many lines to pass over.")
+    limit: int = Field(50, ge=1, le=200)
+
+
+class Lines(BaseModel):
+    total: int
+    notes: list[str] = Field(description="How the file was read, and what was left out.")
+    pages: int = Field(description="Of a PDF, a presentation or an image; otherwise 0.")
+    items: list[str] = Field(description="Each is cut at 2,000 characters.")
 
 
 class WhenToDelete(Input):
@@ -83,7 +110,7 @@ class Rows(BaseModel):
 
 @api.route("POST /v1/chats/{id}/files", status=201, max_bytes=UPLOAD_BYTES + 64 * 1024, extra=_MULTIPART)
 async def upload_file(request: UserRequest, query: HowToAttach) -> FileView:
-    """Attach a file of up to 50 MB: a spreadsheet, a PDF, a Word document, or text."""
+    """Attach a file of up to 50 MB: a spreadsheet, a document, a presentation, an image, or text."""
     services, user = request.services, request.principal.user
     await services.chats.get(request.principal, request.id)
     async with request.http.form(max_files=1, max_fields=10) as form:
@@ -100,7 +127,20 @@ async def upload_file(request: UserRequest, query: HowToAttach) -> FileView:
             raise TooLarge("too_large", Phrase("The file is larger than 50 MB.", "파일이 50MB보다 큽니다."))
         name, data = upload.filename or "", await upload.read()
     origin: Origin = "draft" if query.draft else "unsent"
-    return FileView.of(await services.files.add(request.id, user, name, data, origin), request.language)
+    file = await services.files.add(request.id, user, name, data, origin, query.encoding or None)
+    return FileView.of(file, request.language)
+
+
+@api.route("POST /v1/files/{id}/copies", status=201)
+async def copy_file(request: UserRequest, body: HowToCopy) -> FileView:
+    """Attach a text file to its chat again, read in another encoding. The copy has an ID of its own."""
+    files = request.services.files
+    file = await files.get(request.id, request.principal.user)
+    origin: Origin = "draft" if body.draft else "unsent"
+    copy = await files.add(
+        file.chat_id, file.owner, file.name, await files.content(file), origin, body.encoding
+    )
+    return FileView.of(copy, request.language)
 
 
 @api.route("GET /v1/chats/{id}/files")
@@ -130,6 +170,27 @@ async def download_file(request: UserRequest) -> Response:
     files = request.services.files
     file = await files.get(request.id, request.principal.user)
     return download(await files.content(file), file.name)
+
+
+@api.route("GET /v1/files/{id}/picture", media="image/*")
+async def get_picture(request: UserRequest, query: WhichPicture) -> Response:
+    """An image, or a page of a PDF, downscaled and drawn anew as PNG or JPEG."""
+    files = request.services.files
+    picture = await files.picture(await files.get(request.id, request.principal.user), query.page, query.side)
+    return Response(picture.data, media_type=picture.media_type)
+
+
+@api.route("GET /v1/files/{id}/lines")
+async def read_lines(request: UserRequest, query: WhichLines) -> Lines:
+    """Lines of a document or a text file, as the model reads them."""
+    files = request.services.files
+    parsed = await files.parsed(await files.get(request.id, request.principal.user))
+    return Lines(
+        total=len(parsed.lines),
+        notes=[localize(note, request.language) for note in parsed.notes],
+        pages=len(parsed.page_starts),
+        items=[line[:2_000] for line in parsed.lines[query.offset : query.offset + query.limit]],
+    )
 
 
 @api.route("GET /v1/files/{id}/rows")

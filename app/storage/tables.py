@@ -102,6 +102,7 @@ files = sa.Table(
     sa.Column("origin", sa.Text, nullable=False),
     sa.Column("sheets", sa.JSON(none_as_null=True)),
     sa.Column("created_at", sa.Double, nullable=False),
+    sa.Column("encoding", sa.Text),
     sa.Index(None, "chat_id", "created_at"),
 )
 

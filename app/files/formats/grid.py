@@ -1,14 +1,15 @@
 """A sheet as its format stores it, before anything is known about headers."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...core.errors import TooLarge
 from ...core.phrases import Phrase
 from ..parsed import EMPTY, Cell, Row, column_letter
-from .limits import CELLS, MAX_COLUMNS, Budget
+from . import formulas, marks
+from .limits import CELLS, CHARACTERS, MAX_COLUMNS, Budget
 
 
 class Merge(NamedTuple):
@@ -28,6 +29,14 @@ class Grid:
     rows: list[Row] = field(default_factory=list)
     merges: list[Merge] = field(default_factory=list)
     hidden_columns: set[int] = field(default_factory=set)
+    columns: list[str] | None = None
+    """The names of the columns, in a format that keeps them apart from the rows."""
+    notes: list[Phrase] = field(default_factory=list)
+    struck: dict[int, set[int]] = field(default_factory=dict)
+    """For each row, the columns whose cells are struck through."""
+    edited: list[tuple[int, int]] = field(default_factory=list)
+    """The row and column of each cell that lost some struck words."""
+    links: list[tuple[Merge, Sequence[formulas.Part] | None]] = field(default_factory=list)
 
     def put(self, cells: list[Cell], column: int, row_number: int, cell: Cell) -> None:
         """Sets one cell of a row that is being built."""
@@ -44,10 +53,75 @@ class Grid:
             self.budget.spend(1, len(cells))
             self.rows.append(Row(number, tuple(cells), hidden))
 
-    def hide_columns(self, first: int, end: int) -> None:
+    def pad(self, rows: list[Row], width: int) -> None:
+        self.budget.spend(0, sum(width - len(row.cells) for row in rows))
+        for row in rows:
+            if len(row.cells) < width:
+                row.cells = (*row.cells, *[EMPTY] * (width - len(row.cells)))
+
+    def columns_between(self, first: int, end: int) -> range:
         columns = range(max(first, 0), min(end, MAX_COLUMNS))
         self.budget.spend(0, len(columns))
-        self.hidden_columns.update(columns)
+        return columns
+
+    def merge(self, area: Merge) -> None:
+        self.budget.spend(0, 1)
+        self.merges.append(area)
+
+    def strike(self, row_number: int, column: int) -> None:
+        self.struck.setdefault(row_number, set()).add(column)
+
+    def unmark(self, row_number: int, column: int, text: str) -> str:
+        """Gives a cell's text without its struck words. A cell that is struck as a whole keeps them."""
+        if marks.STRUCK not in text:
+            return text
+        if left := marks.without_struck(text):
+            self.edited.append((row_number, column))
+            return left
+        self.strike(row_number, column)
+        return marks.unmarked(text)
+
+    def link(self, row_number: int, column: int, parts: Sequence[formulas.Part] | None) -> None:
+        """Links a cell to an address that is joined from `parts`. None is one that cannot be worked out."""
+        self.links.append((Merge(row_number, column, row_number, column), parts))
+
+    def apply_links(self) -> list[tuple[int, int]]:
+        """Puts the addresses into the cells, and gives the row and column of those it has none for."""
+        rows = {row.number: list(row.cells) for row in self.rows} if self.links else {}
+        numbers, unknown, characters = sorted(rows), [], 0
+
+        def text_at(number: int, column: int) -> str:
+            cells = rows.get(number, [])
+            return marks.split_link(cells[column].text)[0] if 0 <= column < len(cells) else ""
+
+        for (top, left, bottom, right), parts in self.links:
+            if parts is None:
+                unknown.append((top, left))
+                continue
+            address = formulas.spelled(parts, text_at)
+            for number in numbers[bisect_left(numbers, top) : bisect_right(numbers, bottom)]:
+                cells = rows[number]
+                for column in range(left, min(right + 1, len(cells))):
+                    cells[column] = marks.linked_cell(cells[column], address)
+                    characters += len(cells[column].text) + len(address)
+                CHARACTERS.check(characters := characters + 20)
+        for row in self.rows if self.links else ():
+            row.cells = tuple(rows[row.number])
+        return unknown
+
+    def apply_strikes(self) -> list[tuple[int, int]]:
+        """Hides each row most of whose cells are struck, and gives the struck cells of the other rows."""
+        others = []
+        for row in (row for row in self.rows if row.number in self.struck):
+            filled = {column for column, cell in enumerate(row.cells) if cell is not EMPTY}
+            struck = filled & self.struck[row.number]
+            # A running number or a date beside the struck text is often left as it was.
+            words = {column for column in filled if any(map(str.isalpha, row.cells[column].text[:100]))}
+            if len(struck) * 2 > len(filled) or (words and words <= struck):
+                row.hidden = row.struck = True
+            else:
+                others += [(row.number, column) for column in sorted(struck)]
+        return others
 
     def fill_down(self) -> None:
         """Gives a merged cell's value to each row that it spans, unless the row has nothing of its own."""

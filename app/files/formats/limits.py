@@ -1,9 +1,11 @@
 """How large a file may be, and the refusals that every format shares."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...core.errors import BadInput, TooLarge
+from ...core.errors import BadInput, Problem, TooLarge
 from ...core.phrases import Phrase
 
 MB = 1024 * 1024
@@ -45,6 +47,39 @@ PAGES = Limit(Phrase("pages", "쪽"), 2_000)
 CHARACTERS = Limit(Phrase("characters", "글자"), 200_000_000)
 # Excel itself stops at 65,490.
 STYLES = Limit(Phrase("styles", "서식"), 200_000)
+# In one paragraph, table or slide of a document, which is held whole while it is read.
+ELEMENTS = Limit(Phrase("elements", "구성 요소"), 1_000_000)
+PIXELS = Limit(Phrase("pixels", "픽셀"), 50_000_000)
+
+
+def unpacked_limit(size: int) -> int:
+    """Real documents pack at up to about 100 to 1; only filler comes near deflate's 1,000 to 1."""
+    return min(MAX_UNPACKED, max(20 * MB, size * 400))
+
+
+@contextmanager
+def refusing_damage() -> Iterator[None]:
+    """Turns any error into a refusal: the libraries raise nearly every built-in one on damaged input."""
+    try:
+        yield
+    except Problem:
+        raise
+    except Exception as error:
+        raise corrupt(Phrase("its contents cannot be read", "내용을 읽을 수 없습니다")) from error
+
+
+def empty() -> BadInput:
+    return BadInput("empty_file", Phrase("The file is empty.", "빈 파일입니다."))
+
+
+def too_deep(most: int) -> TooLarge:
+    return TooLarge(
+        "too_deeply_nested",
+        Phrase(
+            f"The file is nested more than {most} levels deep.",
+            f"파일이 {most}단계보다 깊이 중첩되어 있습니다.",
+        ),
+    )
 
 
 def too_large_unpacked() -> TooLarge:
@@ -71,8 +106,8 @@ def unsupported(what: Phrase) -> BadInput:
     return BadInput(
         "unsupported_file",
         Phrase(
-            f"The file is {what}. Send xlsx, xls, ods, csv, tsv, PDF, docx or plain text.",
-            f"{what.ko}. xlsx, xls, ods, csv, tsv, PDF, docx 또는 텍스트 파일을 보내 주세요.",
+            f"The file is {what}. Send a spreadsheet, PDF, docx, pptx, hwp, hwpx, an image or plain text.",
+            f"{what.ko}. 스프레드시트, PDF, docx, pptx, hwp, hwpx, 이미지, 텍스트 파일을 보내 주세요.",
         ),
     )
 

@@ -1,41 +1,30 @@
-"""The zip of XML parts that xlsx, ods and docx files are, streamed within a bound on unpacked size."""
+"""The zip of XML parts that most office files are, streamed within a bound on unpacked size."""
 
 import io
 import posixpath
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from urllib.parse import unquote
-from xml.parsers import expat
+from xml.etree.ElementTree import Element
 
 from ...core.phrases import Phrase
-from .limits import MAX_UNPACKED, MB, corrupt, password_protected, too_large_unpacked
-
-Attributes = dict[str, str]
-# Real documents pack at up to about 100 to 1; only filler comes near deflate's 1,000 to 1.
-_MAX_RATIO = 400
-_MAX_DEPTH = 1_000
-
-
-class Handler:
-    """Receives a part's XML as it streams by. Tags come without their namespace prefix."""
-
-    def start(self, tag: str, attributes: Attributes) -> None: ...
-
-    def end(self, tag: str) -> None: ...
-
-    def text(self, data: str) -> None: ...
+from .limits import MB, corrupt, password_protected, too_large_unpacked, unpacked_limit
+from .markup import Attributes, Handler, elements, stream
 
 
 class Package:
     def __init__(self, data: bytes) -> None:
         self._zip = zipfile.ZipFile(io.BytesIO(data))
         self._parts = {part.filename.replace("\\", "/").lower(): part for part in self._zip.infolist()}
-        self._allowance = min(MAX_UNPACKED, max(20 * MB, len(data) * _MAX_RATIO))
+        self._allowance = unpacked_limit(len(data))
         if any(part.flag_bits & 1 for part in self._parts.values()):
             raise password_protected()
         # zipfile never gives more than a part's declared size, so the declarations can be relied on.
         if sum(part.file_size for part in self._parts.values()) > self._allowance:
             raise too_large_unpacked()
+        # OpenDocument and HWPX encrypt their parts themselves, and say so in this list.
+        if "META-INF/manifest.xml" in self and self.find("META-INF/manifest.xml", "encryption-data"):
+            raise password_protected()
 
     def __contains__(self, path: str) -> bool:
         return path.lower() in self._parts
@@ -44,74 +33,50 @@ class Package:
         return self._part(path).file_size
 
     def chunks(self, path: str) -> Iterator[bytes]:
-        with self._zip.open(self._part(path)) as stream:
-            while chunk := stream.read(MB):
+        with self._zip.open(self._part(path)) as part:
+            while chunk := part.read(MB):
                 yield chunk
 
     def walk(self, path: str, handler: Handler) -> None:
-        # Each walk is charged, because a file can list one part many times.
-        self._allowance -= self.size(path)
-        if self._allowance < 0:
-            raise too_large_unpacked()
-        depth = 0
+        for _ in stream(self._charged(path), handler):
+            pass
 
-        def start(tag: str, attributes: Attributes) -> None:
-            nonlocal depth
-            depth += 1
-            handler.start(tag.rpartition(":")[2] if ":" in tag else tag, attributes)
-
-        def end(tag: str) -> None:
-            nonlocal depth
-            depth -= 1
-            handler.end(tag.rpartition(":")[2] if ":" in tag else tag)
-
-        parser = expat.ParserCreate()
-        parser.buffer_text = True
-        parser.StartElementHandler, parser.EndElementHandler = start, end
-        parser.CharacterDataHandler = handler.text
-        parser.EntityDeclHandler = _refuse_entity
-        for chunk in self.chunks(path):
-            parser.Parse(chunk, False)
-            if depth > _MAX_DEPTH:
-                raise corrupt(Phrase("its XML is nested too deeply", "XML이 너무 깊이 중첩되어 있습니다"))
-        parser.Parse(b"", True)
+    def elements(self, path: str, tags: Collection[str]) -> Iterator[Element]:
+        """Gives each outermost element with one of `tags` as a tree, without holding the whole part."""
+        return elements(self._charged(path), tags)
 
     def find(self, path: str, tag: str) -> list[Attributes]:
-        """Gives the attributes of each `tag` in a part that lists other parts, and so is small."""
-        if self.size(path) > 20 * MB:
+        """Gives the attributes of each `tag` in a part that lists other parts or links, and so is small."""
+        if self.size(path) > 40 * MB:
             raise too_large_unpacked()
-        self.walk(path, finder := _Finder(tag))
-        return finder.found
+        return [element.attrib for element in elements(self._charged(path), (), empty=(tag,))]
 
     def related(self, path: str) -> dict[str, tuple[str, str]]:
         """Gives the kind and path of each part that `path` ("" for the root) refers to, by link ID."""
-        folder, name = posixpath.split(path)
-        listing, found = posixpath.join(folder, "_rels", f"{name}.rels"), {}
-        for link in self.find(listing, "Relationship") if listing in self else ():
-            target = posixpath.normpath(posixpath.join("/", folder, unquote(link["Target"])))
-            found[link["Id"]] = (posixpath.basename(link["Type"]), target.lstrip("/"))
+        found = {}
+        for link in self._relationships(path):
+            target = posixpath.join("/", posixpath.dirname(path), unquote(link.get("Target", "")))
+            found[link["Id"]] = (posixpath.basename(link["Type"]), posixpath.normpath(target).lstrip("/"))
         return found
+
+    def links(self, path: str) -> dict[str, str]:
+        """Gives the address of each hyperlink in a part, by link ID."""
+        links = self._relationships(path)
+        return {link["Id"]: link.get("Target", "") for link in links if link["Type"].endswith("/hyperlink")}
+
+    def _relationships(self, path: str) -> list[Attributes]:
+        folder, name = posixpath.split(path)
+        listing = posixpath.join(folder, "_rels", f"{name}.rels")
+        return self.find(listing, "Relationship") if listing in self else []
+
+    def _charged(self, path: str) -> Iterator[bytes]:
+        """Charges each reading of a part to the limit, because a file can list one part many times."""
+        self._allowance -= self.size(path)
+        if self._allowance < 0:
+            raise too_large_unpacked()
+        return self.chunks(path)
 
     def _part(self, path: str) -> zipfile.ZipInfo:
         if path not in self:
             raise corrupt(Phrase("one of its parts is missing", "파일의 일부가 빠져 있습니다"))
         return self._parts[path.lower()]
-
-
-class _Finder(Handler):
-    def __init__(self, tag: str) -> None:
-        self._tag = tag
-        self.found: list[Attributes] = []
-
-    def start(self, tag: str, attributes: Attributes) -> None:
-        if tag == self._tag:
-            self.found.append(attributes)
-
-
-def _refuse_entity(*_: object) -> None:
-    raise corrupt(
-        Phrase(
-            "it declares XML entities, which office files never do",
-            "오피스 파일에는 없어야 할 XML 엔티티가 선언되어 있습니다",
-        )
-    )

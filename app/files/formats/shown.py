@@ -12,6 +12,7 @@ from xlfmt import format_value
 
 from ...core.phrases import Phrase
 from ..parsed import EMPTY, Cell
+from . import formulas, marks
 
 # A number format that shows text unchanged and survives a save in Excel. It marks text to keep exactly.
 VERBATIM_FORMAT = '""@'
@@ -52,6 +53,11 @@ _NO_DATE = Phrase(
     "the cell is formatted as a date, but holds no valid date",
     "날짜 서식인 셀에 올바른 날짜가 들어 있지 않습니다",
 )
+_PICTURE = Phrase("the cell holds a picture, which is not read", "셀에 그림이 들어 있어 읽을 수 없습니다")
+# Exporters put `'` before what a spreadsheet would run as a formula, or would take for a number.
+_GUARDED = re.compile(r"'(\s*[-+=@|%＝＋－＠]|\t|[0-9][0-9 .:/-]{2,}$|0[0-9]*$)")
+# But `'+' 버튼` is a quotation.
+_QUOTED = re.compile(r"'[^']{1,30}'(?![A-Za-z0-9!])")
 
 NumberStyle = Callable[[int | float], Cell]
 
@@ -71,7 +77,21 @@ def text_cell(text: str) -> Cell:
         return error_cell(bare)
     if bare.startswith(CUT_MARK):
         return Cell(text, None, _CUT)
+    if bare[0] == "'" and _GUARDED.match(bare) and not _QUOTED.match(bare):
+        return Cell(tidy(bare[1:]))
+    if bare[0] == "=" and (cell := _constant(bare[1:])):
+        return cell
     return Cell(tidy(text))
+
+
+def _constant(formula: str) -> Cell | None:
+    """Reads `="04524"`, with which exports keep leading zeros, and a `HYPERLINK` that is spelled out."""
+    # How WPS Office stores a picture in a cell.
+    if formula.startswith(("DISPIMG(", "_xlfn.DISPIMG(")):
+        return Cell(f"={formula}", None, _PICTURE)
+    if (found := formulas.constant(formula)) is None:
+        return None
+    return marks.linked_cell(Cell(tidy(found[0])), found[1]) if found[0].strip() else EMPTY
 
 
 def error_cell(text: str) -> Cell:
@@ -83,7 +103,7 @@ def unsaved_formula(formula: str) -> Cell:
         "the cell's formula has no saved value; open the file in a spreadsheet program and save it again",
         "수식의 계산 결과가 저장되어 있지 않습니다. 스프레드시트 프로그램에서 열어 다시 저장해 주세요",
     )
-    return Cell(f"={formula}", None, why)
+    return _constant(formula) or Cell(f"={formula}", None, why)
 
 
 def boolean_cell(value: bool) -> Cell:
@@ -121,7 +141,7 @@ def built_in_format(format_id: int) -> str:
 
 def number_style(code: str, date1904: bool) -> NumberStyle:
     """Gives the function that shows numbers in one format. Call it once for a style, not for each cell."""
-    code = code.replace("G/표준", "General")
+    code = re.sub("G/(표준|標準|通用格式)", "General", code)
     if code.lower() in ("general", "@", "", VERBATIM_FORMAT) or len(code) > 255:
         return plain_number
     letters = _LITERALS.sub("", code).split(";")[0].lower()

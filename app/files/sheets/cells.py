@@ -4,6 +4,7 @@ import json
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time
@@ -13,6 +14,7 @@ from typing import Any
 
 from ...core.errors import BadInput
 from ...core.phrases import Phrase
+from ..formats.marks import split_link
 from ..formats.shown import EXACT_BELOW
 from ..notes import quote
 from ..parsed import Cell
@@ -23,6 +25,13 @@ _UNSEEN = re.compile(r"[\s_\u00ad\u200b-\u200f\u2060\ufeff]+")
 _YES = "true t yes y on 1 o ○ ◯ ✓ ✔ v 예 네 참 사용 활성 활성화 켜짐 켬 있음 유"
 _NO = "false f no n off 0 x × ✗ ✘ 아니오 아니요 거짓 미사용 사용안함 비활성 비활성화 꺼짐 끔 없음 무"
 _FLAGS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+_SEPARATORS = "|;,"
+_ENTITY = re.compile(r"&#?\w{1,8};")
+_URL_FORMATS = ("uri", "url", "iri", "uri-reference", "iri-reference")
+_STRICT_FORMATS = ("date", "date-time", "time", "email", "uuid", "hostname")
+_URL_NAME = re.compile(
+    r"(?:(?i:(?:^|[\W_])(?:ur[li]|link|href|website|homepage))|[a-z](?:Ur[li]|UR[LI]|Link))s?$"
+)
 _TYPES = ("object", "array", "integer", "number", "boolean", "string")
 
 
@@ -31,24 +40,46 @@ def header_key(text: str) -> str:
     return _UNSEEN.sub("", unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold()))
 
 
-def column_converter(cells: Sequence[Cell], schema: Mapping[str, Any]) -> Callable[[Cell], Any]:
-    """Makes a function that gives a cell's JSON value (None if empty), or raises BadInput."""
-    return _Column(cells, schema).convert
+def column_converter(
+    cells: Sequence[Cell], schema: Mapping[str, Any], name: str = ""
+) -> Callable[[Cell], Any]:
+    """Makes a function that gives a cell's JSON value (None if empty), or raises BadInput.
+
+    `name` is the field's. It tells a field for a URL where the schema does not.
+    """
+    return _Column(cells, schema, name).convert
+
+
+def column_note(cells: Sequence[Cell], schema: Mapping[str, Any]) -> Phrase | None:
+    """Says how a column's lists are parted, if that was a choice."""
+    return _Column(cells, schema).note()
 
 
 class _Column:
-    def __init__(self, cells: Sequence[Cell], schema: Mapping[str, Any]) -> None:
-        self._cells = cells
+    def __init__(self, cells: Sequence[Cell], schema: Mapping[str, Any], name: str = "") -> None:
+        self._cells, self._name = cells, name
         self._schema = _flatten(schema)
         self._types = [name for name in _TYPES if name in _declared_types(self._schema)]
         self._choices: list[Any] = [choice for choice in self._schema.get("enum") or () if choice is not None]
         self._format = self._schema.get("format")
+        self._takes_address = self._format in _URL_FORMATS or bool(
+            not self._format and _URL_NAME.search(name)
+        )
+
+    def note(self) -> Phrase | None:
+        if self._types != ["array"] or not any(self._separator_uses[mark] for mark in ";|"):
+            return None
+        return Phrase(
+            f'lists are split at "{self._separator}".', f'목록을 "{self._separator}" 기준으로 나누었습니다.'
+        )
 
     def convert(self, cell: Cell) -> Any:
         if cell.error:
             raise BadInput("error_cell", cell.error)
         if cell.value is None and not cell.text.strip():
             return None
+        if cell.link or cell.text.endswith(")"):
+            cell = self._part_of_link(cell)
         if self._choices:
             return self._choice(cell)
         types = self._types or ["string"]
@@ -65,6 +96,24 @@ class _Column:
             except BadInput as failure:
                 failures.append(failure)
         raise failures[-1]
+
+    def _part_of_link(self, cell: Cell) -> Cell:
+        """Gives a link's address to a field for a URL, both parts to free text, and its words to the rest."""
+        words, address = split_link(cell.text.strip())
+        if self._takes_address and (address or cell.link) and ("array" not in self._types or cell.link):
+            return Cell(cell.link or address or "")
+        if address and self._format == "email" and address.lower().startswith("mailto:"):
+            return Cell(address[7:].partition("?")[0])
+        free = (
+            "string" in (self._types or ["string"])
+            and not self._choices
+            and self._format not in _STRICT_FORMATS
+        )
+        if not address or (not cell.link and (isinstance(cell.value, str) or "array" in self._types)):
+            return cell
+        if free and "pattern" not in self._schema:
+            return Cell(cell.text)
+        return Cell(words, None if isinstance(cell.value, str) else cell.value)
 
     def _as(self, name: str, cell: Cell) -> Any:
         if name in ("integer", "number"):
@@ -166,12 +215,25 @@ class _Column:
             return _json(text, list)
         if cell.value is not None and not isinstance(cell.value, str):
             return [self._items.convert(cell)]
-        return [self._items.convert(Cell(item)) for item in re.split(r"[,\n]", text) if item.strip()]
+        items = re.split(f"[{self._separator}\n]", text)
+        return [self._items.convert(Cell(item)) for item in items if item.strip()]
+
+    @cached_property
+    def _separator_uses(self) -> Counter[str]:
+        """Counts the cells that each separator is in. The `;` of `&amp;` is none."""
+        texts = (cell.text for cell in self._cells if cell.value is None or isinstance(cell.value, str))
+        plain = (_ENTITY.sub("", text) for text in texts if not text.lstrip().startswith('["'))
+        return Counter(mark for text in plain for mark in _SEPARATORS if mark in text)
+
+    @cached_property
+    def _separator(self) -> str:
+        """Picks the one that most cells have. A comma loses a tie: `red, large; blue` is two items."""
+        return max(_SEPARATORS, key=self._separator_uses.__getitem__) if self._separator_uses else ","
 
     @cached_property
     def _items(self) -> "_Column":
         schema = self._schema.get("items")
-        return _Column((), schema if isinstance(schema, Mapping) else {})
+        return _Column((), schema if isinstance(schema, Mapping) else {}, self._name)
 
     @cached_property
     def _choices_by_key(self) -> dict[str, list[str]]:

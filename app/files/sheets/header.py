@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from ..formats.marks import split_link
 from ..parsed import EMPTY, Cell, Row
 
 _SAMPLE_ROWS = 120
@@ -49,7 +50,9 @@ def _is_figure(cell: Cell) -> bool:
 
 
 @dataclass(slots=True)
-class _Shape:
+class RowShape:
+    """What a row looks like: which columns it fills, which hold figures, and how many hold usual headings."""
+
     row: Row
     columns: set[int]
     figures: set[int]
@@ -59,8 +62,8 @@ class _Shape:
     titled: bool
 
     @classmethod
-    def of(cls, row: Row) -> "_Shape":
-        texts = {index: row.cells[index].text.strip() for index in filled(row)}
+    def of(cls, row: Row) -> "RowShape":
+        texts = {index: split_link(row.cells[index].text.strip())[0] for index in filled(row)}
         figures = {index for index in texts if _is_figure(row.cells[index])}
         # Periods that rise from left to right are labels: `Region, 2023, 2024, 2025`.
         periods = [texts[index] for index in sorted(figures)]
@@ -76,7 +79,7 @@ class Top:
     """The first rows of a sheet. `spanning` holds the numbers of rows with cells merged across columns."""
 
     def __init__(self, rows: Sequence[Row], spanning: Collection[int]) -> None:
-        self._shapes = [_Shape.of(row) for row in rows[:_SAMPLE_ROWS]]
+        self._shapes = [RowShape.of(row) for row in rows[:_SAMPLE_ROWS]]
         self._spanning = spanning
         wide = [shape for shape in self._shapes if len(shape.columns) > 1]
         uses = Counter(index for shape in wide for index in shape.columns)
@@ -170,7 +173,7 @@ def end_of_table(rows: Sequence[Row], width: int) -> int:
     """Finds the first total or footnote among the rows under a header. In doubt, a row is data."""
     end = _first_footnote(rows, width)
     if end > 2 and TOTAL.fullmatch(_first_text(rows[end - 1])):
-        above, total = _Shape.of(rows[end - 2]), _Shape.of(rows[end - 1])
+        above, total = RowShape.of(rows[end - 2]), RowShape.of(rows[end - 1])
         if len(total.columns - total.figures) == 1 and total.figures & above.figures:
             return end - 1
     return end
@@ -183,7 +186,7 @@ def _first_footnote(rows: Sequence[Row], width: int) -> int:
         tail -= 1
     if tail == len(rows):
         return tail
-    body = [_Shape.of(row) for row in rows[max(0, tail - _SAMPLE_ROWS) : tail]]
+    body = [RowShape.of(row) for row in rows[max(0, tail - _SAMPLE_ROWS) : tail]]
     has_sparse_rows = any(len(shape.columns) <= sparse for shape in body)
     has_gaps = sum(b.row.number - a.row.number > 1 for a, b in pairwise(body)) * 3 > len(body)
     figure_columns = set.intersection(*(shape.figures for shape in body))

@@ -9,17 +9,15 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from ...core.errors import BadInput
-from ...core.phrases import Phrase
-from ..parsed import Cell
-from .grid import Grid
-from .limits import CELLS, MAX_BYTES, MAX_RAW_ROWS, MAX_ROWS, ROWS, Budget
-from .shown import text_cell
+from ....core.errors import BadInput
+from ....core.phrases import Phrase
+from ...parsed import Cell
+from ..grid import Grid
+from ..limits import CELLS, MAX_BYTES, MAX_RAW_ROWS, MAX_ROWS, ROWS, Budget
+from ..shown import text_cell
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
-# How exports keep Excel from dropping leading zeros.
-_QUOTED_FORMULA = re.compile(r'="([^"]*)"')
 _SAMPLE_CHARACTERS = 300_000
 _SAMPLE_ROWS = 200
 
@@ -89,8 +87,6 @@ def _refuse_early(text: str, dialect: _Dialect) -> None:
 
 
 def _cell(field: str) -> Cell:
-    if field.startswith('="') and (quoted := _QUOTED_FORMULA.fullmatch(field)):
-        field = quoted[1]
     # Fixed-width exports pad with NULs, which nobody sees.
     return text_cell(field.rstrip("\0"))
 

@@ -8,14 +8,15 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cache, reduce
+from functools import cache
 
-from ...core.phrases import Phrase
-from ..parsed import EMPTY, Cell
-from . import shown
-from .grid import Grid, Merge
-from .limits import CELLS, MAX_RAW_ROWS, MB, ROWS, SHEETS, STYLES, Budget, corrupt
-from .package import Attributes, Handler, Package
+from ....core.phrases import Phrase
+from ...parsed import EMPTY, Cell
+from .. import formulas, marks, shown
+from ..grid import Grid, Merge
+from ..limits import CELLS, MAX_RAW_ROWS, MB, ROWS, SHEETS, STYLES, Budget, corrupt
+from ..markup import Attributes, Handler
+from ..package import Package
 
 _TRUE = ("1", "true")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
@@ -30,6 +31,7 @@ class _Book:
     string_cell: Callable[[str], Cell] = field(default_factory=lambda: cache(shown.text_cell))
     styles: dict[str, shown.NumberStyle] = field(default_factory=dict)
     verbatim_styles: set[str] = field(default_factory=set)
+    struck_styles: set[str] = field(default_factory=set)
 
 
 def read_xlsx(package: Package, path: str) -> list[Grid]:
@@ -46,10 +48,9 @@ def read_xlsx(package: Package, path: str) -> list[Grid]:
     grids = []
     for sheet in sheets:
         grid = Grid(_unescape(sheet["name"]), budget, hidden=sheet.get("state", "visible") != "visible")
-        link = next((value for key, value in sheet.items() if key.endswith(":id")), "")
-        kind, part = related[link] if link else ("", "")
+        kind, part = related[sheet["id"]] if "id" in sheet else ("", "")
         if kind == "worksheet":
-            package.walk(part, _Worksheet(book, grid))
+            package.walk(part, _Worksheet(book, grid, package.links(part)))
         grids.append(grid)
     return grids
 
@@ -68,7 +69,14 @@ def _refuse_early(package: Package, parts: list[str]) -> None:
 def _column_index(letters: str) -> int:
     if not re.fullmatch(r"[A-Za-z]{1,3}", letters):
         raise corrupt(Phrase("a cell's address is not valid", "셀 주소가 올바르지 않습니다"))
-    return reduce(lambda total, letter: total * 26 + ord(letter) - ord("A") + 1, letters.upper(), 0) - 1
+    return formulas.column_index(letters)
+
+
+def _area(reference: str) -> Merge:
+    """Reads `A1:B2` or `A1`."""
+    left, top, *end = re.findall(r"[A-Za-z]+|\d+", reference)
+    right, bottom = end or (left, top)
+    return Merge(int(top), _column_index(left), int(bottom), _column_index(right))
 
 
 def _unescape(text: str) -> str:
@@ -85,13 +93,18 @@ class _Styles(Handler):
         self._codes: dict[int, str] = {}
         self._section = ""
         self._style = cache(shown.number_style)
+        self._struck_fonts: list[bool] = []
 
     def start(self, tag: str, attributes: Attributes) -> None:
-        STYLES.check(len(self._codes) + len(self._book.styles))
-        if tag in ("numFmts", "cellXfs", "cellStyleXfs", "dxfs"):
+        STYLES.check(len(self._codes) + len(self._book.styles) + len(self._struck_fonts))
+        if tag in ("numFmts", "fonts", "cellXfs", "cellStyleXfs", "dxfs"):
             self._section = tag
         elif tag == "numFmt" and self._section == "numFmts":
             self._codes[int(attributes["numFmtId"])] = attributes.get("formatCode", "")
+        elif tag == "font" and self._section == "fonts":
+            self._struck_fonts.append(False)
+        elif tag == "strike" and self._section == "fonts" and self._struck_fonts:
+            self._struck_fonts[-1] = attributes.get("val", "1") in _TRUE
         elif tag == "xf" and self._section == "cellXfs":
             format_id = int(attributes.get("numFmtId", 0))
             code = self._codes.get(format_id) or shown.built_in_format(format_id)
@@ -99,6 +112,8 @@ class _Styles(Handler):
             self._book.styles[index] = self._style(code, self._book.date1904)
             if code == shown.VERBATIM_FORMAT:
                 self._book.verbatim_styles.add(index)
+            if any(self._struck_fonts[(font := int(attributes.get("fontId", 0))) : font + 1]):
+                self._book.struck_styles.add(index)
 
 
 class _Texts(Handler):
@@ -107,13 +122,15 @@ class _Texts(Handler):
     def __init__(self) -> None:
         self._value: list[str] = []
         self._into: list[str] | None = None
-        self._phonetic = self._saved = False
+        self._phonetic = self._saved = self._struck = False
 
     def start(self, tag: str, attributes: Attributes) -> None:
         if tag == "v" or (tag == "t" and not self._phonetic):
             self._into, self._saved = [], True
         elif tag == "rPh":
             self._phonetic = True
+        elif tag == "strike":
+            self._struck = attributes.get("val", "1") in _TRUE
         elif tag in ("is", "si"):
             self._value = []
 
@@ -124,7 +141,10 @@ class _Texts(Handler):
     def end(self, tag: str) -> None:
         pieces, self._into = self._into, None
         if pieces and tag != "f":
-            self._value.append(_unescape("".join(pieces)))
+            text = _unescape("".join(pieces))
+            self._value.append(marks.struck(text) if self._struck else text)
+        elif tag == "r":
+            self._struck = False
         elif tag == "rPh":
             self._phonetic = False
 
@@ -142,13 +162,16 @@ class _SharedStrings(_Texts):
 
 
 class _Worksheet(_Texts):
-    def __init__(self, book: _Book, grid: Grid) -> None:
+    def __init__(self, book: _Book, grid: Grid, links: dict[str, str]) -> None:
         super().__init__()
-        self._book, self._grid = book, grid
+        self._book, self._grid, self._links = book, grid, links
         self._number, self._column, self._hidden = 0, -1, False
         self._cells: list[Cell] = []
         self._cell: Attributes = {}
         self._formula: list[str] | None = None
+        self._shared: str | None = None
+        # Each `HYPERLINK` formula that later cells share, with the row and column that it was written for.
+        self._shared_links: dict[str | None, tuple[str, int, int]] = {}
         self._column_of = cache(_column_index)
 
     def start(self, tag: str, attributes: Attributes) -> None:
@@ -156,7 +179,7 @@ class _Worksheet(_Texts):
             self._cell, self._value, self._formula, self._saved = attributes, [], None, False
             place = attributes.get("r")
             self._column = self._column_of(place.rstrip("0123456789")) if place else self._column + 1
-        elif tag in ("v", "t", "is", "rPh"):
+        elif tag in ("v", "t", "is", "rPh", "strike"):
             super().start(tag, attributes)
         elif tag == "row":
             self._number = int(attributes.get("r") or self._number + 1)
@@ -164,20 +187,39 @@ class _Worksheet(_Texts):
             self._cells, self._column = [], -1
         elif tag == "f":
             self._into = self._formula = []
+            self._shared = attributes.get("si")
         elif tag == "mergeCell" and ":" in attributes["ref"]:
-            left, top, right, bottom = re.findall(r"[A-Za-z]+|\d+", attributes["ref"])
-            self._grid.budget.spend(0, 1)
-            self._grid.merges.append(Merge(int(top), _column_index(left), int(bottom), _column_index(right)))
+            self._grid.merge(_area(attributes["ref"]))
+        elif tag == "hyperlink" and re.fullmatch(r"[A-Z]+\d+(:[A-Z]+\d+)?", attributes.get("ref", "")):
+            link = next((value for key, value in attributes.items() if key.endswith(":id")), "")
+            if address := self._links.get(link):
+                place = attributes.get("location")
+                self._grid.links.append(
+                    (_area(attributes["ref"]), [f"{address}#{place}" if place else address])
+                )
         elif tag == "col" and attributes.get("hidden") in _TRUE:
-            self._grid.hide_columns(int(attributes["min"]) - 1, int(attributes["max"]))
+            columns = self._grid.columns_between(int(attributes["min"]) - 1, int(attributes["max"]))
+            self._grid.hidden_columns.update(columns)
 
     def end(self, tag: str) -> None:
         if tag == "c" and (cell := self._finish_cell()) is not EMPTY:
             self._grid.put(self._cells, self._column, self._number, cell)
+            if self._book.struck_styles and self._cell.get("s", "0") in self._book.struck_styles:
+                self._grid.strike(self._number, self._column)
+            if self._formula is not None and not cell.error:
+                self._note_link("".join(self._formula))
         elif tag == "row":
             self._grid.add(self._number, self._cells, self._hidden)
         else:
             super().end(tag)
+
+    def _note_link(self, formula: str) -> None:
+        written = (formula, self._number, self._column)
+        formula, row, column = written if formula else self._shared_links.get(self._shared, written)
+        if "HYPERLINK(" in formula.upper():
+            self._shared_links[self._shared] = formula, row, column
+            parts = formulas.link_parts(formula, self._number - row, self._column - column)
+            self._grid.link(self._number, self._column, parts)
 
     def _finish_cell(self) -> Cell:
         stored, kind, style = "".join(self._value), self._cell.get("t", "n"), self._cell.get("s", "0")
@@ -196,6 +238,8 @@ class _Worksheet(_Texts):
             moment = datetime.fromisoformat(stored).replace(tzinfo=None)
             return shown.moment_cell(moment, with_time=moment.time() != datetime.min.time())
         text = book.strings[int(stored)] if kind == "s" else stored
+        if marks.STRUCK in text and style not in book.verbatim_styles:
+            text = self._grid.unmark(self._number, self._column, text)
         if style in book.verbatim_styles and text:
             return Cell(text, text)
         return book.string_cell(text) if kind == "s" else shown.text_cell(text)

@@ -1,0 +1,77 @@
+"""Turns the bytes of a text file into text."""
+
+import codecs
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+import chardet
+from chardet.registry import lookup_encoding
+
+from ...core.errors import BadInput
+from ...core.phrases import Phrase
+from .limits import unsupported
+
+# The library, the candidates and the weights were chosen with benchmarks/decoding.py.
+DEFAULT_ENCODINGS = (
+    *("utf_8", "utf_16", "utf_16_le"),
+    *("cp949", "cp1252", "cp932", "gb18030", "big5", "cp1250", "cp1251"),
+)
+# A word or two fits many encodings about as well. Korean and Western files must win those near ties.
+_WEIGHTS = {"cp949": 5, "cp1252": 1.7, "cp1251": 0.8}
+_NOT_ASCII = re.compile(rb"[\x80-\xff]")
+
+
+def decode(data: bytes, encodings: Sequence[str]) -> tuple[str, str]:
+    """Gives the text and the encoding, of `encodings`, that it is most likely in."""
+    # The library calls ASCII binary when it has a few control characters, as a terminal's output has.
+    if "utf_8" in encodings and data.count(0) * 20 <= len(data):
+        with suppress(UnicodeError):
+            return data.decode("utf_8_sig"), "utf_8"
+    # It weighs only the start of what it gets, and believes a `charset=` even inside a cell of HTML.
+    first = _NOT_ASCII.search(data)
+    start = max(0, first.start() - 1_000) & ~1 if first else 0
+    ranked = chardet.detect_all(
+        data[start : start + 250_000].replace(b"charset", b"-" * 7),
+        ignore_threshold=True,
+        include_encodings=[name for name in encodings if lookup_encoding(name)],
+        no_match_encoding=None,
+        empty_input_encoding=None,
+        compat_names=False,
+    )
+    best = max(ranked, key=lambda each: each["confidence"] * _WEIGHTS.get(each["encoding"] or "", 1))
+    with suppress(UnicodeError):
+        if best["encoding"] and (text := data.decode(best["encoding"])).count("\0") * 20 <= len(text):
+            return text, codec_name(best["encoding"])
+    tried = ", ".join(encodings)
+    raise unsupported(
+        Phrase(
+            f"not text in {tried}; if it is text, save it as UTF-8",
+            f"{tried} 인코딩의 텍스트가 아닙니다. 텍스트라면 UTF-8로 저장해 주세요",
+        )
+    )
+
+
+def decode_as(data: bytes, encoding: str) -> str:
+    """Gives the text in the encoding that the user chose."""
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        detail = Phrase(
+            f"The file is not in {encoding}: line {line:,} cannot be read that way. Choose another encoding.",
+            f"{encoding} 인코딩으로는 {line:,}번째 줄을 읽을 수 없습니다. 다른 인코딩을 골라 주세요.",
+        )
+        raise BadInput("wrong_encoding", detail) from None
+
+
+def codec_name(given: str) -> str:
+    """Gives Python's own name for an encoding of text files, such as `shift_jis` for `Shift-JIS`."""
+    with suppress(LookupError, ValueError):
+        if lookup_encoding(name := codecs.lookup(given.strip()).name):
+            return name.replace("-", "_")
+    detail = Phrase(
+        f"There is no encoding {given[:40]!r}. Give a name such as cp949, shift_jis or windows-1252.",
+        f"{given[:40]!r} 인코딩은 없습니다. cp949, shift_jis, windows-1252 같은 이름을 적어 주세요.",
+    )
+    raise BadInput("unknown_encoding", detail)

@@ -1,0 +1,1 @@
+"""Reads each format of document into paragraphs and tables."""

@@ -1,0 +1,1 @@
+"""Reads each format of spreadsheet into grids of cells."""
