@@ -12,6 +12,7 @@ from deskhand.core.text import language_of
 from deskhand.files import view
 from deskhand.files.formats import limits
 from deskhand.files.reading import parse
+from tests.files.documents import drawn_pdf, hwp, hwp_paragraph, hwpx, image, record
 from tests.files.making import ods, pdf, raw_xlsx, refusal, unzipped, xlsx, zipped
 from tests.support.needs import public_data
 
@@ -59,6 +60,29 @@ CASES = {
     "wide.ods": (lambda: repeated(1, 10**9), "too_many_columns"),
     "long.ods": (lambda: repeated(10**9, 1), "too_many_rows"),
     "full.ods": (lambda: repeated(100_000, 1_000), "too_many_cells"),
+    "locked.hwp": (lambda: hwp(flags=1 | 2), "password_protected"),
+    "locked.hwpx": (lambda: hwpx(**{"META-INF/manifest.xml": "<m:encryption-data/>"}), "password_protected"),
+    "shared.hwp": (lambda: hwp(flags=1 | 4), "distribution_only"),
+    "shared.hwpx": (
+        lambda: hwpx(**{"Contents/content.hpf": '<package h:distribution="1"/>'}),
+        "distribution_only",
+    ),
+    "old.hwp": (lambda: b"HWP Document File V3.00 \x1a", "unsupported_file"),
+    "cut.hwp": (lambda: hwp({"DocInfo": b"", "BodyText/Section0": hwp_paragraph("가")[:-3]}), "corrupt_file"),
+    "filler.hwp": (lambda: hwp({"DocInfo": bytes(21 * limits.MB)}), "too_large_unpacked"),
+    "nested.hwp": (
+        lambda: hwp({"DocInfo": b"".join(record(17, level) for level in range(101))}),
+        "too_deeply_nested",
+    ),
+    "nested.hwpx": (lambda: hwpx("<hp:p>" * 300 + "</hp:p>" * 300), "corrupt_file"),
+    "nested.json": (lambda: b"[" * 100_000, "too_deeply_nested"),
+    "nested.xls": (lambda: b"<table><tr><td>" * 100, "too_deeply_nested"),
+    "wide.xls": (lambda: b"<table><tr><td colspan=2000>a<td>b", "too_many_columns"),
+    "wide.json": (lambda: b"[{%s}]" % b",".join(b'"%d":1' % key for key in range(2_001)), "too_many_columns"),
+    "full.json": (lambda: b"[" + b"[]," * 7_000_000, "too_many_cells"),
+    "filler.pdf": (lambda: drawn_pdf([" " * 80 * limits.MB]), "too_large_unpacked"),
+    "vast.png": (lambda: image((8_000, 8_000), mode="1", colour=0), "too_many_pixels"),
+    "photo.heic": (lambda: b"\0\0\0\x18ftypheic", "unsupported_file"),
     "lines.txt": (lambda: b"a\n" * (limits.LINES.most + 1), "too_many_lines"),
 }
 
