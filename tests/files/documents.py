@@ -213,7 +213,7 @@ def hwp_paragraph(text, shape=0, level=0, char_shape=0, controls=b""):
     )
 
 
-# The text, the paragraph shape (1 is an outline heading, 2 and 3 are two levels of a list), and whether struck.
+# The text, the paragraph shape (1 is a heading, 2 and 3 are two levels of a list), and whether it is struck.
 POLICY = [
     ("환불 정책 😀", 1, 0),
     ("7일 안에 신청", 2, 0),

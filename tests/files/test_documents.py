@@ -79,7 +79,8 @@ def test_a_nested_table_stays_in_its_cell_and_is_a_sheet_too():
 
 def test_a_row_that_starts_late_and_a_deleted_row():
     def row(texts, properties=""):
-        return f"<w:tr><w:trPr>{properties}</w:trPr>{''.join(f'<w:tc>{paragraph(t)}</w:tc>' for t in texts)}</w:tr>"
+        cells = "".join(f"<w:tc>{paragraph(text)}</w:tc>" for text in texts)
+        return f"<w:tr><w:trPr>{properties}</w:trPr>{cells}</w:tr>"
 
     rows = row("abc") + row("xyz", "<w:del/>") + row("ef", '<w:gridBefore w:val="1"/>')
     assert parse("t.docx", raw_docx(f"<w:tbl>{rows}</w:tbl>")).lines == ["a | b | c", " | e | f"]

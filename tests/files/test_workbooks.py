@@ -121,7 +121,8 @@ def test_hancom_writes_each_style_twice():
     before, styles = parts["xl/styles.xml"].decode().split("<cellXfs")
     start = styles.index("<xf ")
     first = styles[start : styles.index("/>", start) + 2]
-    twice = f"<mc:AlternateContent><mc:Choice>{first}</mc:Choice><mc:Fallback>{first}</mc:Fallback></mc:AlternateContent>"
+    twice = f"<mc:Choice>{first}</mc:Choice><mc:Fallback>{first}</mc:Fallback>"
+    twice = f"<mc:AlternateContent>{twice}</mc:AlternateContent>"
     data = zipped(parts | {"xl/styles.xml": f"{before}<cellXfs{styles.replace(first, twice, 1)}"})
     assert texts(sheet_of(data)) == [["2025-03-04", "04524"]]
 

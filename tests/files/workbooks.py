@@ -52,7 +52,8 @@ def marked_ods():
         cell("c", struck) + cell("old", struck),
         cell("d") + cell('<text:span text:style-name="x">7</text:span> 14 days'),
     ]
-    style = '<style:style style:name="x"><style:text-properties style:text-line-through-style="solid"/></style:style>'
+    line = '<style:text-properties style:text-line-through-style="solid"/>'
+    style = f'<style:style style:name="x">{line}</style:style>'
     return ods("".join(f"<table:table-row>{row}</table:table-row>" for row in rows), **{"styles.xml": style})
 
 

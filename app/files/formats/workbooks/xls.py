@@ -54,15 +54,24 @@ def read_xls(data: bytes) -> list[Grid]:
 
     struck_fonts = {font.font_index for font in book.font_list if font.struck_out}
     struck = {index for index, xf in enumerate(book.xf_list) if xf.font_index in struck_fonts}
+    calls_hyperlink = book.biff_version == 80 and _HYPERLINK in data
+    formula_links = _formula_links(Compound(data).read("Workbook")) if calls_hyperlink else iter(())
     grids, budget = [], Budget()
     for index in range(book.nsheets):
         sheet = book.sheet_by_index(index)
         grid = Grid(sheet.name, budget, hidden=bool(sheet.visibility))
+        links = next(formula_links, {})
+        for (at, column), arguments in links.items():
+            grid.link(at + 1, column, arguments[0] if arguments else None)
         for at in range(sheet.nrows):
             if set(sheet.row_types(at)) <= {xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK}:
                 continue
             info = sheet.rowinfo_map.get(at)
             cells = sheet.row(at)
+            for column, cell in enumerate(cells) if links else ():
+                # Libraries that write this format save no result, and leave it to Excel to show the words.
+                if cell.value == "" and (given := links.get((at, column))):
+                    cell.ctype, cell.value = xlrd.XL_CELL_TEXT, formulas.spelled(given[-1], lambda *_: "")
             for column, cell in enumerate(cells) if struck_fonts else ():
                 runs = sheet.rich_text_runlist_map.get((at, column))
                 if runs and cell.ctype == xlrd.XL_CELL_TEXT:
@@ -82,22 +91,21 @@ def read_xls(data: bytes) -> list[Grid]:
         grid.hidden_columns = {at for at, info in sheet.colinfo_map.items() if info.hidden}
         grids.append(grid)
         book.unload_sheet(index)
-    if book.biff_version == 80 and _HYPERLINK in data:
-        _add_formula_links(Compound(data).read("Workbook"), grids)
     return grids
 
 
-def _add_formula_links(stream: bytes, grids: list[Grid]) -> None:
-    """Finds the cells with a `HYPERLINK` formula, because xlrd gives only a formula's result."""
+def _formula_links(stream: bytes) -> Iterator[dict[tuple[int, int], list[list[formulas.Part]]]]:
+    """Gives each sheet's `HYPERLINK` arguments by row and column, because xlrd gives only their results."""
     listed = (struct.unpack_from("<IxB", body) for kind, body in _records(stream) if kind == _SHEET)
     starts = [start for start, sheet_type in listed if sheet_type == 0]
-    for grid, start, end in zip(grids, starts, [*starts[1:], len(stream)], strict=False):
-        for kind, body in _records(stream[start:end]):
-            if kind == _FORMULA:
-                row, column, size = struct.unpack_from("<HH16xH", body)
-                tokens = body[22 : 22 + size]
-                if tokens.endswith(_HYPERLINK) and tokens[-4:-3] in (b"\x22", b"\x42", b"\x62"):
-                    grid.link(row + 1, column, _first_argument(tokens[:-4]))
+    for start, end in pairwise([*starts, len(stream)]):
+        found = {}
+        for body in (body for kind, body in _records(stream[start:end]) if kind == _FORMULA):
+            row, column, size = struct.unpack_from("<HH16xH", body)
+            tokens = body[22 : 22 + size]
+            if tokens.endswith(_HYPERLINK) and tokens[-4:-3] in (b"\x22", b"\x42", b"\x62"):
+                found[row, column] = _arguments(tokens[:-4])
+        yield found
 
 
 def _records(stream: bytes) -> Iterator[tuple[int, bytes]]:
@@ -110,7 +118,7 @@ def _records(stream: bytes) -> Iterator[tuple[int, bytes]]:
         at += 4 + size
 
 
-def _first_argument(tokens: bytes) -> list[formulas.Part] | None:
+def _arguments(tokens: bytes) -> list[list[formulas.Part]]:
     """Works through a formula, which is stored in postfix order, if it only joins texts and cells."""
     stack: list[list[formulas.Part]] = []
     at = 0
@@ -130,8 +138,8 @@ def _first_argument(tokens: bytes) -> list[formulas.Part] | None:
         elif token == 0x19 and tokens[at + 1] & 0x40:
             at += 4  # Spaces that were typed into the formula.
         else:
-            return None
-    return stack[0] if stack else None
+            return []
+    return stack
 
 
 def _refuse_loops(data: bytes) -> None:
