@@ -93,7 +93,7 @@ def decide(connection: sa.Connection, change: ChangeSet, choice: Choice) -> None
             raise BadInput("not_unknown", detail)
     for item in chosen:
         item.status, item.reason = _DECIDED[choice.decision]
-        item.code, item.inferred = None, choice.decision == "done"
+        item.code, item.result, item.inferred = None, None, choice.decision == "done"
     ledger.store(connection, [ledger.state_of(change.id, item) for item in chosen])
     if choice.decision == "done":
         _withdraw_undos(connection, change)

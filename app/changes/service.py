@@ -19,6 +19,7 @@ from ..storage.database import Database
 from ..storage.ledger_tables import change_sets as sets
 from ..upstream.gateway import Gateway
 from . import ledger, wording
+from .accepted import SENT_EARLIER, AcceptedWrites
 from .apply.applier import Applier
 from .apply.grounds import Derive
 from .model import Basis, ChangeSet, DesiredRecord, Item, Kind, Tally
@@ -88,6 +89,7 @@ class Changes:
             if strict and (unfit := [item for item in items if item.flaws]):
                 reasons = (joined([f"{item.label}:", item.reason or ""]) for item in unfit[:20])
                 raise BadInput("unsound_record", not_proposed(reasons))
+            await (await AcceptedWrites.read(reader, change.id)).leave_out(items)
             change.notes = list(dict.fromkeys([*change.notes, *warnings]))
             return items
 
@@ -122,6 +124,8 @@ class Changes:
                 found = f" (ID {item.record_id})" if item.record_id else ""
                 reply = f"Nothing to propose: the record{found} is already so, or will be by an earlier item."
                 return []
+            if reason := (await AcceptedWrites.read(reader, change.id)).objection(item):
+                raise Conflict(SENT_EARLIER, reason)
             is_new = item.index == len(earlier)
             verb = "Proposed" if is_new else "Already proposed"
             reply = f"{verb} as item {item.index} of change set {change.id}."

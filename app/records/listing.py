@@ -63,10 +63,7 @@ async def list_part(
             return await read(replace(call, body=call.body | dict(search.query)))
         return await read(replace(call, query=call.query | dict(search.query)))
 
-    base_url = config.environments.get(caller.environment, "")
-    listing = await Pager(shape.name, first, base_url, paging, resource.items, resource.id).read_all(
-        read_page
-    )
+    listing = await Pager(shape.name, first, paging, resource.items, resource.id).read_all(read_page)
     if not resource.fields:
         return listing
     records = await asyncio.to_thread(lambda: [shape.read(record, under) for record in listing.records])

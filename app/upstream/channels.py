@@ -93,9 +93,9 @@ class ChannelDirectory:
                 ),
             )
         route = self._pack.route(channel.list)
-        first, base_url = Call(route.method, route.fill({})), config.environments[caller.environment]
+        first = Call(route.method, route.fill({}))
         paging = channel.paging or config.paging
-        pager = Pager("channels", first, base_url, paging, channel.items, channel.id_from)
+        pager = Pager("channels", first, paging, channel.items, channel.id_from)
         read = partial(self._gateway.read_channel_list, replace(caller, channel=None))
         listing = await pager.read_all(read)
         found: dict[str, ChannelInfo] = {}

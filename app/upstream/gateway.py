@@ -140,10 +140,7 @@ class Gateway:
                 "unknown",
                 reason=Phrase(f"The request was sent, but {error}.", f"요청은 보냈지만 {error.cause.ko}."),
             )
-        if reply.ok or reply.status == 429:
-            return WriteResult("done" if reply.ok else "throttled", reply.status, reply.data, reply.reason)
-        unknown = reply.status >= 500 or reply.web_page
-        return WriteResult("unknown" if unknown else "failed", reply.status, reply.data, reply.reason)
+        return self.judge(permit.route).write(reply, call.body, find_destination(self.pack, caller).base)
 
     def _prepare(self, caller: Caller, call: Call, validate: bool = True) -> tuple[Permit, Request]:
         permit = authorize(self.pack, caller, call)

@@ -69,7 +69,7 @@ class Pager:
     """
 
     def __init__(
-        self, what: str, first: Call, base_url: str, paging: Paging | None, items: str | None, id_from: str
+        self, what: str, first: Call, paging: Paging | None, items: str | None, id_from: str
     ) -> None:
         self._what = what
         self._first = first

@@ -197,8 +197,8 @@ def _refusal(status, headers=None):
 
 
 @contextmanager
-def running_desk(latency=0.0):
-    desk, loop = Desk(latency), asyncio.new_event_loop()
+def running_desk(latency=0.0, kind=Desk):
+    desk, loop = kind(latency), asyncio.new_event_loop()
 
     async def start():
         runner = web.ServerRunner(web.Server(desk.handle, access_log=None), shutdown_timeout=0.1)

@@ -23,12 +23,14 @@ from ...storage.ledger_tables import change_items as items
 from ...upstream.auth.tokens import ReconnectNeeded
 from ...upstream.gateway import Gateway
 from .. import ledger, wording
+from ..accepted import AcceptedWrites
 from ..model import STOPPED, ChangeSet, Item, Pause, Tally
 from ..views import change_view
-from . import channel_queue, reconcile
+from . import channel_queue
 from .grounds import Derive, Grounds
 from .recorder import Recorder
 from .sender import Sender
+from .settler import Settler
 
 _BROKEN = Pause(
     "internal",
@@ -90,19 +92,19 @@ class Applier:
         if self._change.ahead:
             self._journal.parks = not self._journal.stop.is_set()
             return
-        await self._until_stopped(self._settle())
+        await self._settle(wait=False)
         if self._gateway.pack.config.writes.idempotency_header and not self._journal.stop.is_set():
-            unknown = items.c.status == "unknown"
+            unknown = self._may_repeat()
             await self._journal.transact(lambda c: ledger.move(c, self._change, unknown, status="pending"))
         grounds = Grounds(self._change)
-        await self._until_stopped(grounds.read(Reader(self._db, self._gateway, self._caller), self._derivers))
+        await self._until_stopped(grounds.read(self._reader(), self._derivers))
         while not self._journal.stop.is_set():
             error = await self._send(grounds)
-            settled: list[Item] = []
+            settled = False
             if error is None or isinstance(error, UpstreamError):
                 # The writes stand whether or not the channel can be read now.
                 with suppress(UpstreamError):
-                    await self._until_stopped(self._settle(settled))
+                    settled = await self._settle(wait=error is None)
             if error:
                 raise error
             # Only items that waited for an unknown one can be left to send.
@@ -112,8 +114,9 @@ class Applier:
     async def _send(self, grounds: Grounds) -> Exception | None:
         tally = await self._db.read(lambda connection: ledger.tally(connection, self._change))
         recorder = Recorder(self._journal, self._caller, self._change, tally, self._card)
-        reader = Reader(self._db, self._gateway, self._caller)
-        sender = Sender(self._journal, self._change, reader, recorder, grounds)
+        reader = self._reader()
+        accepted = await AcceptedWrites.read(reader, self._change.id)
+        sender = Sender(self._journal, self._change, reader, recorder, grounds, accepted)
         try:
             async with asyncio.TaskGroup() as group:
                 committing = group.create_task(recorder.serve())
@@ -124,32 +127,23 @@ class Applier:
             raise errors.exceptions[0] from None
         return sender.error
 
-    async def _settle(self, settled: list[Item] | None = None) -> None:
-        """Looks up unknown writes, and the records of those that were answered without one."""
-        bare = sa.and_(
-            items.c.status == "done", items.c.result.is_(None), items.c.action.in_(("create", "update"))
-        )
-        doubtful = await self._db.read(
-            lambda c: ledger.read(c, self._change, sa.or_(items.c.status == "unknown", bare))
-        )
-        seen = await reconcile.look_up(Reader(self._db, self._gateway, self._caller), doubtful)
-        rows = []
-        for item in (each for each in seen if each.status == "unknown"):
-            item.status, item.inferred, item.code = "done", True, None
-            item.reason = Phrase(
-                "No answer came, but the channel shows this write.",
-                "응답은 없었지만 채널에 반영된 것을 확인했습니다.",
-            )
-            rows.append(audit.row(self._caller, "inferred", item.outcome("ok"), self._change.id))
-            if settled is not None:
-                settled.append(item)
+    async def _settle(self, *, wait: bool) -> bool:
+        """Finds out what became of the writes in doubt. Returns whether any of them is now known."""
+        settler = Settler(self._journal, self._change, self._reader, self._card)
+        await self._until_stopped(settler.run(wait=wait))
+        return bool(settler.settled)
 
-        def work(connection: sa.Connection) -> None:
-            ledger.store(connection, [ledger.state_of(self._change.id, item) for item in seen])
-            audit.record(connection, *rows)
+    def _may_repeat(self) -> sa.ColumnElement[bool]:
+        """Selects the unknown items that their idempotency key makes safe to send again.
 
-        if seen:
-            await self._journal.transact(work)
+        A queued write needs no repeat, and a row of a batch was sent under the batch's key.
+        """
+        in_bulk = [name for name, each in self._gateway.pack.config.resources.items() if each.bulk]
+        alone = sa.or_(items.c.action != "create", items.c.resource.not_in(in_bulk))
+        return sa.and_(items.c.status == "unknown", items.c.code == "no_answer", alone)
+
+    def _reader(self) -> Reader:
+        return Reader(self._db, self._gateway, self._caller)
 
     async def _until_stopped(self, waiting: Awaitable[None]) -> None:
         work, stop = asyncio.ensure_future(waiting), asyncio.ensure_future(self._journal.stop.wait())

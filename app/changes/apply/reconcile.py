@@ -189,10 +189,11 @@ def learn_from_reply(reader: Reader, item: Item, data: Any) -> None:
     elif item.action != "delete":
         shape = reader.shape(item.resource)
         if (record := shape.from_reply(data, item.after)) is not None:
-            _learn(shape, item, record)
+            learn(shape, item, record)
 
 
-def _learn(shape: Shape, item: Item, record: Record) -> None:
+def learn(shape: Shape, item: Item, record: Record) -> None:
+    """Keeps the record that a write left behind, and how the API respelled what was sent."""
     item.result = record
     if item.action == "create":
         item.record_id = shape.id_of(record)
@@ -227,7 +228,7 @@ async def look_up(reader: Reader, items: Sequence[Item]) -> list[Item]:
             landed = record is None if item.action == "delete" else _shows_update(shape, item, record)
         if landed:
             if record is not None:
-                _learn(shape, item, record)
+                learn(shape, item, record)
             seen.append(item)
     return seen
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import sqlalchemy as sa
@@ -51,19 +51,20 @@ class Recorder:
         status: Status,
         code: str | None = None,
         reason: str | None = None,
-        call: CallOutcome | None = None,
     ) -> None:
         item.code, item.reason = code, reason and reworded(reason, storable)
         self._move(item, status)
         self._states[item.index] = ledger.state_of(self._change.id, item, replan=bool(item.needs))
-        if call:
-            self._audit.append(audit.row(self._caller, "call", call, self._change.id))
         self._wake.set()
 
-    async def claim(self, item: Item) -> bool:
+    def audit_call(self, call: CallOutcome) -> None:
+        """Adds a request to the audit trail, in the commit that records its items."""
+        self._audit.append(audit.row(self._caller, "call", call, self._change.id))
+
+    async def claim(self, items: Sequence[Item]) -> bool:
         """Commits `sending` and returns True. If a cancel is stored, it changes nothing and returns False."""
         granted = asyncio.get_running_loop().create_future()
-        self._claims.append((item, granted))
+        self._claims += [(item, granted) for item in items]
         self._wake.set()
         return bool(await granted)
 

@@ -1,12 +1,13 @@
 """Sends a change set's pending items, each at most once: claim, send, record."""
 
 import asyncio
+import hashlib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from ...core.calls import CallOutcome
+from ...core.calls import Call, CallOutcome, Outcome
 from ...core.errors import BadInput, Blocked, UpstreamError
 from ...core.phrases import Phrase, joined
 from ...records.snapshot import Reader
@@ -14,8 +15,9 @@ from ...sessions.journal import Journal
 from ...upstream.auth.tokens import ReconnectNeeded
 from ...upstream.replies import WriteResult
 from .. import ledger
+from ..accepted import ACCEPTED, SENT_EARLIER, AcceptedWrites
 from ..model import ChangeSet, Item
-from . import reconcile
+from . import bulk, jobs, reconcile
 from .grounds import Grounds
 from .reconcile import Verdict
 from .recorder import Recorder
@@ -25,11 +27,26 @@ _THROTTLED_IN_A_ROW = 12
 _ATTEMPTS = 4
 _BACKOFF = 0.25
 _PAGE = 500
+_AUDITED: dict[str, Outcome] = {"done": "ok", "accepted": "ok", "unknown": "unknown", "web_page": "unknown"}
+_NO_ETAG = Phrase(
+    "The pack asks for If-Match, but the API gave the record without an ETag.",
+    "팩에 if_match가 설정되어 있지만 API가 레코드의 ETag를 주지 않았습니다.",
+)
+_CHANGED_MEANWHILE = Phrase(
+    "The record was changed by someone else just before this write.",
+    "반영하기 직전에 다른 곳에서 레코드가 변경되었습니다.",
+)
 
 
 class Sender:
     def __init__(
-        self, journal: Journal, change: ChangeSet, reader: Reader, recorder: Recorder, grounds: Grounds
+        self,
+        journal: Journal,
+        change: ChangeSet,
+        reader: Reader,
+        recorder: Recorder,
+        grounds: Grounds,
+        accepted: AcceptedWrites,
     ) -> None:
         self.error: Exception | None = None
         """What made it stop early, other than the run being stopped."""
@@ -38,6 +55,7 @@ class Sender:
         self._reader = reader
         self._recorder = recorder
         self._grounds = grounds
+        self._accepted = accepted
         self._gateway = reader.gateway
         self._writes = reader.gateway.pack.config.writes
         self._width = 1 if change.ordered else self._writes.concurrency
@@ -84,22 +102,27 @@ class Sender:
 
     async def _work(self) -> None:
         try:
-            while not self._halted and (item := await self._next()):
-                if await self._is_due(item):
-                    await self._send(item)
+            while not self._halted and (batch := await self._next()):
+                if due := [item for item in batch if await self._is_due(item)]:
+                    await self._send(due)
         except Exception as error:
             self._halt(error)
 
-    async def _next(self) -> Item | None:
+    async def _next(self) -> list[Item]:
+        """Returns the items of the next request: one, or several for a `bulk` route."""
         async with self._refilling:
-            if not self._queue:
-                self._queue += await self._reader.db.read(
-                    lambda c: ledger.read(
-                        c, self._change, status="pending", after=self._last_queued, limit=_PAGE
-                    )
-                )
-                self._last_queued = self._queue[-1].index if self._queue else self._change.size
-            return self._queue.popleft() if self._queue else None
+            batch: list[Item] = []
+            while await self._refill() and (not batch or bulk.may_join(self._reader, batch, self._queue[0])):
+                batch.append(self._queue.popleft())
+            return batch
+
+    async def _refill(self) -> bool:
+        if not self._queue and self._last_queued < self._change.size:
+            self._queue += await self._reader.db.read(
+                lambda c: ledger.read(c, self._change, status="pending", after=self._last_queued, limit=_PAGE)
+            )
+            self._last_queued = self._queue[-1].index if self._queue else self._change.size
+        return bool(self._queue)
 
     async def _is_due(self, item: Item) -> bool:
         verdict = None
@@ -118,6 +141,14 @@ class Sender:
                 verdict = verdict or await self._grounds.objection(self._reader, item)
             except Blocked as refusal:
                 verdict = Verdict("failed", refusal.code, refusal.detail)
+        if not verdict and (reason := self._accepted.objection(item)):
+            verdict = (
+                Verdict("unknown", item.code, reason)
+                if item.code == "no_answer"
+                else Verdict("skipped", SENT_EARLIER, reason)
+            )
+        if not verdict and self._etag(item) == "":
+            verdict = Verdict("failed", "unreadable", _NO_ETAG)
         if verdict and verdict.status == "failed" and item.code == "no_answer":
             # That the repeat cannot be sent says nothing of what became of the first request.
             verdict = Verdict("unknown", item.code, verdict.reason)
@@ -132,34 +163,49 @@ class Sender:
         if bare := [each for each in items if each.status == "done" and each.result is None]:
             await reconcile.look_up(Reader(self._reader.db, self._gateway, self._reader.caller), bare)
 
-    async def _send(self, item: Item) -> None:
-        key = f"{self._change.id}-{item.index}-{item.attempt}"
-        attempts, in_doubt = 0, item.code == "no_answer"
+    def _etag(self, item: Item) -> str | None:
+        """Returns the ETag that the item's record was just read with, or "" if it is needed and missing."""
+        if (
+            item.action not in ("update", "delete")
+            or not self._reader.shape(item.resource or "").resource.if_match
+        ):
+            return None
+        etag = self._reader.etags.get((item.resource or "", item.record_id or "")) or ""
+        return etag if etag.isascii() and etag.isprintable() else ""
+
+    async def _send(self, batch: Sequence[Item]) -> None:
+        first, call = batch[0], bulk.call_for(self._reader, batch)
+        key, etag = _idempotency_key(self._change, batch), self._etag(first)
+        attempts, in_doubt = 0, first.code == "no_answer"
         while True:
             with self._interruptible():
                 if attempts:
                     await asyncio.sleep(_BACKOFF * 2 ** (attempts - 1))
                 await self._gateway.pace(self._reader.caller)
-            if self._halted or not await self._recorder.claim(item):
+            if self._halted or not await self._recorder.claim(batch):
                 return
             try:
-                result = await self._gateway.write(self._reader.caller, item.call, key)
+                result = await self._gateway.write(self._reader.caller, call, key, etag)
             except (Blocked, BadInput) as refusal:
-                call = item.outcome("blocked", reason=refusal.detail)
-                self._recorder.record(item, "failed", refusal.code, refusal.detail, call)
+                self._recorder.audit_call(
+                    CallOutcome(call.method, call.path, "blocked", reason=refusal.detail)
+                )
+                for item in batch:
+                    self._recorder.record(item, "failed", refusal.code, refusal.detail)
                 return
             except ReconnectNeeded as problem:
-                self._put_back(item, in_doubt, item.outcome("error", reason=problem.detail))
+                self._recorder.audit_call(CallOutcome(call.method, call.path, "error", reason=problem.detail))
+                self._put_back(batch, in_doubt)
                 raise
+            self._recorder.audit_call(_outcome(call, result))
             in_doubt |= result.outcome == "unknown"
             attempts += result.outcome != "throttled"
-            may_repeat = (
-                result.outcome == "unknown" and self._writes.idempotency_header and attempts < _ATTEMPTS
-            )
-            if result.outcome not in ("throttled", "not_sent") and not may_repeat:
-                self._finish(item, result, in_doubt)
+            unanswered = result.outcome == "unknown" and (result.status or 500) >= 500
+            may_repeat = unanswered and self._writes.idempotency_header and attempts < _ATTEMPTS
+            if result.outcome not in ("throttled", "not_sent") and not (may_repeat and len(batch) == 1):
+                self._finish(batch, result, in_doubt)
                 return
-            self._put_back(item, in_doubt, _outcome(item, result))
+            self._put_back(batch, in_doubt)
             self._throttled += result.outcome == "throttled"
             if self._throttled >= _THROTTLED_IN_A_ROW * self._width:
                 raise UpstreamError(
@@ -176,32 +222,45 @@ class Sender:
                     or Phrase("The API could not be reached.", "API에 연결하지 못했습니다."),
                 )
 
-    def _put_back(self, item: Item, in_doubt: bool, call: CallOutcome) -> None:
-        if in_doubt:
-            self._recorder.record(
-                item,
-                "unknown",
-                "no_answer",
-                Phrase("It was sent, and no answer has come.", "전송했지만 응답을 받지 못했습니다."),
-                call,
-            )
-        else:
-            self._recorder.record(item, "pending", call=call)
+    def _put_back(self, batch: Sequence[Item], in_doubt: bool) -> None:
+        for item in batch:
+            if in_doubt:
+                reason = Phrase("It was sent, and no answer has come.", "전송했지만 응답을 받지 못했습니다.")
+                self._recorder.record(item, "unknown", "no_answer", reason)
+            else:
+                self._recorder.record(item, "pending")
 
-    def _finish(self, item: Item, result: WriteResult, in_doubt: bool) -> None:
-        self._throttled, call = 0, _outcome(item, result)
-        if result.outcome == "done":
+    def _finish(self, batch: Sequence[Item], result: WriteResult, in_doubt: bool) -> None:
+        self._throttled, in_batch = 0, len(batch) > 1
+        results = bulk.results_for(self._reader, batch, result) if in_batch else [result]
+        for item, own in zip(batch, results, strict=True):
+            self._record(item, own, in_doubt, in_batch)
+        if result.outcome == "web_page":
+            raise UpstreamError("web_page", joined([result.reason or ""]))
+        if any(each.outcome in ("done", "accepted") for each in results):
             self._failures.clear()
+        # A conflict is about one record, and says nothing of the next.
+        elif result.status != 412 or not self._etag(batch[0]):
+            self._count_failure(result.status, results[0].reason)
+
+    def _record(self, item: Item, result: WriteResult, in_doubt: bool, in_batch: bool) -> None:
+        record = self._recorder.record
+        if result.outcome == "done":
             reconcile.learn_from_reply(self._reader, item, result.data)
-            self._recorder.record(item, "done", call=call)
+            record(item, "done")
             self._update_snapshot(item)
-            return
+        elif result.outcome == "accepted":
+            item.result = jobs.stored(result, in_batch)
+            record(item, "unknown", ACCEPTED, jobs.NOT_FINISHED)
         # The refusal of a repeat says nothing of what became of the first request.
-        if in_doubt:
-            self._recorder.record(item, "unknown", "no_answer", result.reason, call)
+        elif in_doubt or result.outcome != "failed":
+            record(item, "unknown", "no_answer", result.reason)
+        elif in_batch and bulk.is_refusal(result):
+            record(item, "unknown", bulk.BATCH_REFUSED, result.reason)
+        elif result.status == 412:
+            record(item, "failed", "conflict", _CHANGED_MEANWHILE if self._etag(item) else result.reason)
         else:
-            self._recorder.record(item, "failed", "refused", result.reason, call)
-        self._count_failure(result.status, result.reason)
+            record(item, "failed", "refused", result.reason)
 
     def _count_failure(self, kind: int | str | None, reason: str | None) -> None:
         if self._failures and self._failures[-1] != kind:
@@ -224,7 +283,12 @@ class Sender:
                 snapshot.put(item.record_id, item.after | (item.result or {}))
 
 
-def _outcome(item: Item, result: WriteResult) -> CallOutcome:
-    if result.outcome == "done":
-        return item.outcome("ok", result.status)
-    return item.outcome("unknown" if result.outcome == "unknown" else "error", result.status, result.reason)
+def _idempotency_key(change: ChangeSet, batch: Sequence[Item]) -> str:
+    key = f"{change.id}-{batch[0].index}-{batch[0].attempt}"
+    rows = hashlib.sha256(str([item.index for item in batch]).encode()).hexdigest()[:12]
+    return f"{key}-{rows}" if batch[1:] else key
+
+
+def _outcome(call: Call, result: WriteResult) -> CallOutcome:
+    outcome = _AUDITED.get(result.outcome, "error")
+    return CallOutcome(call.method, call.path, outcome, result.status, result.reason)
