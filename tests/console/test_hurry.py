@@ -97,3 +97,32 @@ def test_only_plans_that_can_go_on_offer_resume_and_each_takes_up_its_own(consol
     expect(cards.nth(3)).to_contain_text("errand")
     expect(cards.nth(3).get_by_role("button", name="Resume")).to_be_visible()
     expect(cards.nth(1).get_by_role("button")).to_have_count(0)
+
+
+def test_two_tabs_on_a_slow_network_write_once_and_agree(console, box):
+    page, context = console.page, console.page.context
+    card = console.propose("1007", [("First", "Yes."), ("Second", "No.")])
+    other = context.new_page()
+    other.goto(page.url)
+    expect(other.get_by_role("grid")).to_contain_text("Second")
+    slow = {"offline": False, "latency": 300, "downloadThroughput": -1, "uploadThroughput": -1}
+    network = context.new_cdp_session(page)
+    network.send("Network.enable")
+    network.send("Network.emulateNetworkConditions", slow)
+
+    card.locator(".item-label", has_text="Second").dblclick()
+    console.button("Leave out").dblclick()
+    expect(console.button("Approve 1 change")).to_be_enabled()
+    other.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(other.get_by_role("list", name="Rows that differ")).to_contain_text("Second")
+
+    console.box.fill("Next thought")
+    console.button("Approve 1 change").dblclick()
+    page.get_by_role("link", name="New chat").first.click()
+    page.go_back()
+    expect(card.get_by_role("status")).to_have_text("Applied")
+    expect(console.box).to_have_value("Next thought")
+    other.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(other.locator(".change").get_by_role("status")).to_have_text("Applied")
+    titles = [rule["title"] for rule in box.records(1007, "rules")]
+    assert (titles.count("First"), titles.count("Second"), page.locator(".change").count()) == (1, 0, 1)

@@ -3,10 +3,12 @@
 import sqlite3
 from contextlib import closing
 
+import openpyxl
 import pytest
 from playwright.sync_api import expect
 
 from tests.console.desk import serving_desk
+from tests.console.driving import sheet
 from tests.support.client import eventually
 from tests.support.server import serving
 
@@ -137,3 +139,71 @@ def test_the_page_outlives_a_restart_of_the_server(server, console):
     console.page.evaluate("dispatchEvent(new Event('online'))")
     expect(console.page.locator(".prose").last).to_contain_text("Front desk")
     expect(console.page.locator(".bubble")).to_have_text(["/help", "/channels"])
+
+
+def test_a_second_approver_must_look_again_at_a_revised_proposal(server, visit, desk):
+    proposer = server.client()
+    chat = proposer.chat("7", environment="production")
+    proposer.upload(chat, "rules.csv", sheet(rows("Kept", "Altered", "Dropped")))
+    proposer.say(chat, "/import rules")
+    change = proposer.newest_change(chat)
+    approver = visit()
+    page = approver.page
+    page.goto(f"/?change={change['id']}")
+    expect(page.get_by_role("grid")).to_contain_text("Dropped")
+    correct = [{"index": 1, "values": {"reply": "A refund."}}]
+    revision = {"digest": change["digest"], "skip": [2], "correct": correct}
+    proposer.ok("POST", f"/v1/changes/{change['id']}/revise", json=revision)
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+
+    differing = page.get_by_role("list", name="Rows that differ").get_by_role("listitem")
+    expect(differing).to_contain_text(["A reply. → A refund.", "Create → Skipped"])
+    expect(approver.button("Approve 2 changes")).to_be_disabled()
+    assert approver.axe() == []
+    approver.button("I have looked").click()
+    approver.button("Approve 2 changes").dblclick()
+    expect(page.locator(".change").get_by_role("status")).to_have_text("Applied")
+    assert desk.titles == ["Kept", "Altered"]
+
+
+def test_rows_are_decided_together_and_the_report_is_in_the_chosen_language(console, desk):
+    page = console.page
+    desk.statuses = {"One": 500, "Two": 500}
+    card = console.propose("7", [*rows("One", "Two", "One"), ("Three", "#N/A"), ("Four", "#N/A")])
+    page.get_by_role("button", name="Settings").click()
+    console.button("한국어").click()
+    expect(card).to_contain_text("되돌릴 수 없는")
+    console.button("한꺼번에 결정").click()
+    groups = page.get_by_role("dialog").get_by_role("listitem")
+    expect(groups).to_contain_text(["전체 3개 행", "2개 행", "1개 행"])
+    groups.nth(1).get_by_role("button", name="제외하기").click()
+    expect(groups).to_contain_text(["1개 행"])
+    expect(groups).to_have_count(1)
+    page.keyboard.press("Escape")
+    with page.expect_download() as report:
+        card.get_by_role("link", name="보고서").click()
+    with report.value.path().open("rb") as file:
+        assert "Deskhand 결과" in next(openpyxl.load_workbook(file).active.values)
+
+    console.button("2건 승인").click()
+    console.button("한꺼번에 결정").click()
+    console.button("다시 보내기").first.click()
+    console.button("이어서 적용").click()
+    expect(card.get_by_role("status")).to_have_text("적용 완료")
+    assert desk.titles == ["One", "Two"]
+
+
+def test_a_waiting_set_says_what_it_waits_for_and_can_be_stopped(server, console, desk):
+    other = server.client()
+    chat = other.chat("7")
+    other.upload(chat, "rules.csv", sheet(rows("Held")))
+    other.say(chat, "/import rules")
+    first = other.newest_change(chat)
+    card = console.propose("7", rows("Behind"))
+    other.ok("POST", f"/v1/changes/{first['id']}/approve", json={"digest": first["digest"]})
+    console.button("Approve 1 change").click()
+    expect(card).to_contain_text("Waiting for its turn in Front desk")
+    card.get_by_role("button", name="Stop").click()
+    expect(card.get_by_role("status")).to_have_text("Stopped")
+    desk.release.set()
+    eventually(lambda: desk.titles == ["Held"])

@@ -152,7 +152,7 @@ export function ChangeCard({ changeSet, host }) {
     ${whole(false)}
     ${large && html`<${Dialog} bare kind="full" title=${title} close=${() => setLarge(false)}>${whole(true)}<//>`}
     ${item && html`<${ItemDialog} ...${item} changeSet=${changeSet} act=${act} acting=${acting !== ""} refused=${refused} close=${() => setItem(null)} />`}
-    ${deciding && html`<${TogetherDialog} key=${digest + counts[deciding]} status=${deciding} changeSet=${changeSet} act=${act} acting=${acting !== ""} refused=${refused} close=${() => setTogether(null)} />`}
+    ${deciding && html`<${TogetherDialog} status=${deciding} changeSet=${changeSet} act=${act} acting=${acting !== ""} refused=${refused} close=${() => setTogether(null)} />`}
   </article>`;
 }
 

@@ -28,8 +28,22 @@ const t = words({
 });
 const DECISIONS = /** @type {const} */ ({ unknown: ["skip", "resend", "done"], quarantined: ["skip", "include"] });
 
-/** @param {{status: "unknown" | "quarantined", changeSet: ChangeSet, act: import("./card.js").Act, acting: boolean, refused: Children, close: () => void}} props */
-export function TogetherDialog({ status, changeSet: { id, digest, counts }, act, acting, refused, close }) {
+/** @typedef {{status: "unknown" | "quarantined", changeSet: ChangeSet, act: import("./card.js").Act, acting: boolean}} Props */
+
+/** It stays open while rows remain, and their reasons are read again after each decision. @param {Props & {refused: Children, close: () => void}} props */
+export function TogetherDialog({ refused, close, ...props }) {
+  const { status, changeSet } = props;
+  return html`<${Dialog} title=${t(status)} close=${close}>
+    <div class="dialog-body" tabindex="0">
+      ${refused}
+      <${Notice}>${t(`${status}Hint`)}<//>
+      <${Groups} key=${changeSet.digest + changeSet.counts[status]} ...${props} />
+    </div>
+  <//>`;
+}
+
+/** @param {Props} props */
+function Groups({ status, changeSet: { id, digest, counts }, act, acting }) {
   const { data, error, again } = useReading(route`/v1/changes/${id}/reasons`, { status });
   /** @type {{id: string, reason: string, count: number}[]} */
   const reasons = data?.items ?? [];
@@ -43,14 +57,10 @@ export function TogetherDialog({ status, changeSet: { id, digest, counts }, act,
     })}
   </li>`;
 
-  return html`<${Dialog} title=${t(status)} close=${close}>
-    <div class="dialog-body" tabindex="0">
-      ${refused}
-      <${Notice}>${t(`${status}Hint`)}<//>
-      ${error ? html`<${Failure} error=${error} retry=${again} />` : !data ? html`<${Loading} />` : html`<ul class="together">
-        ${reasons.length > 1 && group(html`<b>${t("all", { n: counts[status] })}</b>`)}
-        ${reasons.map((each) => group(html`<b>${t("rows", { n: each.count })}</b><small>${each.reason}</small>`, each.id))}
-      </ul>`}
-    </div>
-  <//>`;
+  if (error) return html`<${Failure} error=${error} retry=${again} />`;
+  if (!data) return html`<${Loading} />`;
+  return html`<ul class="together">
+    ${reasons.length > 1 && group(html`<b>${t("all", { n: counts[status] })}</b>`)}
+    ${reasons.map((each) => group(html`<b>${t("rows", { n: each.count })}</b><small>${each.reason}</small>`, each.id))}
+  </ul>`;
 }

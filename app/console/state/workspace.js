@@ -99,7 +99,9 @@ export class Workspace extends Store {
   setLanguage(language) {
     remember("localStorage", "language", (document.documentElement.lang = language));
     this.set({});
-    if (this.state.session?.id) this.state.session.update({ language }).catch(this.report);
+    const { session } = this.state;
+    // The server words a change set's warnings, so they are read again.
+    if (session?.id) session.update({ language }).then(() => session.sync(), this.report);
   }
 
   /** @param {string} theme */

@@ -42,14 +42,16 @@ def test_a_file_that_was_read_is_gone_from_everywhere(server, user, model):
     model.script(
         calls("read_file", file_id=file),
         calls("read_file", file_id=kept),
+        calls("query_tables", sql="SELECT animal FROM pay"),
         says("Read."),
     )
     read = user.say(chat, "Read these", files=[file]).results
-    assert ["zebra" in each for each in read] == [True, False]
+    assert ["zebra" in each for each in read] == [True, False, True]
     assert server.client().delete(f"/v1/files/{file}").status_code == 404
     user.ok("DELETE", f"/v1/files/{file}")
 
     user.say(chat, "Once more")
+    assert "zebra" not in json.dumps(user.say(chat, "/query SELECT animal FROM pay"))
     assert [word in sent(model) for word in ("zebra", "pay.csv", "okapi")] == [False, False, True]
     assert user.get(f"/v1/files/{file}/content").status_code == 404
     assert user.ok("GET", f"/v1/chats/{chat}/search", params={"q": "zebra"})["items"] == []
