@@ -81,6 +81,8 @@ class Quirks(Desk):
         routes += [bulk["create"], "GET /channels/{channel_id}/jobs/{id}"]
         for each in resources.values():
             each |= {"items": "items", "key": ["title"], "columns": {"instruction": ["instruction"]}}
+        for name in ("queued", "batched"):
+            resources[name]["fields"] = {"parent": {"ref": name}}
         resources["queued"]["job"] = JOB
         resources["guarded"] |= {"success": "code == 'OK'", "record": "data || @", "if_match": True}
         resources["batched"] |= {"bulk": bulk, "job": JOB}

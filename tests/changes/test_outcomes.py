@@ -223,3 +223,14 @@ def test_after_a_kill_no_row_of_a_batch_is_sent_twice(stored_job, api):
     job.server.start()
     assert (counts(job.ended(change)), sent(api)) == ({"done": 28, "unknown": 4}, titles(32))
     assert has_true_ids(job, change, "batched")
+
+
+@pytest.mark.parametrize("resource", ["queued", "batched"])
+def test_a_row_gets_the_id_that_a_job_or_a_batch_gave_its_parent(job, api, resource):
+    if resource == "queued":
+        api.answer = lambda write, store: (api.queue(write, store), api.finish())[0]
+    sheet = table(["title", "parent"], ["c", "a"], ["d", "b"], ["a", ""], ["b", ""])
+    assert (counts(applied(job, resource, sheet)), sent(api)) == ({"done": 4}, list("abcd"))
+    names = {record["id"]: record["title"] for record in job.records(resource)}
+    parents = {record["title"]: names.get(record.get("parent")) for record in job.records(resource)}
+    assert parents == {"a": None, "b": None, "c": "a", "d": "b"}
