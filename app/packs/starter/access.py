@@ -8,7 +8,7 @@ from typing import Any
 
 from ..openapi.schemas import Schema, Schemas, types_of
 from ..openapi.shapes import step
-from ..openapi.spec import ApiSpec, Operation, mapping
+from ..openapi.spec import ApiSpec, Operation, Parameter, mapping
 
 _CURSORS = (
     "cursor",
@@ -27,19 +27,19 @@ _NOT_SECRET = re.compile(r"page|next|prev|continuation|sync")
 
 @dataclass(frozen=True, slots=True)
 class SignIn:
-    """`schemes` are the spec's names for it."""
+    """A pack's `auth` section, and the names of the spec's security schemes that it satisfies."""
 
     auth: dict[str, Any]
     schemes: tuple[str, ...]
 
 
-def plain(name: str) -> str:
-    """The same for `per_page`, `perPage` and `PerPage`."""
+def fold(name: str) -> str:
+    """Returns a name in a form that is the same for `per_page`, `perPage` and `PerPage`."""
     return re.sub(r"[^a-z0-9]", "", name.lower())
 
 
 def guess_sign_in(spec: ApiSpec, prefix: str) -> SignIn:
-    """The way that most operations accept. `prefix` starts the name of each variable."""
+    """Returns the sign-in that most operations accept. `prefix` starts the name of each variable."""
     document = spec.document
     declared = mapping(
         document.get("securityDefinitions") or mapping(document.get("components")).get("securitySchemes")
@@ -111,12 +111,12 @@ def _oauth2(scheme: dict[str, Any], prefix: str) -> dict[str, Any]:
 
 
 def _common_headers(spec: ApiSpec, prefix: str) -> dict[str, str]:
-    """Headers that most operations declare as parameters: a version, or a key with no security scheme."""
+    """Returns the headers that most operations declare: a version, or a key with no security scheme."""
     declared = [p for operation in spec.operations for p in operation.parameters if p.location == "header"]
     counts = Counter(parameter.name for parameter in declared)
     headers = {}
     for each in declared:
-        if counts[each.name] * 2 > len(spec.operations) and plain(each.name) not in ("accept", "contenttype"):
+        if counts[each.name] * 2 > len(spec.operations) and fold(each.name) not in ("accept", "contenttype"):
             if "default" in each.schema:
                 headers[each.name] = str(each.schema["default"])
             elif each.required:
@@ -124,8 +124,32 @@ def _common_headers(spec: ApiSpec, prefix: str) -> dict[str, str]:
     return headers
 
 
+def _query_parameter(operation: Operation, names: tuple[str, ...]) -> Parameter | None:
+    query = {fold(each.name): each for each in operation.parameters if each.location == "query"}
+    return next((query[name] for name in names if name in query), None)
+
+
+def size_parameter(operation: Operation) -> Parameter | None:
+    """Returns the query parameter that seems to set the size of a page."""
+    return _query_parameter(operation, _SIZES)
+
+
+def cursor_parameter(operation: Operation) -> str | None:
+    """Returns the name of the query parameter that seems to take a cursor."""
+    found = _query_parameter(operation, _CURSORS)
+    return found.name if found else None
+
+
 def guess_paging(schemas: Schemas, operation: Operation) -> dict[str, Any]:
-    query = {plain(p.name): p for p in operation.parameters if p.location == "query"}
+    """Returns a list's `paging`, with the query that makes the list include closed records too."""
+    state = _query_parameter(operation, ("state", "status"))
+    described = state and re.search(r"values.*\ball\b", state.schema.get("description", ""))
+    has_all = state and ("all" in state.schema.get("enum", ()) or described)
+    return _paging_style(schemas, operation) | ({"send": {state.name: "all"}} if state and has_all else {})
+
+
+def _paging_style(schemas: Schemas, operation: Operation) -> dict[str, Any]:
+    headers = {fold(name).removeprefix("x"): name for name in operation.reply_headers}
     onward = [
         each
         for each in _texts(schemas, operation.reply_schema, 3)
@@ -136,9 +160,9 @@ def guess_paging(schemas: Schemas, operation: Operation) -> dict[str, Any]:
     urls = [
         at for at, name, leaf in onward if re.search("ur[il]|link|href", f"{at.lower()} {leaf.get('format')}")
     ]
-    named = [(at, name) for at, name, _ in onward if plain(name) in _CURSORS[:2] and "next" in at]
-    cursor = next((query[name].name for name in _CURSORS if name in query), None)
-    number = next((query[name] for name in ("page", "pagenumber", "offset", "skip") if name in query), None)
+    named = [(at, name) for at, name, _ in onward if fold(name) in _CURSORS[:2] and "next" in at]
+    cursor = cursor_parameter(operation)
+    number = _query_parameter(operation, ("page", "pagenumber", "offset", "skip"))
     paging: dict[str, Any]
     if urls:
         paging = {"style": "url", "next": urls[0]}
@@ -146,22 +170,26 @@ def guess_paging(schemas: Schemas, operation: Operation) -> dict[str, Any]:
         paging = {"style": "cursor", "param": named[0][1], "next": named[0][0]}
     elif cursor and onward:
         paging = {"style": "cursor", "param": cursor, "next": onward[0][0]}
-    elif "link" in map(plain, operation.reply_headers):
+    elif "nextpage" in headers and not number:
+        paging = {"style": "url", "next_header": headers["nextpage"]}
+    elif "nextcursor" in headers and cursor:
+        paging = {"style": "cursor", "param": cursor, "next_header": headers["nextcursor"]}
+    elif "link" in headers:
         paging = {"style": "link"}
-    elif number and "page" in plain(number.name):
+    elif number and "page" in fold(number.name):
         from_zero = number.schema.get("default", number.schema.get("minimum")) == 0
         paging = {"style": "page", "param": number.name} | ({"first": 0} if from_zero else {})
     elif number:
         paging = {"style": "offset", "param": number.name}
     else:
         return {"style": "none"}
-    if size := next((query[name] for name in _SIZES if name in query), None):
+    if size := size_parameter(operation):
         paging |= {"size_param": size.name, "size": max(1, int(min(size.schema.get("maximum", 50), 100)))}
     return paging
 
 
 def _texts(schemas: Schemas, schema: Schema | None, depth: int) -> Iterator[tuple[str, str, Schema]]:
-    """The JMESPath, name and schema of each text field that is outside any list."""
+    """Yields the JMESPath, name and schema of each text field that is outside any list."""
     for name, child in schemas.properties(schema).items():
         if "string" in types_of(child):
             yield step(name), name, child
@@ -170,7 +198,7 @@ def _texts(schemas: Schemas, schema: Schema | None, depth: int) -> Iterator[tupl
 
 
 def guess_secrets(schemas: Schemas, operations: list[Operation]) -> list[str]:
-    """Text fields, anywhere in these operations' replies, whose names say that they are credentials."""
+    """Returns the text fields in these operations' replies whose names suggest credentials."""
     found, seen = set(), set()
     waiting = [operation.reply_schema for operation in operations]
     while waiting:
@@ -181,8 +209,8 @@ def guess_secrets(schemas: Schemas, operations: list[Operation]) -> list[str]:
         waiting += [schema.get("items"), *schema.get("anyOf", ()), *schema.get("properties", {}).values()]
         for name, child in schemas.properties(schema).items():
             if (
-                _SECRET.search(plain(name))
-                and not _NOT_SECRET.search(plain(name))
+                _SECRET.search(fold(name))
+                and not _NOT_SECRET.search(fold(name))
                 and "string" in types_of(child)
             ):
                 found.add(name)

@@ -1,4 +1,4 @@
-"""The text of a new `pack.yaml`. `##` starts an explanation; `#` starts a line that is ready to switch on."""
+"""Writes a new `pack.yaml`. `##` starts an explanation; `#` starts a line that is ready to switch on."""
 
 import json
 import re
@@ -13,7 +13,9 @@ from ..openapi.shapes import is_batch, snake
 from ..openapi.spec import ApiSpec, mapping
 from ..routes import Route
 from .access import guess_secrets, guess_sign_in
-from .layout import Draft, Layout
+from .fields import Guess
+from .layout import Layout
+from .resources import Draft, guess_resources
 
 _NO_PAGING = {"style": "none"}
 _SENSITIVE = re.compile(
@@ -29,10 +31,13 @@ def pack_yaml(spec: ApiSpec, name: str, spec_file: str) -> str:
     layout, sign_in = Layout(spec), guess_sign_in(spec, prefix)
     held = {route: _reason_to_hold(spec, layout, route, sign_in.schemes) for route in layout.routes}
     reads = [route for route in layout.routes if route.method == "GET" and layout.scoped(route)]
-    drafts = layout.resources([route for route in reads if not held[route]])
+    drafts = guess_resources(layout, [route for route in reads if not held[route]])
     listing = layout.channel_listing()
+    tops = [draft.keys for draft in drafts if not draft.nested]
     styles = Counter(
-        json.dumps(keys["paging"]) for keys in (listing, *(d.keys for d in drafts)) if "paging" in keys
+        json.dumps({key: value for key, value in keys["paging"].items() if key != "send"})
+        for keys in (listing, *tops)
+        if "paging" in keys
     )
     paging = json.loads(styles.most_common(1)[0][0]) if styles else _NO_PAGING
     title = sentence(str(mapping(spec.document.get("info")).get("title") or name), 80)
@@ -40,22 +45,23 @@ def pack_yaml(spec: ApiSpec, name: str, spec_file: str) -> str:
         [
             *_explain(
                 f"A pack for {title}. As written, it can only read. What is here was guessed from the spec: "
-                "read it through, and run `deskhand pack check` on this folder after each change."
+                "read it through, and run `deskhand pack check` after each change. With --live, "
+                "that command also tries the guesses on the API."
             ),
             "## A line that starts with one # is ready to use: remove the # and the space after it.",
-            f"name: {_value(name)}",
-            f"openapi: {_value(spec_file)}",
+            f"name: {yaml_value(name)}",
+            f"openapi: {yaml_value(spec_file)}",
         ],
         _environments(spec, prefix),
         _auth(sign_in.auth, prefix),
         _channel(layout, _without(listing, paging)),
         [
             "## How lists are read: none, page, offset, cursor, link or url. A resource can have its own.",
-            f"paging: {_value(paging)}",
+            *_keys({"paging": paging}, ""),
         ],
         [
             "## Fields of replies that the model never sees.",
-            f"hide: {_value(guess_secrets(spec.schemas, [layout.routes[route] for route in reads]))}",
+            f"hide: {yaml_value(guess_secrets(spec.schemas, [layout.routes[route] for route in reads]))}",
         ],
         _allow(layout, held),
         _resources(drafts, paging),
@@ -80,7 +86,7 @@ def _environments(spec: ApiSpec, prefix: str) -> Iterator[str]:
     path = f"/{server.path.strip('/')}" if server.path.strip("/.") and "{" not in server.path else ""
     yield from _explain(f"Base URLs; the first is the default. Set {prefix}_URL to something like {example}")
     yield "environments:"
-    yield f"  production: {_value(f'${{{prefix}_URL}}{path}')}"
+    yield f"  production: {yaml_value(f'${{{prefix}_URL}}{path}')}"
 
 
 def _auth(auth: dict[str, Any], prefix: str) -> Iterator[str]:
@@ -113,7 +119,7 @@ def _channel(layout: Layout, listing: dict[str, Any]) -> Iterator[str]:
 def _allow(layout: Layout, held: dict[Route, str]) -> Iterator[str]:
     def entry(route: Route, *, on: bool = False) -> str:
         note = f"  # {held[route]}" if held[route] else ""
-        return f"    {'' if on and not note else '# '}- {_value(str(route))}{note}"
+        return f"    {'' if on and not note else '# '}- {yaml_value(str(route))}{note}"
 
     scoped = [route for route in layout.routes if layout.scoped(route) and route.method != "HEAD"]
     searches = [route for route in scoped if route.method == "POST" and _SEARCH.search(route.template)]
@@ -150,9 +156,12 @@ def _resources(drafts: list[Draft], paging: dict[str, Any]) -> Iterator[str]:
     yield "resources:"
     for draft in drafts:
         yield ""
-        yield f"  # {_value(draft.name)}:"
+        yield f"  # {yaml_value(draft.name)}:"
         yield from _explain(draft.remark, "  #   ")
         yield from _keys(_without(draft.keys, paging), "  #   ")
+        if draft.fields:
+            yield "  #   fields:"
+            yield from _keys(draft.fields, "  #     ")
 
 
 def _without(keys: dict[str, Any], paging: dict[str, Any]) -> dict[str, Any]:
@@ -166,15 +175,20 @@ def _explain(text: str, indent: str = "") -> list[str]:
 
 
 def _keys(keys: dict[str, Any], indent: str) -> Iterator[str]:
-    return (f"{indent}{_value(key)}: {_value(value)}" for key, value in keys.items())
+    """Yields a line for each key, with the reason for a guess beside it."""
+    for key, value in keys.items():
+        if key == "paging":
+            value = Guess(value, "from the parameters and replies in the spec")
+        text = f"{yaml_value(value.value)}  # guess: {value.reason}" if isinstance(value, Guess) else None
+        yield f"{indent}{yaml_value(key)}: {text or yaml_value(value)}"
 
 
-def _value(value: Any) -> str:
-    """One line of YAML, quoted only where it must be."""
+def yaml_value(value: Any) -> str:
+    """Returns a value as one line of YAML, quoted only where it must be."""
     if isinstance(value, dict):
-        return f"{{{', '.join(f'{key}: {_value(each)}' for key, each in value.items())}}}"
+        return f"{{{', '.join(f'{yaml_value(key)}: {yaml_value(each)}' for key, each in value.items())}}}"
     if isinstance(value, list):
-        return f"[{', '.join(map(_value, value))}]"
+        return f"[{', '.join(map(yaml_value, value))}]"
     if isinstance(value, str) and (_PLAIN.fullmatch(value) or re.fullmatch(r"[A-Z]+ /[\w/{}.-]*", value)):
         return value
     return json.dumps(value, ensure_ascii=False)
