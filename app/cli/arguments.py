@@ -111,6 +111,9 @@ def _packs(commands: Any) -> None:
     check.add_argument(
         "--call", metavar='"METHOD /path"', help="say whether this call would be allowed, and why"
     )
+    check.add_argument("--live", action="store_true", help="also read each resource from the API")
+    check.add_argument("--channel", metavar="ID", help="for --live; default: the first that is listed")
+    check.add_argument("--environment", metavar="NAME", help="for --live; default: the pack's first")
     for command in (init, check):
         command.add_argument("folder", type=Path, metavar="DIR")
 

@@ -1,5 +1,6 @@
 """`deskhand pack init` and `deskhand pack check`."""
 
+import asyncio
 import os
 import re
 import shlex
@@ -15,11 +16,13 @@ from ..core.errors import Problem, SetupError
 from ..core.identity import Caller, Principal
 from ..guardrails.allowlist import authorize
 from ..packs.cases import read_cases
+from ..packs.loader import read_pack
 from ..packs.loading.review import review_pack
 from ..packs.openapi.spec import read_spec
 from ..packs.pack import KINDS, Pack
-from ..packs.starter.template import pack_yaml
+from ..packs.starter.template import pack_yaml, yaml_value
 from ..tools.registry import tools_of, unknown_tools
+from .live_check import check_live
 
 _MEANINGS = {
     "shared": "It is a read that belongs to no channel, and runs at once for every user.",
@@ -34,7 +37,10 @@ def run_init(arguments: Namespace) -> int:
 
 
 def run_check(arguments: Namespace) -> int:
-    return check(arguments.folder, os.environ, arguments.call)
+    status = check(arguments.folder, os.environ, arguments.call)
+    if status or not arguments.live:
+        return status
+    return live(arguments.folder, os.environ, arguments.environment, arguments.channel)
 
 
 def init(spec: Path, folder: Path) -> int:
@@ -52,8 +58,8 @@ def init(spec: Path, folder: Path) -> int:
     reads, where = sum(line.startswith("    - ") for line in active), shlex.quote(str(folder))
     print(f"Wrote {folder / 'pack.yaml'}. It allows {_count(reads, 'read')} and no writes.")
     print("  1. Read it, and switch on the writes and resources that you want.")
-    print(f"  2. deskhand pack check {where}")
-    print(f"  3. Set {', '.join(variables)}")
+    print(f"  2. Set {', '.join(variables)}")
+    print(f"  3. deskhand pack check {where} --live")
     print(f"  4. DESKHAND_PACK={where} deskhand serve")
     return 0
 
@@ -97,6 +103,41 @@ def check(folder: Path, env: Mapping[str, str], call: str | None) -> int:
     summary = ", ".join(_count(size, noun) for noun, size in sizes.items() if size)
     print(f"{pack.config.name} is sound: {summary or 'it allows nothing'}.")
     return 0 if call is None else _explain(pack, call)
+
+
+def live(folder: Path, env: Mapping[str, str], environment: str | None, channel: str | None) -> int:
+    """Prints where the API disagrees with a pack, and the lines that fix it. Returns 0 without an error."""
+    reading = read_pack(folder, env, need_variables=True)
+    pack, document = reading.pack, reading.document
+    errors = [str(fault) for fault in reading.faults if fault.severity == "error"]
+    try:
+        if errors or pack is None or document is None:
+            raise SetupError("\n".join(errors))
+        if (environment := environment or pack.default_environment) not in pack.config.environments:
+            raise SetupError(f"There is no environment {environment} in the pack.")
+        if not pack.config.resources:
+            raise SetupError("The pack has no resources to check. Switch one on first.")
+        findings = asyncio.run(check_live(pack, environment, channel))
+    except (SetupError, Problem) as error:
+        print(error.detail if isinstance(error, Problem) else error, file=sys.stderr)
+        return 1
+    fixes: dict[str, dict[str, object]] = {}
+    for each in findings:
+        place = ("resources", each.resource, each.key)
+        document.report(place, f"{'.'.join(place)}: {each.message}", each.severity)
+        print(document.faults[-1])
+        if each.fix:
+            fixes.setdefault(each.resource, {}).update(each.fix)
+    if fixes:
+        print("\nSet these keys in pack.yaml:\n\nresources:")
+        for name, keys in fixes.items():
+            lines = [f"    {key}: {yaml_value(value)}" for key, value in keys.items()]
+            print(f"  {yaml_value(name)}:", *lines, sep="\n")
+        print()
+    failed, warned = (sum(each.severity == level for each in findings) for level in ("error", "warning"))
+    checked = _count(len(pack.config.resources), "resource")
+    print(f"Read {checked} in {environment}: {_count(failed, 'error')}, {_count(warned, 'warning')}.")
+    return 1 if failed else 0
 
 
 def _explain(pack: Pack, text: str) -> int:

@@ -1,7 +1,7 @@
 """Signs in to each environment of the pack's API and reads from it, through the gateway."""
 
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, asynccontextmanager
 from tempfile import TemporaryDirectory
 
 from ...core.calls import Call
@@ -20,7 +20,9 @@ from .verdict import Note, Verdict, judge
 _DOCTOR = Principal(user="doctor", channels=None, role="viewer")
 
 
-async def check(pack: Pack, cipher: Cipher, channel: str | None) -> AsyncIterator[Verdict]:
+@asynccontextmanager
+async def open_gateway(pack: Pack, cipher: Cipher) -> AsyncIterator[tuple[Gateway, TokenProvider]]:
+    """Opens a gateway that keeps nothing and does not retry, for checks."""
     async with AsyncExitStack() as stack:
         # A database of its own, so that no stored token hides a wrong secret.
         db = Database(f"sqlite:///{stack.enter_context(TemporaryDirectory())}/tokens.db")
@@ -30,6 +32,11 @@ async def check(pack: Pack, cipher: Cipher, channel: str | None) -> AsyncIterato
         stack.push_async_callback(tokens.aclose)
         gateway = Gateway(pack, tokens, lambda caller, call: None, Limits(timeout=15, read_attempts=1))
         stack.push_async_callback(gateway.aclose)
+        yield gateway, tokens
+
+
+async def check(pack: Pack, cipher: Cipher, channel: str | None) -> AsyncIterator[Verdict]:
+    async with open_gateway(pack, cipher) as (gateway, tokens):
         for name in pack.config.environments:
             fix = (
                 f"Check `environments.{name}` and `auth` in {pack.folder / 'pack.yaml'}, and their variables."
