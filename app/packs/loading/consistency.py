@@ -1,4 +1,4 @@
-"""Whether the parts of `pack.yaml` agree with each other. A pack that fails here does not load."""
+"""Checks that the parts of `pack.yaml` agree with each other. A pack that fails here does not load."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ ACTIONS = ("list", "get", "create", "update", "delete")
 
 
 def allow_entries(pack: Pack, document: Document) -> Iterator[tuple[Place, Allowed]]:
-    """Each allowed route with its place in the file, where entries that did not parse still count."""
+    """Yields each allowed route with its place in the file, where entries that did not parse still count."""
     index, kind = -1, ""
     for entry in pack.allowed:
         index, kind = index + 1 if entry.kind == kind else 0, entry.kind

@@ -1,4 +1,4 @@
-"""A pack's YAML and Markdown files, checked against models so that each fault has its line."""
+"""Reads a pack's YAML and Markdown files, and checks them against models so that each fault has its line."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -83,7 +83,7 @@ class Document:
 
         `spare` has stand-ins for required keys. None means that too little was left to make a model.
         """
-        data = deepcopy(_dig(self.data, at))
+        data = deepcopy(_value_at(self.data, at))
         _drop_empty_sections(data, model)
         first = True
         while True:
@@ -92,7 +92,7 @@ class Document:
             except ValidationError as invalid:
                 errors: dict[Place, ErrorDetails] = {}
                 for error in invalid.errors():
-                    errors.setdefault(_existing(data, error), error)
+                    errors.setdefault(_place_of(data, error), error)
             # Each member of a union has its say, and the one that got furthest is the one that was meant.
             above = {place[:length] for place in errors for length in range(1, len(place))}
             errors = {place: error for place, error in errors.items() if place not in above}
@@ -104,11 +104,13 @@ class Document:
             if not isinstance(data, dict):
                 return None
             # A key that is absent takes its section with it. Later list items go first, to keep the indexes.
-            doomed = {place[:-1] if error["type"] == "missing" else place for place, error in errors.items()}
-            if doomed == {()} and not first:
+            to_remove = {
+                place[:-1] if error["type"] == "missing" else place for place, error in errors.items()
+            }
+            if to_remove == {()} and not first:
                 return None
-            for place in sorted(doomed - {()}, reverse=True):
-                del _dig(data, place[:-1])[place[-1]]
+            for place in sorted(to_remove - {()}, reverse=True):
+                del _value_at(data, place[:-1])[place[-1]]
             first = False
 
     def _sentence(self, model: type[BaseModel], place: Place, error: ErrorDetails) -> str:
@@ -130,7 +132,7 @@ class Document:
 
 
 def read_markdown(path: Path, model: type[Model], faults: list[Fault]) -> tuple[Model, str] | None:
-    """A Markdown file's front matter and the text below it. None when a fault leaves no front matter."""
+    """Returns a Markdown file's front matter and text, or None when a fault leaves no front matter."""
     try:
         parts = _FRONT_MATTER.match(read_text(path))
         if not parts:
@@ -143,14 +145,14 @@ def read_markdown(path: Path, model: type[Model], faults: list[Fault]) -> tuple[
     return None if front is None else (front, parts[2].strip())
 
 
-def _dig(data: Any, place: Place) -> Any:
+def _value_at(data: Any, place: Place) -> Any:
     for step in place:
         data = data[step]
     return data
 
 
-def _existing(data: Any, error: ErrorDetails) -> Place:
-    """An error's location, less the names that pydantic adds for the members of a union."""
+def _place_of(data: Any, error: ErrorDetails) -> Place:
+    """Returns an error's location, without the names that pydantic adds for the members of a union."""
     place: list[str | int] = []
     for step in error["loc"]:
         if step in (data if isinstance(data, dict) else range(len(data)) if isinstance(data, list) else ()):
@@ -175,7 +177,7 @@ def _keys_at(model: type[BaseModel], place: Place) -> list[str]:
 
 
 def _drop_empty_sections(data: Any, model: type[BaseModel]) -> None:
-    """`write:` with every entry commented out is null in YAML, and means the same as no `write:` at all."""
+    """Removes null sections, such as a `write:` whose entries are all commented out."""
     if not isinstance(data, dict):
         return
     for name, field in model.model_fields.items():

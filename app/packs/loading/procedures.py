@@ -24,7 +24,10 @@ class _PlaybookFront(Section):
 
 
 def read_scenes(folder: Path, checks: Collection[str], faults: list[Fault]) -> dict[str, Scene]:
-    """`checks` are the names of the pack's own. A pack's scene replaces a common one of its name."""
+    """Reads the common scenes and the pack's, which replace those of the same name.
+
+    `checks` are the names of the pack's own checks.
+    """
     scenes: dict[str, Scene] = {}
     for path in _files(folder, "scenes"):
         if read := read_markdown(path, SceneFront, faults):
@@ -33,7 +36,7 @@ def read_scenes(folder: Path, checks: Collection[str], faults: list[Fault]) -> d
                 faults.append(Fault(path, 1, f"Another scene is already named {front.name}."))
             scenes[front.name] = Scene(**dict(front), instructions=text, path=path)
     for scene in scenes.values():
-        faults += (fault_at(scene, word, message) for word, message in _doubts(scene, scenes, checks))
+        faults += (fault_at(scene, word, message) for word, message in _scene_faults(scene, scenes, checks))
     return scenes
 
 
@@ -64,8 +67,10 @@ def fault_at(scene: Scene, word: str, message: str) -> Fault:
     return Fault(scene.path, _line(scene.path, word), message)
 
 
-def _doubts(scene: Scene, scenes: dict[str, Scene], checks: Collection[str]) -> Iterator[tuple[str, str]]:
-    """Each fault, with a word that stands on its line."""
+def _scene_faults(
+    scene: Scene, scenes: dict[str, Scene], checks: Collection[str]
+) -> Iterator[tuple[str, str]]:
+    """Yields each fault of a scene, with a word that stands on its line."""
     written = {name for each in scenes.values() for name in each.writes}
     for name in scene.reads:
         if name not in written and name not in BUILTIN_READS:

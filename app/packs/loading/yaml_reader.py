@@ -1,4 +1,4 @@
-"""YAML as JSON data, built straight from the parser's events.
+"""Reads YAML as JSON data, straight from the parser's events.
 
 `yaml.load` follows YAML 1.1, where the column `No` is false and `2024-01-01` is a date; OpenAPI asks for
 1.2. It also forgets lines, hides repeated keys, and takes several times as long over a large spec.
@@ -27,7 +27,7 @@ _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 
 
 @dataclass(slots=True)
-class _Open:
+class _OpenCollection:
     """A mapping or a list whose end has not been read yet."""
 
     value: Any
@@ -49,7 +49,7 @@ def read_text(path: Path) -> str:
 
 
 def parse_yaml(text: str, path: Path, lines: dict[Place, int] | None = None) -> Any:
-    """Given `lines`, records there the line of every key and list item, and refuses a repeated key."""
+    """Parses YAML. Given `lines`, it records there the line of each item, and refuses a repeated key."""
     try:
         return _build(yaml.CBaseLoader(text), path, lines)
     except yaml.MarkedYAMLError as error:
@@ -66,8 +66,8 @@ def parse_yaml(text: str, path: Path, lines: dict[Place, int] | None = None) -> 
 
 def _build(parser: Any, path: Path, lines: dict[Place, int] | None) -> Any:
     documents: list[Any] = []
-    top = _Open(documents, None, ())
-    stack: list[_Open] = []
+    top = _OpenCollection(documents, None, ())
+    stack: list[_OpenCollection] = []
     anchors: dict[str, Any] = {}
 
     def fail(event: Any, message: str) -> Unreadable:
@@ -108,7 +108,7 @@ def _build(parser: Any, path: Path, lines: dict[Place, int] | None) -> Any:
                 if len(stack) == MAX_DEPTH:
                     raise fail(event, f"This is nested more than {MAX_DEPTH} levels deep.")
                 stack.append(top)
-                top = _Open({} if kind is yaml.MappingStartEvent else [], anchor, place)
+                top = _OpenCollection({} if kind is yaml.MappingStartEvent else [], anchor, place)
                 continue
         if anchor:
             anchors[anchor] = value

@@ -1,4 +1,4 @@
-"""A schema in as few tokens as will do, written much like a TypeScript type."""
+"""Writes a schema in few tokens, much like a TypeScript type."""
 
 import json
 from collections.abc import Collection
@@ -15,7 +15,7 @@ class _TooLong(Exception):
 
 
 def clip(text: str, size: int) -> str:
-    """At most `size` bytes of UTF-8, with a mark where anything was left out."""
+    """Returns at most `size` bytes of UTF-8, with a mark where anything was left out."""
     data = text.encode(errors="replace")
     return text if len(data) <= size else f"{data[: max(size - 3, 0)].decode(errors='ignore')}…"
 
@@ -25,7 +25,7 @@ def sentence(text: str, size: int) -> str:
 
 
 def compact(schemas: Schemas, schema: Schema, size: int, hidden: Collection[str] = ()) -> str:
-    """The fullest form of a request's schema that fits in `size` bytes."""
+    """Returns the fullest form of a request's schema that fits in `size` bytes."""
     for depth, notes in _DETAIL:
         try:
             text = _Writer(schemas, hidden, notes, size).write(schema, depth, ())

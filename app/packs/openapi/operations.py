@@ -21,7 +21,7 @@ def _index(pack: Pack) -> OperationIndex:
 
 
 def find_operations(pack: Pack, query: str) -> str:
-    """The best matches with their schemas, the next by name, and a count of the rest."""
+    """Describes the best matches with their schemas, the next by name, and a count of the rest."""
     index = _index(pack)
     matches = index.search(query)
     if not matches:

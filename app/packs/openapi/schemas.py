@@ -1,4 +1,4 @@
-"""The schemas of Swagger 2.0, OpenAPI 3.0 and 3.1, read as plain JSON Schema one level at a time."""
+"""Reads the schemas of Swagger 2.0, OpenAPI 3.0 and 3.1 as plain JSON Schema one level at a time."""
 
 from typing import Any
 from urllib.parse import unquote
@@ -46,7 +46,7 @@ class Schemas:
         return node
 
     def follow(self, node: Any) -> dict[str, Any]:
-        """The parameter, body, reply or path item that `node` is or refers to."""
+        """Returns the parameter, body, reply or path item that `node` is or refers to."""
         for _ in range(_MAX_CHAIN):
             if not isinstance(node, dict):
                 break
@@ -56,7 +56,7 @@ class Schemas:
         return {}
 
     def flatten(self, schema: Any) -> Schema:
-        """The top level with `$ref` followed, `allOf` merged and `nullable` made a type. Do not change it.
+        """Returns the top level with `$ref`, `allOf` and `nullable` resolved. Do not change the result.
 
         Alternatives come as one `anyOf`, each complete in itself. `oneOf` is read as `anyOf`, since the
         alternatives of real specs overlap. Properties and items are left as they are.
@@ -76,7 +76,7 @@ class Schemas:
         return self._flat[key][1]
 
     def properties(self, schema: Any, *, writable: bool = False) -> dict[str, Schema]:
-        """An object's properties, flattened, including those that only some alternatives have."""
+        """Returns an object's properties, flattened, including those that only some alternatives have."""
         flat = self.flatten(schema)
         found: dict[str, Schema] = {}
         for option in (flat, *flat.get("anyOf", ())):
@@ -85,7 +85,7 @@ class Schemas:
         return {name: child for name, child in found.items() if not (writable and child.get("readOnly"))}
 
     def required(self, schema: Any) -> list[str]:
-        """What every request must hold. A `readOnly` field is required in replies only."""
+        """Returns the fields that every request must hold. A `readOnly` field is required in replies only."""
         flat = self.flatten(schema)
         first, *others = flat.get("anyOf") or [flat]
         return [
@@ -96,7 +96,7 @@ class Schemas:
         ]
 
     def expand(self, schema: Any, depth: int = 3) -> Schema:
-        """With no references or cycles in it: what lies below `depth` is left empty. Do not change it."""
+        """Returns a schema without references or cycles, empty below `depth`. Do not change the result."""
         if not isinstance(schema, dict):
             return self.flatten(schema)
         known = id(self.flatten(schema)), depth

@@ -13,7 +13,7 @@ _NOT_RECORDS = ("errors", "warnings", "messages", "links", "included")
 
 
 def step(name: str) -> str:
-    """A field's name as JMESPath."""
+    """Returns a field's name as JMESPath."""
     return name if name.isascii() and name.isidentifier() else json.dumps(name, ensure_ascii=False)
 
 
@@ -27,7 +27,7 @@ def literals(route: Route) -> list[str]:
 
 
 def item_of(schemas: Schemas, schema: Schema) -> Schema | None:
-    """What an array holds, unless that is plain values."""
+    """Returns the schema of an array's items, unless they are plain values."""
     for option in schema.get("anyOf") or [schema]:
         if "array" in types_of(option) or "items" in option:
             item = schemas.flatten(option.get("items"))
@@ -36,7 +36,7 @@ def item_of(schemas: Schemas, schema: Schema) -> Schema | None:
 
 
 def list_in(schemas: Schemas, reply: Schema, depth: int = 2) -> tuple[str, Schema] | None:
-    """Where a reply keeps its list, as JMESPath (empty when it is the list), and one record's schema."""
+    """Returns the JMESPath of a reply's list (empty when it is the list), and one record's schema."""
     if (item := item_of(schemas, reply)) is not None:
         return "", item
     properties = schemas.properties(reply)
@@ -52,7 +52,7 @@ def list_in(schemas: Schemas, reply: Schema, depth: int = 2) -> tuple[str, Schem
 
 
 def is_batch(route: Route, spec: ApiSpec | None) -> bool:
-    """Whether one request can carry others, by its name or because its body lists methods and paths."""
+    """Says whether one request can carry others: by its name, or as its body lists methods and paths."""
     if route.method in ("GET", "HEAD"):
         return False
     if _BATCH_PATH.search(snake(route.shape())):

@@ -1,4 +1,4 @@
-"""The operations of a Swagger 2.0, OpenAPI 3.0 or OpenAPI 3.1 file, in one shape."""
+"""Reads the operations of a Swagger 2.0, OpenAPI 3.0 or OpenAPI 3.1 file, in one shape."""
 
 import json
 import re
@@ -23,7 +23,7 @@ _NOT_SCHEMA = ("name", "in", "required", "collectionFormat", "allowEmptyValue")
 
 @dataclass(frozen=True, slots=True)
 class Parameter:
-    """`style` is OpenAPI 3's, or `tabDelimited` for Swagger's `tsv`, or `json` for a value sent as JSON."""
+    """A parameter. `style` is OpenAPI 3's, `tabDelimited` for Swagger's `tsv`, or `json` for JSON text."""
 
     name: str
     location: str
@@ -35,7 +35,7 @@ class Parameter:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Operation:
-    """Each schema is flat at its top level; `ApiSpec.schemas` reads the levels below."""
+    """One operation. Each schema is flat at its top level; `ApiSpec.schemas` reads the levels below."""
 
     route: Route
     summary: str
@@ -53,7 +53,7 @@ class Operation:
 
 
 class ApiSpec:
-    """`bases` are the paths of the pack's base URLs, which its routes leave out and the spec may not."""
+    """A parsed spec. `bases` are the paths of the pack's base URLs, which the pack's routes leave out."""
 
     def __init__(self, document: dict[str, Any], bases: Iterable[str] = ()) -> None:
         self.document = document
@@ -68,7 +68,7 @@ class ApiSpec:
         self._found: dict[Route, Operation | None] = {}
 
     def operation(self, route: Route) -> Operation | None:
-        """The operation behind one of the pack's routes, whatever each calls its parameters."""
+        """Returns the operation behind one of the pack's routes, whatever each calls its parameters."""
         if route not in self._found:
             self._found[route] = next(self._candidates(route), None)
         return self._found[route]
@@ -153,7 +153,7 @@ class ApiSpec:
         return Parameter(str(declared["name"]), location, required, flat, style, explode)
 
     def _query_schema(self, parameters: tuple[Parameter, ...]) -> Schema:
-        """The query as one object. The fields of an exploded object may also be given one by one."""
+        """Returns the query as one object. The fields of an exploded object may also be given one by one."""
         properties: dict[str, Schema] = {}
         required = []
         for parameter in (each for each in parameters if each.location == "query"):
@@ -230,7 +230,7 @@ def _content(holder: dict[str, Any]) -> tuple[str | None, Any]:
 
 
 def _servers(document: dict[str, Any]) -> list[str]:
-    """The base URLs that the spec gives, which may be only paths."""
+    """Returns the base URLs that the spec gives, which may be only paths."""
     if "swagger" in document:
         scheme = "http" if document.get("schemes") == ["http"] else "https"
         origin = f"{scheme}://{document['host']}" if document.get("host") else ""
