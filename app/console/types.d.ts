@@ -144,7 +144,7 @@ export interface Item {
   changed: string[];
   differences: { name: string; before: string; after: string }[];
   source: { sheet: string; row: number }[];
-  problems: { field: string | null; column: string | null; cell: string | null; reason: string }[];
+  problems: { field: string | null; column: string | null; cell: string | null; reason: string; choices: string[] }[];
   values: Record<string, string>;
   confidence: number | null;
   reason: string | null;

@@ -2,6 +2,7 @@
 
 from ..core.calls import Call
 from ..core.phrases import Phrase
+from ..packs.openapi.schemas import types_of
 from ..packs.openapi.spec import FORM, MULTIPART, Operation
 from ..packs.openapi.validation import REQUIRED, Complaint, Validation, Validators
 from ..packs.pack import Pack
@@ -18,10 +19,26 @@ def check_request(pack: Pack, route: Route, call: Call) -> Validation:
     found = _check_query(pack.spec.validators, operation, call)
     # The gateway sets the channel's query parameters, so a call need not hold them.
     found.errors[:] = [each for each in found.errors if each.field not in pack.config.channel.query]
-    found.extend(_check_body(pack.spec.validators, operation, call))
+    body = _check_body(pack.spec.validators, operation, call)
+    if body.errors and (retyped := _retyped(pack, route)):
+        body.errors[:] = [each for each in body.errors if each.field.partition("[")[0] not in retyped]
+    found.extend(body)
     if pack.config.schema_errors == "warn":
         return Validation([], (found.errors + found.warnings)[:MAX_COMPLAINTS])
     return Validation(found.errors[:MAX_COMPLAINTS], found.warnings[:MAX_COMPLAINTS])
+
+
+def _retyped(pack: Pack, route: Route) -> set[str]:
+    """Returns the places in a route's body where the pack gives another `type` than the spec does."""
+    places = set()
+    for name, resource in pack.config.resources.items():
+        if route.shape() in (pack.route(text).shape() for text in (resource.create, resource.update) if text):
+            described = pack.fields(name, "update") | pack.fields(name)
+            for path, rule in resource.fields.items():
+                wanted = "string" if rule.type in ("decimal", "date", "date-time") else rule.type
+                if wanted and wanted not in types_of(described.get(path, {})):
+                    places.add(".".join(filter(None, (resource.wrap, rule.write_as or path))))
+    return places
 
 
 def _check_query(validators: Validators, operation: Operation, call: Call) -> Validation:

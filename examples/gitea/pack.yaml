@@ -26,11 +26,19 @@ allow:
     - GET /repos/{owner}/{repo}/branches
     - GET /repos/{owner}/{repo}/issues
     - GET /repos/{owner}/{repo}/issues/{index}
+    - GET /repos/{owner}/{repo}/issues/{index}/comments
+    - GET /repos/{owner}/{repo}/issues/comments/{id}
     - GET /repos/{owner}/{repo}/labels
     - GET /repos/{owner}/{repo}/labels/{id}
     - GET /repos/{owner}/{repo}/milestones
     - GET /repos/{owner}/{repo}/milestones/{id}
   write:
+    - POST /repos/{owner}/{repo}/issues
+    - PATCH /repos/{owner}/{repo}/issues/{index}
+    - DELETE /repos/{owner}/{repo}/issues/{index}
+    - POST /repos/{owner}/{repo}/issues/{index}/comments
+    - PATCH /repos/{owner}/{repo}/issues/comments/{id}
+    - DELETE /repos/{owner}/{repo}/issues/comments/{id}
     - POST /repos/{owner}/{repo}/labels
     - PATCH /repos/{owner}/{repo}/labels/{id}
     - DELETE /repos/{owner}/{repo}/labels/{id}
@@ -74,3 +82,36 @@ resources:
     columns:
       title: [마일스톤, 제목, Milestone]
       description: [설명]
+  issues:
+    words: [이슈]
+    list: GET /repos/{owner}/{repo}/issues
+    get: GET /repos/{owner}/{repo}/issues/{index}
+    create: POST /repos/{owner}/{repo}/issues
+    update: PATCH /repos/{owner}/{repo}/issues/{index}
+    delete: DELETE /repos/{owner}/{repo}/issues/{index}
+    id: number
+    key: [title]
+    paging: {style: page, size_param: limit, size: 100, total_header: X-Total-Count, send: {state: all, type: issues}}
+    read_only: [assignee, assignees, content_version]
+    columns:
+      title: [이슈, 제목, Issue]
+      body: [내용, 본문]
+      labels: [라벨]
+      milestone: [마일스톤]
+    fields:
+      labels: {ref: labels}
+      # Gitea ignores a null here. It takes an issue off its milestone when it is sent 0.
+      milestone: {ref: milestones, missing: create, empty: 0}
+  comments:
+    words: [댓글]
+    list: GET /repos/{owner}/{repo}/issues/{issue}/comments
+    get: GET /repos/{owner}/{repo}/issues/comments/{id}
+    create: POST /repos/{owner}/{repo}/issues/{issue}/comments
+    update: PATCH /repos/{owner}/{repo}/issues/comments/{id}
+    delete: DELETE /repos/{owner}/{repo}/issues/comments/{id}
+    key: [body]
+    columns:
+      issue: [이슈]
+      body: [댓글, Comment]
+    fields:
+      issue: {ref: issues}

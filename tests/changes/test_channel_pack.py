@@ -69,3 +69,13 @@ def test_settings_and_a_deleted_twin_are_restored(server, box, model):
     assert counts(job.approve(job.do(change, "undo"))) == {"done": 2}
     assert box.http.get(path).json() == settings
     assert box.records("1001", "rules")[-1] | {"id": twin["id"]} == twin
+
+
+def test_a_rule_for_a_team_that_does_not_exist_is_accepted_with_a_warning(server, box):
+    job, team = Job(server, channel="1005"), box.records("1005", "teams")[0]
+    rows = [["By ID", "a", team["id"]], ["By name", "b", team["name"]], ["Lost", "c", "nobody"]]
+    change = job.preview(table(["title", "instruction", "team"], *rows), "/import rules")
+    assert counts(change) == {"pending": 3}
+    assert [item["body"]["team"] for item in job.items(change)] == [team["id"], team["id"], "nobody"]
+    [warning] = change["warnings"]
+    assert warning.endswith('1 (sheet row 4: team "nobody").')

@@ -1,10 +1,15 @@
 """examples/gitea, against a real Gitea."""
 
+import shutil
+
 import pytest
 
+from tests.changes.job import Job
 from tests.examples.gitea import USER, gitea
 from tests.examples.importing import EXAMPLES, checks, counts, diagnose, preview
+from tests.records.shop import edited, rows_of, workbook
 from tests.support.model import calls, says
+from tests.support.server import serving
 
 TOPICS = ["환불", "배송", "결제", "회원", "쿠폰", "교환", "주문", "상품", "적립금", "영수증"]
 # Gitea stores a colour in lower case and without its #.
@@ -103,6 +108,72 @@ def test_a_closed_milestone_is_not_created_again(api, user):
     post(api, f"/repos/{repo}/milestones", title="지난 출시", state="closed")
     rows = [["마일스톤", "설명"], ["지난 출시", ""], ["다음 출시", "봄"]]
     assert counts(preview(user, user.chat(repo), rows)) == {"pending": 1, "unchanged": 1}
+
+
+@pytest.fixture
+def server_without_python(server_settings, tmp_path):
+    pack = shutil.copytree(EXAMPLES / "gitea", tmp_path / "pack", ignore=shutil.ignore_patterns("*.py"))
+    with serving(tmp_path, server_settings | {"DESKHAND_PACK": str(pack)}) as running:
+        yield running
+
+
+def issues(api, repo):
+    """Each issue's labels, milestone and comments, by its title."""
+    return {
+        each["title"]: (
+            sorted(label["name"] for label in each["labels"]),
+            each["milestone"] and each["milestone"]["title"],
+            [one["body"] for one in api.get(f"/repos/{repo}/issues/{each['number']}/comments").json()],
+        )
+        for each in api.get(f"/repos/{repo}/issues", params={"state": "all"}).json()
+    }
+
+
+def test_issues_name_their_labels_and_milestone_and_take_comments(api, server_without_python):
+    repo = repository(api, "tracker")
+    post(api, f"/repos/{repo}/labels", name="버그", color="#ff0000")
+    job = Job(server_without_python, channel=repo)
+    book = workbook(
+        comments=[["이슈", "댓글"], ["결제 오류", "재현했습니다"], ["Slow search", "재현했습니다"]],
+        issues=[
+            ["이슈", "라벨", "마일스톤"],
+            ["결제 오류", "긴급, 버그", "1차 출시"],
+            ["Slow search", "버그", None],
+        ],
+        labels=[["라벨", "색상"], ["긴급", "00aabb"]],
+    )
+    assert counts(job.imported(book)) == {"done": 6}
+    imported = {
+        "결제 오류": (["긴급", "버그"], "1차 출시", ["재현했습니다"]),
+        "Slow search": (["버그"], None, ["재현했습니다"]),
+    }
+    assert issues(api, repo) == imported
+    assert counts(job.preview(book)) == {"unchanged": 5}
+
+    export = job.export("issues")
+    row = {each["title"]: number for number, each in enumerate(rows_of(export), 2)}
+    assert counts(job.preview(edited(export, {2: {"labels": "긴급"}}))) == {"quarantined": 1, "unchanged": 1}
+    edits = {
+        row["결제 오류"]: {"milestone": "#CLEAR"},
+        row["Slow search"]: {"title": "검색", "milestone": "1차 출시"},
+    }
+    assert counts(job.imported(edited(export, edits))) == {"done": 2}
+    assert counts(job.imported(edited(job.export("comments"), {2: {"body": "고쳤습니다"}}))) == {
+        "done": 1,
+        "unchanged": 1,
+    }
+    now = issues(api, repo)
+    assert (now["결제 오류"][1], now["검색"][1]) == (None, "1차 출시")
+    assert sorted(comment for *_, comments in now.values() for comment in comments) == [
+        "고쳤습니다",
+        "재현했습니다",
+    ]
+
+    for restored in (None, imported, {}):
+        job.say("/undo")
+        assert set(counts(job.approve())) == {"done"}
+        assert restored is None or issues(api, repo) == restored
+    assert (labels(api, repo), api.get(f"/repos/{repo}/milestones").json()) == ([("버그", "ff0000", "")], [])
 
 
 def test_deleting_the_repository_is_blocked(server, api, model):

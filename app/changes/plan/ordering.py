@@ -55,9 +55,12 @@ def in_order(reader: Reader, names: Names, records: Sequence[DesiredRecord]) -> 
                 after.setdefault(at, {})[givers[place]] = field.path
             elif resource in resources and field.rule.missing != "warn":
                 stranded.add(at)
-    # A row with an unknown name goes last, so that a correction can pick any of the others.
-    starts = sorted(range(len(records)), key=stranded.__contains__)
-    order, cyclic = _depth_first(starts, after)
+    order, cyclic = _depth_first(range(len(records)), after)
+    # A row with an unknown name goes last, so that a correction can pick any row that does not need it.
+    for at in order:
+        if not stranded.isdisjoint(after.get(at, ())):
+            stranded.add(at)
+    order.sort(key=stranded.__contains__)
     for at, path in cyclic.items():
         rows[at] = replace(rows[at], flaws=[*rows[at].flaws, Flaw(_CYCLE, path)])
     return [rows[at] for at in order]

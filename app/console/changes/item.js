@@ -26,6 +26,7 @@ const t = words({
   undecided: ["It may or may not have been written. Look in the channel first: sending it again could make a duplicate.", "반영되었을 수도, 아닐 수도 있습니다. 다시 보내면 중복될 수 있으니 먼저 채널을 확인하세요."],
   skip: ["Leave out", "제외하기"],
   include: ["Include", "포함하기"],
+  choices: ["Did you mean", "이 중 하나인가요?"],
   edit: ["Edit", "수정"],
   save: ["Save and check again", "저장하고 다시 검사"],
   done: ["It is there", "반영되어 있음"],
@@ -100,10 +101,17 @@ function Comparison({ item }) {
 function Correction({ values, problems, change }) {
   return Object.entries(values).map(([name, value]) => {
     const own = problems.filter(({ field }) => field === name);
-    return html`<label key=${name} class="correction">
-      <span class="eyebrow">${[name, own[0]?.cell].filter(Boolean).join(" · ")}</span>
-      <textarea class="field" rows=${value.length > 80 ? 3 : 1} autofocus=${own.length > 0} aria-invalid=${own.length > 0} value=${value} onInput=${typed((text) => change({ ...values, [name]: text }))}></textarea>
-      ${own.map(({ reason }) => html`<small>${reason}</small>`)}
-    </label>`;
+    const choices = [...new Set(own.flatMap((each) => each.choices))];
+    return html`<div key=${name} class="correction">
+      <label>
+        <span class="eyebrow">${[name, own[0]?.cell].filter(Boolean).join(" · ")}</span>
+        <textarea class="field" rows=${value.length > 80 ? 3 : 1} autofocus=${own.length > 0} aria-invalid=${own.length > 0} value=${value} onInput=${typed((text) => change({ ...values, [name]: text }))}></textarea>
+        ${own.map(({ reason }) => html`<small>${reason}</small>`)}
+      </label>
+      ${choices.length > 0 && html`<div class="choices" role="group" aria-label=${t("choices")}>
+        <span class="eyebrow">${t("choices")}</span>
+        ${choices.map((choice) => html`<button class="button small" aria-pressed=${choice === value} onClick=${() => change({ ...values, [name]: choice })}>${choice}</button>`)}
+      </div>`}
+    </div>`;
   });
 }

@@ -121,7 +121,7 @@ def _resource_doubts(pack: Pack, name: str, resource: Resource) -> Iterator[tupl
         return
     fields = pack.fields(name) | pack.fields(name, "update") if resource.columns else {}
     for field in resource.columns:
-        if field not in fields:
+        if field not in fields and field.partition(".")[0] not in fields:
             yield (
                 ("columns", field),
                 f"{field} is not a field that can be written.{did_you_mean(field, fields)}",
@@ -135,7 +135,8 @@ def _resource_doubts(pack: Pack, name: str, resource: Resource) -> Iterator[tupl
         if not resource.items or (resource.items.isidentifier() and resource.items not in known):
             yield ("items",), f"by the spec, items should be {place or 'left out'}."
     elif listed := pack.spec.schemas.properties(record):
-        used = [("key", field) for field in resource.key]
+        own = [field for field in resource.key if field not in pack.parents(name)]
+        used = [("key", field if field in listed else field.partition(".")[0]) for field in own]
         used += [("id", resource.id)] if resource.get or resource.update or resource.delete else []
         for key, field in used:
             if field not in listed:
