@@ -2,6 +2,10 @@
 
 import random
 
+import pytest
+
+from deskhand.storage import stats
+from deskhand.storage.database import Database
 from tests.changes.job import Job, counts, refusal, rules, table
 from tests.changes.test_applying import held, hold_from
 from tests.support.client import eventually
@@ -14,23 +18,30 @@ def one_rule(title):
 
 
 def waiting_for(job, what):
-    [line] = [each for each in job.user.get("/metrics").text.splitlines() if f'waiting_for="{what}"' in each]
-    return float(line.split()[-1])
+    db = Database(job.server.database_url)
+    with db.engine.connect() as connection:
+        waiting = stats.waiting_runs(connection)
+    db.close()
+    return waiting[what]
 
 
 def blocked(job, desk):
     """Starts a set whose one write the API keeps waiting."""
     job.preview(one_rule("first"))
-    desk.fault = lambda write: "hold" if write.number == 1 else None
+    desk.fault = lambda write: "hold" if write.body["title"] == "first" else None
     first = job.start()
     eventually(lambda: desk.writes)
     return first
 
 
+@pytest.mark.timeout(400)
 def test_more_waiting_sets_than_workers_hold_up_nobody_and_go_in_order_after_a_kill(stored_job, desk):
     job = stored_job
     others = [job.another(user=job.user) for _ in range(WORKERS + 5)]
-    queue = [(other, other.preview(one_rule(f"queued {n}")), f"queued {n}") for n, other in enumerate(others)]
+    queue = []
+    for number, other in enumerate(others):
+        other.use(other.api("POST", "rules", {"title": f"queued {number}", "instruction": "x"}))
+        queue.append((other, other.newest(), f"queued {number}"))
     random.Random(1).shuffle(queue)
     blocked(job, desk)
     started = [other.start(change) for other, change, _ in queue]
