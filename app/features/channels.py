@@ -1,18 +1,18 @@
 """`/channel` and `/channels`: lists channels, and chooses the one that a chat works on."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import sqlalchemy as sa
 
 from ..core.errors import Blocked
 from ..core.events import Activity
 from ..core.phrases import Phrase, joined
-from ..core.text import fold, new_id, plain, storable
+from ..core.text import fold, new_id, plain
 from ..sessions import chats
 from ..sessions.journal import Journal
 from ..sessions.runs import Run
-from ..upstream.channels import ChannelInfo
+from ..upstream.channels import ChannelInfo, as_selection
 from .command import command
 from .context import RunContext
 
@@ -32,21 +32,28 @@ async def switch_to(journal: Journal, channel: ChannelInfo, *, only_if_unset: bo
 
     def move(chat: chats.Chat) -> None:
         nonlocal moved
-        if moved := chat.channel != channel.id and not (only_if_unset and chat.channel):
-            chats.retarget(chat, channel.id, storable(channel.name))
+        if moved := chat.channels != [channel.id] and not (only_if_unset and chat.channel):
+            chats.select(chat, {channel.id: channel.name})
 
-    if journal.chat.channel != channel.id:
+    if journal.chat.channels != [channel.id]:
         await _update_channels(journal, move)
     if moved:
         shown = ChosenChannel(id=channel.id, name=channel.name, environment=journal.chat.environment)
         await journal.show(new_id("channel"), shown)
 
 
+async def select_channels(journal: Journal, channels: Sequence[ChannelInfo]) -> None:
+    """Makes `channels` the chat's selection. Only the user's own choice may be passed here."""
+    selection = as_selection(channels)
+    await _update_channels(journal, lambda chat: chats.select(chat, selection))
+
+
 async def note_read(journal: Journal, channels: list[str]) -> None:
     """Remembers that the chat has seen other channels' data, which could find its way into a write."""
 
     def unnoted(chat: chats.Chat) -> list[str]:
-        return [each for each in channels if each != chat.channel and each not in chat.also_read]
+        known = {*chat.selection, *chat.also_read}
+        return [each for each in channels if each not in known]
 
     if unnoted(journal.chat):
         await _update_channels(journal, lambda chat: chat.also_read.extend(unnoted(chat)))
@@ -60,13 +67,12 @@ async def _update_channels(journal: Journal, change: Callable[[chats.Chat], None
 
     def work(connection: sa.Connection) -> chats.Chat:
         change(new := chats.get(connection, journal.chat.id, None))
-        chats.update(
-            connection, new.id, channel=new.channel, channel_name=new.channel_name, also_read=new.also_read
-        )
+        chats.save_selection(connection, new)
         return new
 
-    new, chat = await journal.transact(work), journal.chat
-    chat.channel, chat.channel_name, chat.also_read = new.channel, new.channel_name, new.also_read
+    new = await journal.transact(work)
+    for name in chats.SELECTION_COLUMNS:
+        setattr(journal.chat, name, getattr(new, name))
 
 
 async def select_for_model(context: RunContext, query: str) -> ChannelInfo:

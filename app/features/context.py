@@ -106,6 +106,11 @@ class RunContext:
         self.journal.run.principal.require_channel(channel)
         return channel
 
+    def require_channels(self) -> dict[str, str]:
+        """Returns the name of each selected channel, by ID. Every job works on all of them."""
+        self.require_channel()
+        return self.journal.chat.selection
+
     def require_editor(self) -> str:
         """Returns the chat's channel, if the user may propose changes to it."""
         channel = self.require_channel()

@@ -2,23 +2,27 @@
 
 import asyncio
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
 from ..core.phrases import Language
 from ..runtime.chats import ChatOptions
 from ..sessions.chats import Chat
+from ..upstream.channels import MAX_SELECTED
 from .http.endpoint import Api, Input, Name, Title, UserRequest
 from .protocols import agui
 from .usage import UsageView
 
 api = Api("Chats")
 
+Channels = Annotated[list[Name], Field(max_length=MAX_SELECTED, description="Selects these, in this order.")]
+
 
 class NewChat(Input):
     title: Title | None = None
     channel: Name | None = None
+    channels: Channels | None = None
     environment: Name | None = None
     language: Language | None = Field(None, description="Of the commands' replies, until a message shows it.")
 
@@ -26,6 +30,7 @@ class NewChat(Input):
 class ChatChange(Input):
     title: Name | None = None
     channel: Name | None = None
+    channels: Channels | None = None
     language: Language | None = None
 
 
@@ -40,6 +45,7 @@ class ChatSummary(BaseModel):
     title: str
     channel: str | None
     channel_name: str | None
+    channels: list[str] = Field(description="The selected channels. `channel` is the first.")
     environment: str
     language: Language
     status: Literal["idle", "running"]
@@ -62,7 +68,9 @@ class ChatPage(BaseModel):
 @api.route("POST /v1/chats", status=201)
 async def create_chat(request: UserRequest, body: NewChat) -> ChatView:
     """Start a chat."""
-    options = ChatOptions(body.environment, body.channel, body.language or request.language, body.title)
+    options = ChatOptions(
+        body.environment, body.channel, body.language or request.language, body.title, body.channels
+    )
     chat = await request.services.chats.create(request.principal, options)
     return ChatView(messages=[], **_summary(request, chat, waiting=False))
 
@@ -87,9 +95,9 @@ async def get_chat(request: UserRequest) -> ChatView:
 
 @api.route("PATCH /v1/chats/{id}")
 async def change_chat(request: UserRequest, body: ChatChange) -> ChatView:
-    """Rename a chat, or choose its channel while it is idle."""
+    """Rename a chat, or select its channels while it is idle."""
     await request.services.chats.update(
-        request.principal, request.id, body.title, body.channel, body.language
+        request.principal, request.id, body.title, body.channel, body.language, body.channels
     )
     return await get_chat(request)
 
@@ -101,7 +109,7 @@ async def delete_chat(request: UserRequest) -> None:
 
 
 def _summary(request: UserRequest, chat: Chat, waiting: bool) -> dict[str, Any]:
-    plain = ("id", "title", "channel", "channel_name", "environment", "language")
+    plain = ("id", "title", "channel", "channel_name", "channels", "environment", "language")
     return {name: getattr(chat, name) for name in plain} | {
         "status": "running" if chat.run_id else "idle",
         "run": chat.run_id,

@@ -1,7 +1,7 @@
 """What a user does with their chats outside any run: create, list, read, change, rate and delete them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
@@ -13,7 +13,6 @@ from ..core.errors import BadInput, Conflict, NotFound
 from ..core.events import Entry
 from ..core.identity import Caller, Principal
 from ..core.phrases import Language, Phrase
-from ..core.text import storable
 from ..files.store import UNSENT, FileStore, delete_rows
 from ..packs.pack import Pack
 from ..sessions import chats, deleted_files, log, ratings, runs
@@ -22,7 +21,7 @@ from ..sessions.runs import Run
 from ..sessions.workspace import Result, Workspace
 from ..storage import audit
 from ..storage.database import Database
-from ..upstream.channels import ChannelDirectory, ChannelInfo
+from ..upstream.channels import ChannelDirectory, ChannelInfo, as_selection
 
 T = TypeVar("T")
 
@@ -33,12 +32,13 @@ BAD_CURSOR = Phrase(
 
 @dataclass(frozen=True)
 class ChatOptions:
-    """What a new chat starts with. `channel` is an ID or a name."""
+    """What a new chat starts with. `channel`, and each of `channels`, is an ID or a name."""
 
     environment: str | None = None
     channel: str | None = None
     language: Language = "en"
     title: str | None = None
+    channels: Sequence[str] | None = None
 
 
 @dataclass(frozen=True)
@@ -68,14 +68,28 @@ class Chats:
 
     async def create(self, user: Principal, options: ChatOptions, thread: str | None = None) -> Chat:
         environment = self.environment(options.environment)
-        channel = await self.find_channel(user, environment, options.channel)
-        return await self.create_in(user, environment, channel, thread, options)
+        selection = await self._selection(user, environment, options.channel, options.channels)
+        return await self.create_in(user, environment, selection or {}, thread, options)
+
+    async def _selection(
+        self, user: Principal, environment: str, channel: str | None, channels: Sequence[str] | None
+    ) -> dict[str, str] | None:
+        """Returns the channels that a request selects, or None if it says nothing of them."""
+        if channel is None and channels is None:
+            return None
+        caller = Caller(user, environment)
+        first = [await self._channels.find(caller, channel)] if channel else []
+        listed = await self._channels.find_all(caller, channels or [])
+        if first and channels is not None and first[0].id not in {each.id for each in listed}:
+            detail = Phrase("`channel` must be one of `channels`.", "`channel`은 `channels`에 있어야 합니다.")
+            raise BadInput("channel_not_selected", detail)
+        return as_selection([*first, *listed])
 
     async def create_in(
         self,
         user: Principal,
         environment: str,
-        channel: ChannelInfo | None,
+        selection: dict[str, str],
         thread: str | None,
         options: ChatOptions,
     ) -> Chat:
@@ -91,8 +105,7 @@ class Chats:
                 user.user,
                 environment,
                 title=self._clean(options.title or ""),
-                channel=channel.id if channel else None,
-                channel_name=channel.name if channel else None,
+                selection=selection,
                 language=options.language,
                 thread=thread,
             )
@@ -158,23 +171,25 @@ class Chats:
         return await self._read(user, chat_id, work)
 
     async def update(
-        self, user: Principal, chat_id: str, title: str | None, channel: str | None, language: Language | None
+        self,
+        user: Principal,
+        chat_id: str,
+        title: str | None,
+        channel: str | None,
+        language: Language | None,
+        channels: Sequence[str] | None = None,
     ) -> None:
-        """Sets the values that are given. The channel can change only while the chat is idle."""
-        target = await self.find_channel(user, (await self.get(user, chat_id)).environment, channel)
+        """Sets the values that are given. The selection can change only while the chat is idle."""
+        environment = (await self.get(user, chat_id)).environment
+        selection = await self._selection(user, environment, channel, channels)
 
         def work(connection: sa.Connection, chat: Chat) -> None:
             values = {"title": self._clean(title or chat.title), "language": language or chat.language}
             chats.update(connection, chat.id, **values)
-            if target and target.id != chat.channel:
+            if selection is not None and list(selection) != chat.channels:
                 chats.require_idle(chat)
-                chats.retarget(chat, target.id, storable(target.name))
-                moved = {
-                    "channel": chat.channel,
-                    "channel_name": chat.channel_name,
-                    "also_read": chat.also_read,
-                }
-                chats.update(connection, chat.id, **moved)
+                chats.select(chat, selection)
+                chats.save_selection(connection, chat)
 
         await self._write(user, chat_id, work)
 

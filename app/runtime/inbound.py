@@ -76,7 +76,8 @@ class Inbound:
         environment = self._chats.environment(event.environment)
         channel = await self._chats.find_channel(user, environment, event.channel)
         thread = f"inbound:{compact_json([event.source, event.thread])}"
-        chat = await self._chats.create_in(user, environment, channel, thread, ChatOptions())
+        selection = {channel.id: channel.name} if channel else {}
+        chat = await self._chats.create_in(user, environment, selection, thread, ChatOptions())
         if earlier := await self._db.read(lambda c: runs.by_message(c, chat.id, event.id)):
             return Receipt(earlier, repeated=True)
         _require_fitting(user, chat, environment, channel)

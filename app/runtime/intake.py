@@ -185,6 +185,11 @@ def situation(chat: Chat) -> str:
     if chat.channel is None:
         return f"Today is {today}. This chat has no channel yet."
     channel = f"{chat.channel}, {compact_json(chat.channel_name)}"
+    if chat.more_channels:
+        return (
+            f"Today is {today}. This chat has {len(chat.channels)} channels selected, in the environment "
+            f"{chat.environment}. One statement, import or command covers them all. The first is {channel}."
+        )
     return f"Today is {today}. This chat's channel is {channel}, in the environment {chat.environment}."
 
 

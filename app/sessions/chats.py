@@ -1,6 +1,7 @@
 """Chat rows. Every function runs inside the caller's transaction."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,8 @@ from ..core.phrases import Language, Phrase
 from ..core.text import new_id, storable
 from ..storage.tables import USAGE_COLUMNS, chats, events, files, ratings, runs, workspace
 
+SELECTION_COLUMNS = ("channel", "channel_name", "more_channels", "also_read")
+
 
 @dataclass(slots=True)
 class Chat:
@@ -21,6 +24,7 @@ class Chat:
     environment: str
     channel: str | None
     channel_name: str | None
+    more_channels: list[list[str]]
     also_read: list[str]
     language: Language
     notices: str
@@ -31,6 +35,16 @@ class Chat:
     usage: Usage
     created_at: float
     updated_at: float
+
+    @property
+    def selection(self) -> dict[str, str]:
+        """The name of each selected channel, by ID. `channel` is the first."""
+        first = {self.channel: self.channel_name or self.channel} if self.channel else {}
+        return first | {each[0]: each[1] for each in self.more_channels}
+
+    @property
+    def channels(self) -> list[str]:
+        return list(self.selection)
 
 
 def from_row(row: sa.Row[Any]) -> Chat:
@@ -57,8 +71,7 @@ def create(
     environment: str,
     *,
     title: str = "",
-    channel: str | None = None,
-    channel_name: str | None = None,
+    selection: Mapping[str, str] | None = None,
     language: Language = "en",
     thread: str | None = None,
 ) -> Chat:
@@ -69,8 +82,7 @@ def create(
         "thread": thread,
         "title": storable(title),
         "environment": environment,
-        "channel": channel,
-        "channel_name": channel_name and storable(channel_name),
+        **_columns_of(selection or {}),
         "also_read": [],
         "language": language,
         "created_at": now,
@@ -132,8 +144,19 @@ def delete(connection: sa.Connection, chat_id: str, owner: str | None) -> list[s
     return list(connection.scalars(sa.delete(files).where(files.c.chat_id == chat_id).returning(files.c.id)))
 
 
-def retarget(chat: Chat, channel: str, name: str) -> None:
-    """Changes `chat` in memory. What it has read of its old channel stays in its history."""
-    seen = [*chat.also_read, chat.channel] if chat.channel and chat.run_count else chat.also_read
-    chat.also_read = [each for each in dict.fromkeys(seen) if each != channel]
-    chat.channel, chat.channel_name = channel, name
+def select(chat: Chat, selection: Mapping[str, str]) -> None:
+    """Changes `chat` in memory. What it has read of its old channels stays in its history."""
+    seen = [*chat.also_read, *chat.channels] if chat.run_count else chat.also_read
+    chat.also_read = [each for each in dict.fromkeys(seen) if each not in selection]
+    for name, value in _columns_of(selection).items():
+        setattr(chat, name, value)
+
+
+def save_selection(connection: sa.Connection, chat: Chat) -> None:
+    update(connection, chat.id, **{name: getattr(chat, name) for name in SELECTION_COLUMNS})
+
+
+def _columns_of(selection: Mapping[str, str]) -> dict[str, Any]:
+    pairs = [[key, storable(name)] for key, name in selection.items()]
+    channel, name = pairs[0] if pairs else (None, None)
+    return {"channel": channel, "channel_name": name, "more_channels": pairs[1:]}

@@ -30,6 +30,8 @@ chats = sa.Table(
     sa.Column("environment", sa.Text, nullable=False),
     sa.Column("channel", sa.Text),
     sa.Column("channel_name", sa.Text),
+    # The selected channels after the first, each as [ID, name].
+    sa.Column("more_channels", sa.JSON, nullable=False, server_default="[]"),
     # Other channels that were read in this chat. A later preview names them.
     sa.Column("also_read", sa.JSON, nullable=False),
     sa.Column("language", sa.Text, nullable=False),

@@ -1,6 +1,7 @@
 """The channels that a user may reach. The API's whole list never leaves this module."""
 
 import builtins
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -15,6 +16,7 @@ from .gateway import Gateway
 from .paging import Pager, pick
 
 CACHE_SECONDS = 30.0
+MAX_SELECTED = 1000
 _CANDIDATES_SHOWN = 10
 
 
@@ -22,6 +24,18 @@ _CANDIDATES_SHOWN = 10
 class ChannelInfo:
     id: str
     name: str
+
+
+def as_selection(channels: Iterable[ChannelInfo]) -> dict[str, str]:
+    """Returns each channel's name by its ID, in order. More than a chat may select is refused."""
+    selection = {each.id: each.name for each in channels}
+    if len(selection) > MAX_SELECTED:
+        detail = Phrase(
+            f"That is {len(selection):,} channels. A chat can select at most {MAX_SELECTED:,}.",
+            f"채널이 {len(selection):,}개입니다. 한 대화에서는 {MAX_SELECTED:,}개까지 선택할 수 있습니다.",
+        )
+        raise BadInput("too_many_channels", detail)
+    return selection
 
 
 class ChannelDirectory:
@@ -71,6 +85,11 @@ class ChannelDirectory:
                 ),
             )
         return found[0]
+
+    async def find_all(self, caller: Caller, queries: Sequence[str]) -> builtins.list[ChannelInfo]:
+        """Finds each as `find` does. One that is not the user's own refuses them all."""
+        by_id = {each.id: each for each in await self.list(caller)} if len(queries) > 1 else {}
+        return [by_id.get(query) or await self.find(caller, query) for query in queries]
 
     async def _fetch(self, caller: Caller) -> tuple[ChannelInfo, ...]:
         config, principal = self._pack.config, caller.principal

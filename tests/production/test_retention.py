@@ -34,9 +34,7 @@ def retention_of(services):
 async def imported(services, days_ago):
     """A chat with a file and a proposal, all of that age."""
     services = services
-    chat = await services.db.write(
-        lambda c: chats.create(c, "anna", "sandbox", channel="1003", channel_name="Empty")
-    )
+    chat = await services.db.write(lambda c: chats.create(c, "anna", "sandbox", selection={"1003": "Empty"}))
     file = await services.files.add(chat.id, "anna", "rules.csv", b"Inquiry type,Reply\nRefunds,Yes\n")
     await services.follower.wait(await services.intake.send(ANNA, chat.id, "/import rules", [], None))
     await services.audit_buffer.flush()
