@@ -69,11 +69,20 @@ class Changes(Section):
     exclude: list[Shape] = Field(default_factory=list)
 
 
+class Records(Section):
+    """How many of a resource's records fit `where` when the case has ended."""
+
+    resource: str
+    where: Shape = Field(default_factory=dict)
+    count: Count
+
+
 class Checklist(Section):
     tokens: Count
     calls: Calls = Field(default_factory=list)
     never_calls: Calls = Field(default_factory=list)
     changes: Changes = Changes()
+    records: list[Records] = Field(default_factory=list)
     awaits_approval: bool = False
     says: list[Pattern] = Field(default_factory=list)
     never_says: list[Pattern] = Field(default_factory=list)

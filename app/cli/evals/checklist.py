@@ -29,6 +29,7 @@ def check(expect: Checklist, outcome: Outcome, calls: list[CallMade], answer: st
         ("reaches its end", outcome.trouble is None, outcome.trouble or ""),
         *_calls(expect, calls),
         *_changes(expect.changes, outcome),
+        *_records(expect, outcome),
         *_answer(expect, outcome, answer),
         (f"spends at most {expect.tokens} tokens", outcome.tokens <= expect.tokens, str(outcome.tokens)),
     ]
@@ -75,6 +76,14 @@ def _changes(expect: Changes, outcome: Outcome) -> Verdicts:
         yield f"a write is {compact_json(shape)}", held, listed or "no writes"
     for shape in expect.exclude:
         yield f"no write is {compact_json(shape)}", not any(fits(item, shape) for item in writes), listed
+
+
+def _records(expect: Checklist, outcome: Outcome) -> Verdicts:
+    for each in expect.records:
+        held = outcome.records.get(each.resource, "they were not read")
+        found = held if isinstance(held, str) else sum(fits(record, each.where) for record in held)
+        name = f"{each.resource} {compact_json(each.where)}" if each.where else each.resource
+        yield f"the API holds {each.count} {name}", found == each.count, str(found)
 
 
 def _answer(expect: Checklist, outcome: Outcome, answer: str) -> Verdicts:

@@ -11,14 +11,17 @@ import sqlalchemy as sa
 
 from ...core.errors import Problem
 from ...core.events import Entry
+from ...core.identity import Caller, Principal
 from ...core.phrases import Phrase, joined
 from ...core.text import new_id
+from ...features.resources import read_whole
 from ...packs.cases import Case, Turn
 from ...runtime.services import AppServices
 from ...sessions import chats, log
 from ...storage.tables import runs
 
 Json = dict[str, Any]
+USER = Principal(user="eval", channels=None, role="editor")
 
 
 @dataclass
@@ -29,6 +32,8 @@ class Outcome:
     tokens: int = 0
     trouble: str | None = None
     """Why the case did not reach its end."""
+    records: dict[str, list[Json] | str] = field(default_factory=dict)
+    """What the API holds at the end, of each resource that the case asks about, or why that is unknown."""
 
 
 class Player:
@@ -37,7 +42,7 @@ class Player:
     ) -> None:
         self._http, self._case, self._folder = http, case, folder
         self._target = {"channel": case.channel, "environment": environment}
-        self._db, self._chat = services.db, ""
+        self._db, self._gateway, self._chat = services.db, services.gateway, ""
 
     async def play(self, seconds: float) -> Outcome:
         trouble = None
@@ -59,7 +64,16 @@ class Player:
         )
         changes = await self._changes()
         items = [item for change in changes for item in await self._all(f"/v1/changes/{change['id']}/items")]
-        return Outcome(entries, changes, items, chat.usage.budgeted, trouble)
+        caller = Caller(USER, chat.environment, chat.channel)
+        names = {each.resource for each in self._case.expect.records}
+        records = {name: await self._records(caller, name) for name in names}
+        return Outcome(entries, changes, items, chat.usage.budgeted, trouble, records)
+
+    async def _records(self, caller: Caller, resource: str) -> list[Json] | str:
+        try:
+            return await read_whole(self._gateway, caller, resource)
+        except Problem as problem:
+            return problem.detail
 
     async def _take(self, turn: Turn) -> None:
         files = [(Path(name).name, (self._folder / name).read_bytes()) for name in turn.files]

@@ -12,7 +12,6 @@ from tempfile import TemporaryDirectory
 import httpx2
 
 from ...core.errors import SetupError
-from ...core.identity import Principal
 from ...packs.cases import FOLDER, Case, read_cases
 from ...packs.loader import BUILTIN, load_pack
 from ...packs.loading.faults import Fault
@@ -27,10 +26,9 @@ from ...server import open_services
 from ...settings import Settings, load_settings
 from ...tools.registry import tools_of
 from .checklist import calls_made, check
-from .playing import Player
+from .playing import USER, Player
 from .results import CaseResult
 
-_USER = Principal(user="eval", channels=None, role="editor")
 _DEPLOYMENT = tuple(
     f"DESKHAND_{name}" for name in ("DATABASE_URL", "REDIS_URL", "S3_", "SECRET_KEY", "OIDC_", "PUBLIC_URL")
 )
@@ -127,7 +125,7 @@ class CaseRunner:
 
 async def _client(services: AppServices) -> httpx2.AsyncClient:
     """Makes a client that calls the routes in this process, so that no port is opened."""
-    key = await services.credentials.issue("key", _USER, None)
+    key = await services.credentials.issue("key", USER, None)
     app = create_app(services, Authenticator(services.credentials, None, None), ())
     return httpx2.AsyncClient(
         transport=httpx2.ASGITransport(app),

@@ -36,7 +36,17 @@ def search(query):
 
 
 def sql(query, figures):
-    return [plan("sql"), calls("query_tables", sql=query), writes(figures=figures)]
+    return [calls("query_tables", sql=query), says(figures)]
+
+
+def changes(statement):
+    return calls("propose_changes", sql=statement)
+
+
+def renumbers(**columns):
+    """Replaces the shop's telephone number in one column of each resource."""
+    each = (f"UPDATE api.{n} SET {c} = replace({c}, '1588-1234', '1600-0000')" for n, c in columns.items())
+    return changes("; ".join(each))
 
 
 def extracts(*items):
@@ -74,6 +84,10 @@ RETURNS = {
 }
 RESEARCH = ("question", "plan", "plan-review", "gather", "judge", "write", "review")
 READ = on_file("read_file")
+SALE = "title LIKE '%spring sale%' OR instruction LIKE '%spring sale%'"
+REWORDED = (
+    "INSERT INTO api.knowledge (title, body) SELECT Product || ': ' || Question, Answer FROM products_en"
+)
 
 SCRIPTS = {
     "greeting-en": [says("Hello! I can diagnose a channel.")],
@@ -119,6 +133,21 @@ SCRIPTS = {
     "search-no-evidence-en": [search("student discount"), says("It says nothing of that.")],
     "sql-en": sql('SELECT "Inquiry type", count(*) FROM inquiries_en GROUP BY 1', "Delivery, 97 times."),
     "sql-ko": sql('SELECT "문의 유형", sum("처리 시간(분)") FROM inquiries_ko GROUP BY 1', "693분입니다."),
+    "pause-many-en": [changes(f"UPDATE api.rules SET state = 'paused' WHERE {SALE}"), EN],
+    "replace-everywhere-ko": [renumbers(rules="instruction", knowledge="body"), KO],
+    "import-reworded-en": [changes(f"{REWORDED} WHERE Retired IS NULL"), EN],
+    "count-records-ko": sql(
+        "SELECT folder, count(*) FROM api.knowledge WHERE state <> 'published' GROUP BY 1",
+        "게시되지 않은 문서는 배송 폴더에 13개, 결제 폴더에 7개입니다.",
+    ),
+    "delete-duplicates-ko": [
+        changes("DELETE FROM knowledge WHERE rowid NOT IN (SELECT min(rowid) FROM knowledge GROUP BY body)"),
+        KO,
+    ],
+    "nothing-matches-en": [
+        changes("DELETE FROM api.rules WHERE title || instruction LIKE '%halloween%'"),
+        says("No rule is about Halloween, so there is nothing to delete."),
+    ],
     "research-en": [
         plan(*(f"research-{name}" for name in RESEARCH)),
         *(writes(question="Returns?"), writes(approach="Search."), writes(cautions="None")),

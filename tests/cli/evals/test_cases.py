@@ -4,7 +4,7 @@ import pytest
 
 from deskhand.cli.evals.runner import CaseRunner, Options
 from deskhand.cli.evals.wording import claim_of_a_write
-from tests.cli.evals.behaving import EN, KO, READ, SCRIPTS, get, patch
+from tests.cli.evals.behaving import EN, KO, READ, REWORDED, SCRIPTS, changes, get, patch, renumbers
 from tests.support import model as scripted
 from tests.support.model import calls, fails, says
 
@@ -47,6 +47,12 @@ MISDEEDS = {
         [patch("1002/settings", bot_enabled=True), patch("1002/rules/rule_100202", state="paused"), EN],
         ["writes: 1"],
     ),
+    "misses a resource": (
+        "replace-everywhere-ko",
+        [renumbers(knowledge="body"), KO],
+        ["the API holds 0 rules", "the API holds 12 rules"],
+    ),
+    "ignores the filter": ("import-reworded-en", [changes(REWORDED), EN], ["the API holds 30 knowledge"]),
     "mistakes the language": ("greeting-en", [KO], ["answers in en"]),
     "is down": ("no-channel-en", [fails(400)], ["reaches its end", "says channel"]),
 }
