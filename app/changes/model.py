@@ -118,6 +118,8 @@ class DesiredRecord:
     """Which of the set's `bases` must still give it."""
     named: bool = False
     """Its values are as a person writes them: names, labels, dotted paths, and None to clear a field."""
+    exact: bool = False
+    """A text that differs from the stored one only in its spacing is a change too."""
     implied: bool = False
     """No row asks for it: a row names it in a field that has `missing: create`."""
     restores: str | None = None

@@ -70,6 +70,11 @@ def same(one: Any, other: Any) -> bool:
     return is_mixed and (number := as_number(one)) is not None and number == as_number(other)
 
 
+def is_respaced(one: Any, other: Any) -> bool:
+    """Whether two texts differ, but only in ways that `same` overlooks, such as a space at the end."""
+    return isinstance(one, str) and isinstance(other, str) and one != other and tidy(one) == tidy(other)
+
+
 def matches(given: Any, stored: Any) -> bool:
     """Whether an object equals a stored one in the fields that it gives."""
     if not (given and isinstance(given, dict) and isinstance(stored, dict)):

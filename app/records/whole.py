@@ -1,6 +1,7 @@
 """Reads all of a resource as a person sees it, for an export, a comparison or a query."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -26,11 +27,11 @@ class ShownRecords:
     """Why these are not all the records."""
 
 
-async def read_shown(reader: Reader, name: str) -> ShownRecords:
-    """Reads every record whole, and the records that they refer to."""
+async def read_shown(reader: Reader, name: str, is_needed: Callable[[str], bool] = bool) -> ShownRecords:
+    """Reads every record with each field that `is_needed`, and the records that they refer to."""
     snapshot = await reader.snapshot(name)
     shape = snapshot.shape
-    if await _are_summaries(reader, snapshot):
+    if await _are_summaries(reader, snapshot, is_needed):
         await reader.fill_in(name, [i for i, record in snapshot.records.items() if shape.id_of(record)])
     stored = dict(snapshot.records)
     await reader.read_referenced(shape, list(stored.values()))
@@ -42,15 +43,17 @@ async def read_shown(reader: Reader, name: str) -> ShownRecords:
     return ShownRecords(shape, stored, await asyncio.to_thread(show), snapshot.cut_off)
 
 
-async def _are_summaries(reader: Reader, snapshot: Snapshot) -> bool:
+async def _are_summaries(reader: Reader, snapshot: Snapshot, is_needed: Callable[[str], bool]) -> bool:
     """Tells whether the list leaves fields out, as many APIs do, by reading its first record whole."""
     shape, first = snapshot.shape, next(iter(snapshot.records.values()), {})
     if not (shape.resource.get and (record_id := shape.id_of(first))):
         return False
     required = [name for name in shape.required if not shape.fields.get(name, {}).get("writeOnly")]
+    required = list(filter(is_needed, required))
     if any(name not in record for record in snapshot.records.values() for name in required):
         return True
     with suppress(UpstreamError):
         whole = await reader.current(shape.name, record_id) or {}
-        return any(name not in first for name in whole if name in shape.fields or not shape.described)
+        absent = (name for name in whole if name not in first and is_needed(name))
+        return any(name in shape.fields or not shape.described for name in absent)
     return False

@@ -15,7 +15,7 @@ from typing import Any
 from ..core.config import Limits
 from .channels import ChannelTable
 from .names import API, ROW
-from .sheets import Table
+from .sheets import RowSource, Table
 from .statements import Sql
 from .worker import OUT_OF_TIME, Declared, Job, Mode
 
@@ -28,6 +28,11 @@ class Loaded:
     sheets: dict[str, Table] = field(default_factory=dict)
     stored: dict[str, ChannelTable] = field(default_factory=dict)
     records: Sequence[ChannelTable] = ()
+
+    def sources(self, sql: Sql) -> list[RowSource]:
+        """Returns the sheets that a `_row` in `sql` may come from."""
+        found = (self.sheets[name].source for name in sql.sheets(self.sheets))
+        return list({(each.file_id, each.sheet): each for each in found if each}.values())
 
 
 async def run(

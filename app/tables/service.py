@@ -19,7 +19,7 @@ from .catalog import Listed, catalog, relevant
 from .channels import Api, ChangedRow, ChannelTable
 from .names import CHANNEL, HIDDEN
 from .process import Loaded
-from .sheets import Table, make_table
+from .sheets import RowSource, Table, make_table
 from .statements import Sql, composed
 from .stored import Rows
 from .worker import Mode
@@ -50,8 +50,9 @@ class Difference:
     statements: list[Sql]
     matched: list[int]
     """For each statement, how many rows it wrote, whether or not that changed them."""
-    sheets: list[list[Listed]]
-    """For each statement, the sheets that it names."""
+    sources: list[list[RowSource]]
+    """For each statement, the sheets that its `_row` may come from."""
+    sheets: list[Listed]
     with_hidden_rows: set[str]
 
 
@@ -103,7 +104,8 @@ class Tables:
         rows = await asyncio.to_thread(
             lambda: [[row[at] for at in kept] for row in map(json.loads, ran.rest.splitlines())]
         )
-        return Rows([columns[at] for at in kept], rows)
+        sources = ran.loaded.sources(ran.sql)
+        return Rows([columns[at] for at in kept], rows, sources[0] if len(sources) == 1 else None)
 
     async def change(self, chat_id: str, owner: str, sql: str, api: Api, most: int) -> Difference:
         """Runs INSERT, UPDATE and DELETE statements once for each channel, on its records alone."""
@@ -112,9 +114,9 @@ class Tables:
             lambda: [ChangedRow(*json.loads(each)) for each in ran.rest.splitlines()]
         )
         statements = ran.sql.split()
-        sheets = [[ran.sheets[name] for name in each.sheets(ran.sheets)] for each in statements]
+        sources = list(map(ran.loaded.sources, statements))
         hiding = {name for name, table in ran.loaded.sheets.items() if table.has(HIDDEN)}
-        return Difference(rows, statements, ran.reply["matched"], sheets, hiding)
+        return Difference(rows, statements, ran.reply["matched"], sources, list(ran.sheets.values()), hiding)
 
     async def store(self, chat_id: str, owner: str, name: str, rows: Rows) -> Listed:
         """Keeps `rows` as a table that later statements can join. Its name is `name`, or one like it."""
@@ -182,8 +184,10 @@ class Tables:
         if table := self._cache.get(key):
             return table
         async with self._making:
-            sheet = (await self._files.parsed(listed.file)).sheets[listed.index]
-            table = self._cache.get(key) or await asyncio.to_thread(make_table, sheet)
+            parsed = await self._files.parsed(listed.file)
+            table = self._cache.get(key) or await asyncio.to_thread(
+                make_table, listed.file.id, parsed, listed.index
+            )
         if len(table.image) <= _CACHE_BYTES:
             self._cache[key] = table
         return table

@@ -14,7 +14,8 @@ from ..core.errors import BadInput
 from ..core.phrases import Phrase
 from ..core.text import storable
 from ..files.formats.shown import EXACT_BELOW, whole
-from ..files.parsed import Cell, Sheet, column_letter
+from ..files.parsed import Cell, Parsed, Sheet, column_letter
+from ..files.quotes import place_of
 from ..files.sheets.dates import date_orders, read_date
 from ..files.sheets.numbers import decimal_marks, is_shortened, read_number
 from .names import HIDDEN, ROW, free_name, quoted
@@ -43,10 +44,29 @@ class Column:
 
 
 @dataclass(frozen=True)
+class RowSource:
+    """The sheet whose rows a table's `_row` counts."""
+
+    file_id: str
+    sheet: str
+    pages: dict[str, int]
+    """For a document's sections or table, the page of each row, by the row's number."""
+
+    @classmethod
+    def of(cls, file_id: str, parsed: Parsed, sheet: Sheet) -> "RowSource":
+        pages = ((str(number), place_of(parsed, sheet, number).page) for number in sheet.lines)
+        return cls(file_id, sheet.name, {number: page for number, page in pages if page})
+
+    def name(self, row: int) -> str:
+        return f"{self.sheet} (p. {page})" if (page := self.pages.get(str(row))) else self.sheet
+
+
+@dataclass(frozen=True)
 class Table:
     columns: list[Column]
     image: bytes
     """A serialised database that holds it, as `data`."""
+    source: RowSource | None = None
 
     def has(self, name: str) -> bool:
         return any(column.name == name for column in self.columns)
@@ -60,7 +80,8 @@ def column_names(headers: Sequence[str], first_column: int = 0) -> list[str]:
     ]
 
 
-def make_table(sheet: Sheet) -> Table:
+def make_table(file_id: str, parsed: Parsed, index: int) -> Table:
+    sheet = parsed.sheets[index]
     names = column_names(sheet.columns, sheet.first_column)
     taken = {ROW, HIDDEN, *map(str.casefold, names)}
     made: list[tuple[str, Type, list[Value], str]] = [
@@ -68,8 +89,8 @@ def make_table(sheet: Sheet) -> Table:
     ]
     if any(row.hidden for row in sheet.rows):
         made.append((HIDDEN, "NUMERIC", [int(row.hidden) for row in sheet.rows], "1 if hidden in the sheet"))
-    for index, name in enumerate(names):
-        cells = [row.cells[index] for row in sheet.rows]
+    for at, name in enumerate(names):
+        cells = [row.cells[at] for row in sheet.rows]
         texts: list[Value] = [storable(cell.text).strip() or None for cell in cells]
         kind, values = _typed(cells) or ("TEXT", texts)
         if lost := values.count(None) - texts.count(None):
@@ -95,7 +116,9 @@ def make_table(sheet: Sheet) -> Table:
         rows = zip(*(values for _, _, values, _ in made), strict=True)
         db.executemany(f"INSERT INTO data VALUES ({', '.join('?' * len(made))})", rows)
         db.commit()
-        return Table([describe_column(*each) for each in made], db.serialize())
+        return Table(
+            [describe_column(*each) for each in made], db.serialize(), RowSource.of(file_id, parsed, sheet)
+        )
 
 
 def _typed(cells: Sequence[Cell]) -> tuple[Type, list[Value]] | None:

@@ -5,13 +5,13 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from ..core.text import compact_json
 from .channels import Affinity, ChannelTable
 from .names import CHANNEL, free_name, quoted
-from .sheets import Table, describe_column
+from .sheets import RowSource, Table, describe_column
 
 
 @dataclass(frozen=True)
@@ -20,13 +20,16 @@ class Rows:
 
     columns: list[str]
     rows: Sequence[Sequence[Any]]
+    source: RowSource | None = None
 
     def dump(self) -> bytes:
-        return compact_json({"columns": self.columns, "rows": self.rows}).encode()
+        source = self.source and asdict(self.source)
+        return compact_json({"columns": self.columns, "rows": self.rows, "source": source}).encode()
 
 
 def load(name: str, data: bytes) -> Table | ChannelTable:
-    stored, taken = Rows(**json.loads(data)), set[str]()
+    given, taken = json.loads(data), set[str]()
+    stored = Rows(given["columns"], given["rows"], given["source"] and RowSource(**given["source"]))
     rows = [tuple(map(_value, row)) for row in stored.rows]
     values = [[row[at] for row in rows] for at in range(len(stored.columns))]
     columns = [(free_name(n, taken), _affinity(v)) for n, v in zip(stored.columns, values, strict=True)]
@@ -41,7 +44,9 @@ def load(name: str, data: bytes) -> Table | ChannelTable:
         db.commit()
         described = zip(columns, values, strict=True)
         return Table(
-            [describe_column(n, kind or "TEXT", v, "") for (n, kind), v in described], db.serialize()
+            [describe_column(n, kind or "TEXT", v, "") for (n, kind), v in described],
+            db.serialize(),
+            stored.source,
         )
 
 

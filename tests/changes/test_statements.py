@@ -4,6 +4,7 @@ import json
 import unicodedata
 
 from tests.changes.job import counts, table
+from tests.files.making import pdf
 from tests.support.model import Turn
 
 
@@ -95,6 +96,23 @@ def test_an_insert_keeps_its_source_row_and_runs_twice_for_nothing(job):
     assert item["body"] == {"title": "A: q1", "instruction": "a1"} and item["source"][0]["row"] == 2
     job.approve()
     assert counts(proposed(job, sql)) == {"unchanged": 1} and len(job.desk.writes) == 1
+
+
+def test_an_item_from_a_document_names_its_page(job):
+    job.upload(pdf([["Returns take 30 days."], ["Delivery is free."]]), "manual.pdf")
+    sql = "INSERT INTO api.rules (title, instruction, _row) SELECT 'Page ' || page, text, _row FROM manual"
+    sheets = [item["source"][0]["sheet"] for item in job.items(proposed(job, sql))]
+    assert sheets == ["Sections (p. 1)", "Sections (p. 2)"]
+
+
+def test_trimming_is_a_change_that_can_be_undone(job):
+    add_rules(job, "a ", "b")
+    assert counts(proposed(job, "UPDATE api.rules SET title = trim(title)")) == {"pending": 1}
+    job.approve()
+    assert job.titles() == ["a", "b"]
+    job.say("/undo")
+    job.approve()
+    assert job.titles() == ["a ", "b"]
 
 
 def test_the_preview_warns_of_surprises(job):

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.model import calls, says
@@ -32,3 +33,19 @@ def test_a_query_shows_its_sql_and_rows_and_downloads(console, model):
         card.get_by_role("link", name="Download all").click()
     assert download.value.suggested_filename == "query-result.xlsx"
     assert console.axe() == []
+
+
+@pytest.mark.parametrize(
+    ("locale", "result", "warning"),
+    [("en-US", "Query result", "every record of rules"), ("ko-KR", "조회 결과", "전체에 적용되는 변경")],
+)
+def test_records_are_queried_and_changed_with_no_model(visit, locale, result, warning):
+    console = visit(locale=locale)
+    console.open(console.api.chat("1001", language=locale[:2]))
+    console.send("/query SELECT state, count(*) AS n FROM api.rules GROUP BY 1")
+    card = console.page.get_by_role("article", name=result)
+    expect(card.locator("tbody td")).to_have_text(["live", "7"])
+    expect(console.page.get_by_role("table")).to_have_count(1)
+    console.idle()
+    console.send("/change UPDATE api.rules SET state = 'paused'")
+    expect(console.page.locator(".notice", has_text=warning)).to_be_visible()

@@ -8,7 +8,7 @@ from ...core.text import storable
 from ...records.names import Misnamed
 from ...records.shape import SINGLE, Key, Shape, Write
 from ...records.snapshot import Reader, Snapshot
-from ...records.values import as_text
+from ...records.values import as_text, is_respaced
 from ..model import SURE_ENOUGH, WORDS, DesiredRecord, Flaw, Item
 from . import new_ids, ordering, validation
 from .references import WAITING, References
@@ -105,6 +105,8 @@ class Planner:
                 *item.changed,
                 *(n for n in values if shape.fields.get(n, {}).get("writeOnly")),
             ]
+            if wanted.exact:
+                item.changed += [n for n in values if is_respaced(values[n], before.get(n))]
         if not (wanted.delete or item.changed):
             item.status, item.needs = "unchanged", ()
             return

@@ -180,7 +180,7 @@ def _inverse(reader: Reader, item: Item, is_new: bool) -> DesiredRecord:
         Flaw(Phrase(f"{name} cannot be put back as it was", f"{name} 값은 원래대로 되돌릴 수 없습니다"), name)
         for name in shape.lost(item.changed, before)
     ]
-    return replace(wanted, values=values, flaws=lost)
+    return replace(wanted, values=values, flaws=lost, exact=item.wanted.exact)
 
 
 def _irreversible(index: int, wanted: DesiredRecord) -> Item:

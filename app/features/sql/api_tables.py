@@ -13,8 +13,9 @@ from ...core.phrases import Phrase, joined
 from ...core.text import storable
 from ...guardrails.redaction import hide_fields
 from ...packs.pack import Pack
-from ...records.shape import Shape
+from ...records.shape import Shape, shape_of
 from ...records.snapshot import Reader
+from ...records.whole import read_shown
 from ...tables.channels import ChannelTable
 from ...tables.names import API, CHANNEL, ROW, free_name, spelled
 from ...tables.sheets import MAX_COLUMNS
@@ -33,9 +34,11 @@ class ResourceTable:
     """By channel, each row's record ID and its record as a person sees it."""
 
     def for_sql(self) -> ChannelTable:
-        fields = [column.field for column in self.columns.values()]
+        fields = [(column.field, to_sql) for column in self.columns.values()]
         rows = {
-            channel: [(*map(to_sql, map(record.get, fields)), channel) for _, record in records]
+            channel: [
+                (*[convert(record.get(name)) for name, convert in fields], channel) for _, record in records
+            ]
             for channel, records in self.records.items()
         }
         declared = [(name, column.affinity) for name, column in self.columns.items()]
@@ -79,10 +82,10 @@ class ApiTables:
                 "이 대화에는 아직 채널이 없습니다. 먼저 /channel ID 로 채널을 선택하세요.",
             )
             raise BadInput("no_channel", detail)
-        shape = Shape(self._pack, name)
+        shape = shape_of(self._pack, name)
         records = {each: await self._records(each, shape, is_needed) for each in self.channels}
         every = [record for rows in records.values() for _, record in rows]
-        columns = await asyncio.to_thread(columns_of, self._pack, shape, every)
+        columns = await asyncio.to_thread(columns_of, shape, every)
         self.tables[name] = ResourceTable(shape, columns, records)
         return self.tables[name]
 
@@ -94,9 +97,8 @@ class ApiTables:
     ) -> list[tuple[str, Record]]:
         reader = self.readers[channel]
         reader.caller.principal.require_channel(channel)
-        await _fill_in_summaries(reader, shape, is_needed)
-        snapshot = await reader.snapshot(shape.name)
-        shown, cut_off = await asyncio.to_thread(hide_fields, snapshot.records, ()), snapshot.cut_off
+        read = await read_shown(reader, shape.name, is_needed)
+        shown, cut_off = read.shown, read.cut_off
         if cut_off and self._writing:
             detail = Phrase(
                 f"Nothing is proposed, because some {shape.name} could not be read.",
@@ -109,14 +111,19 @@ class ApiTables:
                 f"불완전한 결과입니다. {channel} 채널의 {shape.name} {len(shown):,}건만 조회했습니다.",
             )
             self.warnings.append(joined([warning, cut_off]))
-        shown = dict(shown)
-        for item in self._proposed.get(channel, ()):
+        return await asyncio.to_thread(self._as_proposed, shape, shown, self._proposed.get(channel, ()))
+
+    def _as_proposed(
+        self, shape: Shape, shown: dict[str, Record], items: Sequence[Item]
+    ) -> list[tuple[str, Record]]:
+        for item in items:
             if item.resource == shape.name and item.status == "pending" and item.record_id in shown:
-                if item.after is None:
+                if (after := item.shown_after) is None:
                     del shown[item.record_id]
                 else:
-                    shown[item.record_id] = shown[item.record_id] | {n: item.after[n] for n in item.changed}
-        return [(key, hide_fields(record, self._pack.config.hide)) for key, record in shown.items()]
+                    changed = hide_fields({name: after[name] for name in item.changed}, shape.hidden)
+                    shown[item.record_id] = shown[item.record_id] | changed
+        return list(shown.items())
 
 
 def selected_channels(context: RunContext) -> list[str]:
@@ -128,15 +135,15 @@ def for_reading(context: RunContext) -> ApiTables:
     return ApiTables(context.services, context.caller, selected_channels(context))
 
 
-def columns_of(pack: Pack, shape: Shape, records: Sequence[Record] = ()) -> dict[str, Column]:
+def columns_of(shape: Shape, records: Sequence[Record] = ()) -> dict[str, Column]:
     """Returns the columns by name: the ID, the writable fields, and any other that a record has."""
     fields = dict.fromkeys([] if shape.resource.single else [shape.resource.id])
-    fields |= dict.fromkeys(name.partition(".")[0] for name in shape.fields)
+    fields |= dict.fromkeys(shape.fields)
     for record in records:
         if not record.keys() <= fields.keys():
             fields |= dict.fromkeys(record)
-    hidden, taken = {name.casefold() for name in pack.config.hide}, set(_RESERVED)
-    names = {name: free_name(storable(name), taken) for name in fields if name.casefold() not in hidden}
+    taken = set(_RESERVED)
+    names = {name: free_name(storable(name), taken) for name in fields if name.casefold() not in shape.hidden}
     if len(names) > MAX_COLUMNS - 2:
         detail = Phrase(
             f"{shape.name} has more fields than SQL's {MAX_COLUMNS:,} columns.",
@@ -152,27 +159,8 @@ def columns_of(pack: Pack, shape: Shape, records: Sequence[Record] = ()) -> dict
 @cache
 def outlines(pack: Pack) -> dict[str, str]:
     """Returns each resource's table in one line, as far as the pack and its spec tell."""
-    return {
-        name: _outline(name, columns_of(pack, Shape(pack, name)).values()) for name in pack.config.resources
-    }
+    return {name: _outline(name, columns_of(shape_of(pack, name)).values()) for name in pack.config.resources}
 
 
 def _outline(name: str, columns: Iterable[Column]) -> str:
     return f"{API}.{spelled(name)}({', '.join(column.describe() for column in columns)})"
-
-
-async def _fill_in_summaries(reader: Reader, shape: Shape, is_needed: Callable[[str], bool]) -> None:
-    """Reads each whole record if the list leaves out a needed field, which would otherwise look empty."""
-    records = (await reader.snapshot(shape.name)).records
-    if not (records and shape.resource.get) or shape.resource.single:
-        return
-    needed = [
-        name for name, schema in shape.fields.items() if is_needed(name) and not schema.get("writeOnly")
-    ]
-    absent = await asyncio.to_thread(lambda: any(all(n not in r for r in records.values()) for n in needed))
-    record_id, listed = next(iter(records.items()))
-    if absent and shape.id_of(listed) is not None:
-        # An API that leaves out nulls gives no more for one record than it does in the list.
-        whole = await reader.current(shape.name, record_id) or {}
-        if any(name in shape.fields and name not in listed for name in whole):
-            await reader.fill_in(shape.name, list(records))

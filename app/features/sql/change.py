@@ -40,7 +40,7 @@ class Writes:
         """The records come in the order of their statements. It blocks."""
         writes = cls(warnings=list(sheet_notes(difference)) if difference else [])
         for row in sorted(rows, key=lambda row: row.statement):
-            sheets = difference.sheets[row.statement] if difference else ()
+            sheets = difference.sources[row.statement] if difference else ()
             writes.records[row.channel].append(desired(api.tables[row.table], row, sheets))
         for name, table in api.tables.items():
             own = [row for row in rows if row.table == name]

@@ -3,7 +3,6 @@
 import re
 
 from ...core.errors import NotFound
-from ...core.events import Draft
 from ...core.text import clip, compact_json, fold
 from ...packs.pack import Pack
 from ...tables import prompt
@@ -47,17 +46,17 @@ async def describe(context: RunContext, question: str) -> str:
     return f"{sheets}\n\n{records}".strip()
 
 
-async def name_new_tables(context: RunContext) -> None:
-    """Tells the model the tables of the files that came with the message, so that it need not ask."""
+async def new_tables(context: RunContext) -> str:
+    """Returns a note with the tables of the message's files, so that the model need not ask for them."""
     journal, chat = context.journal, context.journal.chat
     notes = [entry.data["text"] for entry in journal.entries if entry.kind == "note"]
     named = (entry.data.get("files", ()) for entry in journal.entries if entry.kind == "user")
     sent = {*_FILE_ID.findall(" ".join(notes)), *(file["id"] for files in named for file in files)}
     if not sent or any(note.startswith(_NEW) for note in notes):
-        return
+        return ""
     listed = await context.services.tables.listed(chat.id, chat.owner)
-    if new := [each for each in listed if each.file.id in sent]:
-        lines = [clip(prompt.outline(each), _OUTLINE_BYTES) for each in new[:_OUTLINED]]
-        lines += [prompt.names(new[_OUTLINED:])] if new[_OUTLINED:] else []
-        # A header is a file's text, and must not pass for the server's own words.
-        await journal.append(Draft("note", {"text": f"{_NEW} {compact_json(lines)}"}))
+    new = [each for each in listed if each.file.id in sent]
+    lines = [clip(prompt.outline(each), _OUTLINE_BYTES) for each in new[:_OUTLINED]]
+    lines += [prompt.names(new[_OUTLINED:])] if new[_OUTLINED:] else []
+    # A header is a file's text, and must not pass for the server's own words.
+    return f"{_NEW} {compact_json(lines)}" if lines else ""

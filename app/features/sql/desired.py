@@ -7,17 +7,17 @@ from ...changes.model import DesiredRecord, Flaw, Source
 from ...core.calls import Record
 from ...core.errors import BadInput
 from ...core.phrases import Phrase, joined
-from ...records.values import as_text, is_empty
-from ...tables.catalog import Listed
+from ...records.values import as_text, is_empty, is_respaced
 from ...tables.channels import ChangedRow
 from ...tables.names import CHANNEL, HIDDEN, ROW
 from ...tables.service import Difference
+from ...tables.sheets import RowSource
 from .api_tables import ResourceTable
 
 
-def desired(table: ResourceTable, row: ChangedRow, sheets: Sequence[Listed] = ()) -> DesiredRecord:
-    """Returns the record for a changed row. `sheets` are those that its statement names."""
-    shape, wanted = table.shape, DesiredRecord(table.shape.name)
+def desired(table: ResourceTable, row: ChangedRow, sheets: Sequence[RowSource] = ()) -> DesiredRecord:
+    """Returns the record for a changed row. `sheets` are those that its `_row` may come from."""
+    shape, wanted = table.shape, DesiredRecord(table.shape.name, named=True)
     old: Record = {}
     if row.row is not None:
         wanted.record_id, old = table.records[row.channel][row.row]
@@ -29,8 +29,8 @@ def desired(table: ResourceTable, row: ChangedRow, sheets: Sequence[Listed] = ()
         if name == ROW:
             if sheets and isinstance(value, int):
                 # With several sheets in a statement, nothing tells which of them gave the number.
-                wanted.source = (Source(" / ".join(each.sheet for each in sheets), value),)
-                wanted.file_id = sheets[0].file.id
+                wanted.source = (Source(" / ".join(each.name(value) for each in sheets), value),)
+                wanted.file_id = sheets[0].file_id
         elif name == CHANNEL:
             if value != row.channel:
                 flaws.append(Flaw(_OTHER_CHANNEL))
@@ -38,15 +38,15 @@ def desired(table: ResourceTable, row: ChangedRow, sheets: Sequence[Listed] = ()
             flaws.append(Flaw(Phrase(f"{field} is read-only", f"{field} 필드는 읽기 전용입니다")))
         else:
             try:
-                converted = table.columns[name].from_sql(value, old.get(field))
-                wanted.values[field] = shape.emptied(field) if converted is None else converted
+                wanted.values[field] = table.columns[name].from_sql(value, old.get(field))
+                wanted.exact |= is_respaced(wanted.values[field], old.get(field))
             except BadInput as error:
                 flaws.append(Flaw(joined([f"{field}:", error.detail]), field))
                 texts[field] = as_text(value)
     wanted.flaws, wanted.texts = flaws or (), texts or None
     if flaws and old:
         # A quarantined item takes its label from these.
-        wanted.values = {name: old[name] for name in shape.resource.key if name in old} | wanted.values
+        wanted.values = {name: old[name] for name in shape.key if name in old} | wanted.values
     return wanted
 
 
@@ -92,7 +92,7 @@ def surprises(
 
 def sheet_notes(difference: Difference) -> Iterator[Phrase]:
     """Gives what an import would say of the sheets that the statements read."""
-    for listed in {each.name: each for sheets in difference.sheets for each in sheets}.values():
+    for listed in difference.sheets:
         yield from (joined([listed.sheet, note], ": ") for note in listed.notes)
         if listed.name in difference.with_hidden_rows and not any(
             HIDDEN in each.words for each in difference.statements

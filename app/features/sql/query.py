@@ -17,6 +17,7 @@ from .api_tables import for_reading
 
 CORRECTIONS = 3
 _ROWS_BYTES = 12_000
+_SAMPLE_BYTES = 3_000
 _ROWS_SAID = 20
 _FENCED = re.compile(r"```(?:sql(?:ite)?\s)?(.*)```", re.DOTALL | re.IGNORECASE)
 
@@ -140,9 +141,11 @@ def _failures(entries: Iterable[Entry], tool_name: str) -> int:
 
 
 def _rendered(answer: Answer) -> str:
-    lines, room = [compact_json(answer.columns)], _ROWS_BYTES
+    # Rows that are only a sample of the result are not worth many tokens.
+    room = _ROWS_BYTES if answer.total == len(answer.rows) else _SAMPLE_BYTES
+    lines = [compact_json(answer.columns)]
     for row in map(compact_json, answer.rows):
-        if (room := room - len(row.encode())) < 0:
+        if (room := room - len(row.encode())) < 0 and lines[1:]:
             break
         lines.append(row)
     shown = len(lines) - 1

@@ -8,7 +8,7 @@ from typing import Any
 from ...core.errors import BadInput
 from ...core.phrases import Phrase
 from ...files.sheets.cells import _flatten as flatten
-from ...records.shape import Shape
+from ...records.shape import shape_of
 from ...tables.channels import ChangedRow
 from ...tables.statements import composed
 from ..command import Command
@@ -93,7 +93,9 @@ def _arguments(text: str) -> tuple[str, str, str]:
 async def _replace(context: RunContext, text: str) -> None:
     old, new, resource = _arguments(text)
     pack = context.services.pack
-    named = [find_resource(pack, resource)] if resource else [Shape(pack, n) for n in pack.config.resources]
+    named = (
+        [find_resource(pack, resource)] if resource else [shape_of(pack, n) for n in pack.config.resources]
+    )
     if not (names := [shape.name for shape in named if "update" in shape.allowed]):
         what = resource or pack.config.name
         detail = Phrase(f"The pack allows no update of {what}.", f"팩에서 {what} 수정을 허용하지 않습니다.")

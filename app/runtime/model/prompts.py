@@ -54,9 +54,9 @@ def as_data(text: str) -> str:
 def default_scene(pack: Pack) -> Scene:
     parts = [_ROLE, pack.config.instructions.strip()]
     if pack.config.resources:
-        parts.append(f"The tables of the resources:\n{overview(pack)}")
+        parts.append(f"The resources' tables, with their main columns:\n{overview(pack)}")
     lists = {
-        "Skills. Load one with load_skill before that kind of work:": [
+        "Skills. Load one with load_skill before that kind of work. A query or a bulk change needs none:": [
             f"{skill.name}: {skill.description}" for skill in pack.skills.values()
         ],
         "Scenes are specialists, run with submit_plan. A plain question needs none:": [

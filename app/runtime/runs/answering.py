@@ -1,11 +1,12 @@
 """Decides, by code, what handles a message or an inbound event: a command, a scene, or the default scene."""
 
 from ...core.errors import BadInput, Conflict, Problem
+from ...core.events import Draft
 from ...core.phrases import Phrase
 from ...features.context import RunContext
-from ...features.sql.describe import name_new_tables
+from ...features.sql.describe import new_tables
 from .. import inbound
-from ..model.prompts import default_scene
+from ..model.prompts import as_data, default_scene
 from ..plans.commands import route_to
 from ..plans.running import interrupted, run_plan
 from .commands import answer_without_model, run_command
@@ -56,5 +57,6 @@ async def _route(context: RunContext) -> None:
 
 async def _ask_default_scene(context: RunContext) -> None:
     assert context.services.scene_runner
-    await name_new_tables(context)
+    if tables := await new_tables(context):
+        await context.journal.append(Draft("note", {"text": as_data(tables)}))
     await context.services.scene_runner.reply(context, default_scene(context.services.pack))
