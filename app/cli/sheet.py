@@ -25,11 +25,11 @@ _NARROWEST_COLUMN = 12
 
 def sheet(arguments: Namespace) -> int:
     encodings = read_encodings(os.environ) or DEFAULT_ENCODINGS
-    return run(arguments.file, arguments.json, encodings, language_for(arguments))
+    return run(arguments.file, arguments.json, encodings, language_for(arguments), arguments.encoding)
 
 
-def run(path: Path, as_json: bool, encodings: Sequence[str], language: Language = "en") -> int:
-    parsed = parse(path.name, _read(path), encodings)
+def run(path: Path, as_json: bool, encodings: Sequence[str], language: Language = "en", encoding: str | None = None) -> int:
+    parsed = parse(path.name, _read(path), encodings, encoding=encoding)
     if as_json:
         sheets = [
             sheet.summary()
@@ -42,7 +42,7 @@ def run(path: Path, as_json: bool, encodings: Sequence[str], language: Language 
         print_json({"kind": parsed.kind, "sheets": sheets})
         return 0
     console = open_console()
-    if parsed.kind != "sheet":
+    if not parsed.sheets:
         lines = len(parsed.lines)
         none = Phrase(
             f"No sheets: this file is read as {parsed.kind}, {lines:,} lines.",
@@ -75,7 +75,7 @@ def _show(console: Console, sheet: Sheet, language: Language) -> None:
     at, rows, columns = sheet.header_row, len(sheet.rows), len(sheet.columns)
     header = Phrase(f"header in row {at}", f"머리글은 {at}행") if at else Phrase("no header", "머리글 없음")
     size = Phrase(f"{_count(rows, 'row')}, {_count(columns, 'column')}", f"{rows:,}행, {columns:,}열")
-    facts = joined([size, header], ", ") if columns else Phrase("empty", "비어 있음")
+    facts = joined([size, "" if sheet.named else header], ", ") if columns else Phrase("empty", "비어 있음")
     console.print(Text.assemble((one_line(sheet.name), "bold"), f": {localize(facts, language)}"))
     fitting = max(2, console.width // (_NARROWEST_COLUMN + 3))
     if columns:

@@ -29,7 +29,7 @@ def cell_reader(field: Field, column: Sequence[Cell], *, named: bool = True) -> 
     holds the value as the API takes it.
     """
     is_text = named and (field.rule.ref or field.rule.labels)
-    convert = column_converter(column, {"type": "string"} if is_text else field.schema)
+    convert = column_converter(column, {"type": "string"} if is_text else field.schema, field.path)
 
     def read(cell: Cell) -> Any:
         if named and CLEAR in cell.text and _CLEAR_AS_TEXT.fullmatch(text := cell.text.strip()):

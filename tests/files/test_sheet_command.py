@@ -65,3 +65,10 @@ def test_a_korean_terminal_gets_notes_and_refusals_in_korean(tmp_path, capsys, m
     assert "빈 파일입니다." in capsys.readouterr().err
     assert main(["sheet", str(tmp_path / "a.csv"), "--json"]) == 0
     assert "Left out row 1" in capsys.readouterr().out
+
+
+def test_an_encoding_can_be_chosen(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("gc.set_threshold", lambda _: None)
+    (tmp_path / "a.csv").write_text("name,note\nMug,Καλημέρα\n", encoding="cp1253")
+    assert main(["sheet", str(tmp_path / "a.csv"), "--encoding", "windows-1253", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["sheets"][0]["data"] == [["Mug", "Καλημέρα"]]

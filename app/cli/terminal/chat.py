@@ -29,7 +29,7 @@ def chat(arguments: Namespace, screen: Screen) -> int:
         arguments, screen, writes=True, channel=arguments.channel, chat=arguments.chat
     ) as conversation:
         for upload in uploads:
-            conversation.attach(upload)
+            conversation.attach(upload, arguments.encoding)
         if arguments.message is not None:
             return _exchange(conversation, arguments.message, yes=arguments.yes)
         if conversation.screen.can_ask:
@@ -101,8 +101,12 @@ def _run_line(conversation: Conversation, line: str) -> None:
     screen = conversation.screen
     command, _, rest = line.partition(" ")
     if command == "/attach":
-        name = conversation.attach(read_upload(Path(rest.strip().strip("'\""))))["name"]
+        path, _, encoding = rest.partition(" --encoding ")
+        file = conversation.attach(read_upload(Path(path.strip().strip("'\""))), encoding.strip())
+        name, read_as = file["name"], file.get("encoding", "utf_8")
         screen.line(Phrase(f"{name} goes with your next message.", f"{name}: 다음 메시지에 첨부됩니다."))
+        if not encoding and not read_as.startswith("utf"):
+            screen.line(Phrase(f"Read as {read_as}. For another encoding: /attach FILE --encoding NAME", f"{read_as} 인코딩으로 읽었습니다. 바꾸려면: /attach 파일 --encoding 이름"), "dim")
     elif command == "/review":
         proposals, unfinished = conversation.proposals(), conversation.unfinished()
         if not (proposals or unfinished):

@@ -61,9 +61,10 @@ class Conversation:
         self._folder = folder
         self._attached: list[str] = []
 
-    def attach(self, upload: Upload) -> Json:
-        """Uploads a file, which goes with the next message."""
-        file = self.remote.call("POST", f"{chat_path(self.id)}/files", files={"file": upload})
+    def attach(self, upload: Upload, encoding: str | None = None) -> Json:
+        """Uploads a file, which goes with the next message. A text file is read in `encoding`, if given."""
+        query = {"encoding": encoding} if encoding else {}
+        file = self.remote.call("POST", f"{chat_path(self.id)}/files", files={"file": upload}, params=query)
         self._attached.append(file["id"])
         return file
 

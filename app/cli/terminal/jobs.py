@@ -94,7 +94,9 @@ def diagnose(arguments: Namespace, screen: Screen) -> int:
 def import_file(arguments: Namespace, screen: Screen) -> int:
     upload = read_upload(arguments.file)
     with conversing(arguments, screen, writes=True, channel=arguments.channel) as conversation:
-        if (kind := conversation.attach(upload)["kind"]) != "sheet":
+        file = conversation.attach(upload, arguments.encoding)
+        if not file.get("sheets"):
+            kind = file["kind"]
             raise Problem(
                 "no_sheet",
                 Phrase(

@@ -3,7 +3,7 @@
  * The newest is also kept for the browser, since a tab may be closed, and a sign-in link opens a new one.
  *
  * @import { StoredFile } from "../types.js"
- * @typedef {{key: string, name: string, progress: number, file?: StoredFile, error?: unknown, abort?: () => void}} Attachment
+ * @typedef {{key: string, name: string, progress: number, file?: StoredFile, error?: unknown, abort?: () => void, pasted?: string}} Attachment
  * @typedef {{text: string, attachments: Attachment[]}} State
  */
 
@@ -15,6 +15,7 @@ import { words } from "../lib/words.js";
 const UPLOAD_BYTES = 50 * 1024 * 1024;
 const t = words({
   tooLarge: ["The file is larger than 50 MB.", "파일이 50MB를 넘습니다."],
+  pasted: ["Pasted cells", "붙여넣은 표"],
   cutOff: ["The upload was cut off. Attach the file again.", "업로드가 중단되었습니다. 파일을 다시 첨부하세요."],
 });
 
@@ -87,6 +88,27 @@ export class Draft extends Store {
       this.#queue = this.#queue.then(() => this.#upload(key, file, controller.signal));
     }
     return this.#queue;
+  }
+
+  /** Attaches cells from a spreadsheet as a sheet. @param {string} pasted */
+  attachCells(pasted) {
+    const count = this.state.attachments.filter((each) => each.pasted).length;
+    this.attach([new File([pasted], `${t("pasted")}${count ? ` ${count + 1}` : ""}.tsv`)]);
+    this.set({ attachments: this.state.attachments.map((each, at, all) => (at === all.length - 1 ? { ...each, pasted } : each)) });
+  }
+
+  /** Moves pasted cells from their sheet into the text. @param {Attachment} attachment */
+  keepAsText(attachment) {
+    this.detach(attachment);
+    this.set({ text: [this.state.text, attachment.pasted].filter(Boolean).join("\n") });
+  }
+
+  /** Takes a copy of a file, in place of that file if it is attached. @param {string} id @param {StoredFile} copy */
+  takeCopy(id, copy) {
+    const old = this.state.attachments.find((each) => each.file?.id === id);
+    if (!old?.file) return this.restore("", [copy]);
+    discard(old.file);
+    this.set({ attachments: this.state.attachments.map((each) => (each === old ? { ...each, file: copy } : each)) });
   }
 
   /** Removes an attachment, also from the server. @param {Attachment} attachment */

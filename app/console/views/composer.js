@@ -1,9 +1,11 @@
 /** The message box: text, attachments, and completion of commands. */
 
+import { looksLikeCells } from "../lib/cells.js";
 import { completions } from "../lib/completions.js";
 import { composing, html, icon, spinner, styles, typed, useStore } from "../lib/ui.js";
 import { common, language, words } from "../lib/words.js";
 import { useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
+import { copies } from "./file-preview.js";
 import { FileChip } from "./files.js";
 import { arrowed, IconButton, reveal } from "./parts.js";
 
@@ -39,6 +41,12 @@ export function Composer({ session }) {
     if (text) box.current.style.height = `${box.current.scrollHeight}px`;
   }, [text]);
 
+  useLayoutEffect(() => {
+    const take = (/** @type {any} */ { detail }) => draft.takeCopy(detail.id, detail.copy);
+    copies.addEventListener("copy", take);
+    return () => copies.removeEventListener("copy", take);
+  }, [draft]);
+
   const write = (/** @type {string} */ value) => (draft.set({ text: value }), setActive(0), setDismissed(false), box.current?.focus());
 
   function send() {
@@ -62,9 +70,12 @@ export function Composer({ session }) {
   /** Cells copied from a spreadsheet come as text and as a picture: the text is what was meant. @param {ClipboardEvent} event */
   function paste(event) {
     const files = [...(event.clipboardData?.files ?? [])];
-    if (!files.length || (event.clipboardData?.getData("text/plain") && files.every((file) => file.type.startsWith("image/")))) return;
+    const pasted = event.clipboardData?.getData("text/plain") ?? "";
+    const isText = !files.length || (pasted && files.every((file) => file.type.startsWith("image/")));
+    if (isText && !looksLikeCells(pasted)) return;
     event.preventDefault();
-    draft.attach(files);
+    if (isText) draft.attachCells(pasted);
+    else draft.attach(files);
   }
 
   /** @param {Event} event */
@@ -83,7 +94,7 @@ export function Composer({ session }) {
         </div>`)}
       </div>`}
       ${attachments.length > 0 && html`<div class="chips">
-        ${attachments.map((each) => html`<${FileChip} ...${each} remove=${() => (draft.detach(each), box.current?.focus())} />`)}
+        ${attachments.map((each) => html`<${FileChip} ...${each} asText=${each.pasted && (() => (draft.keepAsText(each), box.current?.focus()))} remove=${() => (draft.detach(each), box.current?.focus())} />`)}
       </div>`}
       <textarea id="message" ref=${box} rows="1" aria-label=${t("message")} placeholder=${t(workspace.state.me?.model ? "ask" : "command")}
         aria-autocomplete="list" aria-controls=${offered.length ? "commands" : null} aria-activedescendant=${offered[active] && `command-${active}`}

@@ -52,7 +52,12 @@ async def propose_records(context: RunContext, found: FileImport, files: Sequenc
 )
 async def import_newest(context: RunContext, text: str) -> None:
     resource, mapping = _arguments(text)
-    sheets = [file for file in await context.uploads() if file.kind == "sheet"]
+    uploads, named = await context.uploads(), context.journal.run.input.get("files", ())
+    # A document's tables count when it comes with the command and no spreadsheet does, or the chat has none.
+    documents = [file for file in uploads if file.sheets and file.kind != "sheet"]
+    sheets = [file for file in uploads if file.kind == "sheet"]
+    if not any(file.id in named for file in sheets):
+        sheets = [file for file in documents if file.id in named] or sheets or documents
     if not sheets:
         detail = Phrase(
             "This chat has no spreadsheet yet. Attach one, then send /import.",
@@ -60,7 +65,6 @@ async def import_newest(context: RunContext, text: str) -> None:
         )
         raise BadInput("no_sheet", detail)
     context.require_editor()
-    named = context.journal.run.input.get("files", ())
     if attached := [file for file in reversed(sheets) if file.id in named]:
         found = await _read_all(context, attached, resource, mapping)
     else:

@@ -9,7 +9,7 @@ from ...changes.report import OWN_COLUMNS, skip_reasons
 from ...core.errors import BadInput
 from ...core.phrases import Phrase, joined, localize
 from ...files.parsed import Cell, Sheet
-from ...files.sheets.cells import header_key
+from ...files.sheets.cells import column_note, header_key
 from ...files.store import File
 from ...packs.pack import Pack
 from ...records.cells import BLANK, cell_reader, is_marked_id, origin_mark
@@ -21,6 +21,7 @@ from . import mapping
 from .mapping import Match
 
 HIDDEN_ROW = Phrase("The row is hidden.", "숨겨진 행입니다.")
+STRUCK_ROW = Phrase("The row is struck through.", "취소선이 그어진 행입니다.")
 
 
 @dataclass
@@ -102,7 +103,7 @@ class FileImport:
                 unfit.append((sheet, problem))
                 continue
             self.records += records
-            self.warnings += _notes_on_ids(found, records)
+            self.warnings += _notes_on_ids(found, records) + _notes_on_lists(found)
             used = {*found.columns.values(), found.id_column}
             unused = [header for at, header in enumerate(sheet.columns) if at not in used]
             self.note_left_out(sheet, [header for header in unused if header not in OWN_COLUMNS])
@@ -120,7 +121,7 @@ class FileImport:
     def note_left_out(self, sheet: Sheet, columns: Sequence[str] = ()) -> None:
         """Warns of a sheet's own notes, its hidden rows, and the `columns` that are not imported."""
         notes = [*sheet.notes]
-        if count := sum(row.hidden for row in sheet.rows):
+        if count := sum(row.hidden and not row.struck for row in sheet.rows):
             notes.append(Phrase(f"hidden rows are skipped: {count}.", f"숨겨진 행 {count}개는 제외했습니다."))
         if named := ", ".join(header[:40] for header in columns[:20]):
             notes.append(Phrase(f"columns not imported: {named}.", f"가져오지 않은 열: {named}."))
@@ -150,6 +151,15 @@ async def _may_update(reader: Reader, found: Match, records: Sequence[DesiredRec
         return True
     snapshot = await reader.snapshot(shape.name)
     return any(snapshot.matching(each.values) for each in records)
+
+
+def _notes_on_lists(found: Match) -> list[Phrase]:
+    sheet, notes = found.sheet, []
+    for name, at in found.columns.items():
+        if (field := found.shape.field(name)).is_list and not (field.rule.ref or field.rule.labels):
+            note = column_note([row.cells[at] for row in sheet.rows if not row.hidden], field.schema)
+            notes += [joined([sheet.name, sheet.columns[at], note], ": ")] if note else []
+    return notes
 
 
 def _notes_on_ids(found: Match, records: Sequence[DesiredRecord]) -> list[Phrase]:
@@ -211,6 +221,6 @@ def _records(found: Match, file_id: str, mark: str) -> list[DesiredRecord]:
         if found.id_column is not None:
             wanted.record_id = _record_id(found, row.cells[found.id_column], mark)
         wanted.flaws, wanted.texts, wanted.columns = flaws or (), texts or None, places
-        wanted.left_out = left_out(row) or (HIDDEN_ROW if row.hidden else None)
+        wanted.left_out = left_out(row) or (STRUCK_ROW if row.struck else HIDDEN_ROW if row.hidden else None)
         records.append(wanted)
     return records
