@@ -60,9 +60,11 @@ def _jobs(commands: Any) -> None:
         job.add_argument("--json", action="store_true", help="print JSON, for scripts")
         job.add_argument("--save", type=Path, metavar="DIR", help="save reports and exports into this folder")
         job.add_argument("--url", help="a running server; its API key is read from DESKHAND_API_KEY")
-    sheet = _command(commands, "sheet", "sheet:sheet", "show how a spreadsheet is read")
+    sheet = _command(commands, "sheet", "sheet:sheet", "show how a spreadsheet or a document is read")
     sheet.add_argument("file", type=Path, metavar="FILE")
     sheet.add_argument("--language", choices=("en", "ko"), help="default: the locale's; en with --json")
+    for reader in (chat, importing, sheet):
+        reader.add_argument("--encoding", metavar="NAME", help="of text files; default: detected")
     sheet.add_argument("--json", action="store_true", help="print JSON, with every row")
 
 

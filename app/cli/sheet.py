@@ -28,7 +28,13 @@ def sheet(arguments: Namespace) -> int:
     return run(arguments.file, arguments.json, encodings, language_for(arguments), arguments.encoding)
 
 
-def run(path: Path, as_json: bool, encodings: Sequence[str], language: Language = "en", encoding: str | None = None) -> int:
+def run(
+    path: Path,
+    as_json: bool,
+    encodings: Sequence[str],
+    language: Language = "en",
+    encoding: str | None = None,
+) -> int:
     parsed = parse(path.name, _read(path), encodings, encoding=encoding)
     if as_json:
         sheets = [

@@ -15,7 +15,9 @@ CELLS = '질문\t답변\r\n배송\t"내일\n도착"\r\n환불\t\r\n'
 
 
 def attach(page, name, data):
-    page.locator("#attach").set_input_files({"name": name, "mimeType": "application/octet-stream", "buffer": data})
+    page.locator("#attach").set_input_files(
+        {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+    )
 
 
 def test_pasted_cells_become_a_sheet_or_stay_text(console):
@@ -40,7 +42,7 @@ def test_a_screenshot_a_scan_and_a_document_are_previewed(console):
     assert page.evaluate(PASTE, [None, list(image((400, 200)))])
     expect(page.locator(".thumbnail")).to_have_js_property("naturalWidth", 128)
     attach(page, "scan.pdf", image((200, 300), "PDF"))
-    page.get_by_role("button", name="scan.pdf").first.click()
+    page.locator("button.chip-face", has_text="scan.pdf").click()
     expect(page.get_by_role("img", name="scan.pdf")).to_have_js_property("naturalHeight", 1568)
     page.keyboard.press("Escape")
     attach(page, "policy.hwpx", hwpx())

@@ -106,7 +106,13 @@ def _run_line(conversation: Conversation, line: str) -> None:
         name, read_as = file["name"], file.get("encoding", "utf_8")
         screen.line(Phrase(f"{name} goes with your next message.", f"{name}: 다음 메시지에 첨부됩니다."))
         if not encoding and not read_as.startswith("utf"):
-            screen.line(Phrase(f"Read as {read_as}. For another encoding: /attach FILE --encoding NAME", f"{read_as} 인코딩으로 읽었습니다. 바꾸려면: /attach 파일 --encoding 이름"), "dim")
+            screen.line(
+                Phrase(
+                    f"Read as {read_as}. For another encoding: /attach FILE --encoding NAME",
+                    f"{read_as} 인코딩으로 읽었습니다. 바꾸려면: /attach 파일 --encoding 이름",
+                ),
+                "dim",
+            )
     elif command == "/review":
         proposals, unfinished = conversation.proposals(), conversation.unfinished()
         if not (proposals or unfinished):

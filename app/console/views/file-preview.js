@@ -135,7 +135,7 @@ function Lines({ file, children }) {
 function Pictures({ file }) {
   const [offset, setOffset] = useState(0);
   const pages = useReading(route`/v1/files/${file.id}/lines`, { limit: 1 }).data?.pages ?? 1;
-  return html`<div class="dialog-body"><img class="file-picture" alt=${file.name} src=${route`/v1/files/${file.id}/picture?page=${offset + 1}`} /></div>
+  return html`<div class="dialog-body"><img class="file-picture" alt=${file.name} src=${route`/v1/files/${file.id}/picture?page=${String(offset + 1)}`} /></div>
     <${Foot} file=${file} offset=${offset} step=${1} total=${pages} turn=${setOffset}>${pages > 1 && t("page", { from: offset + 1, n: pages })}<//>`;
 }
 

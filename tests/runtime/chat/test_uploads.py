@@ -35,12 +35,19 @@ def test_a_text_file_is_read_in_the_encoding_that_was_chosen(user):
 def test_a_picture_is_drawn_for_its_owner_only(user, server):
     file = user.upload(user.chat(), "shot.jpg", image((400, 200), "JPEG"))
     drawn = user.get(path := f"/v1/files/{file['id']}/picture?side=100")
-    assert (file["kind"], drawn.headers["content-type"], drawn.content[:4]) == ("image", "image/png", b"\x89PNG")
+    assert (file["kind"], drawn.headers["content-type"], drawn.content[:4]) == (
+        "image",
+        "image/png",
+        b"\x89PNG",
+    )
     assert user.get(f"{path}&page=2").json()["code"] == "page_not_found"
     assert server.client("someone-else").get(path).status_code == 404
 
 
 def test_a_documents_table_can_be_queried(user):
     chat = user.chat()
-    assert [sheet["name"] for sheet in user.upload(chat, "policy.hwp", hwp())["sheets"]] == ["Sections", "Table 1"]
+    assert [sheet["name"] for sheet in user.upload(chat, "policy.hwp", hwp())["sheets"]] == [
+        "Sections",
+        "Table 1",
+    ]
     assert "9000" in user.say(chat, "/query SELECT sum(요금) FROM policy_table_1").text.replace(",", "")
