@@ -45,6 +45,7 @@ class Shape:
         self.always_sent = pack.required(name, "update") if resource.update else []
         self._write_only = {name for name, schema in self.fields.items() if schema.get("writeOnly")}
         self.hidden = {name.casefold() for name in pack.config.hide}
+        self._key_is_shown = [not self.hides(path) for path in self.key]
         listed = {entry.route.shape() for entry in pack.allowed if entry.kind == "write"}
         routes: dict[Write, str | None] = {
             "create": resource.create,
@@ -63,6 +64,8 @@ class Shape:
         """Each field that the spec or the pack names, also those inside objects."""
         self.paths |= {path: self.field(path) for path in (*self.key, *resource.columns, *resource.fields)}
         self.references = [field for field in self.paths.values() if field.rule.ref]
+        self.named = [f for f in self.references if f.rule.by != pack.resource(f.rule.ref or "").id]
+        """The references that people see as something other than an ID."""
         self.translated = [field for field in self.paths.values() if field.rule.ref or field.rule.labels]
         self.decimals = [field for field in self.paths.values() if field.is_decimal]
         self.converted = {field.steps[0] for field in (*self.translated, *self.decimals)}
@@ -160,19 +163,19 @@ class Shape:
 
     def key_values(self, record: Record) -> list[Any]:
         return [
-            record[name] if name in record else self.defaults.get(name, at(record, name)) for name in self.key
+            record.get(name, self.defaults.get(name)) if "." not in name else at(record, name)
+            for name in self.key
         ]
 
     def key_of(self, record: Record) -> Key | None:
-        key = tuple(map(loose, self.key_values(record)))
-        if self.parents and len(key) > len(self.resource.key):
-            return key if any(key[: len(self.resource.key)]) else None
-        return key if any(key) else None
+        key = tuple(["" if value is None else loose(value) for value in self.key_values(record)])
+        # A parent that the pack's key does not name tells no record from another.
+        return key if any(key[: len(self.resource.key)]) else None
 
     def label(self, record: Record) -> str:
         """Names a record by its key. The model reads labels, so hidden fields are left out."""
-        key = zip(self.key, self.key_values(record), strict=True)
-        parts = [as_text(value) for name, value in key if not is_empty(value) and not self.hides(name)]
+        key = zip(self._key_is_shown, self.key_values(record), strict=True)
+        parts = [as_text(value) for is_shown, value in key if is_shown and not is_empty(value)]
         text = " / ".join(parts) or self.id_of(record) or (self.name if self.resource.single else "")
         return storable(" ".join(text[:200].split()))
 

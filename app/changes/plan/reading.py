@@ -81,7 +81,7 @@ async def _read_own(
         if await reader.covering(shape.name, keys) is not snapshot:
             await _read_own(reader, shape, rows, groups)
             return
-    if shape.references:
+    if shape.named:
 
         def shown() -> list[Record]:
             found = [snapshot.records[i] for _, i in _found(names, snapshot, rows) if i in snapshot.records]

@@ -72,14 +72,15 @@ class References:
 
     def describe(self, shape: Shape, item: Item) -> None:
         """Gives an item the names and labels that its preview shows, and the names that match nothing."""
-        if not shape.translated:
+        if shape.converted.isdisjoint(item.body or ()) and shape.converted.isdisjoint(item.before or ()):
             return
         shown = {}
         for side, record in (("before", item.before), ("after", item.after)):
             if record and (named := self.names.shown(shape, record)) is not record:
                 shown[side] = {name: value for name, value in named.items() if value != record[name]}
         item.shown = {side: values for side, values in shown.items() if values} or None
-        item.label = shape.label(item.shown_before or item.shown_after or {}) or item.label
+        if item.shown:
+            item.label = shape.label(item.shown_before or item.shown_after or {}) or item.label
         item.unmatched = [
             f"{field.path} {quote(as_text(each))}"
             for field in shape.references
