@@ -7,7 +7,7 @@ from ..features.pack_hooks import run_pack_tool
 from ..packs.loading.faults import Fault, did_you_mean
 from ..packs.loading.procedures import fault_at
 from ..packs.pack import Pack
-from . import api, channels, extraction, imports, plans, reading, search, tables
+from . import api, channels, extraction, images, imports, plans, reading, search, tables
 from .tool import Tool
 
 _PACK_OUTPUT_BYTES = 32 * 1024
@@ -16,7 +16,7 @@ _PACK_OUTPUT_BYTES = 32 * 1024
 @cache
 def tools_of(pack: Pack) -> dict[str, Tool]:
     """Returns the built-in tools and the pack's. A pack's tool replaces a built-in one of its name."""
-    modules = (reading, api, channels, imports, search, tables, plans, extraction)
+    modules = (reading, images, api, channels, imports, search, tables, plans, extraction)
     tools = {each.name: each for module in modules for each in module.TOOLS}
     for name, each in pack.hooks.tools.items():
         tools[name] = Tool(
