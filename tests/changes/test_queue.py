@@ -10,7 +10,9 @@ from tests.changes.job import Job, counts, refusal, rules, table
 from tests.changes.test_applying import held, hold_from
 from tests.support.client import eventually
 
-WORKERS = 100
+# More than a process has workers. Replicas park by the same code, and are slower, so there the queue need
+# only be longer than the chats that one user may have running.
+SETS, SETS_ON_REPLICAS = 105, 12
 
 
 def one_rule(title):
@@ -35,9 +37,10 @@ def blocked(job, desk):
 
 
 @pytest.mark.timeout(400)
-def test_more_waiting_sets_than_workers_hold_up_nobody_and_go_in_order_after_a_kill(stored_job, desk):
+def test_many_waiting_sets_hold_up_nobody_and_go_in_order_after_a_kill(stored_job, desk):
     job = stored_job
-    others = [job.another(user=job.user) for _ in range(WORKERS + 5)]
+    count = SETS if job.server.database_url.startswith("sqlite") else SETS_ON_REPLICAS
+    others = [job.another(user=job.user) for _ in range(count)]
     queue = []
     for number, other in enumerate(others):
         other.use(other.api("POST", "rules", {"title": f"queued {number}", "instruction": "x"}))
