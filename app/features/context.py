@@ -37,6 +37,11 @@ class SceneRunner(Protocol):
     ) -> Any:
         """Does `task` with fresh context, and returns the answer once it has passed its checks."""
 
+    async def ask(
+        self, context: "RunContext", scene: Scene, task: str, check: AnswerCheck, correct: bool
+    ) -> Any:
+        """Like `run_step`, but with no tools and nothing in the log. Unless `correct`, it asks only once."""
+
 
 @dataclass(frozen=True)
 class RunServices:

@@ -9,7 +9,7 @@ from ..core.events import Entry
 from ..core.phrases import Phrase, localize
 from ..core.text import compact_json
 from ..storage.tables import events
-from . import log
+from . import answers, log
 from .chats import Chat
 from .workspace import UNKNOWN, Claim, Item, Workspace
 
@@ -24,6 +24,7 @@ def forget(connection: sa.Connection, chat: Chat, file_id: str) -> None:
     for entry, change in _changes(log.read(connection, chat.id), chat, file_id):
         row = sa.update(events).where(events.c.chat_id == chat.id, events.c.seq == entry.seq)
         connection.execute(row.values(data={**entry.data, **change}))
+    answers.forget(connection, chat.id)
     workspace = Workspace.load(connection, chat.id)
     unsourced: list[Item] = [
         Claim(number=each.number, claim=each.claim, source=UNKNOWN)

@@ -128,7 +128,8 @@ class Workspace:
 
     @classmethod
     def load(cls, connection: sa.Connection, chat_id: str) -> "Workspace":
-        rows = connection.execute(sa.select(workspace).where(workspace.c.chat_id == chat_id))
+        ours = workspace.c.chat_id == chat_id, workspace.c.kind.in_(list(_KINDS))
+        rows = connection.execute(sa.select(workspace).where(*ours))
         return cls(chat_id, (_KINDS[row.kind].model_validate(row.record) for row in rows))
 
     def all(self, kind: type[R]) -> list[R]:

@@ -1,14 +1,17 @@
 """The tools for SQL over a channel's records and a chat's sheets."""
 
 from dataclasses import replace
+from typing import Any
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from ..features.context import RunContext
+from ..features.derive.columns import Column
+from ..features.derive.table import derive_table
 from ..features.sql.change import propose_for_model
 from ..features.sql.describe import describe
 from ..features.sql.query import query_for_model
-from .tool import Arguments, tool
+from .tool import Arguments, tool, unquoted
 
 
 class Describe(Arguments):
@@ -23,6 +26,23 @@ class Change(Arguments):
     sql: str
     title: str | None = None
     withdraw: bool | None = Field(None, description="Take back this turn's earlier proposal")
+
+
+class Derive(Arguments):
+    sql: str = Field(description="A SELECT with id or _row")
+    instruction: str = Field(max_length=12_000)
+    columns: list[str] = Field(description='Such as ["reply", "urgent: yes|no"]')
+    several: bool | None = Field(None, description="A row may give many")
+
+    @field_validator("columns", mode="before")
+    @classmethod
+    def _listed(cls, given: Any) -> Any:
+        """Also takes what models send instead: a name alone, or `{name: its type or its choices}`."""
+        if isinstance(given, str):
+            given = unquoted(given) if given.startswith(("[", "{")) else [given]
+        if isinstance(given, dict):
+            return [f"{n}: {'|'.join(map(str, v)) if isinstance(v, list) else v}" for n, v in given.items()]
+        return given
 
 
 @tool
@@ -46,8 +66,19 @@ async def propose_changes(context: RunContext, arguments: Change) -> str:
     return await propose_for_model(context, arguments.sql, arguments.title, withdraw, propose_changes.name)
 
 
+@tool
+async def derive_columns(context: RunContext, arguments: Derive) -> str:
+    """Have a model fill new columns for each row: rewrite, translate, classify, judge, draw records from
+    prose. Gives a table to join. The same call resumes it."""
+    columns, several = list(map(Column.parse, arguments.columns)), bool(arguments.several)
+    return await derive_table(
+        context, arguments.sql, arguments.instruction, columns, several, derive_columns.name
+    )
+
+
 TOOLS = [
     replace(describe_tables, output_bytes=16 * 1024),
     replace(query_tables, output_bytes=32 * 1024),
     propose_changes,
+    derive_columns,
 ]

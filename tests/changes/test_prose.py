@@ -80,8 +80,18 @@ def test_a_forgotten_row_is_asked_for_again_and_a_batch_that_stays_wrong_is_set_
 
 
 def test_too_many_rows_are_refused_before_any_is_read(job, model):
-    assert interpret(job, prose(job, 301), None).startswith("Error (too_many_rows)")
+    assert interpret(job, prose(job, 20_001), None).startswith("Error (too_many_rows)")
     assert len(model.requests) == 2
+
+
+def test_a_thousand_rows_are_read_and_a_second_reading_costs_nothing(job, model):
+    def read(rows, _):
+        return {"records": [record([row["row"]], row["cells"][0]) for row in rows]}
+
+    file = prose(job, 1000)
+    assert "1000 to create" in interpret(job, file, read).replace(",", "")
+    assert "1000 to create" in interpret(job, file, None).replace(",", "")
+    assert len(model.requests) == 125 + 4
 
 
 def test_a_row_with_an_error_cell_is_not_given_to_the_model(job):

@@ -34,10 +34,30 @@ def sql(screen: Screen, content: Json) -> None:
         screen.line(Phrase(f"… and {more:,} more", f"… 외 {more:,}건"), "dim")
 
 
+def derivation(screen: Screen, content: Json) -> None:
+    """Says what the job will cost before it starts, and what it has cost when it ends."""
+    done, total, failed, tokens = (content[name] for name in ("done", "total", "failed", "tokens"))
+    if content["status"] != "running":
+        ended = Phrase(
+            f"Answered {done:,} of {total:,} rows, with {tokens:,} tokens. Failed: {failed:,}.",
+            f"{total:,}행 중 {done:,}행 완료, {tokens:,} 토큰 사용. 실패: {failed:,}행.",
+        )
+        screen.line(ended, "dim" if done == total else "yellow")
+    elif done == content["reused"]:
+        left, estimate, budget = total - done, content["estimate"], content["budget"]
+        starting = Phrase(
+            f"Rows for the model to read: {left:,}. About {estimate:,} tokens, of {budget:,} that are left.",
+            f"모델이 읽을 행: {left:,}행. 예상 약 {estimate:,} 토큰, 남은 예산 {budget:,} 토큰.",
+        )
+        screen.line(starting, "yellow" if estimate > budget else "dim")
+
+
 def progress(kind: str, content: Json) -> tuple[int, int] | None:
     """Returns how much is done, and of how much, while the activity is under way."""
     if kind == "fleet_progress":
         return content["done"], content["total"]
+    if kind == "derivation" and content["status"] == "running":
+        return content["done"] + content["failed"], content["total"]
     if kind == "plan" and content["status"] == "running":
         return sum(step["status"] == "done" for step in content["steps"]), len(content["steps"])
     if kind == "change_set" and content["status"] == "applying":
@@ -47,4 +67,4 @@ def progress(kind: str, content: Json) -> tuple[int, int] | None:
     return None
 
 
-VIEWS = {"diagnosis": diagnosis, "sql": sql}
+VIEWS = {"derivation": derivation, "diagnosis": diagnosis, "sql": sql}

@@ -13,3 +13,4 @@ export { TaskActivity as task } from "./task.js";
 export { PlanActivity as plan } from "./plan.js";
 export { ClaimsActivity as claims } from "./claims.js";
 export { ExtractionActivity as extraction } from "./extraction.js";
+export { Derivation as derivation } from "./derivation.js";

@@ -14,11 +14,11 @@ from ...core.errors import UpstreamError
 from ...core.events import Call, Draft, Usage
 from ...core.phrases import Phrase
 from ...core.text import new_id, storable
+from ...features.budgets import require_budget
 from ...features.context import RunContext
 from ...packs.scenes import Scene
 from ...telemetry.observer import Report
 from . import history
-from .budgets import require_budget
 from .providers.call import Delta, ModelCall, Retries
 from .providers.failures import ModelFailure
 from .providers.provider import Provider, Request
@@ -98,6 +98,16 @@ class LoggedModel(Model):
         )
         raise UpstreamError("model_malformed", detail)
 
+    async def unlogged(self, instructions: str, items: list[history.Item]) -> str:
+        """Returns the reply to a request that has no tools. Only its tokens are recorded."""
+        await require_budget(self._context)
+        request = Request(instructions, items, (), self._scene.temperature, self._journal.chat.id)
+        call = await self._complete(request, compacted=True)
+        await self._reply.finish(call.completed.response)
+        if not self.text:
+            raise _empty()
+        return self.text
+
     async def _break_loop(self) -> None:
         entries, step = self._journal.entries, self._context.step
         repeats = self._repeats.after(entry for entry in entries[self._reply_at :] if entry.step == step)
@@ -114,10 +124,10 @@ class LoggedModel(Model):
     async def _note(self, text: str) -> None:
         await self._journal.append(Draft("note", {"text": text}, self._context.step))
 
-    async def _complete(self, request: Request) -> ModelCall:
+    async def _complete(self, request: Request, compacted: bool = False) -> ModelCall:
         """Gets a whole response. After a failure it tries again, unless the user has seen text already."""
         provider, *fallbacks = self._providers
-        retries, compacted = Retries(), False
+        retries = Retries()
         while True:
             if not provider.config.images and any("image" in item for item in request.items):
                 request = replace(request, items=await self._without_images(request.items))
@@ -192,9 +202,7 @@ class LoggedModel(Model):
         calls = [item for item in response.output if item.type == "function_call"]
         miswritten = not calls and self._reply.wrote_a_call
         if not (calls or self.text or miswritten):
-            raise UpstreamError(
-                "model_empty", Phrase("The model gave an empty answer.", "모델이 빈 답변을 보냈습니다.")
-            )
+            raise _empty()
         if not calls:
             self._journal.defer(*drafts)
             return not miswritten
@@ -231,3 +239,8 @@ class LoggedModel(Model):
         if provider_data.keys() - {"model", "response_id"}:
             data["provider_data"] = provider_data
         return data
+
+
+def _empty() -> UpstreamError:
+    detail = Phrase("The model gave an empty answer.", "모델이 빈 답변을 보냈습니다.")
+    return UpstreamError("model_empty", detail)

@@ -5,7 +5,7 @@ import json
 import math
 import re
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -34,6 +34,7 @@ from ...features.context import AnswerCheck, RunContext
 from ...packs.scenes import Scene
 from ...tools.tool import Tool, invoke
 from .logged import LoggedModel
+from .prompts import NOTE_MARK, as_data
 from .providers.provider import Provider
 from .session import LogSession
 
@@ -63,28 +64,29 @@ class ModelSceneRunner:
         self, context: RunContext, scene: Scene, task: str, check: AnswerCheck | None = None
     ) -> Any:
         context = context.in_step(f"{context.step or scene.name}#{secrets.token_hex(3)}")
-        instructions = scene.instructions
-        if scene.output:
-            instructions += (
-                f"\n\nYour final answer is JSON alone, valid for this schema: {compact_json(scene.output)}"
-            )
         await context.journal.append(Draft("user", {"id": context.step, "text": task}, context.step))
-        for attempt in range(CORRECTIONS + 1):
-            answer, complaints = _read_answer(await self._run(context, scene, instructions), scene)
-            complaints = complaints or (await check(answer) if check else [])
-            if not complaints:
-                return answer
-            if attempt < CORRECTIONS:
-                note = "That answer was not accepted. Correct this, and answer again in full:\n- "
-                await context.journal.append(
-                    Draft("note", {"text": note + "\n- ".join(complaints[:20])}, context.step)
-                )
-        detail = Phrase(
-            f"The scene {scene.name} failed its checks after {CORRECTIONS} corrections:",
-            f"{scene.name} 단계의 답변이 {CORRECTIONS}번 고친 뒤에도 검사를 통과하지 못했습니다:",
-        )
-        found = joined(complaints[:5])
-        raise UpstreamError("scene_failed", joined([detail, Phrase(found[:2000], found.ko[:2000])]))
+
+        async def attempt(correction: str | None) -> str:
+            if correction:
+                await context.journal.append(Draft("note", {"text": correction}, context.step))
+            return await self._run(context, scene, _step_instructions(scene))
+
+        return await _until_accepted(attempt, scene, check, CORRECTIONS)
+
+    async def ask(
+        self, context: RunContext, scene: Scene, task: str, check: AnswerCheck, correct: bool
+    ) -> Any:
+        context = context.in_step(scene.name)
+        model = LoggedModel(context, scene, LogSession(context), self.providers)
+        items = [{"role": "user", "content": as_data(task)}]
+
+        async def attempt(correction: str | None) -> str:
+            if correction:
+                items.append({"role": "assistant", "content": model.text})
+                items.append({"role": "user", "content": f"{NOTE_MARK} {as_data(correction)}"})
+            return await model.unlogged(_step_instructions(scene), items)
+
+        return await _until_accepted(attempt, scene, check, CORRECTIONS if correct else 0)
 
     def _new_agent(self, name: str, instructions: str, *tools: str) -> Agent[RunContext]:
         offered: list[Any] = [self._tools[each] for each in tools]
@@ -124,6 +126,33 @@ class ModelSceneRunner:
                 result.cancel()
                 await asyncio.wait([loop])
         return model.text
+
+
+def _step_instructions(scene: Scene) -> str:
+    if not scene.output:
+        return scene.instructions
+    schema = compact_json(scene.output)
+    return f"{scene.instructions}\n\nYour final answer is JSON alone, valid for this schema: {schema}"
+
+
+async def _until_accepted(
+    attempt: Callable[[str | None], Awaitable[str]], scene: Scene, check: AnswerCheck | None, corrections: int
+) -> Any:
+    """Returns the first answer that passes. Each `attempt` after the first is told what to correct."""
+    correction = None
+    for _ in range(corrections + 1):
+        answer, complaints = _read_answer(await attempt(correction), scene)
+        complaints = complaints or (await check(answer) if check else [])
+        if not complaints:
+            return answer
+        note = "That answer was not accepted. Correct this, and answer again in full:\n- "
+        correction = note + "\n- ".join(complaints[:20])
+    detail = Phrase(
+        f"The scene {scene.name} failed its checks after {corrections} corrections:",
+        f"{scene.name} 단계의 답변이 {corrections}번 고친 뒤에도 검사를 통과하지 못했습니다:",
+    )
+    found = joined(complaints[:5])
+    raise UpstreamError("scene_failed", joined([detail, Phrase(found[:2000], found.ko[:2000])]))
 
 
 def _until_planned(bound: RunContextWrapper[RunContext], _: object) -> ToolsToFinalOutputResult:
