@@ -180,6 +180,7 @@ class Desk:
             },
             "resources": resources,
             "hide": ["secret"],
+            "instructions": "Read a sheet of prose with interpret_rows.",
         }
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "openapi.json").write_text(json.dumps({"openapi": "3.1.0", "paths": paths}))

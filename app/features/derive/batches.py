@@ -243,7 +243,8 @@ class _Job:
             if problem.code not in _ABOUT_THE_BATCH:
                 raise
             if alone:
-                return self._give_up(batch[0], problem)
+                self._give_up(batch[0], problem)
+                return
         rest = [key for key in batch if key not in sound]
         self._waiting.extendleft(filter(None, [rest[len(rest) // 2 :], rest[: len(rest) // 2]]))
         if sound:

@@ -184,7 +184,7 @@ def _parts(rows: Rows) -> list[Part]:
 
 def _tables(rows: Rows, new: list[str], outcomes: Sequence[Any]) -> Derived:
     end = len(rows.columns) - (rows.columns[-1] == CHANNEL)
-    answered, left_out, failed = [], [], 0
+    answered, left_out, failed = list[list[Any]](), [], 0
     for row, outcome in zip(rows.rows, outcomes, strict=True):
         if isinstance(outcome, Unanswered):
             failed += 1

@@ -23,7 +23,12 @@ async def derive_table(
     context: RunContext, sql: str, instruction: str, columns: Sequence[Column], several: bool, tool_name: str
 ) -> str:
     """Returns a note for the model, whose length does not grow with the rows."""
-    tables, chat, api, sql = context.services.tables, context.journal.chat, for_reading(context), unfenced(sql)
+    tables, chat, api, sql = (
+        context.services.tables,
+        context.journal.chat,
+        for_reading(context),
+        unfenced(sql),
+    )
     listed = {each.name: each for each in await tables.listed(chat.id, chat.owner)}
     files = [listed[name].file for name in Sql(composed(sql)).sheets(listed)]
     with corrections(context, tool_name):

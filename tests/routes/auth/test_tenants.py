@@ -95,6 +95,9 @@ SAMPLES = {
     "diagnose_channel": [{"channel": "all"}],
     "query_tables": [{"sql": "SELECT * FROM sqlite_master"}, {"sql": "SELECT * FROM rules, knowledge"}],
     "propose_changes": [{"sql": "DELETE FROM api.rules WHERE _channel = '<channel>'"}],
+    "derive_columns": [
+        {"sql": "SELECT * FROM rules WHERE _channel = '<channel>'", "instruction": "Copy", "columns": ["a"]}
+    ],
     "submit_plan": [{"steps": [{"scene": "probe", "task": "Refund"}]}],
 }
 
