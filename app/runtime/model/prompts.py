@@ -35,6 +35,7 @@ _TOOLS = [
     "derive_columns",
     "read_file",
     "grep_file",
+    "view_image",
     "search_knowledge",
     "call_api",
     "find_operations",
