@@ -43,6 +43,7 @@ def parse(
     *,
     encoding: str | None = None,
     as_text: bool = False,
+    note_encoding: bool = True,
 ) -> Parsed:
     """Reads a file of any supported format. Raises BadInput or TooLarge, and nothing else.
 
@@ -58,6 +59,8 @@ def parse(
     path, encoding = PurePosixPath(name), None if encoding is None else codec_name(encoding)
     with limits.refusing_damage():
         parsed = _read_binary(path, data) or _read_text(path, data, encodings, encoding, as_text)
+    if note_encoding:
+        _note_encoding(parsed)
     _weigh(parsed)
     return parsed
 
@@ -153,14 +156,17 @@ def _read_text(
         _workbook(grids) if grids else Parsed("text", lines=text.removesuffix("\n").split("\n"), notes=notes)
     )
     parsed.encoding = encoding
-    if not encoding.startswith("utf"):
+    return parsed
+
+
+def _note_encoding(parsed: Parsed) -> None:
+    if parsed.encoding and not parsed.encoding.startswith("utf"):
         note = Phrase(
-            f"Read as {encoding}. If the text looks wrong, choose another encoding.",
-            f"{encoding} 인코딩으로 읽었습니다. 글자가 깨져 보이면 다른 인코딩을 골라 주세요.",
+            f"Read as {parsed.encoding}. If the text looks wrong, choose another encoding.",
+            f"{parsed.encoding} 인코딩으로 읽었습니다. 글자가 깨져 보이면 다른 인코딩을 골라 주세요.",
         )
         for notes in [sheet.notes for sheet in parsed.sheets] or [parsed.notes]:
             notes.append(note)
-    return parsed
 
 
 def _tables_in(name: PurePosixPath, text: str, as_text: bool) -> tuple[list[Grid], list[Phrase]]:

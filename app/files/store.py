@@ -162,9 +162,15 @@ class FileStore:
     async def parsed(self, file: File) -> Parsed:
         parsed = self._cache.get(file.id)
         if parsed is None:
-            # A long tool output, or JSON that the first release stored, keeps the lines that were cited.
-            data = await self.content(file)
-            parsed = await self._parse(file.name, data, file.encoding, as_text=file.kind == "text")
+            # A file reads as it did when it was stored. A long tool output, or JSON from the first release,
+            # keeps the lines that were cited, and that release's sheets have no note on their encoding.
+            parsed = await self._parse(
+                file.name,
+                await self.content(file),
+                file.encoding,
+                as_text=file.kind == "text",
+                note_encoding=file.encoding is not None or file.kind == "text",
+            )
             self._remember(file.id, parsed)
         return parsed
 
@@ -191,13 +197,9 @@ class FileStore:
         for watcher in self.watchers if file_ids else ():
             await watcher.discarded(file_ids)
 
-    async def _parse(
-        self, name: str, data: bytes, encoding: str | None = None, as_text: bool = False
-    ) -> Parsed:
+    async def _parse(self, name: str, data: bytes, encoding: str | None = None, **options: bool) -> Parsed:
         async with self._parsers:
-            return await asyncio.to_thread(
-                parse, name, data, self._encodings, encoding=encoding, as_text=as_text
-            )
+            return await asyncio.to_thread(parse, name, data, self._encodings, encoding=encoding, **options)
 
     def _remember(self, file_id: str, parsed: Parsed) -> None:
         if parsed.weight <= _CACHE_BYTES:

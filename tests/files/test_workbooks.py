@@ -249,6 +249,7 @@ RECORDS = [
     [
         ("t.json", json.dumps(RECORDS, indent=1), [1, 2]),
         ("t.json", json.dumps({"total": 2, "data": {"items": RECORDS}}), [1, 2]),
+        ("t.jsonl", json.dumps(RECORDS, indent=1), [1, 2]),
         ("t.jsonl", "\n\n".join(map(json.dumps, RECORDS)), [1, 3]),
         ("t.json", "\n".join(map(json.dumps, RECORDS)), [1, 2]),
     ],

@@ -14,6 +14,7 @@ from ..limits import CELLS, Budget, too_deep
 _MAX_DEPTH = 64
 # An API's reply wraps its list with a count or a cursor. With more than this around it, it is a document.
 _LONGEST_WRAPPING = 300
+_LINE_BY_LINE = re.compile(r"\s*+[\[{][^\n]*[\]}][ \t]*\n\s*[\[{]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -22,7 +23,7 @@ def read_json(name: str, text: str, *, lines: bool) -> tuple[list[Grid], list[Ph
     # Each of these begins or parts a value, outside a string, and a value costs far more memory than a byte.
     CELLS.check((text.count(",") + text.count("[") + text.count("{")) // 2)
     try:
-        if lines or re.match(r"\s*\{[^\n]*\}[ \t]*\n\s*\{", text[:1_000_000]):
+        if (lines and not text.lstrip().startswith("[")) or _LINE_BY_LINE.match(text[:1_000_000]):
             return _tables({name: list(_lines(text))}), []
         data = json.loads(text, strict=False)
     except RecursionError:
