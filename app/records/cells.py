@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..core.identity import Caller
+from ..core.phrases import Phrase
 from ..core.text import compact_json
 from ..files.parsed import Cell
-from ..files.sheets.cells import column_converter
+from ..files.sheets.cells import column_converter, column_note
 from .fields import Field
 from .names import join_names
 from .values import as_text
@@ -17,6 +18,7 @@ CLEAR = "#CLEAR"
 ID_COLUMN = "_id"
 BLANK = object()
 """What an empty cell gives. It leaves a field as it is, whereas None clears it."""
+_NAMES = {"type": "array", "items": {"type": "string"}}
 _CLEAR_AS_TEXT = re.compile(rf"\\*{CLEAR}")
 _MARKED_ID = re.compile(r"(.+)@([0-9a-f]{8})", re.DOTALL)
 _AMBIGUOUS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
@@ -29,7 +31,10 @@ def cell_reader(field: Field, column: Sequence[Cell], *, named: bool = True) -> 
     holds the value as the API takes it.
     """
     is_text = named and (field.rule.ref or field.rule.labels)
-    convert = column_converter(column, {"type": "string"} if is_text else field.schema, field.path)
+    # Names are split at commas later. A column that uses another separator is split here.
+    splits = is_text and list_note(field, column)
+    schema = _NAMES if splits else {"type": "string"} if is_text else field.schema
+    convert = column_converter(column, schema, field.path)
 
     def read(cell: Cell) -> Any:
         if named and CLEAR in cell.text and _CLEAR_AS_TEXT.fullmatch(text := cell.text.strip()):
@@ -38,9 +43,18 @@ def cell_reader(field: Field, column: Sequence[Cell], *, named: bool = True) -> 
             literal = cell.text.replace("\\", "", 1)
             cell = Cell(literal, literal if isinstance(cell.value, str) else None)
         value = convert(cell)
+        if splits and value is not None:
+            return join_names([as_text(each) for each in value])
         return BLANK if value is None else value
 
     return read
+
+
+def list_note(field: Field, column: Sequence[Cell]) -> Phrase | None:
+    """Says at which separator a column's lists are split, if that was a choice."""
+    if not field.is_list:
+        return None
+    return column_note(column, _NAMES if field.rule.ref or field.rule.labels else field.schema)
 
 
 def to_cell(field: Field, value: Any) -> Any:

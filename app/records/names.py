@@ -57,8 +57,8 @@ def naming(field: Field, target: Shape) -> Naming:
 
 
 def join_names(names: Sequence[str]) -> str:
-    """Writes a list of names as one text: with commas or, where commas would mislead, as JSON."""
-    unclear = any("," in name or "\n" in name or name.lstrip().startswith("[") for name in names)
+    """Writes a list of names as one text: with commas or, where a separator would mislead, as JSON."""
+    unclear = any(re.search(r"[,;|\n]", name) or name.lstrip().startswith("[") for name in names)
     return json.dumps(names, ensure_ascii=False) if unclear else ", ".join(names)
 
 

@@ -14,6 +14,10 @@ from deskhand.files.parsed import Cell
 from deskhand.files.reading import parse
 from deskhand.files.sheets.cells import column_converter, column_note
 from deskhand.files.workbook import write_workbook
+from deskhand.packs.config import FieldRule
+from deskhand.records.cells import cell_reader, list_note, to_cell
+from deskhand.records.fields import Field
+from deskhand.records.names import split_names
 from tests.files.documents import compound, edited
 from tests.files.making import (
     converted,
@@ -196,6 +200,14 @@ def test_the_whole_column_decides_how_its_lists_are_parted(column, first, said):
     assert column_converter(cells, TAGS)(cells[0]) == first
     assert column_note(cells, TAGS) == (said and f'lists are split at "{said}".')
     assert column_note(cells, {"type": "string"}) is None
+
+
+def test_a_list_of_names_is_parted_in_the_same_way():
+    field = Field(("tags",), {"type": "array", "items": {"type": "integer"}}, FieldRule(ref="tags"))
+    cells = [Cell("vip; big, old"), Cell("a;b"), Cell(to_cell(field, ["x;y"]))]
+    read = cell_reader(field, cells)
+    assert [split_names(read(cell)) for cell in cells] == [["vip", "big, old"], ["a", "b"], ["x;y"]]
+    assert list_note(field, cells) == 'lists are split at ";".'
 
 
 PAGE = (

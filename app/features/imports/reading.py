@@ -9,10 +9,10 @@ from ...changes.report import OWN_COLUMNS, skip_reasons
 from ...core.errors import BadInput
 from ...core.phrases import Phrase, joined, localize
 from ...files.parsed import Cell, Sheet
-from ...files.sheets.cells import column_note, header_key
+from ...files.sheets.cells import header_key
 from ...files.store import File
 from ...packs.pack import Pack
-from ...records.cells import BLANK, cell_reader, is_marked_id, origin_mark
+from ...records.cells import BLANK, cell_reader, is_marked_id, list_note, origin_mark
 from ...records.shape import Shape
 from ...records.snapshot import Reader
 from ...records.values import as_text
@@ -156,9 +156,10 @@ async def _may_update(reader: Reader, found: Match, records: Sequence[DesiredRec
 def _notes_on_lists(found: Match) -> list[Phrase]:
     sheet, notes = found.sheet, []
     for name, at in found.columns.items():
-        if (field := found.shape.field(name)).is_list and not (field.rule.ref or field.rule.labels):
-            note = column_note([row.cells[at] for row in sheet.rows if not row.hidden], field.schema)
-            notes += [joined([sheet.name, sheet.columns[at], note], ": ")] if note else []
+        if note := list_note(
+            found.shape.field(name), [row.cells[at] for row in sheet.rows if not row.hidden]
+        ):
+            notes.append(joined([sheet.name, sheet.columns[at], note], ": "))
     return notes
 
 
