@@ -14,7 +14,7 @@ class View(Arguments):
 
 @tool
 async def view_image(context: RunContext, arguments: View) -> str:
-    """Look at an image file, or at a page of a PDF that is scanned or has figures."""
+    """Look at an image, or at a scanned or drawn PDF page."""
     files, file = context.services.files, await context.file(arguments.file_id)
     page = 1 if arguments.page is None else arguments.page
     drawn = await files.picture(file, page)

@@ -25,21 +25,21 @@ class Query(Arguments):
 class Change(Arguments):
     sql: str
     title: str | None = None
-    withdraw: bool | None = Field(None, description="Take back this turn's earlier proposal")
+    withdraw: bool | None = Field(None, description="Take back this turn's proposal")
 
 
 class Derive(Arguments):
-    sql: str = Field(description="A SELECT with id or _row")
+    sql: str = Field(description="Select id or _row too")
     instruction: str = Field(max_length=12_000)
-    columns: list[str] = Field(description='Such as ["reply", "urgent: yes|no"]')
-    several: bool | None = Field(None, description="A row may give many")
+    columns: list[str] = Field(description="Like: reply, urgent:yes|no")
+    several: bool | None = Field(None, description="Many per row")
 
     @field_validator("columns", mode="before")
     @classmethod
     def _listed(cls, given: Any) -> Any:
-        """Also takes what models send instead: a name alone, or `{name: its type or its choices}`."""
+        """Also takes what models send instead: one text, or `{name: its type or its choices}`."""
         if isinstance(given, str):
-            given = unquoted(given) if given.startswith(("[", "{")) else [given]
+            given = unquoted(given) if given.startswith(("[", "{")) else given.split(",")
         if isinstance(given, dict):
             return [f"{n}: {'|'.join(map(str, v)) if isinstance(v, list) else v}" for n, v in given.items()]
         return given
@@ -53,8 +53,7 @@ async def describe_tables(context: RunContext, arguments: Describe) -> str:
 
 @tool
 async def query_tables(context: RunContext, arguments: Query) -> str:
-    """Run one SQLite SELECT on the tables. Gives up to 50 rows and the true total. The user sees the rows,
-    and can download them all."""
+    """Run one SQLite SELECT on the tables. Gives up to 50 rows and the true total. The user sees them."""
     return await query_for_model(context, arguments.sql, query_tables.name)
 
 
@@ -68,8 +67,7 @@ async def propose_changes(context: RunContext, arguments: Change) -> str:
 
 @tool
 async def derive_columns(context: RunContext, arguments: Derive) -> str:
-    """Have a model fill new columns for each row: rewrite, translate, classify, judge, draw records from
-    prose. Gives a table to join. The same call resumes it."""
+    """A model rewrites, translates or judges each row, into a table."""
     columns, several = list(map(Column.parse, arguments.columns)), bool(arguments.several)
     return await derive_table(
         context, arguments.sql, arguments.instruction, columns, several, derive_columns.name
