@@ -6,6 +6,7 @@
 import json
 import random
 import re
+import signal
 import sys
 import time
 import traceback
@@ -116,17 +117,24 @@ def attempt(name, seed):
     return None
 
 
+def _hang(*_):
+    # Not an `Exception`, which `parse` would turn into a refusal.
+    raise SystemExit("it took more than 10 s of CPU")
+
+
 def main(seconds, first_seed=1_000):
     outcomes, origins, slowest, began = Counter(), Counter(), (0, ""), time.process_time()
+    signal.signal(signal.SIGPROF, _hang)
     seeds = count(first_seed)
     while time.process_time() - began < seconds:
         seed = next(seeds)
         for name in samples():
             start = time.process_time()
+            signal.setitimer(signal.ITIMER_PROF, 10)
             try:
                 refusal = attempt(name, seed)
-            except Exception:
-                print(f"FAILED: attempt({name!r}, {seed})\n{traceback.format_exc(-2)}")
+            except (Exception, SystemExit):
+                print(f"FAILED: attempt({name!r}, {seed})\n{traceback.format_exc(-4)}", flush=True)
                 outcomes["FAILED"] += 1
                 continue
             outcomes[refusal.code if refusal else "read"] += 1
