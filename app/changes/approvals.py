@@ -1,6 +1,7 @@
 """What people do with a change set, outside any run: look, approve, reject, revise, stop, resume, undo."""
 
 import asyncio
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -25,6 +26,9 @@ from .model import ChangeSet, Item, SetStatus, Status
 from .plan import undoing
 from .plan.revising import Revision, revise
 from .report import write_report
+from .summary.finder import Finder, members_of
+from .summary.groups import Group
+from .summary.views import Summary, group_view
 from .views import ChangeView, ItemPage, Reason, Started, change_view, item_view
 
 Step = Callable[[sa.Connection, ChangeSet], None]
@@ -47,6 +51,25 @@ class Page:
     offset: int
     limit: int
     since: str | None
+    group: str | None = None
+    q: str = ""
+
+
+@dataclass(frozen=True)
+class Groups:
+    """The groups of the summary to leave out, and those to take in again."""
+
+    skip: Sequence[str]
+    include: Sequence[str]
+
+    def added_to(self, revision: Revision, groups: Sequence[Group], items: Sequence[Item]) -> Revision:
+        """Returns `revision` with their items in it. One that it names itself keeps that decision."""
+        named = {*revision.skip, *revision.include, *revision.correct}
+        skip = (i for i in members_of(groups, self.skip) if i not in named)
+        include = (
+            i for i in members_of(groups, self.include) if i not in named and items[i].code == "left_out"
+        )
+        return replace(revision, skip=[*revision.skip, *skip], include=[*revision.include, *include])
 
 
 @dataclass(frozen=True)
@@ -75,6 +98,7 @@ class Approvals:
         self._gateway = gateway
         self._pack = gateway.pack
         self._workers = workers
+        self._finder = Finder(self._pack)
 
     async def view(self, reader: Principal, change_id: str, language: Language | None = None) -> ChangeView:
         return await self._db.read(
@@ -108,14 +132,31 @@ class Approvals:
             where = [since.changed] if since else []
             where += [items.c.status == page.status] if page.status else []
             after, spoken = -1 if page.after is None else page.after, _language(c, change, language)
-            found = ledger.read(c, change, *where, after=after, offset=page.offset, limit=page.limit + 1)
+            if page.group or page.q.strip():
+                indexes = self._finder.indexes(c, change, page.group, page.q)
+                if where:
+                    wanted = set(c.scalars(sa.select(items.c.position).where(ledger.of(change), *where)))
+                    indexes = [index for index in indexes if index in wanted]
+                start, total = bisect_right(indexes, after) + page.offset, len(indexes)
+                found = ledger.read(c, change, ledger.at(indexes[start : start + page.limit + 1]))
+            else:
+                total = ledger.count(c, change, *where) if where else change.size
+                found = ledger.read(c, change, *where, after=after, offset=page.offset, limit=page.limit + 1)
             shown = found[: page.limit]
             was = since.items(c, [item.index for item in shown]) if since else {}
             return ItemPage(
                 items=[item_view(self._pack, item, spoken, was.get(item.index)) for item in shown],
-                total=ledger.count(c, change, *where) if where else change.size,
+                total=total,
                 next=str(shown[-1].index) if found[page.limit :] else None,
             )
+
+        return await self._db.read(work)
+
+    async def summary(self, reader: Principal, change_id: str, language: Language | None = None) -> Summary:
+        def work(c: sa.Connection) -> Summary:
+            change = access.visible(c, self._pack, reader, change_id)
+            groups, spoken = self._finder.groups(c, change), _language(c, change, language)
+            return Summary(digest=change.digest, groups=[group_view(group, spoken) for group in groups])
 
         return await self._db.read(work)
 
@@ -186,6 +227,7 @@ class Approvals:
         revision: Revision,
         quarantined: Quarantined | None = None,
         language: Language | None = None,
+        groups: Groups | None = None,
     ) -> ChangeView:
         def load(connection: sa.Connection) -> tuple[ChangeSet, list[Item]]:
             change = access.actionable(connection, self._pack, principal, change_id, ["proposed"])
@@ -195,6 +237,9 @@ class Approvals:
         revised, all_items = await self._db.read(load)
         if quarantined:
             revision = await asyncio.to_thread(quarantined.added_to, revision, all_items)
+        if groups:
+            known = await self._db.read(partial(self._finder.groups, change=revised))
+            revision = await asyncio.to_thread(groups.added_to, revision, known, all_items)
         reader = Reader(self._db, self._gateway, revised.caller(principal))
         states = await revise(reader, revised, all_items, revision)
 

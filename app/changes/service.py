@@ -215,7 +215,7 @@ class Changes:
                     await self._show(journal, gone or superseded, replaced)
                 if grows:
                     await self._show(journal, change, items)
-                return Proposal.of(self._gateway.pack, change, items)
+                return await asyncio.to_thread(Proposal.of, self._gateway.pack, change, items)
         raise Conflict(
             "change_busy",
             Phrase(

@@ -9,6 +9,8 @@ from ..guardrails.redaction import hide_fields
 from ..packs.pack import Pack
 from ..records.values import as_text
 from .model import WORDS, ChangeSet, Item, Status, Tally
+from .summary import views as summary
+from .summary.groups import Group
 from .views import ChangeView, differences, warnings
 
 EXAMPLES = 5
@@ -37,11 +39,12 @@ def fact(change: ChangeSet, tally: Tally, troubled: Sequence[Item] = ()) -> str:
     return " ".join(line.split())
 
 
-def for_model(view: ChangeView, items: Sequence[Item]) -> str:
+def for_model(view: ChangeView, items: Sequence[Item], groups: Sequence[Group]) -> str:
     """Summarises a proposal for the model that made it."""
     counts = [f"{count} to {action}" for action, count in view.actions.items() if count]
     counts += [f"{count} {status}" for status, count in view.counts.items() if count and status != "pending"]
     lines = [f"Change set {view.id}: {', '.join(counts)}."]
+    lines += [f"- {' '.join(line.split())}" for line in summary.lines(groups)]
     lines += [f"Quarantined: {_trouble(item)}" for item in _set_aside(items)]
     lines += [f"Note: {warning[:300]}" for warning in view.warnings[:8]]
     pending = view.counts["pending"]
@@ -51,7 +54,9 @@ def for_model(view: ChangeView, items: Sequence[Item]) -> str:
     return "\n".join(lines)
 
 
-def preview(pack: Pack, change: ChangeSet, view: ChangeView, items: Sequence[Item]) -> Phrase:
+def preview(
+    pack: Pack, change: ChangeSet, view: ChangeView, items: Sequence[Item], groups: Sequence[Group]
+) -> Phrase:
     """Returns Markdown for clients that draw no card. The model reads it too, so hidden fields stay out."""
     counts = [
         Phrase(f"{n:,} to {each}", f"{WORDS[each].ko} {n:,}건") for each, n in view.actions.items() if n
@@ -62,7 +67,10 @@ def preview(pack: Pack, change: ChangeSet, view: ChangeView, items: Sequence[Ite
     lines = [_line(pack, item) for item in writes[:EXAMPLES]]
     if more := len(writes[EXAMPLES:]):
         lines.append(Phrase(f"- and {more:,} more", f"- 외 {more:,}건"))
-    parts = [joined([heading, counted, "."], ""), joined(lines, "\n")]
+    parts = [joined([heading, counted, "."], "")]
+    if grouped := [joined(["-", reworded(line, plain)]) for line in summary.lines(groups)]:
+        parts += [joined(grouped, "\n"), Phrase("The first changes:", "처음 몇 건:")]
+    parts.append(joined(lines, "\n"))
     if set_aside := _set_aside(items):
         parts += [Phrase("Set aside:", "보류된 항목:"), _listed(set_aside)]
     parts += [joined([">", reworded(each, plain)]) for each in warnings(change, change.principal)]

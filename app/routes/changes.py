@@ -5,10 +5,11 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, Field, model_validator
 from starlette.responses import Response
 
-from ..changes.approvals import Page, Quarantined
+from ..changes.approvals import Groups, Page, Quarantined
 from ..changes.decisions import Choice, Decision
 from ..changes.model import Status
 from ..changes.plan.revising import Revision
+from ..changes.summary.views import Summary
 from ..changes.views import ChangeView, ItemPage, Reason, Started
 from ..core.errors import BadInput
 from ..core.phrases import Language, Phrase
@@ -30,6 +31,8 @@ class ItemSearch(Input):
     after: Index | None = Field(None, description="The `next` of the page before.")
     limit: int = Field(100, ge=1, le=1000)
     since: Name | None = Field(None, description="An earlier digest. Only the items that differ from it.")
+    group: Name | None = Field(None, description="The ID of a group in the summary.")
+    q: str = Field("", max_length=200, description="Words that an item's label or values must all hold.")
 
 
 class ReasonSearch(Input):
@@ -57,6 +60,8 @@ class Revise(Approval):
     include: list[Index] = Field(default=[])
     correct: list[Correction] = Field(default=[])
     quarantined: AllQuarantined | None = None
+    skip_groups: list[Name] = Field(default=[], description="The IDs of groups in the summary.")
+    include_groups: list[Name] = Field(default=[])
 
 
 class Decide(Input):
@@ -115,6 +120,12 @@ async def list_items(request: UserRequest, query: ItemSearch) -> ItemPage:
     return await request.services.approvals.page(request.principal, request.id, page, _language(request))
 
 
+@api.route("GET /v1/changes/{id}/summary")
+async def get_summary(request: UserRequest) -> Summary:
+    """A change set's writes, in a few groups that each get the same change."""
+    return await request.services.approvals.summary(request.principal, request.id, _language(request))
+
+
 @api.route("GET /v1/changes/{id}/reasons")
 async def list_reasons(request: UserRequest, query: ReasonSearch) -> ReasonList:
     """Why items are unknown or quarantined, the commonest reason first."""
@@ -150,8 +161,11 @@ async def revise_change(request: UserRequest, body: Revise) -> ChangeView:
     """Leave items out, take them in or correct them. The proposal gets a new digest."""
     revision = Revision(body.skip, body.include, {each.index: each.values for each in body.correct})
     rest = Quarantined(**dict(body.quarantined)) if body.quarantined else None
+    groups = (
+        Groups(body.skip_groups, body.include_groups) if body.skip_groups or body.include_groups else None
+    )
     return await request.services.approvals.revise(
-        request.principal, request.id, body.digest, revision, rest, _language(request)
+        request.principal, request.id, body.digest, revision, rest, _language(request), groups
     )
 
 

@@ -1,9 +1,8 @@
 """A preview cuts long values short, but never cuts away what changes."""
 
-from types import SimpleNamespace
-
 import pytest
 
+from deskhand.changes.model import DesiredRecord, Item
 from deskhand.changes.wording import _gist
 from deskhand.cli.terminal.preview import _show_item
 from deskhand.cli.terminal.screen import Screen
@@ -20,12 +19,13 @@ UPDATE = {
 
 
 def test_the_chat_shows_a_change_at_the_end_of_a_long_value():
-    before, after = _gist(SimpleNamespace(**UPDATE), []).split(" → ")
+    before, after = _gist(Item(0, DesiredRecord("knowledge"), **UPDATE), []).split(" → ")
     assert "3,000원" in before and "5,000원" in after and len(after) <= 60
 
 
 def test_the_terminal_shows_a_change_at_the_end_of_a_long_value(capsys):
     rest = {"status": "pending", "source": [{"row": 2}], "query": {}, "links": [], "reason": None}
+    rest["after"] = UPDATE["body"]
     _show_item(Screen("ko", as_json=False), {**UPDATE, **rest, "reversible": True}, 200)
     before, after = capsys.readouterr().out.split(" → ")
     assert "3,000원" in before and "5,000원" in after

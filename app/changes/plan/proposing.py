@@ -19,6 +19,7 @@ from ...storage import audit
 from ...storage.database import Work
 from .. import ledger, wording
 from ..model import LIFETIME, ChangeSet, Item, Kind, Tally
+from ..summary.groups import Group, summarize
 from ..views import ChangeView, change_view
 from . import digest
 
@@ -39,16 +40,21 @@ class Proposal:
     view: ChangeView
     items: Sequence[Item] = field(repr=False)
     pack: Pack = field(repr=False)
+    groups: Sequence[Group] = field(repr=False)
+    """The summary, if it tells more than the counts and the first few items do."""
 
     @classmethod
     def of(cls, pack: Pack, change: ChangeSet, items: Sequence[Item]) -> "Proposal":
-        return cls(change, change_view(pack, change, Tally.of(items), change.principal, "en"), items, pack)
+        """Goes through every item, so it belongs on a thread."""
+        view = change_view(pack, change, Tally.of(items), change.principal, "en")
+        groups = summarize(pack, items) if view.counts["pending"] > wording.EXAMPLES else []
+        return cls(change, view, items, pack, groups if groups[1:] or view.actions["update"] else [])
 
     def preview(self) -> Phrase:
-        return wording.preview(self.pack, self.change, self.view, self.items)
+        return wording.preview(self.pack, self.change, self.view, self.items, self.groups)
 
     def for_model(self) -> str:
-        return wording.for_model(self.view, self.items)
+        return wording.for_model(self.view, self.items, self.groups)
 
 
 def blank(chat: Chat, caller: Caller, kind: Kind, title: str) -> ChangeSet:

@@ -116,7 +116,7 @@ async def _propose(
         chats.add_notice(connection, chat.id, wording.fact(change, Tally.of(items)))
 
     stored = await proposing.store(transact, chat, caller, change, items, close_others)
-    return Proposal.of(gateway.pack, stored, items)
+    return await asyncio.to_thread(Proposal.of, gateway.pack, stored, items)
 
 
 def _target(connection: sa.Connection, change: ChangeSet) -> _Target:

@@ -13,6 +13,7 @@ from .remote import Json, Remote
 from .screen import Screen, one_line
 
 _FIRST_ITEMS = 10
+_UNSUMMARISED = 5
 _VALUE_LENGTH = 200
 _ACTIONS = {
     "create": (Phrase("create", "생성"), "green"),
@@ -51,6 +52,8 @@ def show(screen: Screen, remote: Remote, change: Json, *, whole: bool = False) -
     screen.line(change["title"], "bold")
     where = f"{change['channel_name']} ({change['channel']}), {change['environment']}"
     screen.line(Phrase(f"Channel: {where}", f"채널: {where}"))
+    if counts["pending"] > _UNSUMMARISED:
+        _show_summary(screen, remote, change)
     headings = {
         "pending": None,
         "quarantined": Phrase("Set aside, and not written:", "보류되어 반영되지 않는 항목:"),
@@ -77,6 +80,16 @@ def show(screen: Screen, remote: Remote, change: Json, *, whole: bool = False) -
     screen.line(f"{screen.text(joined(totals, ', '))}.", "bold")
 
 
+def _show_summary(screen: Screen, remote: Remote, change: Json) -> None:
+    groups = [
+        each for each in remote.call("GET", f"/v1/changes/{change['id']}/summary")["groups"] if each["count"]
+    ]
+    if groups[1:] or change["actions"]["update"]:
+        screen.line()
+        for group in groups:
+            screen.line(f"• {group['text']}", _ACTIONS[group["action"] or "call"][1])
+
+
 def _show_item(screen: Screen, item: Json, length: int | None) -> None:
     rows = ", ".join(str(source["row"]) for source in item["source"])
     place = Phrase(f"row {rows}", f"{rows}행") if rows else f"{item['method']} {item['path']}"
@@ -101,7 +114,8 @@ def _details(screen: Screen, item: Json, length: int | None) -> Iterator[Text]:
     if item["status"] != "pending":
         yield Text(one_line(item["reason"] or ""), "yellow")
         return
-    body, before = item["body"], item["before"] or {}
+    # `after` has names for references and labels for choices, which the request's body has not.
+    body, before = item["after"] or item["body"], item["before"] or {}
     yield from (field(f"?{name}", value) for name, value in item["query"].items())
     if item.get("differences"):
         for each in item["differences"]:
