@@ -29,27 +29,29 @@ class Column:
 
     def __init__(self, shape: Shape, field: str, name: str, values: Iterable[Any] = ()) -> None:
         self.field, self.name = field, name
-        self._rule = shape.resource.fields.get(field)
-        self.is_named = bool(self._rule and (self._rule.ref or self._rule.labels))
+        self._field = known = shape.field(field)
+        self.is_named = bool(known.rule.ref or known.rule.labels)
         """Whether people write it as a name or a label, which only the planner can resolve."""
-        self.schema = flatten(shape.fields.get(field, {}))
+        self.schema = flatten(known.schema)
         seen, huge = set(), False
         for value in values:
             seen.add(kind := type(value))
             huge = huge or (kind is int and value not in _SQL_INTEGERS)
         held = {_TYPES[kind] for kind in seen if kind in _TYPES}
-        declared = self.schema.get("type") or ()
-        self._types = ({declared} if isinstance(declared, str) else set(declared)) - {"null"} or held
-        self.affinity = _affinity(set() if self.is_named and not held else held or self._types, huge)
+        self._types = known.types or held
+        self.affinity = _affinity(held or (set() if self.is_named else self._types), huge)
+        if known.is_decimal:
+            # As a text, "900.00" would be greater than "1200.50".
+            self.affinity = "NUMERIC"
         self._scalar: Callable[[Any], Any] = lru_cache(4096, typed=True)(self._converted)
 
     def describe(self) -> str:
         """Returns its name, with what a statement must know of its values."""
         choices = [each for each in self.schema.get("enum") or () if each is not None]
-        if self._rule and self._rule.labels:
-            choices = list(self._rule.labels.values())
-        if self._rule and self._rule.ref:
-            fact = f"{'JSON list of names' if 'array' in self._types else 'name'} in {self._rule.ref}"
+        if self._field.rule.labels:
+            choices = [label for label, _ in self._field.choices]
+        if ref := self._field.rule.ref:
+            fact = f"{'JSON list of names' if 'array' in self._types else 'name'} in {ref}"
         elif choices:
             fact = "|".join(map(str, choices[:_CHOICES_NAMED])) + ("|…" if choices[_CHOICES_NAMED:] else "")
         elif self._types & {"object", "array"}:
@@ -86,7 +88,8 @@ class Column:
                     raise BadInput("not_a_number", detail)
                 # Past 15 digits, 0.1 + 0.2 is only noise.
                 value = float(f"{value:.15g}")
-            if self._types <= {"number"} or (isinstance(value, int) and self._types == {"integer"}):
+            is_whole = isinstance(value, int) and self._types == {"integer"}
+            if is_whole or self._types <= {"number"} or self._field.is_decimal:
                 return value
             cell = Cell(str(value), value)
         return column_converter([cell], schema)(cell)

@@ -78,9 +78,18 @@ class _Tracker:
                 yield written[rowid], None, _given(names, row)
                 continue
             old = given[rowid - 1]
-            if values := {n: v for n, v, was in zip(names, row, old, strict=False) if v != was}:
+            cells = zip(table["columns"], row, old, strict=False)
+            if values := {n: v for (n, kind), v, was in cells if v != was and v != self._loaded(was, kind)}:
                 # The table may have one column more than was given: the row's source.
                 yield written[rowid], rowid - 1, values | _given(names[len(old) :], row[len(old) :])
+
+    def _loaded(self, value: Any, affinity: str) -> Any:
+        """Returns a given value as its column held it: a NUMERIC column makes a number of "1200.50"."""
+        if affinity != "NUMERIC" or not isinstance(value, str):
+            return value
+        # The comparison applies the affinity, so it is true only for a text that is wholly a number.
+        query = "SELECT CASE WHEN CAST(:v AS NUMERIC) = :v THEN CAST(:v AS NUMERIC) ELSE :v END"
+        return self._db.connection.execute(query, {"v": value}).fetchone()[0]
 
     def _touched(self, number: int, rowid: int, deleted: int) -> None:
         if self.running:
