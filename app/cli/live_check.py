@@ -23,8 +23,7 @@ from ..records.shape import Shape
 from ..upstream.channels import ChannelDirectory
 from ..upstream.gateway import Gateway
 from ..upstream.next_page import find_next_page
-from ..upstream.paging import pick
-from ..upstream.replies import Reply
+from ..upstream.replies import Reply, pick
 from .doctor.api import open_gateway
 
 _READER = Principal(user="pack check", channels=None, role="viewer")

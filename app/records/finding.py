@@ -1,18 +1,17 @@
 """Narrows a list to the records that may have one key, and weighs that against reading the whole list."""
 
 import math
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ..core.calls import Call, Record
 from ..packs.access import Paging
 from ..packs.routes import Template
-from ..upstream.paging import pick
-from ..upstream.replies import Reply
+from ..upstream.paging import Read
+from ..upstream.replies import Reply, pick
 from .shape import Shape
 from .values import as_text, at, tidy
 
-Read = Callable[[Call], Awaitable[Reply]]
 _COUNTS = "count || total || total_count || totalCount || meta.total || meta.total_count"
 
 

@@ -11,9 +11,9 @@ from ..core.errors import BadInput, Blocked, UpstreamError
 from ..core.identity import Caller
 from ..core.phrases import Phrase, joined
 from ..upstream.gateway import Gateway
-from ..upstream.paging import Listing, Pager, pick
-from ..upstream.replies import Reply
-from .finding import Read, Search, limited
+from ..upstream.paging import Listing, Pager, Read
+from ..upstream.replies import Reply, pick
+from .finding import Search, limited
 from .shape import Shape, shape_of
 
 __all__ = ["Listing", "for_each", "get_record", "list_part", "list_records", "read_one"]

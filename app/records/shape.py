@@ -14,7 +14,7 @@ from urllib.parse import quote, unquote
 from ..core.calls import Record
 from ..core.text import storable
 from ..packs.pack import Pack
-from ..upstream.paging import pick
+from ..upstream.replies import pick
 from .fields import Field
 from .values import as_text, at, is_empty, loose, same
 

@@ -13,7 +13,8 @@ from ..core.identity import Caller, Principal
 from ..core.phrases import Phrase
 from ..core.text import fold
 from .gateway import Gateway
-from .paging import Pager, pick
+from .paging import Pager
+from .replies import pick
 
 CACHE_SECONDS = 30.0
 MAX_SELECTED = 1000

@@ -10,8 +10,8 @@ from yarl import URL
 from ..core.calls import Call
 from ..core.phrases import Phrase
 from ..packs.config import Resource
-from .paging import pick, query_of
-from .replies import Reply, WriteResult, explanation
+from .pages import query_of
+from .replies import Reply, WriteResult, explanation, pick
 
 _FLAGS = ("ok", "success")
 _FIRST_NAME = re.compile(r"\w+")

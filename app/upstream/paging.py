@@ -1,21 +1,16 @@
 """Reads every page of a list, within bounds, and says when it could not."""
 
-import copy
 import json
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-import jmespath
-from jmespath.exceptions import JMESPathError
-from yarl import URL
-
 from ..core.calls import Call, Record
-from ..core.errors import UpstreamError
 from ..core.phrases import Phrase
 from ..packs.access import Paging
 from .next_page import Sign, find_next_page, find_total
-from .replies import Reply
+from .pages import CutOff, Pages
+from .replies import Reply, pick
 
 MAX_CHARACTERS = 500_000_000
 WALKS = 3
@@ -34,30 +29,8 @@ class Listing:
     """The pack's `paging` that would probably read the rest."""
 
 
-class _CutOff(Exception):
-    """Ends a walk early."""
-
-    def __init__(self, why: Phrase, paging: Record | None = None) -> None:
-        self.why = why
-        self.paging = paging
-
-
 class _Moved(Exception):
     """Records may have moved from one page to another during a walk, so the walk may have missed one."""
-
-
-def pick(expression: str | None, data: Any) -> Any:
-    """Evaluates a JMESPath expression. Returns None where the data does not have the shape for it."""
-    try:
-        return data if expression is None else jmespath.search(expression, data)
-    except JMESPathError:
-        return None
-
-
-def query_of(url: URL) -> dict[str, Any]:
-    """Returns a URL's query as a `Call` holds it."""
-    lists = {name: url.query.getall(name) for name in url.query}
-    return {name: values[0] if len(values) == 1 else values for name, values in lists.items()}
 
 
 class Pager:
@@ -72,11 +45,9 @@ class Pager:
         self, what: str, first: Call, paging: Paging | None, items: str | None, id_from: str
     ) -> None:
         self._what = what
-        self._first = first
         self._declared = paging is not None
         self._paging = paging or Paging(style="none")
-        self._items = items
-        self._id = id_from
+        self._list = Pages(what, first, self._paging, items, id_from)
         self._overlaps = self._paging.style == "offset"
         self._trusts_total = True
 
@@ -88,13 +59,13 @@ class Pager:
                     return Listing(self._records)
                 except _Moved:
                     self._overlaps = self._trusts_total = False
-            raise _CutOff(
+            raise CutOff(
                 Phrase(
                     "it kept changing while it was being read, so a record may have been missed",
                     "읽는 동안 목록이 계속 바뀌어 빠진 레코드가 있을 수 있습니다",
                 )
             )
-        except _CutOff as cut:
+        except CutOff as cut:
             reason = Phrase(
                 f"The list of {self._what} is cut off: {cut.why}.",
                 f"{self._what} 목록을 끝까지 읽지 못했습니다. {cut.why.ko}.",
@@ -112,10 +83,10 @@ class Pager:
         self._first_sign: Sign | None = None
         self._last: int | None = None
         self._to_confirm: list[tuple[Call, frozenset[int]]] = []
-        call: Call | None = self._at({"page": paging.first, "offset": 0}.get(paging.style))
+        call: Call | None = self._list.at({"page": paging.first, "offset": 0}.get(paging.style))
         while call is not None:
             if self._pages >= paging.max_pages or self._characters > MAX_CHARACTERS:
-                raise _CutOff(
+                raise CutOff(
                     Phrase(
                         f"reading stopped at its limit, after {self._pages:,} pages",
                         f"{self._pages:,}페이지를 읽고 한도에 도달했습니다",
@@ -124,7 +95,7 @@ class Pager:
             call = self._take(call, await read(call))
         await self._confirm(read)
         if self._total is not None and self._total > len(self._records):
-            raise _CutOff(
+            raise CutOff(
                 Phrase(
                     f"the API counts {self._total:,} records but gave {len(self._records):,}",
                     f"API가 밝힌 {self._total:,}건 중 {len(self._records):,}건만 받았습니다",
@@ -140,7 +111,7 @@ class Pager:
         had_room = sizes and sizes[-1] < full and sum(sizes) == self._offset
         for call, marks in self._to_confirm[: -1 if had_room else None]:
             reply = await read(call)
-            if reply.status == 404 or frozenset(map(self._mark, self._records_of(reply))) != marks:
+            if reply.status == 404 or frozenset(map(self._list.mark, self._list.records_of(reply))) != marks:
                 raise _Moved
 
     def _take(self, call: Call, reply: Reply) -> Call | None:
@@ -154,7 +125,7 @@ class Pager:
         # Some APIs take only offsets that are multiples of the page size.
         if reply.status in (400, 422) and self._overlaps and self._pages:
             raise _Moved
-        page = self._records_of(reply)
+        page = self._list.records_of(reply)
         self._pages += 1
         self._characters += len(reply.text)
         header = reply.headers.get(paging.total_header or "X-Total-Count")
@@ -168,16 +139,18 @@ class Pager:
         self._keep(page)
         if paging.more and not pick(paging.more, reply.data):
             return None
-        pointer = self._pointer(reply)
+        pointer = self._list.pointer(reply)
         if pointer is None or pointer is False or pointer == "":
             self._require_last(page)
             return None
         if self._repeats(pointer):
-            raise _CutOff(Phrase("the API's pages go round in a circle", "API의 페이지가 되풀이됩니다"))
-        return self._at(pointer) if paging.style == "cursor" else self._follow(str(pointer), reply.url)
+            raise CutOff(Phrase("the API's pages go round in a circle", "API의 페이지가 되풀이됩니다"))
+        return (
+            self._list.at(pointer) if paging.style == "cursor" else self._list.follow(str(pointer), reply.url)
+        )
 
     def _take_counted(self, call: Call, reply: Reply, page: list[Record]) -> Call | None:
-        paging, marks = self._paging, [self._mark(record) for record in page]
+        paging, marks = self._paging, [self._list.mark(record) for record in page]
         if self._overlaps and self._pages > 1:
             if marks[:1] != [self._last]:
                 raise _Moved
@@ -201,7 +174,7 @@ class Pager:
         if not self._overlaps and self._first_total is None:
             self._to_confirm.append((call, frozenset(marks)))
         position = paging.first + self._pages if paging.style == "page" else self._offset - self._overlaps
-        return self._at(position)
+        return self._list.at(position)
 
     def _compare_totals(self, reply: Reply, page: list[Record]) -> None:
         """Notes the first page's total, and raises `_Moved` if a later page has another."""
@@ -218,7 +191,7 @@ class Pager:
         paging = self._paging
         if self._pages == 2:
             if self._total is None and (len(page) == paging.size or self._first_sign):
-                raise _CutOff(
+                raise CutOff(
                     Phrase(
                         f"the API gave one full page twice, so it seems to ignore {paging.parameter}",
                         f"같은 페이지가 두 번 왔습니다. API가 {paging.parameter} 값을 무시하는 듯합니다",
@@ -227,17 +200,11 @@ class Pager:
                 )
             self._to_confirm.clear()
 
-    def _pointer(self, reply: Reply) -> Any:
-        paging = self._paging
-        if paging.style in ("none", "link"):
-            return reply.next_link if paging.style == "link" else None
-        return reply.headers.get(paging.next_header) if paging.next_header else pick(paging.next, reply.data)
-
     def _require_last(self, page: list[Record]) -> None:
-        """Raises `_CutOff` if a page that gives the pack's paging no way on shows that there is more."""
+        """Raises `CutOff` if a page that gives the pack's paging no way on shows that there is more."""
         style = self._paging.style
         if self._paging.more:
-            raise _CutOff(
+            raise CutOff(
                 Phrase(
                     "the API says that there is more, but not where",
                     "API가 더 있다고만 하고 다음 위치를 알려 주지 않았습니다",
@@ -252,7 +219,7 @@ class Pager:
             if style == "none"
             else Phrase("has paging that does not find them", "팩의 페이징 설정으로는 찾을 수 없습니다")
         )
-        raise _CutOff(
+        raise CutOff(
             Phrase(
                 f"the API shows more pages in `{sign.place[:80]}`, and the pack {fault}",
                 f"API 응답의 `{sign.place[:80]}` 값을 보면 페이지가 더 있지만 {fault.ko}",
@@ -260,54 +227,14 @@ class Pager:
             sign.paging,
         )
 
-    def _records_of(self, reply: Reply) -> list[Record]:
-        if why := reply.reason:
-            raise UpstreamError(
-                "upstream_error",
-                Phrase(
-                    f"Could not read {self._what}. {why}", f"{self._what} 목록을 읽지 못했습니다. {why.ko}"
-                ),
-            )
-        page = [] if reply.status == 204 or self._is_null(reply) else pick(self._items, reply.data)
-        if not isinstance(page, list) or not all(isinstance(record, dict) for record in page):
-            place = (
-                Phrase(f"at `{self._items}`", f"응답의 `{self._items}` 값이")
-                if self._items
-                else Phrase("as a whole", "응답이")
-            )
-            raise UpstreamError(
-                "unexpected_reply",
-                Phrase(
-                    f"Could not read {self._what}: the reply {place} is not a list of records. "
-                    "Check `items` in the pack.",
-                    f"{self._what} 목록을 읽지 못했습니다. {place.ko} 레코드 목록이 아닙니다. "
-                    "팩의 `items`를 확인해 주세요.",
-                ),
-            )
-        return page
-
-    def _is_null(self, reply: Reply) -> bool:
-        """Says whether the list is null, as Go writes an empty one. An absent key means a wrong `items`."""
-        if self._items is None:
-            return reply.data is None and reply.text.strip() == "null"
-        return isinstance(reply.data, dict) and reply.data.get(self._items, ...) is None
-
-    def _id_of(self, record: Record) -> Any:
-        return record[self._id] if self._id in record else pick(self._id, record)
-
-    def _mark(self, record: Record) -> int:
-        """Returns a number that stands for a record: for its ID or, where it has none, for all of it."""
-        key = self._id_of(record)
-        return hash(json.dumps(record if key is None else key))
-
     def _keep(self, page: list[Record]) -> None:
         """Adds the new records: one that someone adds during the walk pushes another onto two pages."""
-        ids = zip(map(self._id_of, page), page, strict=True)
+        ids = zip(map(self._list.id_of, page), page, strict=True)
         keyed = [(key if isinstance(key, str | int) else "", record) for key, record in ids]
         self._records += [record for key, record in keyed if self._by_id.get(key) != record]
         self._by_id.update((key, record) for key, record in keyed if key != "")
         if len(self._records) > self._paging.max_records:
-            raise _CutOff(
+            raise CutOff(
                 Phrase(
                     f"it has more than {self._paging.max_records:,} records",
                     f"레코드가 {self._paging.max_records:,}건을 넘습니다",
@@ -318,33 +245,3 @@ class Pager:
         known = len(self._seen)
         self._seen.add(hash(json.dumps(value)))
         return len(self._seen) == known
-
-    def _at(self, position: Any) -> Call:
-        paging = self._paging
-        sent: dict[str, Any] = copy.deepcopy(paging.send)
-        for name, value in ((paging.size_param, paging.size), (paging.parameter, position)):
-            if name is None or value is None:
-                continue
-            *parents, last = name.split(".") if paging.send_in == "body" else [name]
-            holder = sent
-            for parent in parents:
-                holder = holder.setdefault(parent, {})
-            holder[last] = value
-        first = self._first
-        return replace(first, body=sent) if paging.send_in == "body" else replace(first, query=sent)
-
-    def _follow(self, address: str, ours: URL) -> Call:
-        """Returns the call for a next-page link. Only its query is used: the host and path stay ours."""
-        try:
-            theirs = ours.join(URL(address))
-            same = all(getattr(theirs, p) == getattr(ours, p) for p in ("scheme", "host", "port", "parts"))
-        except ValueError:
-            same = False
-        if not same:
-            raise _CutOff(
-                Phrase(
-                    "the next page is on another host or route, which is never followed",
-                    "다음 페이지가 다른 호스트나 경로에 있어 따라가지 않았습니다",
-                )
-            )
-        return replace(self._first, query=query_of(theirs), body=self._at(None).body)

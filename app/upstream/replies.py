@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 from urllib.parse import quote
 
+import jmespath
+from jmespath.exceptions import JMESPathError
 from yarl import URL
 
 from ..core.calls import Call
@@ -140,3 +142,11 @@ def _path_of(location: str) -> str:
         return URL(location).raw_path
     except ValueError:
         return ""
+
+
+def pick(expression: str | None, data: Any) -> Any:
+    """Evaluates a JMESPath expression. Returns None where the data does not have the shape for it."""
+    try:
+        return data if expression is None else jmespath.search(expression, data)
+    except JMESPathError:
+        return None

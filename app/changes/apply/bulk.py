@@ -10,8 +10,7 @@ from ...packs.pack import Pack
 from ...records.shape import Shape
 from ...records.snapshot import Reader
 from ...records.values import at
-from ...upstream.paging import pick
-from ...upstream.replies import WriteResult, explanation
+from ...upstream.replies import WriteResult, explanation, pick
 from ..model import Item
 
 BATCH_REFUSED = "batch_refused"

@@ -8,8 +8,7 @@ from ...core.errors import BadInput, Blocked, UpstreamError
 from ...core.phrases import Phrase, joined
 from ...packs.config import Job
 from ...records.snapshot import Reader
-from ...upstream.paging import pick
-from ...upstream.replies import WriteResult, explanation
+from ...upstream.replies import WriteResult, explanation, pick
 from ..accepted import ACCEPTED
 from ..model import Item
 from . import reconcile
