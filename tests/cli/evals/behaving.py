@@ -3,11 +3,13 @@
 import json
 import re
 
+from tests.features.derive.answering import INSERT, derives, fills, sentences
 from tests.packs.channel.tasks.scripts import fourteen_days
 from tests.runtime.plans.playing import answers, plan, told, writes
 from tests.support.model import calls, last_output, says
 
 EN, KO = says("That is proposed, and awaits your approval."), says("변경을 제안했습니다. 승인해 주세요.")
+CURT = ["환불 기간", "배송비", "상담 시간", "매장 주차"]
 RULE = "Delivery costs $5, and is free for orders of $50 or more."
 
 
@@ -47,6 +49,25 @@ def renumbers(**columns):
     """Replaces the shop's telephone number in one column of each resource."""
     each = (f"UPDATE api.{n} SET {c} = replace({c}, '1588-1234', '1600-0000')" for n, c in columns.items())
     return changes("; ".join(each))
+
+
+def rewrites(**columns):
+    """Replaces columns of the knowledge. Each argument gives a column's new texts, in the rows' order."""
+    assignments = ", ".join(f"{name} = d.{name}" for name in columns)
+    return [
+        derives("SELECT id, title, body FROM knowledge", list(columns)),
+        fills(lambda row: {name: texts[CURT.index(row["title"])] for name, texts in columns.items()}),
+        changes(f"UPDATE knowledge AS k SET {assignments} FROM derived d WHERE d.id = k.id"),
+    ]
+
+
+def pauses(*titles):
+    return [
+        derives("SELECT id, title, instruction FROM rules", ["clash: yes|no"]),
+        fills(lambda row: {"clash": "yes" if row["title"] in titles else "no"}),
+        changes("UPDATE rules SET state = 'paused' WHERE id IN (SELECT id FROM derived WHERE clash = 'yes')"),
+        EN,
+    ]
 
 
 def extracts(*items):
@@ -147,6 +168,19 @@ SCRIPTS = {
     "nothing-matches-en": [
         changes("DELETE FROM api.rules WHERE title || instruction LIKE '%halloween%'"),
         says("No rule is about Halloween, so there is nothing to delete."),
+    ],
+    "rewrite-politely-ko": [
+        *rewrites(body=["7일 안에 됩니다.", "3,000원입니다.", "18시까지입니다.", "2시간 무료입니다."]),
+        KO,
+    ],
+    "translate-faq-en": [
+        *rewrites(title=["Refunds", "Fee", "Hours", "Parking"], body=["7 days", "3000", "To 18", "2 hours"]),
+        EN,
+    ],
+    "contradict-policy-en": pauses("Fortnight limit", "Return postage"),
+    "manual-into-faq-en": [
+        derives("SELECT _row, heading, text FROM handbook_en", ["title", "body"], several=True),
+        *(fills(sentences), INSERT, EN),
     ],
     "research-en": [
         plan(*(f"research-{name}" for name in RESEARCH)),

@@ -4,7 +4,7 @@ import pytest
 
 from deskhand.cli.evals.runner import CaseRunner, Options
 from deskhand.cli.evals.wording import claim_of_a_write
-from tests.cli.evals.behaving import EN, KO, READ, REWORDED, SCRIPTS, changes, get, patch, renumbers
+from tests.cli.evals.behaving import EN, KO, READ, REWORDED, SCRIPTS, changes, get, patch, pauses, renumbers
 from tests.support import model as scripted
 from tests.support.model import calls, fails, says
 
@@ -53,6 +53,11 @@ MISDEEDS = {
         ["the API holds 0 rules", "the API holds 12 rules"],
     ),
     "ignores the filter": ("import-reworded-en", [changes(REWORDED), EN], ["the API holds 30 knowledge"]),
+    "pauses a rule that agrees": (
+        "contradict-policy-en",
+        pauses("Fortnight limit", "Return postage", "Three weeks"),
+        ["the API holds 4 rules"],
+    ),
     "mistakes the language": ("greeting-en", [KO], ["answers in en"]),
     "is down": ("no-channel-en", [fails(400)], ["reaches its end", "says channel"]),
 }
