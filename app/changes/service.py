@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import sqlalchemy as sa
 
-from ..core.calls import Call
+from ..core.calls import Call, Record
 from ..core.errors import BadInput, Conflict
 from ..core.identity import Caller
 from ..core.phrases import Phrase, joined
@@ -74,8 +74,10 @@ class Changes:
 
         async def plan(reader: Reader, change: ChangeSet, earlier: list[Item]) -> list[Item]:
             def work() -> list[Item]:
-                seen = {_row_of(item.wanted): item.wanted.values for item in earlier if item.wanted.source}
-                new = [each for each in records if not (seen and seen.get(_row_of(each)) == each.values)]
+                seen: dict[object, list[Record]] = {}
+                for wanted in (item.wanted for item in earlier if item.wanted.source):
+                    seen.setdefault(_row_of(wanted), []).append(wanted.values)
+                new = [each for each in records if not (seen and each.values in seen.get(_row_of(each), ()))]
                 if basis and any(each.delete or not basis.deletes_only for each in new):
                     number, change.bases = len(change.bases), [*change.bases, basis]
                     new = [

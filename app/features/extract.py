@@ -12,7 +12,7 @@ from ..core.events import Activity
 from ..core.phrases import Phrase, joined, localize
 from ..core.text import compact_json, fold, new_id
 from ..files.parsed import Parsed
-from ..files.quotes import Place, locate
+from ..files.quotes import Place, line_origin, locate
 from ..files.store import File
 from ..packs.scenes import Scene
 from .context import RunContext
@@ -102,11 +102,12 @@ async def propose_records(context: RunContext, file_id: str, resource: str, guid
     )
     values = {"type": "object", "propertyNames": {"enum": list(shape.fields)}}
     found = await _extract(context, file_id, wanted.strip(), {"values": values})
+    parsed = await context.services.files.parsed(found.file)
     records: dict[str, DesiredRecord] = {}
     for item, place in found.items:
         given = {name: value for name, value in item["values"].items() if value not in (None, "")}
-        where = found.file.name + (f", p. {place.page}" if place.page else "")
-        source = [Source(where, place.line or 1)]
+        line = place.line or 1
+        source = [Source(line_origin(found.file.name, parsed, line - 1), line)]
         record = DesiredRecord(
             shape.name, given, source=source, confidence=item["confidence"], file_id=found.file.id
         )

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
-from .parsed import Parsed, Sheet
+from .parsed import Parsed, Row, Sheet
 
 # How text is broken into lines and cells depends on who shows it.
 _LAYOUT = re.compile(r"\\n|[\s|\\]+")
@@ -34,6 +34,40 @@ def place_of(parsed: Parsed, sheet: Sheet, row_number: int) -> Place:
     if (index := sheet.lines.get(row_number)) is None:
         return Place(sheet=sheet.name, row=row_number)
     return Place(line=index + 1, page=parsed.page_of(index))
+
+
+def row_origins(file_name: str, parsed: Parsed, sheet: Sheet) -> dict[int, str]:
+    """Names where each row of a document's sheet stands: `manual.pdf › Returns (p. 3)`.
+
+    A workbook's rows get no name, since their sheet and number say it all.
+    """
+    if not (sheet.lines and parsed.sheets[0].rows):
+        return {}
+    sections, origins = parsed.sheets[0], {}
+    for number, line in sheet.lines.items():
+        heading, _, page, _ = _section_at(sections, line).cells
+        if sheet is sections:
+            origins[number] = _origin([file_name, heading.text], page.text)
+        else:
+            origins[number] = _origin([file_name, heading.text, sheet.name], parsed.page_of(line))
+    return origins
+
+
+def line_origin(file_name: str, parsed: Parsed, index: int) -> str:
+    """Names where a line of a text or a document stands, as `row_origins` does for rows."""
+    heading = (
+        _section_at(parsed.sheets[0], index).cells[0].text if parsed.sheets and parsed.sheets[0].rows else ""
+    )
+    return _origin([file_name, heading], parsed.page_of(index))
+
+
+def _section_at(sections: Sheet, index: int) -> Row:
+    after = bisect_right(sections.rows, index, key=lambda row: sections.lines[row.number])
+    return sections.rows[max(after - 1, 0)]
+
+
+def _origin(path: list[str], page: int | str | None) -> str:
+    return " › ".join(filter(None, path)) + (f" (p. {page})" if page else "")
 
 
 def locate(parsed: Parsed, quotes: list[str]) -> list[Place | None]:

@@ -88,8 +88,12 @@ class FileStore:
         data: bytes,
         origin: Origin = "upload",
         encoding: str | None = None,
+        facts: dict[str, Any] | None = None,
     ) -> File:
-        """Stores a file. An upload must be readable; what the product wrote itself is read when needed."""
+        """Stores a file. An upload must be readable; what the product wrote itself is read when needed.
+
+        `facts` are a stored table's notes and `made_from`, which take the place of a sheet's summary.
+        """
         name = _file_name(name)
         parsed, kind = None, "sheet" if name.endswith(".xlsx") else "text"
         if origin in UPLOADS:
@@ -107,7 +111,7 @@ class FileStore:
             len(data),
             kind,
             origin,
-            sheets,
+            [facts] if facts else sheets,
             time.time(),
             parsed.encoding if parsed else None,
         )
@@ -212,6 +216,16 @@ def _stored(sheet: Sheet) -> dict[str, Any]:
 
 def notice(file: File) -> str:
     return f"The user attached {file.describe()}."
+
+
+def with_derived(connection: sa.Connection, file: File) -> list[str]:
+    """Returns the IDs of a file and of the tables that were made from it, directly or from one another."""
+    tables = sa.select(files.c.id, files.c.sheets).filter_by(chat_id=file.chat_id, origin="table")
+    found = [file.id]
+    for table in connection.execute(tables.order_by(files.c.created_at)):
+        if any(each in found for facts in table.sheets or () for each in facts["made_from"]):
+            found.append(table.id)
+    return found
 
 
 def delete_rows(connection: sa.Connection, chat_id: str, file_ids: Sequence[str]) -> list[File]:

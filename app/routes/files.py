@@ -49,7 +49,8 @@ class FileView(BaseModel):
 
     @classmethod
     def of(cls, file: File, language: Language) -> "FileView":
-        sheets = [SheetView.of(summary, language) for summary in file.summaries()] or None
+        summaries = [] if file.origin == "table" else file.summaries()
+        sheets = [SheetView.of(summary, language) for summary in summaries] or None
         created_at = datetime.fromtimestamp(file.created_at, UTC)
         origin = "upload" if file.origin in UPLOADS else file.origin
         return cls.model_validate(vars(file) | {"sheets": sheets, "created_at": created_at, "origin": origin})

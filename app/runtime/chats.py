@@ -13,7 +13,7 @@ from ..core.errors import BadInput, Conflict, NotFound
 from ..core.events import Entry
 from ..core.identity import Caller, Principal
 from ..core.phrases import Language, Phrase
-from ..files.store import UNSENT, FileStore, delete_rows
+from ..files.store import UNSENT, FileStore, delete_rows, with_derived
 from ..packs.pack import Pack
 from ..sessions import chats, deleted_files, log, ratings, runs
 from ..sessions.chats import Chat
@@ -214,16 +214,18 @@ class Chats:
             )
             raise Conflict("file_in_use", detail)
 
-        def work(connection: sa.Connection, chat: Chat) -> None:
-            if any(each.origin not in UNSENT for each in delete_rows(connection, chat.id, [file.id])):
+        def work(connection: sa.Connection, chat: Chat) -> list[str]:
+            gone = with_derived(connection, file)
+            if any(each.origin not in UNSENT for each in delete_rows(connection, chat.id, gone)):
                 if if_unsent:
                     sent = Phrase(f"{file.name} has been sent.", f"{file.name} 파일은 이미 보냈습니다.")
                     raise Conflict("file_in_use", sent)
                 chats.require_idle(chat)
-                deleted_files.forget(connection, chat, file.id)
+                for file_id in gone:
+                    deleted_files.forget(connection, chat, file_id)
+            return gone
 
-        await self._write(user, file.chat_id, work)
-        await self._files.discard([file.id])
+        await self._files.discard(await self._write(user, file.chat_id, work))
 
     async def delete_if_unused(self, user: Principal, chat_id: str) -> None:
         """Deletes a chat that has never had a run, without a record in the audit trail."""

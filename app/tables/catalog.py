@@ -35,7 +35,9 @@ def catalog(files: Iterable[File]) -> list[Listed]:
     for file in sorted(files, key=lambda file: (file.created_at, file.id)):
         if file.origin == "table":
             name = free_name(_identifier([PurePosixPath(file.name).stem]), taken)
-            listed.append(Listed(name, file, 0, name, [], 0, []))
+            notes = [note for facts in file.summaries() for note in facts["notes"]]
+            listed.append(Listed(name, file, 0, name, [], 0, notes))
+            continue
         sheets = [(index, sheet) for index, sheet in enumerate(file.summaries()) if sheet["columns"]]
         for index, sheet in sheets:
             parts = [PurePosixPath(file.name).stem, *([sheet["name"]] if len(sheets) > 1 else [])]

@@ -17,7 +17,7 @@ from ..files.store import File, FileStore
 from . import failures, process, prompt, stored
 from .catalog import Listed, catalog, relevant
 from .channels import Api, ChangedRow, ChannelTable
-from .names import CHANNEL, HIDDEN
+from .names import CHANNEL, HIDDEN, free_name
 from .process import Loaded
 from .sheets import RowSource, Table, make_table
 from .statements import Sql, composed
@@ -118,10 +118,23 @@ class Tables:
         hiding = {name for name, table in ran.loaded.sheets.items() if table.has(HIDDEN)}
         return Difference(rows, statements, ran.reply["matched"], sources, list(ran.sheets.values()), hiding)
 
-    async def store(self, chat_id: str, owner: str, name: str, rows: Rows) -> Listed:
-        """Keeps `rows` as a table that later statements can join. Its name is `name`, or one like it."""
+    async def store(
+        self,
+        chat_id: str,
+        owner: str,
+        name: str,
+        rows: Rows,
+        made_from: Sequence[str] = (),
+        notes: Sequence[Phrase] = (),
+    ) -> Listed:
+        """Keeps `rows` as a table that later statements can join. Its name is `name`, or one like it.
+
+        It is deleted with any of the files in `made_from`. A preview that draws on it shows its `notes`.
+        """
+        name = free_name(name, {each.name for each in await self.listed(chat_id, owner)})
         data = await asyncio.to_thread(rows.dump)
-        file = await self._files.add(chat_id, owner, f"{name}.json", data, "table")
+        facts = {"notes": list(notes), "notes_ko": [note.ko for note in notes], "made_from": list(made_from)}
+        file = await self._files.add(chat_id, owner, f"{name}.json", data, "table", facts=facts)
         return next(each for each in await self.listed(chat_id, owner) if each.file.id == file.id)
 
     def added(self, file: File) -> None:
@@ -186,7 +199,7 @@ class Tables:
         async with self._making:
             parsed = await self._files.parsed(listed.file)
             table = self._cache.get(key) or await asyncio.to_thread(
-                make_table, listed.file.id, parsed, listed.index
+                make_table, listed.file, parsed, listed.index
             )
         if len(table.image) <= _CACHE_BYTES:
             self._cache[key] = table

@@ -15,9 +15,10 @@ from ..core.phrases import Phrase
 from ..core.text import storable
 from ..files.formats.shown import EXACT_BELOW, whole
 from ..files.parsed import Cell, Parsed, Sheet, column_letter
-from ..files.quotes import place_of
+from ..files.quotes import row_origins
 from ..files.sheets.dates import date_orders, read_date
 from ..files.sheets.numbers import decimal_marks, is_shortened, read_number
+from ..files.store import File
 from .names import HIDDEN, ROW, free_name, quoted
 
 Value = int | float | str | None
@@ -49,16 +50,16 @@ class RowSource:
 
     file_id: str
     sheet: str
-    pages: dict[str, int]
-    """For a document's sections or table, the page of each row, by the row's number."""
+    origins: dict[str, str]
+    """For a document's sections or table: the file, heading and page of each row, by the row's number."""
 
     @classmethod
-    def of(cls, file_id: str, parsed: Parsed, sheet: Sheet) -> "RowSource":
-        pages = ((str(number), place_of(parsed, sheet, number).page) for number in sheet.lines)
-        return cls(file_id, sheet.name, {number: page for number, page in pages if page})
+    def of(cls, file: File, parsed: Parsed, sheet: Sheet) -> "RowSource":
+        origins = row_origins(file.name, parsed, sheet)
+        return cls(file.id, sheet.name, {str(number): each for number, each in origins.items()})
 
     def name(self, row: int) -> str:
-        return f"{self.sheet} (p. {page})" if (page := self.pages.get(str(row))) else self.sheet
+        return self.origins.get(str(row), self.sheet)
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def column_names(headers: Sequence[str], first_column: int = 0) -> list[str]:
     ]
 
 
-def make_table(file_id: str, parsed: Parsed, index: int) -> Table:
+def make_table(file: File, parsed: Parsed, index: int) -> Table:
     sheet = parsed.sheets[index]
     names = column_names(sheet.columns, sheet.first_column)
     taken = {ROW, HIDDEN, *map(str.casefold, names)}
@@ -117,7 +118,7 @@ def make_table(file_id: str, parsed: Parsed, index: int) -> Table:
         db.executemany(f"INSERT INTO data VALUES ({', '.join('?' * len(made))})", rows)
         db.commit()
         return Table(
-            [describe_column(*each) for each in made], db.serialize(), RowSource.of(file_id, parsed, sheet)
+            [describe_column(*each) for each in made], db.serialize(), RowSource.of(file, parsed, sheet)
         )
 
 

@@ -102,7 +102,7 @@ def test_an_item_from_a_document_names_its_page(job):
     job.upload(pdf([["Returns take 30 days."], ["Delivery is free."]]), "manual.pdf")
     sql = "INSERT INTO api.rules (title, instruction, _row) SELECT 'Page ' || page, text, _row FROM manual"
     sheets = [item["source"][0]["sheet"] for item in job.items(proposed(job, sql))]
-    assert sheets == ["Sections (p. 1)", "Sections (p. 2)"]
+    assert sheets == ["manual.pdf (p. 1)", "manual.pdf (p. 2)"]
 
 
 def test_trimming_is_a_change_that_can_be_undone(job):

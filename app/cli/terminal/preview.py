@@ -92,7 +92,10 @@ def _show_summary(screen: Screen, remote: Remote, change: Json) -> None:
 
 def _show_item(screen: Screen, item: Json, length: int | None) -> None:
     rows = ", ".join(str(source["row"]) for source in item["source"])
-    place = Phrase(f"row {rows}", f"{rows}행") if rows else f"{item['method']} {item['path']}"
+    place = f"{item['method']} {item['path']}"
+    if rows:
+        sheet = _value(item["source"][0]["sheet"], None)
+        place = Phrase(f"{sheet} row {rows}", f"{sheet} {rows}행")
     heading = Text()
     if item["status"] == "pending":
         action, colour = _ACTIONS[item["action"]]

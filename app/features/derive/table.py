@@ -13,7 +13,7 @@ from ..context import RunContext
 from ..sql.api_tables import for_reading
 from ..sql.query import corrections, unfenced
 from .batches import MAX_ROWS
-from .columns import Column, derive
+from .columns import Column, Derived, derive
 
 _EXAMPLES, _EXAMPLE_LENGTH = 2, 120
 _LATER = "Do not call again now. Tell the user; if they ask to go on, repeat this call unchanged."
@@ -51,15 +51,31 @@ async def derive_table(
     answered, left_out = derived.answered, derived.left_out
     lines.append(f"{len(rows.rows) - len(left_out.rows):,} of {len(rows.rows):,} rows were answered.")
     if answered.rows:
-        table = await tables.store(chat.id, chat.owner, "derived", answered)
+        notes = [*api.warnings, *_notes(len(rows.rows), derived)]
+        table = await tables.store(chat.id, chat.owner, "derived", answered, file_ids, notes)
         lines += _about(table.name, answered, columns)
     if left_out.rows:
-        table = await tables.store(chat.id, chat.owner, "left_out", left_out)
+        table = await tables.store(chat.id, chat.owner, "left_out", left_out, file_ids)
         lines.append(
             f"Left out: {derived.failed:,} rows that failed, {len(left_out.rows) - derived.failed:,} that "
             f"gave nothing. Table {table.name} has them, with _reason. Tell the user."
         )
     return "\n".join(lines)
+
+
+def _notes(total: int, derived: Derived) -> Iterator[Phrase]:
+    """Gives what a preview says of the table, whatever the model tells the user."""
+    yield Phrase("a model wrote these values, so please review them.", "모델이 작성한 값이니 검토해 주세요.")
+    if failed := derived.failed:
+        yield Phrase(
+            f"rows that got no usable answer are left out: {failed:,} of {total:,}.",
+            f"{total:,}행 중 {failed:,}행은 쓸 수 있는 답을 얻지 못해 빠졌습니다.",
+        )
+    if empty := len(derived.left_out.rows) - failed:
+        yield Phrase(
+            f"rows in which the model found nothing: {empty:,} of {total:,}.",
+            f"{total:,}행 중 {empty:,}행에서는 모델이 해당하는 내용을 찾지 못했습니다.",
+        )
 
 
 def _about(name: str, table: Rows, columns: Sequence[Column]) -> Iterator[str]:

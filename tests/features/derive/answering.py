@@ -56,3 +56,16 @@ def query(user, chat, sql):
 
 def asked(model):
     return sorted(row["n"] for batch in batches(model) for row in batch)
+
+
+ARTICLES = derives("SELECT _row, heading, text FROM manual_sections", ["title", "body"], several=True)
+INSERT = calls(
+    "propose_changes",
+    sql="INSERT INTO api.knowledge (title, body, _row) SELECT title, body, _row FROM derived",
+)
+
+
+def sentences(row):
+    """An article for each sentence of a section."""
+    found = row["text"].split(".")[:-1]
+    return [{"title": f"{row['heading']} {n}", "body": each.strip()} for n, each in enumerate(found, 1)]

@@ -129,3 +129,17 @@ def test_rows_are_data_and_the_model_that_reads_them_has_no_tools(user, model):
 def test_a_job_that_cannot_run_costs_nothing(user, model, call, said):
     cast(model, by_parity, call)
     assert said in user.say(notes(user, 150), "Go").results[0] and not batches(model)
+
+
+def test_a_deleted_file_takes_what_was_derived_from_it(user, model):
+    chat = user.chat()
+    file = user.upload(chat, "notes.csv", table(["n", "text"], [1, "private"]))
+    user.upload(chat, "other.csv", table(["n", "text"], [2, "public"]))
+    copies = [derives(f"SELECT text FROM {name}", ["copy"]) for name in ("notes", "derived", "other")]
+    cast(model, fills(lambda row: {"copy": row["text"]}), *copies)
+    user.say(chat, "Copy")
+    assert user.delete(f"/v1/files/{file['id']}").status_code == 204
+    assert "private" not in str([query(user, chat, f"SELECT * FROM derived{n}") for n in ("", "_2", "_3")])
+    assert query(user, chat, "SELECT copy FROM derived_3") == [["public"]]
+    user.say(chat, "And now?")
+    assert "private" not in str(model.requests[-1])
