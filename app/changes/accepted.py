@@ -47,7 +47,9 @@ class AcceptedWrites:
 
         def work(c: sa.Connection) -> AcceptedWrites:
             found = ledger.find(c, *others)
-            return cls(reader, ((each.id, item) for each in found for item in ledger.read(c, each, queued)))
+            return cls(
+                reader, ((each.whole_id, item) for each in found for item in ledger.read(c, each, queued))
+            )
 
         return await reader.db.read(work)
 

@@ -11,8 +11,9 @@ from ..core.phrases import Language, Phrase
 from ..packs.pack import Pack
 from ..storage import people
 from ..storage.tables import chats
-from . import ledger
 from .model import WORDS, ChangeSet, SetStatus
+from .parts import whole as wholes
+from .parts.whole import Whole
 
 
 def needs_second_approver(pack: Pack, environment: str) -> bool:
@@ -20,11 +21,11 @@ def needs_second_approver(pack: Pack, environment: str) -> bool:
     return setting if isinstance(setting, bool) else environment in setting
 
 
-def may_review(pack: Pack, change: ChangeSet, reader: Principal) -> bool:
-    """Whether `reader` could be the second approver."""
-    other = not reader.is_same_person(change.principal)
-    able = other and reader.role != "viewer" and reader.may_reach(change.channel)
-    return able and needs_second_approver(pack, change.environment)
+def may_review(pack: Pack, whole: Whole, reader: Principal) -> bool:
+    """Whether `reader` could be the second approver, which takes a grant for each channel it writes to."""
+    other = not reader.is_same_person(whole.first.principal)
+    able = other and reader.role != "viewer" and whole.is_within_reach(reader)
+    return able and needs_second_approver(pack, whole.first.environment)
 
 
 def require_another_person(connection: sa.Connection, change: ChangeSet, approver: Principal) -> None:
@@ -45,13 +46,18 @@ def require_another_person(connection: sa.Connection, change: ChangeSet, approve
         raise Forbidden("proposer_unknown", detail)
 
 
-def visible(connection: sa.Connection, pack: Pack, reader: Principal, change_id: str) -> ChangeSet:
-    """Returns the change set, if `reader` proposed it or could approve it."""
-    change = ledger.get(connection, change_id)
-    if change is None or not (change.proposer == reader.user or may_review(pack, change, reader)):
+def visible(connection: sa.Connection, pack: Pack, reader: Principal, change_id: str) -> Whole:
+    """Returns the change set as `reader` may see it, if they proposed it or could approve it."""
+    return _stored(connection, pack, reader, change_id).seen_by(reader)
+
+
+def _stored(connection: sa.Connection, pack: Pack, reader: Principal, change_id: str) -> Whole:
+    whole = wholes.load(connection, change_id)
+    if whole is None or not (whole.first.proposer == reader.user or may_review(pack, whole, reader)):
         raise NotFound("change_not_found", Phrase("There is no such change set.", "해당 변경안이 없습니다."))
-    reader.require_channel(change.channel)
-    return change
+    for part in whole.seen_by(reader).parts:
+        reader.require_channel(part.channel)
+    return whole
 
 
 def actionable(
@@ -63,9 +69,10 @@ def actionable(
     *,
     own: bool = True,
     lock: bool = False,
-) -> ChangeSet:
-    """Returns the change set, if it has one of `statuses` and `principal` may act on it."""
-    change = visible(connection, pack, principal, change_id)
+) -> Whole:
+    """Returns the set with all its parts, if it has one of `statuses` and `principal` may act on it."""
+    whole = _stored(connection, pack, principal, change_id)
+    change = whole.first
     principal.require_editor()
     if own and principal.user != change.proposer:
         raise Forbidden(
@@ -83,8 +90,11 @@ def actionable(
                 "이 변경안의 대화가 삭제되어 조회만 할 수 있습니다.",
             ),
         )
-    change = ledger.get(connection, change_id, lock=lock) or change
-    if change.status == "expired":
+    if lock:
+        whole = wholes.load(connection, change_id, lock=True) or whole
+        for part in whole.seen_by(principal).parts:
+            principal.require_channel(part.channel)
+    if whole.status == "expired":
         raise Conflict(
             "change_expired",
             Phrase(
@@ -92,15 +102,25 @@ def actionable(
                 "제안한 지 24시간이 지났습니다. 다시 요청해 주세요.",
             ),
         )
-    if change.status not in statuses:
-        now = WORDS[change.status]
+    if whole.status not in statuses:
+        now = WORDS[whole.status]
         needed = Phrase(" or ".join(statuses), " 또는 ".join(WORDS[each].ko for each in statuses))
         detail = Phrase(
             f"This change set is {now}, not {needed}.",
             f"이 변경안은 '{now.ko}' 상태여서 그렇게 할 수 없습니다(필요한 상태: {needed.ko}).",
         )
         raise Conflict("already_decided" if "proposed" in statuses else "wrong_status", detail)
-    return change
+    return whole
+
+
+def require_whole(whole: Whole) -> None:
+    """Refuses a decision on one channel's part, which shares its digest and its run with the others."""
+    if not whole.has_parts and (owner := whole.first.part_of):
+        detail = Phrase(
+            f"This is one channel's part of change set {owner}. Do that on the whole set.",
+            f"변경안 {owner}에서 채널 하나에 해당하는 부분입니다. 전체 변경안에서 실행해 주세요.",
+        )
+        raise Conflict("part_of_set", detail)
 
 
 def chat_language(connection: sa.Connection, change: ChangeSet, *, lock: bool = False) -> Language | None:

@@ -1,7 +1,6 @@
 """What people do with a change set, outside any run: look, approve, reject, revise, stop, resume, undo."""
 
 import asyncio
-from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,7 +9,7 @@ from typing import Literal, Protocol
 import sqlalchemy as sa
 
 from ..core.errors import Conflict, Forbidden
-from ..core.identity import Caller, Principal
+from ..core.identity import Principal
 from ..core.phrases import Language, Phrase, localize
 from ..core.text import storable
 from ..records.snapshot import Reader
@@ -18,20 +17,24 @@ from ..sessions import chats
 from ..sessions.lease import Leases
 from ..sessions.runs import Run
 from ..storage import audit
-from ..storage.ledger_tables import change_items as items
 from ..storage.ledger_tables import change_sets as sets
 from ..upstream.gateway import Gateway
-from . import access, decisions, ledger, reasons, revisions
+from . import access, decisions, ledger, reasons
 from .model import ChangeSet, Item, SetStatus, Status
+from .parts import whole as wholes
+from .parts.pages import Page, read_page
+from .parts.revising import ChannelChoice, revise_whole
+from .parts.views import whole_view
+from .parts.whole import Whole
 from .plan import undoing
-from .plan.revising import Revision, revise
+from .plan.revising import Revision
 from .report import write_report
 from .summary.finder import Finder, members_of
 from .summary.groups import Group
 from .summary.views import Summary, group_view
-from .views import ChangeView, ItemPage, Reason, Started, change_view, item_view
+from .views import ChangeView, ItemPage, Reason, Started
 
-Step = Callable[[sa.Connection, ChangeSet], None]
+Step = Callable[[sa.Connection, Whole], None]
 
 
 class Workers(Protocol):
@@ -40,19 +43,6 @@ class Workers(Protocol):
     async def dispatch(self, run_id: str) -> None: ...
 
     async def end(self, cancelled: Sequence[Run]) -> None: ...
-
-
-@dataclass(frozen=True)
-class Page:
-    """Which items to list. With `since`, only those that differ from what that digest covered."""
-
-    status: Status | None
-    after: int | None
-    offset: int
-    limit: int
-    since: str | None
-    group: str | None = None
-    q: str = ""
 
 
 @dataclass(frozen=True)
@@ -110,14 +100,14 @@ class Approvals:
     ) -> list[ChangeView]:
         def work(c: sa.Connection) -> list[ChangeView]:
             chats.get(c, chat_id, reader.user)
-            found = ledger.find(c, sets.c.chat_id == chat_id)
-            return [self._view(c, each, reader, language) for each in found if reader.may_reach(each.channel)]
+            found = wholes.find(c, sets.c.chat_id == chat_id)
+            return [self._view(c, each, reader, language) for each in found if each.is_within_reach(reader)]
 
         return await self._db.read(work)
 
     async def to_review(self, reader: Principal, language: Language | None = None) -> list[ChangeView]:
         def work(c: sa.Connection) -> list[ChangeView]:
-            found = ledger.find(c, ledger.is_open(), ledger.HAS_PENDING)
+            found = wholes.find(c, ledger.is_open(), ledger.HAS_PENDING)
             theirs = (each for each in found if access.may_review(self._pack, each, reader))
             return [self._view(c, each, reader, language) for each in theirs]
 
@@ -127,36 +117,16 @@ class Approvals:
         self, reader: Principal, change_id: str, page: Page, language: Language | None = None
     ) -> ItemPage:
         def work(c: sa.Connection) -> ItemPage:
-            change = access.visible(c, self._pack, reader, change_id)
-            since = revisions.Since(change, page.since) if page.since else None
-            where = [since.changed] if since else []
-            where += [items.c.status == page.status] if page.status else []
-            after, spoken = -1 if page.after is None else page.after, _language(c, change, language)
-            if page.group or page.q.strip():
-                indexes = self._finder.indexes(c, change, page.group, page.q)
-                if where:
-                    wanted = set(c.scalars(sa.select(items.c.position).where(ledger.of(change), *where)))
-                    indexes = [index for index in indexes if index in wanted]
-                start, total = bisect_right(indexes, after) + page.offset, len(indexes)
-                found = ledger.read(c, change, ledger.at(indexes[start : start + page.limit + 1]))
-            else:
-                total = ledger.count(c, change, *where) if where else change.size
-                found = ledger.read(c, change, *where, after=after, offset=page.offset, limit=page.limit + 1)
-            shown = found[: page.limit]
-            was = since.items(c, [item.index for item in shown]) if since else {}
-            return ItemPage(
-                items=[item_view(self._pack, item, spoken, was.get(item.index)) for item in shown],
-                total=total,
-                next=str(shown[-1].index) if found[page.limit :] else None,
-            )
+            whole = access.visible(c, self._pack, reader, change_id)
+            return read_page(c, self._pack, self._finder, whole, page, _language(c, whole, language))
 
         return await self._db.read(work)
 
     async def summary(self, reader: Principal, change_id: str, language: Language | None = None) -> Summary:
         def work(c: sa.Connection) -> Summary:
-            change = access.visible(c, self._pack, reader, change_id)
-            groups, spoken = self._finder.groups(c, change), _language(c, change, language)
-            return Summary(digest=change.digest, groups=[group_view(group, spoken) for group in groups])
+            whole = access.visible(c, self._pack, reader, change_id)
+            groups, spoken = self._finder.groups(c, whole), _language(c, whole, language)
+            return Summary(digest=whole.first.digest, groups=[group_view(group, spoken) for group in groups])
 
         return await self._db.read(work)
 
@@ -166,11 +136,10 @@ class Approvals:
         """Returns why the items with `status` have it, the commonest reason first."""
 
         def work(c: sa.Connection) -> list[Reason]:
-            change = access.visible(c, self._pack, reader, change_id)
-            groups, spoken = (
-                reasons.grouped(ledger.read(c, change, status=status)),
-                _language(c, change, language),
-            )
+            whole = access.visible(c, self._pack, reader, change_id)
+            parts = (part for part in whole.parts if whole.tallies[part.id].count(status))
+            groups = reasons.grouped(item for part in parts for item in ledger.read(c, part, status=status))
+            spoken = _language(c, whole, language)
             return [
                 Reason(
                     id=key,
@@ -184,13 +153,9 @@ class Approvals:
         return await self._db.read(work)
 
     async def report(self, reader: Principal, change_id: str, language: Language | None = None) -> bytes:
-        def load(connection: sa.Connection) -> tuple[Caller, list[Item], Language]:
-            change = access.visible(connection, self._pack, reader, change_id)
-            return (
-                change.caller(reader),
-                ledger.read(connection, change),
-                _language(connection, change, language),
-            )
+        def load(c: sa.Connection) -> tuple[Whole, dict[str, list[Item]], Language]:
+            whole = access.visible(c, self._pack, reader, change_id)
+            return whole, _items(c, whole), _language(c, whole, language)
 
         return await asyncio.to_thread(write_report, self._pack, *await self._db.read(load))
 
@@ -199,12 +164,11 @@ class Approvals:
     ) -> Started:
         """Approves exactly what `digest` covers, and starts the run that applies it."""
 
-        def step(connection: sa.Connection, change: ChangeSet) -> None:
-            if access.needs_second_approver(self._pack, change.environment):
-                access.require_another_person(connection, change, approver)
-            _require_digest(change, digest)
-            change.approver = approver.user
-            decisions.start(self._leases, connection, change, approver)
+        def step(connection: sa.Connection, whole: Whole) -> None:
+            if access.needs_second_approver(self._pack, whole.first.environment):
+                access.require_another_person(connection, whole.first, approver)
+            _require_digest(whole, digest)
+            decisions.approve(self._leases, connection, whole, approver)
 
         return await self._started(
             *await self._act(approver, change_id, language, "approved", step, own=False)
@@ -213,10 +177,7 @@ class Approvals:
     async def reject(
         self, principal: Principal, change_id: str, language: Language | None = None
     ) -> ChangeView:
-        def step(connection: sa.Connection, change: ChangeSet) -> None:
-            change.status = "rejected"
-            decisions.tell(connection, change, "A person rejected it.")
-
+        step = partial(decisions.reject, why="A person rejected it.")
         return (await self._act(principal, change_id, language, "rejected", step, own=False))[1]
 
     async def revise(
@@ -228,27 +189,40 @@ class Approvals:
         quarantined: Quarantined | None = None,
         language: Language | None = None,
         groups: Groups | None = None,
+        channels: ChannelChoice | None = None,
     ) -> ChangeView:
-        def load(connection: sa.Connection) -> tuple[ChangeSet, list[Item]]:
-            change = access.actionable(connection, self._pack, principal, change_id, ["proposed"])
-            _require_digest(change, digest)
-            return change, ledger.read(connection, change)
+        def load(connection: sa.Connection) -> tuple[Whole, dict[str, list[Item]], list[Item]]:
+            whole = access.actionable(connection, self._pack, principal, change_id, ["proposed"])
+            access.require_whole(whole)
+            _require_digest(whole, digest)
+            by_part = _items(connection, whole)
+            return (
+                whole,
+                by_part,
+                [item for part in whole.parts for item in whole.numbered(part, by_part[part.id])],
+            )
 
-        revised, all_items = await self._db.read(load)
+        before, by_part, every = await self._db.read(load)
         if quarantined:
-            revision = await asyncio.to_thread(quarantined.added_to, revision, all_items)
+            left_out = {before.starts[p.id] + i for p in before.parts if p.left_out for i in range(p.size)}
+            open_items = [item for item in every if item.index not in left_out]
+            revision = await asyncio.to_thread(quarantined.added_to, revision, open_items)
         if groups:
-            known = await self._db.read(partial(self._finder.groups, change=revised))
-            revision = await asyncio.to_thread(groups.added_to, revision, known, all_items)
-        reader = Reader(self._db, self._gateway, revised.caller(principal))
-        states = await revise(reader, revised, all_items, revision)
+            known = await self._db.read(partial(self._finder.groups, whole=before.seen_by(principal)))
+            revision = await asyncio.to_thread(groups.added_to, revision, known, every)
 
-        def step(connection: sa.Connection, change: ChangeSet) -> None:
-            _require_digest(change, digest)
-            revisions.keep(connection, change, (state["at"] for state in states))
-            ledger.store(connection, states)
-            change.digest, change.ordered, change.cautions = revised.digest, revised.ordered, revised.cautions
-            decisions.tell(connection, change, "The user revised it.")
+        def reader_for(part: ChangeSet) -> Reader:
+            return Reader(self._db, self._gateway, part.caller(principal))
+
+        for channel in (channels := channels or ChannelChoice()).include:
+            principal.require_channel(channel)
+        revised = await revise_whole(reader_for, before, by_part, revision, channels)
+
+        def step(connection: sa.Connection, whole: Whole) -> None:
+            _require_digest(whole, digest)
+            revised.store(connection, whole)
+            whole.recount(connection)
+            decisions.tell(connection, whole, "The user revised it.")
 
         return (await self._act(principal, change_id, language, "revised", step))[1]
 
@@ -265,14 +239,14 @@ class Approvals:
         """Stops one set, for its proposer or approver. Returns it once its writes in flight are recorded."""
         cancelled: list[Run] = []
 
-        def step(connection: sa.Connection, change: ChangeSet) -> None:
-            if principal.user not in (change.proposer, change.approver):
+        def step(connection: sa.Connection, whole: Whole) -> None:
+            if principal.user not in (whole.first.proposer, whole.first.approver):
                 detail = Phrase(
                     "Only the person who proposed or approved this change set can stop it.",
                     "이 변경안을 제안했거나 승인한 사람만 중지할 수 있습니다.",
                 )
                 raise Forbidden("proposer_only", detail)
-            cancelled.extend(filter(None, [decisions.stop(connection, change)]))
+            cancelled.extend(filter(None, [decisions.stop(connection, whole)]))
 
         await self._act(principal, change_id, language, "stopped", step, "applying", own=False)
         await self._workers.end(cancelled)
@@ -281,10 +255,7 @@ class Approvals:
     async def resume(
         self, principal: Principal, change_id: str, retry_failed: bool, language: Language | None = None
     ) -> Started:
-        def step(connection: sa.Connection, change: ChangeSet) -> None:
-            decisions.reopen(connection, change, retry_failed)
-            decisions.start(self._leases, connection, change, principal)
-
+        step = partial(decisions.resume, self._leases, actor=principal, retry_failed=retry_failed)
         return await self._started(
             *await self._act(principal, change_id, language, "resumed", step, "partial")
         )
@@ -294,7 +265,7 @@ class Approvals:
     ) -> ChangeView:
         """Proposes the change set that takes back what this one wrote."""
         proposal = await undoing.undo(self._db, self._gateway, principal, change_id)
-        return await self.view(principal, proposal.change.id, language)
+        return await self.view(principal, proposal.whole.id, language)
 
     async def _act(
         self,
@@ -305,39 +276,44 @@ class Approvals:
         step: Step,
         status: SetStatus = "proposed",
         own: bool = True,
-    ) -> tuple[ChangeSet, ChangeView]:
-        """Runs `step` on the locked set if it has `status`, and audits that as `action`."""
+    ) -> tuple[Whole, ChangeView]:
+        """Runs `step` on the locked set if it has `status`, and audits that as `action` in each channel."""
 
-        def work(c: sa.Connection) -> tuple[ChangeSet, ChangeView]:
-            change = access.actionable(c, self._pack, principal, change_id, [status], own=own, lock=True)
-            step(c, change)
-            ledger.save(c, change)
-            audit.record(c, audit.row(change.caller(principal), action, change_id=change.id))
-            return change, self._view(c, change, principal, language)
+        def work(c: sa.Connection) -> tuple[Whole, ChangeView]:
+            whole = access.actionable(c, self._pack, principal, change_id, [status], own=own, lock=True)
+            access.require_whole(whole)
+            step(c, whole)
+            ledger.save(c, *whole.parts)
+            callers = (part.caller(principal) for part in whole.included or whole.parts[:1])
+            audit.record(c, *(audit.row(caller, action, change_id=whole.id) for caller in callers))
+            return whole, self._view(c, whole, principal, language)
 
         return await self._db.write(work, durable=True)
 
-    async def _started(self, change: ChangeSet, view: ChangeView) -> Started:
-        assert change.apply_run
-        await self._workers.dispatch(change.apply_run)
-        return Started(run=change.apply_run, **dict(view))
+    async def _started(self, whole: Whole, view: ChangeView) -> Started:
+        run = whole.first.apply_run
+        assert run
+        await self._workers.dispatch(run)
+        return Started(run=run, **dict(view))
 
     def _view(
-        self, c: sa.Connection, change: ChangeSet, reader: Principal, language: Language | None
+        self, c: sa.Connection, whole: Whole, reader: Principal, language: Language | None
     ) -> ChangeView:
-        of_chat = access.chat_language(c, change)
-        spoken = language or of_chat or change.language
-        return change_view(
-            self._pack, change, ledger.tally(c, change), reader, spoken, has_chat=bool(of_chat)
-        )
+        of_chat = access.chat_language(c, whole.first)
+        spoken = language or of_chat or whole.first.language
+        return whole_view(self._pack, whole, reader, spoken, has_chat=bool(of_chat))
 
 
-def _language(connection: sa.Connection, change: ChangeSet, asked: Language | None) -> Language:
-    return asked or access.chat_language(connection, change) or change.language
+def _items(connection: sa.Connection, whole: Whole) -> dict[str, list[Item]]:
+    return {part.id: ledger.read(connection, part) if part.size else [] for part in whole.parts}
 
 
-def _require_digest(change: ChangeSet, digest: str) -> None:
-    if digest != change.digest:
+def _language(connection: sa.Connection, whole: Whole, asked: Language | None) -> Language:
+    return asked or access.chat_language(connection, whole.first) or whole.first.language
+
+
+def _require_digest(whole: Whole, digest: str) -> None:
+    if digest != whole.first.digest:
         raise Conflict(
             "digest_mismatch",
             Phrase(

@@ -17,6 +17,13 @@ from .model import CLOSED, Basis, ChangeSet, Item, Pause, Status, Tally, UndoSta
 _STATE = ("status", "action", "record_id", "result", "echo", "code", "inferred", "attempt")
 _ONE_ITEM = sa.and_(items.c.change_id == sa.bindparam("change"), items.c.position == sa.bindparam("at"))
 _UPDATE_ITEM = sa.update(items).where(_ONE_ITEM)
+_COLUMNS = tuple(sets.c.keys())
+_UPDATE_SET = sa.update(sets).where(sets.c.id == sa.bindparam("change"))
+_TALLY = (
+    sa.select(items.c.status, items.c.action, sa.func.count())
+    .where(items.c.change_id == sa.bindparam("change"), items.c.position < sa.bindparam("size"))
+    .group_by(items.c.status, items.c.action)
+)
 _LOST = Phrase(
     "The server stopped after the request may have been sent.",
     "요청이 전송되었을 수 있는 시점에 서버가 멈췄습니다.",
@@ -68,7 +75,7 @@ def find(
     """Returns the matching sets, newest first, as time, a dead run or an undo has left them."""
     found = []
     for row in connection.execute(_SETS.where(*where).limit(limit)).all():
-        values = {name: row._mapping[name] for name in (*sets.c.keys(), "ahead")}
+        values = dict(zip(_COLUMNS, row, strict=False), ahead=row.ahead)
         values["bases"] = [Basis(*each) for each in row.bases]
         values["principal"] = Principal.model_validate(row.principal)
         values |= {name: list(map(load_phrase, values[name])) for name in ("notes", "cautions")}
@@ -119,12 +126,21 @@ def in_channel(caller: Caller) -> sa.ColumnElement[bool]:
     return sa.and_(sets.c.channel == caller.channel, sets.c.environment == caller.environment)
 
 
-def save(connection: sa.Connection, change: ChangeSet, *, new: bool = False) -> None:
-    values = {name: getattr(change, name) for name in sets.c.keys()}  # noqa: SIM118
-    values["principal"] = change.principal.model_dump(mode="json")
-    values |= {name: list(map(dump_phrase, values[name])) for name in ("notes", "cautions")}
-    values["pause"] = change.pause and {"code": change.pause.code, "detail": dump_phrase(change.pause.detail)}
-    connection.execute(sa.insert(sets) if new else sa.update(sets).where(sets.c.id == change.id), values)
+def save(connection: sa.Connection, *changes: ChangeSet, new: bool = False) -> None:
+    rows = []
+    for change in changes:
+        values = {name: getattr(change, name) for name in _COLUMNS}
+        values["principal"] = change.principal.model_dump(mode="json")
+        values |= {name: list(map(dump_phrase, values[name])) for name in ("notes", "cautions")}
+        values["pause"] = change.pause and {
+            "code": change.pause.code,
+            "detail": dump_phrase(change.pause.detail),
+        }
+        if not new:
+            values["change"] = values.pop("id")
+        rows.append(values)
+    if rows:
+        connection.execute(sa.insert(sets) if new else _UPDATE_SET, rows)
 
 
 def reject_open(connection: sa.Connection, *where: sa.ColumnElement[bool]) -> int:
@@ -136,11 +152,23 @@ def of(change: ChangeSet) -> sa.ColumnElement[bool]:
 
 
 def tally(connection: sa.Connection, change: ChangeSet) -> Tally:
-    groups = (items.c.status, items.c.action)
     result = Tally()
-    for row in connection.execute(sa.select(*groups, sa.func.count()).where(of(change)).group_by(*groups)):
+    for row in connection.execute(_TALLY, {"change": change.id, "size": change.size}):
         result.add(*row)
     return result
+
+
+def tallies(connection: sa.Connection, changes: Sequence[ChangeSet]) -> dict[str, Tally]:
+    """Returns the tally of each stored set, by ID and in their order."""
+    if not changes[1:]:
+        return {change.id: tally(connection, change) for change in changes}
+    found = {change.id: Tally() for change in changes}
+    groups = (items.c.change_id, items.c.status, items.c.action)
+    query = sa.select(*groups, sa.func.count()).join(sets, sets.c.id == items.c.change_id)
+    query = query.where(sets.c.id.in_(found), items.c.position < sets.c.size).group_by(*groups)
+    for change_id, status, action, number in connection.execute(query):
+        found[change_id].add(status, action, number)
+    return found
 
 
 def read(
@@ -172,14 +200,16 @@ def at(indexes: Collection[int]) -> sa.ColumnElement[bool]:
     return items.c.position.in_(indexes)
 
 
-def add(connection: sa.Connection, change_id: str, planned: Iterable[tuple[Item, str]]) -> None:
+def add(connection: sa.Connection, planned: Iterable[tuple[str, Item, str]]) -> None:
+    """Stores items, each given with the ID of its set and with its plan."""
     rows = [
         {"change_id": change_id, "position": item.index, "resource": item.resource, "plan": plan}
         | {name: getattr(item, name) for name in ("status", "action", "record_id", "code")}
         | _reason(item.reason)
-        for item, plan in planned
+        for change_id, item, plan in planned
     ]
-    connection.execute(sa.insert(items), rows)
+    if rows:
+        connection.execute(sa.insert(items), rows)
 
 
 def count(connection: sa.Connection, change: ChangeSet, *where: sa.ColumnElement[bool]) -> int:

@@ -1,7 +1,7 @@
 """A desired record, the item that is planned for it, and the change set that holds the items."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -12,6 +12,7 @@ from ..core.phrases import Language, Phrase, dump_phrase, joined, load_phrase
 Kind = Literal["import", "edit", "undo", "fix", "copy"]
 SetStatus = Literal["proposed", "applying", "applied", "partial", "undone", "rejected", "expired"]
 Status = Literal["pending", "sending", "done", "failed", "unknown", "unchanged", "skipped", "quarantined"]
+LeftOut = Literal["unchanged", "skipped", "unread"]
 Action = Literal["create", "update", "delete", "call", "none"]
 
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -25,7 +26,7 @@ WORDS = {
         **{"rejected": "거절", "expired": "만료", "done": "완료", "failed": "실패", "unknown": "결과 불명"},
         **{"pending": "미전송", "sending": "전송 중", "unchanged": "변경 없음", "skipped": "제외"},
         **{"quarantined": "보류", "create": "생성", "update": "수정", "delete": "삭제", "call": "호출"},
-        "undone": "되돌림",
+        **{"undone": "되돌림", "waiting": "대기 중", "unread": "읽지 못함"},
     }.items()
 }
 """Each status and action, as a person reads it."""
@@ -59,6 +60,13 @@ class Pause(NamedTuple):
 
 
 STOPPED = Pause("stopped", Phrase("The user stopped it.", "사용자가 중지했습니다."))
+FIRST_PART_FAILED = Pause(
+    "first_part_failed",
+    Phrase(
+        "The first channel did not end well, so the others wait for you.",
+        "첫 번째 채널에서 문제가 생겨 나머지 채널은 보내지 않고 기다립니다.",
+    ),
+)
 CLOSED = Pause(
     "undone",
     Phrase(
@@ -120,6 +128,8 @@ class DesiredRecord:
     """Its values are as a person writes them: names, labels, dotted paths, and None to clear a field."""
     exact: bool = False
     """A text that differs from the stored one only in its spacing is a change too."""
+    elsewhere: str | None = None
+    """What its row gives as its channel, where that is not a selected one. It is only ever quarantined."""
     implied: bool = False
     """No row asks for it: a row names it in a field that has `missing: create`."""
     restores: str | None = None
@@ -280,6 +290,12 @@ class ChangeSet:
     revision: int = 1
     versions: list[tuple[str, int]] = field(default_factory=list)
     """The digest and size that it had before each revision or addition."""
+    part_of: str | None = None
+    """The ID of the set over several channels that this is one channel's part of."""
+    place: int = 0
+    left_out: LeftOut | None = None
+    """Why the part writes nothing. For a channel that is unread, `pause` has the reason."""
+    likeness: str = ""
     # These two are worked out when the set is read.
     ahead: int = 0
     undo: UndoState = field(default_factory=UndoState)
@@ -287,6 +303,11 @@ class ChangeSet:
     @property
     def proposer(self) -> str:
         return self.principal.user
+
+    @property
+    def whole_id(self) -> str:
+        """The ID that people know the set by."""
+        return self.part_of or self.id
 
     def caller(self, principal: Principal) -> Caller:
         return Caller(principal, self.environment, self.channel, self.chat_id)
@@ -312,6 +333,16 @@ class Tally:
             tally.add(item.status, item.action)
         return tally
 
+    @classmethod
+    def total(cls, tallies: Iterable["Tally"]) -> "Tally":
+        total = cls()
+        for each in tallies:
+            for status, count in each.counts.items():
+                total.counts[status] += count
+            for action, count in each.actions.items():
+                total.actions[action] += count
+        return total
+
     def add(self, status: Status, action: Action, count: int = 1) -> None:
         self.counts[status] += count
         if action != "none" and status not in ("unchanged", "skipped", "quarantined"):
@@ -320,6 +351,11 @@ class Tally:
     @property
     def unfinished(self) -> int:
         return self.count("pending", "sending", "failed", "unknown")
+
+    @property
+    def has_rest(self) -> bool:
+        """Whether a resume has work. A set whose run died just before the end has only to be closed."""
+        return self.count("pending", "sending", "unknown") > 0 or not self.unfinished
 
     def count(self, *statuses: Status) -> int:
         return sum(self.counts[status] for status in statuses)

@@ -1,7 +1,7 @@
 """Change sets and items as clients receive them."""
 
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -15,8 +15,11 @@ from ..packs.pack import Pack
 from ..records.cells import as_cell_text
 from ..records.values import as_text
 from .access import needs_second_approver
-from .model import Action, ChangeSet, DesiredRecord, Item, Kind, SetStatus, Status, Tally
+from .model import Action, ChangeSet, DesiredRecord, Item, Kind, LeftOut, SetStatus, Status, Tally
 from .plan.digest import links
+
+PartStatus = SetStatus | LeftOut | Literal["waiting"]
+GroupKind = Literal["same", "different"] | LeftOut
 
 _AS_STORED = (
     *("index", "status", "action", "resource", "label", "method", "path"),
@@ -48,6 +51,27 @@ class Can(BaseModel):
     decide: bool
 
 
+class PartView(BaseModel):
+    """What a change set does in one of its channels."""
+
+    id: str = Field(description="Reads, reports or undoes this channel's part alone.")
+    channel: str
+    channel_name: str
+    status: PartStatus
+    counts: dict[Status, int]
+    detail: str | None = Field(description="Why it is unread, paused or waiting.")
+
+
+class GroupView(BaseModel):
+    """Channels that get the same change, or are set apart for the same reason."""
+
+    kind: GroupKind
+    channels: list[str]
+    counts: dict[Status, int] = Field(description="Of the first of the channels.")
+    actions: dict[Action, int]
+    detail: str | None = Field(description="Why they are unread.")
+
+
 class ChangeView(Activity):
     """A change set with its counts."""
 
@@ -75,6 +99,8 @@ class ChangeView(Activity):
     undo_of: str | None
     needs_second_approver: bool
     can: Can
+    parts: list[PartView] = Field(description="If it covers several channels. `counts` is their sum.")
+    groups: list[GroupView]
     created_at: datetime
     expires_at: datetime
 
@@ -110,6 +136,8 @@ class Was(BaseModel):
 
 class ItemView(BaseModel):
     index: int
+    channel: str
+    channel_name: str
     status: Status
     action: Action
     resource: str | None
@@ -157,11 +185,13 @@ def change_view(
     *,
     has_chat: bool = True,
 ) -> ChangeView:
-    waiting = _waiting(change)
+    queued = waiting(change)
     worked_out = {
         "counts": tally.counts,
         "undone": change.undo.undone,
-        "waiting": waiting and Waiting(ahead=change.ahead, detail=localize(waiting, language)),
+        "waiting": queued and Waiting(ahead=change.ahead, detail=localize(queued, language)),
+        "parts": [],
+        "groups": [],
         "actions": tally.actions,
         "chat_id": change.chat_id if reader.user == change.proposer else None,
         "warnings": [localize(each, language) for each in warnings(change, reader)],
@@ -186,8 +216,7 @@ def _can(pack: Pack, change: ChangeSet, tally: Tally, reader: Principal, has_cha
         reject=is_open,
         revise=is_open and own,
         resume=resume,
-        # A set whose run died just before the end has nothing left, and only a resume closes it.
-        send_rest=resume and (tally.count("pending", "sending", "unknown") > 0 or not tally.unfinished),
+        send_rest=resume and tally.has_rest,
         retry=resume and tally.count("failed") > 0,
         stop=acts and change.status == "applying" and reader.user in (change.proposer, change.approver),
         undo=own and change.status in ("applied", "partial") and tally.count("done") > change.undo.taken,
@@ -195,7 +224,7 @@ def _can(pack: Pack, change: ChangeSet, tally: Tally, reader: Principal, has_cha
     )
 
 
-def _waiting(change: ChangeSet) -> Phrase | None:
+def waiting(change: ChangeSet) -> Phrase | None:
     if change.status != "applying":
         return None
     if change.turn is None:
@@ -227,7 +256,9 @@ def differences(pack: Pack, item: Item) -> list[list[Phrase]]:
     return pack.hooks.differences(item.resource, *hide_fields([item.before, item.after], pack.config.hide))
 
 
-def item_view(pack: Pack, item: Item, language: Language, was: Item | None = None) -> ItemView:
+def item_view(
+    pack: Pack, part: ChangeSet, item: Item, language: Language, was: Item | None = None
+) -> ItemView:
     wanted, asked_for = item.wanted, shown_values(pack, item)
 
     def shown(value: Any, given: Record) -> Any:
@@ -242,6 +273,8 @@ def item_view(pack: Pack, item: Item, language: Language, was: Item | None = Non
     worded = ([storable(localize(text, language)) for text in line] for line in differences(pack, item))
     return ItemView(
         **{name: getattr(item, name) for name in _AS_STORED},
+        channel=part.channel,
+        channel_name=part.channel_name,
         query=wanted.query or {},
         body=body,
         before=shown(item.shown_before, {}),

@@ -58,33 +58,48 @@ def preview(
     pack: Pack, change: ChangeSet, view: ChangeView, items: Sequence[Item], groups: Sequence[Group]
 ) -> Phrase:
     """Returns Markdown for clients that draw no card. The model reads it too, so hidden fields stay out."""
-    counts = [
-        Phrase(f"{n:,} to {each}", f"{WORDS[each].ko} {n:,}건") for each, n in view.actions.items() if n
-    ]
-    counted = joined([*counts, _counted(view.counts | {"pending": 0})], ", ")
     heading = f"**{plain(change.title)}** ({plain(change.channel_name)}, {plain(change.environment)}): "
-    writes = [item for item in items if item.status == "pending"]
-    lines = [_line(pack, item) for item in writes[:EXAMPLES]]
-    if more := len(writes[EXAMPLES:]):
-        lines.append(Phrase(f"- and {more:,} more", f"- 외 {more:,}건"))
-    parts = [joined([heading, counted, "."], "")]
-    if grouped := [joined(["-", reworded(line, plain)]) for line in summary.lines(groups)]:
-        parts += [joined(grouped, "\n"), Phrase("The first changes:", "처음 몇 건:")]
-    parts.append(joined(lines, "\n"))
-    if set_aside := _set_aside(items):
-        parts += [Phrase("Set aside:", "보류된 항목:"), _listed(set_aside)]
+    parts = [joined([heading, to_do(Tally(view.counts, view.actions)), "."], "")]
+    if grouped := summarized(groups):
+        parts += [grouped, Phrase("The first changes:", "처음 몇 건:")]
+    parts += [first_writes(pack, items, EXAMPLES), set_aside(items)]
     parts += [joined([">", reworded(each, plain)]) for each in warnings(change, change.principal)]
-    if not writes:
-        parts.append(Phrase("There is nothing to write.", "반영할 내용이 없습니다."))
-    elif view.needs_second_approver:
-        parts.append(
-            Phrase("Nothing is written until someone else approves it.", "다른 사람이 승인해야 반영됩니다.")
+    return joined([*parts, until_approved(view)], "\n\n")
+
+
+def summarized(groups: Sequence[Group]) -> Phrase:
+    return joined((joined(["-", reworded(line, plain)]) for line in summary.lines(groups)), "\n")
+
+
+def to_do(tally: Tally) -> Phrase:
+    """Counts a proposal's writes by action, and its other items by status."""
+    counts = [
+        Phrase(f"{n:,} to {each}", f"{WORDS[each].ko} {n:,}건") for each, n in tally.actions.items() if n
+    ]
+    return joined([*counts, _counted(tally.counts | {"pending": 0})], ", ")
+
+
+def first_writes(pack: Pack, items: Sequence[Item], most: int) -> Phrase:
+    writes = [item for item in items if item.status == "pending"]
+    lines = [_line(pack, item) for item in writes[:most]]
+    if more := len(writes[most:]):
+        lines.append(Phrase(f"- and {more:,} more", f"- 외 {more:,}건"))
+    return joined(lines, "\n")
+
+
+def set_aside(items: Sequence[Item]) -> Phrase:
+    first = _set_aside(items)
+    return joined([Phrase("Set aside:", "보류된 항목:"), _listed(first)] if first else [], "\n\n")
+
+
+def until_approved(view: ChangeView) -> Phrase:
+    if not view.counts["pending"]:
+        return Phrase("There is nothing to write.", "반영할 내용이 없습니다.")
+    if view.needs_second_approver:
+        return Phrase(
+            "Nothing is written until someone else approves it.", "다른 사람이 승인해야 반영됩니다."
         )
-    else:
-        parts.append(
-            Phrase("Nothing is written until you approve it.", "승인하기 전에는 아무것도 반영되지 않습니다.")
-        )
-    return joined(parts, "\n\n")
+    return Phrase("Nothing is written until you approve it.", "승인하기 전에는 아무것도 반영되지 않습니다.")
 
 
 def outcome(change: ChangeSet, tally: Tally, troubled: Sequence[Item]) -> Phrase:

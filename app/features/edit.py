@@ -1,9 +1,13 @@
 """Reads and edits records through single calls of the company's API."""
 
+from contextlib import suppress
 from typing import Any
 
 from ..core.calls import Call
+from ..core.errors import BadInput, Blocked
+from ..core.identity import Caller
 from ..core.text import compact_json
+from ..guardrails.allowlist import authorize
 from ..guardrails.redaction import hide_fields
 from .context import RunContext
 
@@ -13,7 +17,7 @@ async def read_or_propose(context: RunContext, call: Call, inline_bytes: int) ->
 
     A reply longer than `inline_bytes` will be stored as a file, so it is laid out for searching.
     """
-    services, caller = context.services, context.caller
+    services, caller = context.services, _caller_for(context, call)
     # The change set checks a write's body itself, since it may hold stand-ins for IDs that are yet to come.
     if services.gateway.check(caller, call, validate=False).kind == "write":
         return await services.changes.add_call(context.journal, caller, call)
@@ -25,6 +29,15 @@ async def read_or_propose(context: RunContext, call: Call, inline_bytes: int) ->
     if data is not None and len(body.encode()) > inline_bytes:
         body = _in_lines(data)
     return f"{warnings}HTTP {reply.status}\n{body}".rstrip()
+
+
+def _caller_for(context: RunContext, call: Call) -> Caller:
+    """Returns the caller in the first of the selected channels that the call stays within."""
+    for channel in context.journal.chat.channels if context.journal.chat.more_channels else ():
+        with suppress(Blocked, BadInput):
+            authorize(context.services.pack, caller := context.caller.in_channel(channel), call)
+            return caller
+    return context.caller
 
 
 def _in_lines(data: Any, depth: int = 2) -> str:

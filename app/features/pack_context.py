@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import sqlalchemy as sa
@@ -87,9 +88,12 @@ class PackContext:
     async def rows(self, file_id: str, resource: str, sheet: str | None = None) -> list[Row]:
         self._run.require_channel()
         found = await read_sheets(self._run, await self._run.file(file_id), resource, None, sheet)
+        # A pack's command works in the first channel, so another channel's row is flawed here.
+        first = dict(islice(self._chat.selection.items(), 1))
+        [own] = found.destinations.divide(found.records, self._run.caller, first).values()
         rows = {
             Row(dict(each.values), *each.source[0], usable=not (each.flaws or each.left_out)): each
-            for each in found.records
+            for each in own
         }
         self._rows |= rows
         self._warnings += found.warnings

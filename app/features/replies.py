@@ -1,15 +1,17 @@
 """The parts that several features' replies share: escaped text, file links and previews of change sets."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Self
 
-from ..changes.model import Basis, DesiredRecord, Kind
+from ..changes.model import DesiredRecord, Kind
 from ..changes.plan.proposing import Proposal
+from ..changes.service import ChannelJob
 from ..core.events import Activity
 from ..core.phrases import Phrase, reworded
 from ..core.text import plain
 from ..files.store import File
+from ..records.across import Unread, unread_note
 from .context import RunContext
 
 # Besides Markdown's own marks: what makes a bare URL, a www name or an address into a link.
@@ -55,19 +57,26 @@ async def propose(
     warnings: Sequence[str],
     *,
     strict: bool = False,
-    basis: Basis | None = None,
 ) -> Proposal:
-    """Adds `records` to the run's change set for the chat's channel, and shows its card."""
-    return await context.services.changes.propose(
-        context.journal,
-        context.caller,
-        kind=kind,
-        title=title,
-        records=records,
-        warnings=warnings,
-        strict=strict,
-        basis=basis,
+    """Adds `records` to the run's change set for the chat's first channel, and shows its card."""
+    jobs = {context.require_channel(): ChannelJob(records, warnings)}
+    return await context.services.changes.propose_in(
+        context.journal, context.caller, kind=kind, title=title, jobs=jobs, unread={}, strict=strict
     )
+
+
+async def propose_in(
+    context: RunContext, kind: Kind, title: str, jobs: Mapping[str, ChannelJob], unread: Unread | None = None
+) -> Proposal:
+    """Adds each channel's records to the run's one change set, and shows its card."""
+    return await context.services.changes.propose_in(
+        context.journal, context.caller, kind=kind, title=title, jobs=jobs, unread=unread or {}
+    )
+
+
+def unread_warning(unread: Unread) -> Phrase:
+    """Returns Markdown that names the channels that a job could not read, or nothing."""
+    return escape(unread_note({channel: problem.detail for channel, problem in unread.items()}), 600)
 
 
 async def say_preview(context: RunContext, proposal: Proposal) -> None:

@@ -31,6 +31,7 @@ Pattern = Annotated[str, Field(min_length=1), AfterValidator(_compiled)]
 Shape = Annotated[dict[str, Any], AfterValidator(_compiled)]
 """Part of a JSON object. Each text in it is a pattern."""
 Count = Annotated[int, Field(ge=0, strict=True)]
+Channel = Annotated[str, BeforeValidator(lambda it: str(it) if type(it) is int else it)]
 
 
 class Turn(Section):
@@ -70,7 +71,7 @@ class Changes(Section):
 
 
 class Records(Section):
-    """How many of a resource's records fit `where` when the case has ended."""
+    """How many of a resource's records fit `where`, in the case's channels, when it has ended."""
 
     resource: str
     where: Shape = Field(default_factory=dict)
@@ -91,7 +92,8 @@ class Checklist(Section):
 
 class Case(Section):
     id: str = Field(pattern=r"^[\w-]{1,60}$")
-    channel: Annotated[str | None, BeforeValidator(lambda it: str(it) if type(it) is int else it)] = None
+    channel: Channel | None = None
+    channels: list[Channel] = Field(default_factory=list)
     turns: list[Turn] = Field(min_length=1)
     expect: Checklist
     reference: str | None = None
@@ -104,6 +106,8 @@ class Case(Section):
     def _is_one_chat(self) -> Self:
         if self.turns[0].approve:
             raise ValueError("the first turn has nothing to approve")
+        if self.channels and (self.channel or self.turns[0].inbound is not None):
+            raise ValueError("a case with channels has no channel, and starts with a message")
         if self.turns[0].inbound is None and any(turn.inbound is not None for turn in self.turns):
             raise ValueError("an inbound event opens a chat of its own, so the first turn must be one too")
         return self

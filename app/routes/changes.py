@@ -5,9 +5,11 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, Field, model_validator
 from starlette.responses import Response
 
-from ..changes.approvals import Groups, Page, Quarantined
+from ..changes.approvals import Groups, Quarantined
 from ..changes.decisions import Choice, Decision
 from ..changes.model import Status
+from ..changes.parts.pages import Page
+from ..changes.parts.revising import ChannelChoice
 from ..changes.plan.revising import Revision
 from ..changes.summary.views import Summary
 from ..changes.views import ChangeView, ItemPage, Reason, Started
@@ -31,6 +33,7 @@ class ItemSearch(Input):
     after: Index | None = Field(None, description="The `next` of the page before.")
     limit: int = Field(100, ge=1, le=1000)
     since: Name | None = Field(None, description="An earlier digest. Only the items that differ from it.")
+    channel: Name | None = Field(None, description="Only the items of this channel's part.")
     group: Name | None = Field(None, description="The ID of a group in the summary.")
     q: str = Field("", max_length=200, description="Words that an item's label or values must all hold.")
 
@@ -62,6 +65,8 @@ class Revise(Approval):
     quarantined: AllQuarantined | None = None
     skip_groups: list[Name] = Field(default=[], description="The IDs of groups in the summary.")
     include_groups: list[Name] = Field(default=[])
+    skip_channels: list[Name] = Field(default=[], description="The IDs of channels to leave out.")
+    include_channels: list[Name] = Field(default=[])
 
 
 class Decide(Input):
@@ -158,14 +163,15 @@ async def reject_change(request: UserRequest) -> ChangeView:
 
 @api.route("POST /v1/changes/{id}/revise")
 async def revise_change(request: UserRequest, body: Revise) -> ChangeView:
-    """Leave items out, take them in or correct them. The proposal gets a new digest."""
+    """Leave items or channels out, take them in, or correct items. The proposal gets a new digest."""
     revision = Revision(body.skip, body.include, {each.index: each.values for each in body.correct})
     rest = Quarantined(**dict(body.quarantined)) if body.quarantined else None
+    channels = ChannelChoice({*body.skip_channels}, {*body.include_channels})
     groups = (
         Groups(body.skip_groups, body.include_groups) if body.skip_groups or body.include_groups else None
     )
     return await request.services.approvals.revise(
-        request.principal, request.id, body.digest, revision, rest, _language(request), groups
+        request.principal, request.id, body.digest, revision, rest, _language(request), groups, channels
     )
 
 

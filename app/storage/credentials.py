@@ -1,6 +1,7 @@
 """API keys, single-use sign-in links and console sessions."""
 
 import hashlib
+import math
 import secrets
 import time
 from typing import Literal
@@ -22,6 +23,11 @@ _VALID = sa.and_(
     sa.or_(credentials.c.expires_at.is_(None), credentials.c.expires_at > sa.bindparam("now")),
 )
 _VERIFY = sa.select(credentials.c.principal).where(_VALID)
+_OF_USER = (
+    sa.select(credentials)
+    .where(credentials.c.owner == sa.bindparam("user"), credentials.c.kind != "link")
+    .order_by(credentials.c.created_at)
+)
 _SPEND = sa.delete(credentials).where(_VALID).returning(credentials.c.principal)
 
 
@@ -77,6 +83,20 @@ class Credentials:
         this = sa.and_(credentials.c.id == key_id, credentials.c.kind == "key")
         query = sa.update(credentials).where(this).values({column: at})
         return bool(await self._db.write(lambda connection: connection.execute(query).rowcount, durable=True))
+
+
+def current_rights(connection: sa.Connection, user: str, since: float) -> list[Principal] | None:
+    """Returns what the user can sign in as now, or None if nothing newer than `since` is known of that.
+
+    Keys are stored here, so their end is known at once. An identity provider's claims are known only
+    when the user next signs in.
+    """
+    rows, now = connection.execute(_OF_USER, {"user": user}).all(), time.time()
+    if any(row.kind == "key" for row in rows):
+        live = [row for row in rows if row.revoked_at is None and (row.expires_at or math.inf) > now]
+    elif not (live := [row for row in rows[-1:] if row.created_at > since]):
+        return None
+    return [Principal.model_validate(row.principal) for row in live]
 
 
 def _values(kind: Kind, secret: str) -> dict[str, object]:

@@ -39,11 +39,20 @@ change_sets = sa.Table(
     sa.Column("revision", sa.Integer, nullable=False, server_default="1"),
     # The digest and size that it had before each revision or addition.
     sa.Column("versions", sa.JSON, nullable=False, server_default="[]"),
+    # A set over several channels is a row for each. `part_of` is the set's ID, which has no row of its own.
+    sa.Column("part_of", sa.Text),
+    sa.Column("place", sa.Integer, nullable=False, server_default="0"),
+    # Why a part writes nothing: its channel is unchanged, skipped or unread.
+    sa.Column("left_out", sa.Text),
+    # Equal for the parts that make the same change.
+    sa.Column("likeness", sa.Text, nullable=False, server_default=""),
     sa.Column("created_at", sa.Double, nullable=False),
     sa.Column("expires_at", sa.Double, nullable=False),
     sa.Index(None, "chat_id", "created_at"),
     sa.Index(None, "channel", "status"),
     sa.Index(None, "status", "expires_at"),
+    sa.Index(None, "part_of"),
+    sa.Index(None, "undo_of"),
 )
 
 # What an item was until a revision replaced it. `version` is a position in its set's `versions`.

@@ -14,7 +14,6 @@ from deskhand.features.export import workbook_of
 from deskhand.features.imports.reading import FileImport
 from deskhand.files.reading import parse
 from deskhand.packs.loader import load_pack
-from deskhand.records.cells import origin_mark
 from deskhand.records.listing import Listing
 from deskhand.records.snapshot import Reader, Snapshot
 from deskhand.records.whole import read_shown
@@ -116,7 +115,7 @@ async def planned_from_export(pack, listed):
         shape = reader.shape(name)
         stored = [shape.read({"id": number, **record}) for number, record in enumerate(records, 1)]
         reader.snapshots[name] = Snapshot(shape, Listing(stored), {})
-    data = workbook_of(await read_shown(reader, "things"), origin_mark(CALLER, "things"))
+    data = workbook_of({CALLER.channel: await read_shown(reader, "things")}, CALLER, with_channel=False)
     found = FileImport(SimpleNamespace(id="file", name="things.xlsx"))
     await found.read(pack, reader, parse("things.xlsx", data).sheets, "things", None)
     return Planner(reader, "chg_0123456789abcdef", ()).plan_all(0, found.records)

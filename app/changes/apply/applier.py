@@ -1,105 +1,86 @@
-"""Applies a change set: waits for its turn, looks up what is in doubt, sends, and reports.
+"""Applies a change set's writes to one channel: takes its turn, looks up what is in doubt, and sends.
 
 It may be any attempt: after a crash it starts from the top, and the ledger says what is left.
 """
 
 import asyncio
-from collections.abc import Awaitable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
-from ...core.errors import Problem, UpstreamError
+from ...core.errors import Forbidden, UpstreamError
 from ...core.events import Draft
 from ...core.phrases import Phrase
 from ...records.snapshot import Reader
-from ...sessions import chats
 from ...sessions.journal import Journal
-from ...sessions.lease import LeaseLost
 from ...storage import audit
+from ...storage.credentials import current_rights
 from ...storage.database import Database
 from ...storage.ledger_tables import change_items as items
-from ...upstream.auth.tokens import ReconnectNeeded
 from ...upstream.gateway import Gateway
-from .. import ledger, wording
+from .. import ledger
 from ..accepted import AcceptedWrites
-from ..model import STOPPED, ChangeSet, Item, Pause, Tally
-from ..views import change_view
+from ..model import ChangeSet, Pause, Tally
 from . import channel_queue
 from .grounds import Derive, Grounds
 from .recorder import Recorder
 from .sender import Sender
 from .settler import Settler
 
-_BROKEN = Pause(
-    "internal",
-    Phrase(
-        "Something went wrong in the server. Resume to carry on.",
-        "서버에서 문제가 생겼습니다. 재개하면 이어서 진행합니다.",
-    ),
-)
+
+@dataclass(frozen=True)
+class Shared:
+    """What the parts of one run have in common."""
+
+    db: Database
+    gateway: Gateway
+    journal: Journal
+    derivers: Mapping[str, Derive]
+    room: asyncio.Semaphore
+    """A place for each request that may be in flight."""
 
 
 class Applier:
-    _change: ChangeSet
+    """Applies a set of one channel, or one part of a larger set. `card` is told each new tally."""
 
-    def __init__(
-        self, db: Database, gateway: Gateway, journal: Journal, derivers: Mapping[str, Derive]
-    ) -> None:
-        self._db = db
-        self._gateway = gateway
-        self._journal = journal
-        self._derivers = derivers
-
-    async def run(self) -> None:
-        journal = self._journal
-        change = await self._db.read(lambda connection: ledger.get(connection, journal.run.input["change"]))
-        if change is None or change.apply_run != journal.run.id:
-            return
+    def __init__(self, shared: Shared, change: ChangeSet, card: Callable[[Tally], Sequence[Draft]]) -> None:
+        self._shared = shared
+        self._db, self._gateway, self._journal = shared.db, shared.gateway, shared.journal
         self._change = change
-        self._caller = replace(change.caller(journal.run.principal), run_id=journal.run.id)
-        if change.status != "applying":
-            if not any(entry.kind == "text" for entry in journal.entries):
-                await self._announce(*await self._db.read(self._summary))
-            return
-        try:
-            await self._apply()
-        except LeaseLost:
-            raise
-        except Problem as problem:
-            if problem.code == "database_unavailable":
-                raise
-            await self._close(Pause(problem.code, problem.detail))
-            if isinstance(problem, ReconnectNeeded):
-                raise
-        except Exception:
-            await self._close(_BROKEN)
-            raise
-        else:
-            # A server that is stopping leaves the set, and its turn, to the next attempt.
-            if not journal.parks and (journal.run.cancel or not journal.stop.is_set()):
-                await self._close(STOPPED if journal.run.cancel else None)
+        self._card = card
+        self._caller = replace(change.caller(self._journal.run.principal), run_id=self._journal.run.id)
 
-    async def _apply(self) -> None:
+    async def apply(self) -> bool:
+        """Sends what it can. Returns False, having sent nothing, if other sets are ahead in the channel."""
+
         def begin(connection: sa.Connection) -> Tally:
+            if self._change.part_of:
+                self._require_rights(connection)
             channel_queue.join(self._db, connection, self._change)
-            self._give_up_on_sending(connection)
-            return ledger.tally(connection, self._change)
+            tally = ledger.tally(connection, self._change)
+            return self._give_up_on_sending(connection) if tally.count("sending") else tally
 
         tally = await self._journal.transact(begin)
-        await self._journal.append(self._card(tally))
+        if cards := self._card(tally):
+            await self._journal.append(*cards)
         if self._change.ahead:
-            self._journal.parks = not self._journal.stop.is_set()
-            return
-        await self._settle(wait=False)
-        if self._gateway.pack.config.writes.idempotency_header and not self._journal.stop.is_set():
-            unknown = self._may_repeat()
-            await self._journal.transact(lambda c: ledger.move(c, self._change, unknown, status="pending"))
-        grounds = Grounds(self._change)
-        await self._until_stopped(grounds.read(self._reader(), self._derivers))
+            return False
+        grounds, deletes = Grounds(self._change), tally.actions["delete"] + tally.count("quarantined")
+        known: Tally | None = tally
+        if tally.count("done", "unknown"):
+            known = None
+            await self._settle(wait=False)
+            if self._gateway.pack.config.writes.idempotency_header and not self._journal.stop.is_set():
+                unknown = self._may_repeat()
+                await self._journal.transact(
+                    lambda c: ledger.move(c, self._change, unknown, status="pending")
+                )
+        if deletes or self._change.bases:
+            await self._until_stopped(grounds.read(self._reader(), self._shared.derivers))
         while not self._journal.stop.is_set():
-            error = await self._send(grounds)
+            error, known = await self._send(grounds, known), None
             settled = False
             if error is None or isinstance(error, UpstreamError):
                 # The writes stand whether or not the channel can be read now.
@@ -109,14 +90,45 @@ class Applier:
                 raise error
             # Only items that waited for an unknown one can be left to send.
             if not (settled and self._change.ordered):
-                return
+                break
+        return True
 
-    async def _send(self, grounds: Grounds) -> Exception | None:
-        tally = await self._db.read(lambda connection: ledger.tally(connection, self._change))
+    def close(self, connection: sa.Connection, cause: Pause | None) -> Tally:
+        """Records how the writes ended, and gives up the turn."""
+        change, tally = self._change, ledger.tally(connection, self._change)
+        if tally.count("sending", "pending"):
+            # An unknown item that was queued to go again under its idempotency key is still unknown.
+            again = items.c.status == "pending", items.c.code == "no_answer"
+            ledger.move(connection, change, *again, status="unknown")
+            tally = self._give_up_on_sending(connection)
+        change.status, change.turn, change.ahead = "partial" if tally.unfinished else "applied", None, 0
+        if cause and tally.count("pending", "unknown"):
+            change.pause = cause
+        ledger.save(connection, change)
+        audit.record(connection, audit.row(self._caller, change.status, change_id=change.whole_id))
+        return tally
+
+    def _require_rights(self, connection: sa.Connection) -> None:
+        """Refuses the part if its proposer or its approver has lost the channel since the approval."""
+        change = self._change
+        self._caller.principal.require_channel(change.channel)
+        for user in dict.fromkeys(filter(None, (change.proposer, change.approver))):
+            rights = current_rights(connection, user, self._journal.run.input["at"])
+            if rights is not None and not any(
+                each.role != "viewer" and each.may_reach(change.channel) for each in rights
+            ):
+                detail = Phrase(
+                    f"{user} may no longer change channel {change.channel}, so nothing more was sent to it.",
+                    f"{user} 님에게 {change.channel} 채널 변경 권한이 없어져 더 보내지 않았습니다.",
+                )
+                raise Forbidden("channel_forbidden", detail)
+
+    async def _send(self, grounds: Grounds, tally: Tally | None) -> Exception | None:
+        tally = tally or await self._db.read(lambda connection: ledger.tally(connection, self._change))
         recorder = Recorder(self._journal, self._caller, self._change, tally, self._card)
         reader = self._reader()
         accepted = await AcceptedWrites.read(reader, self._change.id)
-        sender = Sender(self._journal, self._change, reader, recorder, grounds, accepted)
+        sender = Sender(self._journal, self._change, reader, recorder, grounds, accepted, self._shared.room)
         try:
             async with asyncio.TaskGroup() as group:
                 committing = group.create_task(recorder.serve())
@@ -156,47 +168,9 @@ class Applier:
         if not work.cancelled():
             work.result()
 
-    async def _close(self, cause: Pause | None) -> None:
-        change = self._change
-
-        def work(connection: sa.Connection) -> tuple[Tally, list[Item]]:
-            self._give_up_on_sending(connection)
-            # An unknown item that was queued to go again under its idempotency key is still unknown.
-            ledger.move(
-                connection, change, items.c.status == "pending", items.c.code == "no_answer", status="unknown"
-            )
-            tally, troubled = self._summary(connection)
-            change.status, change.turn = "partial" if tally.unfinished else "applied", None
-            if cause and (tally.counts["pending"] or tally.counts["unknown"]):
-                change.pause = cause
-            ledger.save(connection, change)
-            self._change = ledger.get(connection, change.id) or change
-            facts = [wording.fact(self._change, tally, troubled)]
-            if change.undo_of and (original := ledger.get(connection, change.undo_of)):
-                facts.append(wording.fact(original, ledger.tally(connection, original)))
-            chats.add_notice(connection, change.chat_id, "\n".join(facts))
-            audit.record(connection, audit.row(self._caller, change.status, change_id=change.id))
-            return tally, troubled
-
-        await self._announce(*await self._journal.transact(work, durable=True))
-
-    def _give_up_on_sending(self, connection: sa.Connection) -> None:
+    def _give_up_on_sending(self, connection: sa.Connection) -> Tally:
         lost = ledger.give_up_on_sending(connection, self._change)
         calls = (item.outcome("unknown", reason="No answer was recorded.") for item in lost)
-        audit.record(connection, *(audit.row(self._caller, "call", call, self._change.id) for call in calls))
-
-    def _summary(self, connection: sa.Connection) -> tuple[Tally, list[Item]]:
-        troubled = ledger.read(
-            connection, self._change, items.c.status.in_(("failed", "unknown")), limit=wording.EXAMPLES
-        )
-        return ledger.tally(connection, self._change), troubled
-
-    async def _announce(self, tally: Tally, troubled: list[Item]) -> None:
-        self._journal.defer(self._card(tally))
-        await self._journal.say(wording.outcome(self._change, tally, troubled), covers=self._change.id)
-
-    def _card(self, tally: Tally) -> Draft:
-        view = change_view(
-            self._gateway.pack, self._change, tally, self._caller.principal, self._journal.chat.language
-        )
-        return view.draft(view.id)
+        rows = (audit.row(self._caller, "call", call, self._change.whole_id) for call in calls)
+        audit.record(connection, *rows)
+        return ledger.tally(connection, self._change)

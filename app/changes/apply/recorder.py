@@ -30,7 +30,7 @@ class Recorder:
         caller: Caller,
         change: ChangeSet,
         tally: Tally,
-        card: Callable[[Tally], Draft],
+        card: Callable[[Tally], Sequence[Draft]],
     ) -> None:
         self._journal = journal
         self._caller = caller
@@ -59,7 +59,7 @@ class Recorder:
 
     def audit_call(self, call: CallOutcome) -> None:
         """Adds a request to the audit trail, in the commit that records its items."""
-        self._audit.append(audit.row(self._caller, "call", call, self._change.id))
+        self._audit.append(audit.row(self._caller, "call", call, self._change.whole_id))
 
     async def claim(self, items: Sequence[Item]) -> bool:
         """Commits `sending` and returns True. If a cancel is stored, it changes nothing and returns False."""
@@ -100,11 +100,11 @@ class Recorder:
             audit.record(connection, *rows)
             return granted
 
-        progress = []
+        progress: Sequence[Draft] = ()
         self._unshown = time.monotonic() - self._shown_at < _PROGRESS_SECONDS
         if not self._unshown:
             self._shown_at = time.monotonic()
-            progress.append(self._card(self._tally))
+            progress = self._card(self._tally)
         granted = await self._journal.transact(work, *progress, durable=bool(claims))
         if claims and not granted:
             self._journal.run.cancel = True

@@ -47,6 +47,7 @@ class Sender:
         recorder: Recorder,
         grounds: Grounds,
         accepted: AcceptedWrites,
+        room: asyncio.Semaphore,
     ) -> None:
         self.error: Exception | None = None
         """What made it stop early, other than the run being stopped."""
@@ -56,9 +57,11 @@ class Sender:
         self._recorder = recorder
         self._grounds = grounds
         self._accepted = accepted
+        self._room = room
+        """Keeps the parts of one set, together, within the pack's `writes.concurrency`."""
         self._gateway = reader.gateway
         self._writes = reader.gateway.pack.config.writes
-        self._width = 1 if change.ordered else self._writes.concurrency
+        self._width = 1 if change.ordered else min(self._writes.concurrency, change.size)
         self._queue: deque[Item] = deque()
         self._last_queued = -1
         self._refilling = asyncio.Lock()
@@ -103,8 +106,9 @@ class Sender:
     async def _work(self) -> None:
         try:
             while not self._halted and (batch := await self._next()):
-                if due := [item for item in batch if await self._is_due(item)]:
-                    await self._send(due)
+                async with self._room:
+                    if due := [item for item in batch if await self._is_due(item)]:
+                        await self._send(due)
         except Exception as error:
             self._halt(error)
 
@@ -207,7 +211,9 @@ class Sender:
                 return
             self._put_back(batch, in_doubt)
             self._throttled += result.outcome == "throttled"
-            if self._throttled >= _THROTTLED_IN_A_ROW * self._width:
+            if self._throttled >= _THROTTLED_IN_A_ROW * (
+                1 if self._change.ordered else self._writes.concurrency
+            ):
                 raise UpstreamError(
                     "rate_limited",
                     Phrase(

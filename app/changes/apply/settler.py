@@ -40,7 +40,7 @@ class Settler:
         journal: Journal,
         change: ChangeSet,
         new_reader: Callable[[], Reader],
-        card: Callable[[Tally], Draft],
+        card: Callable[[Tally], Sequence[Draft]],
     ) -> None:
         self.settled = 0
         """How many unknown items it has found to be done or failed."""
@@ -59,7 +59,7 @@ class Settler:
             if self.settled > before:
                 since = time.monotonic()
                 if patience:
-                    await self._journal.append(self._card(await self._reader.db.read(self._tally)))
+                    await self._journal.append(*self._card(await self._reader.db.read(self._tally)))
             if not wait or (left := since + patience - time.monotonic()) <= 0:
                 return
             await asyncio.sleep(min(delay, left))
@@ -108,7 +108,7 @@ class Settler:
                 item.result, item.reason = None, reason
                 await jobs.learn_record(fresh, item, made)
                 outcome = item.outcome("ok" if state == "done" else "error", reason=reason)
-                rows.append(audit.row(reader.caller, "job_ended", outcome, self._change.id))
+                rows.append(audit.row(reader.caller, "job_ended", outcome, self._change.whole_id))
                 changed.append(item)
         await self._store(changed, rows)
         self.settled += len(rows)
@@ -122,7 +122,7 @@ class Settler:
             item.status, item.inferred, item.code = "done", True, None
             if item.action == "delete":
                 item.result = None
-            rows.append(audit.row(self._reader.caller, "inferred", item.outcome("ok"), self._change.id))
+            rows.append(audit.row(self._reader.caller, "inferred", item.outcome("ok"), self._change.whole_id))
         refused = [item for item in doubtful if item.code == BATCH_REFUSED]
         for item in refused:
             item.status, item.code = "failed", "refused"

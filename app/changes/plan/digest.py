@@ -34,7 +34,25 @@ def update(change: ChangeSet, items: Sequence[Item]) -> list[str]:
     # Only rows of one resource are known not to count on each other.
     change.ordered |= change.resource is None or any(item.needs for item in writes)
     change.cautions = _cautions(items, writes)
+    if change.part_of:
+        seen = sorted(json.dumps(_seen(item), sort_keys=True) for item in items if item.status != "unchanged")
+        change.likeness = hashlib.sha256(json.dumps(seen).encode()).hexdigest()[:16]
     return plans
+
+
+def _seen(item: Item) -> list[object]:
+    """Returns a write as a person sees it, which is the same in two channels whose IDs differ."""
+    before, after = item.shown_before or {}, item.shown_after or {}
+    what: object = None
+    if item.status == "quarantined":
+        what = item.reason
+    elif item.action == "update":
+        what = {name: [before.get(name), after.get(name)] for name in item.changed}
+    elif item.action == "create":
+        what = after
+    elif item.action == "call":
+        what = [item.method, item.path, item.wanted.query, item.body]
+    return [item.status, item.action, item.resource, item.label, what]
 
 
 def _cautions(items: Sequence[Item], writes: Sequence[Item]) -> list[str]:

@@ -9,7 +9,9 @@ import sqlalchemy as sa
 
 from ...core.errors import Conflict
 from ...core.identity import Caller, Principal
-from ...core.phrases import Phrase
+from ...core.phrases import Phrase, reworded
+from ...core.text import new_id, storable
+from ...records.across import read_each
 from ...records.snapshot import Reader
 from ...records.values import as_text
 from ...sessions import chats
@@ -18,10 +20,12 @@ from ...storage.database import Database
 from ...storage.ledger_tables import change_sets as sets
 from ...upstream.gateway import Gateway
 from .. import access, ledger, wording
-from ..model import ChangeSet, DesiredRecord, Flaw, Item, SetStatus, Tally, taken_by
+from ..model import ChangeSet, DesiredRecord, Flaw, Item, Pause, SetStatus, Tally, taken_by
+from ..parts import whole as wholes
+from ..parts.whole import Whole
 from . import proposing
 from .planner import Planner
-from .proposing import Proposal, Transact
+from .proposing import PartDraft, Proposal, Transact
 from .reading import read_for
 
 _UNDOABLE: tuple[SetStatus, ...] = ("applied", "partial", "undone")
@@ -36,27 +40,31 @@ class _Target(NamedTuple):
 
 
 async def undo(db: Database, gateway: Gateway, principal: Principal, change_id: str) -> Proposal:
-    def load(connection: sa.Connection) -> tuple[Chat, _Target]:
+    def load(connection: sa.Connection) -> tuple[Chat, Whole, list[_Target]]:
         original = access.actionable(connection, gateway.pack, principal, change_id, _UNDOABLE)
-        return chats.get(connection, original.chat_id, None), _target(connection, original)
+        targets = [_target(connection, part) for part in original.included]
+        return chats.get(connection, original.first.chat_id, None), original, targets
 
-    chat, target = await db.read(load)
-    return await _propose(db, gateway, db.write, chat, target.change.caller(principal), target)
+    chat, original, targets = await db.read(load)
+    return await _propose(db, gateway, db.write, chat, original.first.caller(principal), original, targets)
 
 
 async def newest(db: Database, gateway: Gateway, transact: Transact, chat: Chat, caller: Caller) -> Proposal:
-    """Proposes to undo the newest set in the chat's channel that still has writes to take back."""
+    """Proposes to undo, in the chat's channels, the newest set that still has writes to take back there."""
 
-    def load(connection: sa.Connection) -> _Target:
-        ours = (sets.c.chat_id == chat.id, sets.c.kind != "undo", ledger.in_channel(caller))
-        for change in ledger.find(connection, *ours):
-            if change.status in _UNDOABLE and (target := _target(connection, change)).written:
-                refused = _refused(connection, change)
-                if any(item.index not in refused for item in target.written):
-                    return target
+    def load(connection: sa.Connection) -> tuple[Whole, list[_Target]]:
+        here = sets.c.environment == caller.environment, sets.c.channel.in_(chat.channels)
+        for change in ledger.find(connection, sets.c.chat_id == chat.id, sets.c.kind != "undo", *here):
+            if change.status not in _UNDOABLE or not (written := _target(connection, change).written):
+                continue
+            refused = _refused(connection, change)
+            original = wholes.load(connection, change.whole_id if chat.more_channels else change.id)
+            if original and original.status in _UNDOABLE and any(i.index not in refused for i in written):
+                selection = chat.selection
+                return original, [_target(connection, p) for p in original.included if p.channel in selection]
         raise Conflict("nothing_to_undo", Phrase("This chat has nothing to undo.", "되돌릴 변경이 없습니다."))
 
-    return await _propose(db, gateway, transact, chat, caller, await db.read(load))
+    return await _propose(db, gateway, transact, chat, caller, *await db.read(load))
 
 
 async def _propose(
@@ -65,10 +73,11 @@ async def _propose(
     transact: Transact,
     chat: Chat,
     caller: Caller,
-    target: _Target,
+    original: Whole,
+    targets: Sequence[_Target],
 ) -> Proposal:
-    original, outcome, written = target
-    if not written:
+    """Proposes a part for each target. One that wrote nothing gets an empty part, which closes it too."""
+    if not any(target.written for target in targets):
         raise Conflict(
             "nothing_to_undo",
             Phrase(
@@ -76,13 +85,40 @@ async def _propose(
                 "이 변경안은 반영한 내용이 없거나 이미 되돌렸습니다.",
             ),
         )
-    change = proposing.blank(
-        chat, caller, "undo", Phrase(f"Undo: {original.title}", f"되돌리기: {original.title}")
-    )
-    change.run_id, change.undo_of, change.ordered = None, original.id, original.ordered
-    change.channel_name = original.channel_name
-    change.notes = _notes(written, outcome)
-    reader = Reader(db, gateway, caller)
+    title = Phrase(f"Undo: {original.first.title}", f"되돌리기: {original.first.title}")
+    first = proposing.blank(chat, caller.in_channel(targets[0].change.channel), "undo", title)
+    first.run_id, first.part_of = None, new_id("chg") if original.has_parts else None
+    parts, by_channel = {}, {target.change.channel: target for target in targets}
+    for place, (done, outcome, written) in enumerate(targets):
+        part = parts[done.channel] = proposing.beside(first, done.channel, done.channel_name, place)
+        part.undo_of, part.ordered, part.notes = done.id, done.ordered, _notes(written, outcome)
+
+    async def plan(channel: str) -> list[Item]:
+        reader = Reader(db, gateway, caller.in_channel(channel))
+        return await _plan(reader, parts[channel], by_channel[channel].written)
+
+    planned, unread = await read_each(gateway, [c for c in parts if by_channel[c].written], plan)
+    for channel, problem in unread.items():
+        parts[channel].left_out = "unread"
+        parts[channel].pause = Pause(problem.code, reworded(problem.detail, storable))
+    drafts = [PartDraft(part, planned.get(channel, [])) for channel, part in parts.items()]
+
+    def close_others(connection: sa.Connection) -> None:
+        """Closes the set's other open undos, or two approvals could restore a record twice."""
+        access.actionable(connection, gateway.pack, caller.principal, original.id, _UNDOABLE, lock=True)
+        for target in targets:
+            _require_as_it_was(connection, target)
+        theirs = sets.c.undo_of.in_([target.change.id for target in targets])
+        for other in wholes.find(connection, sets.c.chat_id == chat.id, theirs, ledger.is_open()):
+            ledger.reject_open(connection, sets.c.id.in_([part.id for part in other.parts]))
+        proposed = Whole.of(list(parts.values()), (Tally.of(each.items) for each in drafts))
+        chats.add_notice(connection, chat.id, wording.fact(proposed.change, proposed.tally))
+
+    stored = await proposing.store(transact, chat, caller, drafts, close_others)
+    return await Proposal.of(gateway.pack, stored, original.id)
+
+
+async def _plan(reader: Reader, change: ChangeSet, written: Sequence[Item]) -> list[Item]:
     records = await asyncio.to_thread(_inverses, reader, written)
     await read_for(reader, records)
 
@@ -93,30 +129,24 @@ async def _propose(
             items[-1].label = items[-1].label or item.label
         return items
 
-    items = await asyncio.to_thread(plan)
+    return await asyncio.to_thread(plan)
 
-    def close_others(connection: sa.Connection) -> None:
-        """Closes the set's other open undos, or two approvals could restore a record twice."""
-        access.actionable(connection, gateway.pack, caller.principal, original.id, _UNDOABLE, lock=True)
-        if _reversed_by_undos(connection, original) & {item.index for item in written}:
-            raise Conflict(
-                "undo_under_way",
-                Phrase(
-                    "Another undo of this change set was approved meanwhile.",
-                    "그사이에 이 변경안의 다른 되돌리기가 승인되었습니다.",
-                ),
-            )
-        if ledger.tally(connection, original).count("done") != outcome.count("done"):
-            detail = Phrase(
-                "The change set wrote more meanwhile. Ask for the undo again.",
-                "그사이에 변경안이 더 반영되었습니다. 되돌리기를 다시 요청해 주세요.",
-            )
-            raise Conflict("change_busy", detail)
-        ledger.reject_open(connection, sets.c.chat_id == chat.id, sets.c.undo_of == original.id)
-        chats.add_notice(connection, chat.id, wording.fact(change, Tally.of(items)))
 
-    stored = await proposing.store(transact, chat, caller, change, items, close_others)
-    return await asyncio.to_thread(Proposal.of, gateway.pack, stored, items)
+def _require_as_it_was(connection: sa.Connection, target: _Target) -> None:
+    if _reversed_by_undos(connection, target.change) & {item.index for item in target.written}:
+        raise Conflict(
+            "undo_under_way",
+            Phrase(
+                "Another undo of this change set was approved meanwhile.",
+                "그사이에 이 변경안의 다른 되돌리기가 승인되었습니다.",
+            ),
+        )
+    if ledger.tally(connection, target.change).count("done") != target.outcome.count("done"):
+        detail = Phrase(
+            "The change set wrote more meanwhile. Ask for the undo again.",
+            "그사이에 변경안이 더 반영되었습니다. 되돌리기를 다시 요청해 주세요.",
+        )
+        raise Conflict("change_busy", detail)
 
 
 def _target(connection: sa.Connection, change: ChangeSet) -> _Target:

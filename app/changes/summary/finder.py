@@ -13,13 +13,12 @@ from ...core.text import fold
 from ...guardrails.redaction import hide_fields
 from ...packs.pack import Pack
 from ...records.values import as_text
-from .. import ledger
-from ..model import ChangeSet, Item
+from ..model import Item
+from ..parts.whole import Whole
 from ..views import shown_values
 from .groups import Group, summarize
 
 T = TypeVar("T")
-_BATCH = 2000
 _KEPT = 32
 
 
@@ -34,25 +33,24 @@ class Finder:
         self._answers: LRUCache[Hashable, Any] = LRUCache(_KEPT)
         self._lock = threading.Lock()
 
-    def groups(self, connection: sa.Connection, change: ChangeSet) -> list[Group]:
-        return self._kept(change, None, lambda: summarize(self._pack, _every(connection, change)))
+    def groups(self, connection: sa.Connection, whole: Whole) -> list[Group]:
+        return self._kept(whole, None, lambda: summarize(self._pack, whole.every(connection)))
 
-    def indexes(
-        self, connection: sa.Connection, change: ChangeSet, group: str | None, text: str
-    ) -> list[int]:
+    def indexes(self, connection: sa.Connection, whole: Whole, group: str | None, text: str) -> list[int]:
         """Returns the items that are in `group`, if one is given, and hold every word of `text`."""
-        members = members_of(self.groups(connection, change), [group]) if group else []
+        members = members_of(self.groups(connection, whole), [group]) if group else []
         if not (words := tuple(dict.fromkeys(fold(text).split()))):
             return members
 
         def search() -> list[int]:
-            texts = ((item.index, _searched(self._pack, item)) for item in _every(connection, change))
+            texts = ((item.index, _searched(self._pack, item)) for item in whole.every(connection))
             return [index for index, held in texts if all(word in held for word in words)]
 
-        found = self._kept(change, words, search)
+        found = self._kept(whole, words, search)
         return sorted({*found} & {*members}) if group else found
 
-    def _kept(self, change: ChangeSet, question: Hashable, work: Callable[[], T]) -> T:
+    def _kept(self, whole: Whole, question: Hashable, work: Callable[[], T]) -> T:
+        change = whole.change
         key = change.id, change.digest, change.revision, change.size, change.status, question
         with self._lock:
             answer = self._answers.get(key)
@@ -72,13 +70,6 @@ def members_of(groups: Sequence[Group], group_ids: Sequence[str]) -> list[int]:
         )
         raise Conflict("no_such_group", detail)
     return [index for each in dict.fromkeys(group_ids) for index in by_id[each].indexes]
-
-
-def _every(connection: sa.Connection, change: ChangeSet) -> Iterator[Item]:
-    after = -1
-    while batch := ledger.read(connection, change, after=after, limit=_BATCH):
-        yield from batch
-        after = batch[-1].index
 
 
 def _searched(pack: Pack, item: Item) -> str:

@@ -41,7 +41,8 @@ class Player:
         self, services: AppServices, http: httpx2.AsyncClient, case: Case, folder: Path, environment: str
     ) -> None:
         self._http, self._case, self._folder = http, case, folder
-        self._target = {"channel": case.channel, "environment": environment}
+        self._target: Json = {"channels": case.channels} if case.channels else {"channel": case.channel}
+        self._target["environment"] = environment
         self._db, self._gateway, self._chat = services.db, services.gateway, ""
 
     async def play(self, seconds: float) -> Outcome:
@@ -66,12 +67,13 @@ class Player:
         items = [item for change in changes for item in await self._all(f"/v1/changes/{change['id']}/items")]
         caller = Caller(USER, chat.environment, chat.channel)
         names = {each.resource for each in self._case.expect.records}
-        records = {name: await self._records(caller, name) for name in names}
+        records = {name: await self._records(caller, chat.channels, name) for name in names}
         return Outcome(entries, changes, items, chat.usage.budgeted, trouble, records)
 
-    async def _records(self, caller: Caller, resource: str) -> list[Json] | str:
+    async def _records(self, caller: Caller, channels: list[str], resource: str) -> list[Json] | str:
         try:
-            return await read_whole(self._gateway, caller, resource)
+            callers = [*map(caller.in_channel, channels)] or [caller]
+            return [record for each in callers for record in await read_whole(self._gateway, each, resource)]
         except Problem as problem:
             return problem.detail
 

@@ -9,7 +9,7 @@ from ...core.config import UPLOAD_BYTES
 from ...core.errors import BadInput, Problem, TooLarge
 from ...core.phrases import Phrase
 from ...core.text import language_of, storable
-from . import preview, questions, saving
+from . import parts, preview, questions, saving
 from .remote import Json, Remote, Turn, chat_path
 from .screen import Screen
 from .watching import watch
@@ -113,7 +113,7 @@ class Conversation:
             answer, change = self._ask(change)
         if not change["counts"]["pending"] and answer != "n":
             screen.line(Phrase("There is nothing to write.", "반영할 내용이 없습니다."))
-            return Exit.FAULTS if change["counts"]["quarantined"] else Exit.DONE, change
+            return Exit.FAULTS if _left_some_out(change) else Exit.DONE, change
         if answer is None:
             screen.line(self._left_open(change))
             return Exit.NOT_APPROVED, change
@@ -160,12 +160,18 @@ class Conversation:
 
     def _ask(self, change: Json) -> tuple[str | None, Json]:
         """Returns `y`, `n` or None, and the proposal as it was last shown."""
-        while change["can"]["approve"] or questions.can_decide_quarantined(change):
+        while (
+            change["can"]["approve"]
+            or questions.can_decide_quarantined(change)
+            or questions.can_choose_channels(change)
+        ):
             answer = questions.about_proposal(self.screen, change)
-            if answer not in ("v", "d"):
+            if answer not in ("v", "d", "c"):
                 return answer, change
             if answer == "d":
                 change = questions.decide_together(self.screen, self.remote, change)
+            elif answer == "c":
+                change = questions.choose_channels(self.screen, self.remote, change)
             preview.show(self.screen, self.remote, change, whole=answer == "v")
         return None, change
 
@@ -185,5 +191,8 @@ class Conversation:
 def _exit_of_change(change: Json) -> Exit:
     if change["status"] in ("proposed", "rejected", "expired"):
         return Exit.NOT_APPROVED
-    whole = change["status"] == "applied" and not change["counts"]["quarantined"]
-    return Exit.DONE if whole else Exit.FAULTS
+    return Exit.DONE if change["status"] == "applied" and not _left_some_out(change) else Exit.FAULTS
+
+
+def _left_some_out(change: Json) -> bool:
+    return bool(change["counts"]["quarantined"]) or parts.has_gaps(change)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from ...core.phrases import Phrase, joined
+from . import parts
 from .remote import Json, Remote
 from .screen import Screen
 
@@ -28,6 +29,8 @@ def about_proposal(screen: Screen, change: Json) -> str | None:
         "n": can["reject"] and Phrase("reject", "거절"),
         "v": Phrase("view everything", "전체 보기"),
         "d": can_decide_quarantined(change) and Phrase("decide on the rows set aside", "보류된 항목 결정"),
+        "c": can_choose_channels(change)
+        and Phrase("leave channels out or take them in", "채널 제외 또는 포함"),
     }
     return _choose(screen, question, answers)
 
@@ -45,6 +48,33 @@ def about_the_rest(screen: Screen, change: Json) -> str | None:
 
 def can_decide_quarantined(change: Json) -> bool:
     return bool(change["can"]["revise"] and change["counts"]["quarantined"])
+
+
+def can_choose_channels(change: Json) -> bool:
+    choosable = (part["status"] in ("proposed", "skipped") for part in parts.several(change))
+    return bool(change["can"]["revise"] and any(choosable))
+
+
+def choose_channels(screen: Screen, remote: Remote, change: Json) -> Json:
+    """Leaves out the channels that the user names, or takes in again those that were left out."""
+    choosable = (part for part in parts.several(change) if part["status"] in ("proposed", "skipped"))
+    known = {part["channel"].lower(): part for part in choosable}
+    question = Phrase("Which channels? Their IDs,", "어느 채널인가요? 채널 ID,")
+    while named := screen.ask(joined([question, _LATER])).replace(",", " ").split():
+        if other := ", ".join(each for each in named if each not in known):
+            screen.line(
+                Phrase(f"This set changes nothing in: {other}", f"변경 대상이 아닌 채널입니다: {other}"),
+                "yellow",
+            )
+            continue
+        chosen = [known[each] for each in named]
+        body = {
+            "digest": change["digest"],
+            "skip_channels": [part["channel"] for part in chosen if part["status"] == "proposed"],
+            "include_channels": [part["channel"] for part in chosen if part["status"] == "skipped"],
+        }
+        return remote.call("POST", f"/v1/changes/{change['id']}/revise", json=body)
+    return change
 
 
 def is_unfinished(change: Json) -> bool:

@@ -78,9 +78,11 @@ class Remote:
         except httpx2.RequestError as error:
             raise self._unreachable(error) from None
 
-    def items(self, change_id: str, status: str | None = None, most: int | None = None) -> Iterator[Json]:
+    def items(
+        self, change_id: str, status: str | None = None, most: int | None = None, channel: str | None = None
+    ) -> Iterator[Json]:
         """Yields the items of a change set, or only the first `most`."""
-        query: Json = {"limit": most or _PAGE, "status": status}
+        query: Json = {"limit": most or _PAGE, "status": status} | ({"channel": channel} if channel else {})
         while True:
             page = self.call("GET", f"/v1/changes/{change_id}/items", params=query)
             yield from page["items"]

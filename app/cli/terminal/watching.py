@@ -9,10 +9,10 @@ from rich.progress_bar import ProgressBar
 from rich.spinner import Spinner
 from rich.text import Text
 
-from ...core.phrases import Phrase
-from . import activities
+from ...core.phrases import Phrase, joined
+from . import activities, parts
 from .remote import Json, Listener
-from .screen import Prose, Screen, printable
+from .screen import Prose, Screen, one_line, printable
 
 _ARGUMENTS_SHOWN = 100
 
@@ -43,6 +43,8 @@ class _Watcher:
         self._in_message = False
         self._spinner = Spinner("dots", style="dim")
         self._progress: tuple[int, int] | None = None
+        self._channels = Phrase("", "")
+        self._waiting = ""
 
     def take(self, event: Json) -> None:
         screen, metadata = self._screen, event.get("metadata", {})
@@ -74,7 +76,9 @@ class _Watcher:
         if self._progress is None:
             return self._spinner
         sent, total = self._progress
-        stop = self._screen.text(Phrase("Ctrl-C stops", "Ctrl-C 로 중지"))
+        stop = one_line(
+            self._screen.text(joined([self._channels, Phrase("Ctrl-C stops", "Ctrl-C 로 중지")], " · "))
+        )
         return Group(ProgressBar(total, sent, width=40), Text(f" {sent:,} / {total:,} · {stop}", "dim"))
 
     def end_message(self) -> None:
@@ -99,8 +103,10 @@ class _Watcher:
 
     def _show(self, activity: str, kind: str, content: Json) -> None:
         self._progress = activities.progress(kind, content)
-        if kind == "change_set" and content.get("waiting"):
-            self._screen.line(content["waiting"]["detail"], "dim")
+        self._channels = parts.progress(content) if kind == "change_set" else Phrase("", "")
+        if kind == "change_set" and content.get("waiting") and content["waiting"]["detail"] != self._waiting:
+            self._waiting = content["waiting"]["detail"]
+            self._screen.line(self._waiting, "dim")
         # A proposal is drawn once its run has ended, and so is whole.
         if kind in activities.VIEWS or (kind == "change_set" and content["status"] == "proposed"):
             self._drawn.add(activity)

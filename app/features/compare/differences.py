@@ -61,12 +61,13 @@ class Difference:
 async def compare(db: Database, gateway: Gateway, resource: str, a: Caller, b: Caller) -> Difference:
     """Compares a resource in two channels. A cut-off list is an error: an unread record is not missing."""
     shape = Shape(gateway.pack, resource)
-    first, second = [await _read(db, gateway, shape, caller) for caller in (a, b)]
-    return await asyncio.to_thread(_pair, shape, gateway.pack.hooks, first, second)
+    first, second = [await read_portable(Reader(db, gateway, caller), shape) for caller in (a, b)]
+    return await asyncio.to_thread(pair_up, shape, gateway.pack.hooks, first, second)
 
 
-async def _read(db: Database, gateway: Gateway, shape: Shape, caller: Caller) -> list[PortableRecord]:
-    records = await read_shown(Reader(db, gateway, caller), shape.name)
+async def read_portable(reader: Reader, shape: Shape) -> list[PortableRecord]:
+    """Reads a resource's records, without what belongs to their channel alone."""
+    gateway, records = reader.gateway, await read_shown(reader, shape.name)
     require_whole(shape.name, records.cut_off)
     key = {shape.field(path).steps[0] for path in shape.key}
     local = {shape.resource.id, *shape.resource.read_only, *gateway.pack.channel_parameters}
@@ -90,7 +91,7 @@ async def _read(db: Database, gateway: Gateway, shape: Shape, caller: Caller) ->
     return await asyncio.to_thread(lambda: list(map(stripped, records.shown)))
 
 
-def _pair(shape: Shape, hooks: Hooks, a: list[PortableRecord], b: list[PortableRecord]) -> Difference:
+def pair_up(shape: Shape, hooks: Hooks, a: list[PortableRecord], b: list[PortableRecord]) -> Difference:
     difference = Difference(shape.name)
 
     def content(record: PortableRecord) -> object:

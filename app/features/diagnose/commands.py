@@ -1,4 +1,4 @@
-"""`/diagnose`: checks one channel or all of them, and shows the result."""
+"""`/diagnose`: checks one channel, the selected ones or all of them, and shows the result."""
 
 from ...core.errors import Blocked, Problem
 from ...core.phrases import Phrase, joined
@@ -7,7 +7,7 @@ from ..channels import note_read, switch_to
 from ..command import command
 from ..context import RunContext
 from . import Diagnosis, diagnose, render
-from .fleet import diagnose_all, means_all
+from .fleet import diagnose_all, diagnose_selected, means_all
 
 
 @command("diagnose", "[ID|all]", Phrase("Check a channel's set-up", "채널 설정을 진단합니다"))
@@ -18,15 +18,20 @@ async def diagnose_for_user(context: RunContext, query: str) -> None:
     if means_all(first) and not any(query.casefold() in name.casefold() for name in names):
         summary, activity = await diagnose_all(context, containing)
         await context.journal.say(summary, covers=activity)
-        return
-    diagnosis, activity = await _diagnose_one(context, query)
-    await context.journal.say(render(diagnosis, context.journal.chat.language), covers=activity)
+    elif not query and context.journal.chat.more_channels:
+        summary, activity = await diagnose_selected(context)
+        await context.journal.say(summary, covers=activity)
+    else:
+        diagnosis, activity = await _diagnose_one(context, query)
+        await context.journal.say(render(diagnosis, context.journal.chat.language), covers=activity)
 
 
 async def diagnose_for_model(context: RunContext, query: str) -> str:
     """Shows a diagnosis to the user, and returns its summary in English."""
     if means_all(query):
         return (await diagnose_all(context, ""))[0]
+    if not query and context.journal.chat.more_channels and not context.worker:
+        return (await diagnose_selected(context))[0]
     try:
         return render((await _diagnose_one(context, query))[0], "en")
     except Problem as problem:

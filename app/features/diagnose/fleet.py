@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 
 from pydantic import BaseModel, Field
 
@@ -104,8 +105,21 @@ def means_all(word: str) -> bool:
 
 async def diagnose_all(context: RunContext, containing: str) -> tuple[Phrase, str]:
     """Returns a summary whose length does not grow with the channels, and the ID of the ranking."""
-    journal, chat, activity = context.journal, context.journal.chat, new_id("fleet")
     channels = _matching(await context.services.channels.list(context.caller), containing)
+    return await diagnose_many(context, channels, Phrase("Diagnosis of all channels", "전체 채널 진단 결과"))
+
+
+async def diagnose_selected(context: RunContext) -> tuple[Phrase, str]:
+    channels = list(starmap(ChannelInfo, context.require_channels().items()))
+    return await diagnose_many(
+        context, channels, Phrase("Diagnosis of the selected channels", "선택한 채널 진단 결과")
+    )
+
+
+async def diagnose_many(
+    context: RunContext, channels: Sequence[ChannelInfo], title: Phrase
+) -> tuple[Phrase, str]:
+    journal, chat, activity = context.journal, context.journal.chat, new_id("fleet")
     await note_read(journal, [each.id for each in channels])
     await journal.show(activity, FleetProgress(done=0, total=len(channels)))
     results: list[_ChannelResult] = []
@@ -124,7 +138,7 @@ async def diagnose_all(context: RunContext, containing: str) -> tuple[Phrase, st
     file = FileCard.of(await context.add_file("diagnosis.xlsx", data))
     ranked = [each.shown(chat.language) for each in results]
     await journal.show(activity, Fleet(environment=chat.environment, channels=ranked, file=file))
-    return joined([*_summary(results, escape(chat.environment)), file.link()], "\n\n"), activity
+    return joined([*_summary(title, results, escape(chat.environment)), file.link()], "\n\n"), activity
 
 
 def _matching(channels: Sequence[ChannelInfo], containing: str) -> list[ChannelInfo]:
@@ -146,7 +160,7 @@ async def _check(
     try:
         found = await diagnose(gateway, caller.in_channel(channel.id), channel.name, language)
     except Problem as problem:
-        if problem.code != "bad_channel":
+        if problem.code not in ("bad_channel", "channel_forbidden"):
             raise
         return _ChannelResult(channel, gaps=[problem.detail], error=problem.detail)
     gaps = [joined([each.resource, each.reason], ": ") for each in found.unread]
@@ -156,12 +170,12 @@ async def _check(
     return _ChannelResult(channel, found.findings, [each.resource for each in found.unread], gaps, error)
 
 
-def _summary(results: Sequence[_ChannelResult], environment: str) -> Iterator[Phrase]:
+def _summary(title: Phrase, results: Sequence[_ChannelResult], environment: str) -> Iterator[Phrase]:
     troubled = [each for each in results if each.findings or each.gaps]
     total, healthy = len(results), len(results) - len(troubled)
     critical = sum(each.counts["critical"] > 0 for each in results)
     partial = sum(bool(each.gaps) for each in results)
-    yield Phrase(f"## Diagnosis of all channels ({environment})", f"## 전체 채널 진단 결과 ({environment})")
+    yield joined(["##", title, f"({environment})"])
     yield Phrase(
         f"Channels: {total}. With critical findings: {critical}. Not fully checked: {partial}. "
         f"No problems: {healthy}.",

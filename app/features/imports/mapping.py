@@ -52,7 +52,7 @@ def match(
     """Pairs fields with columns by header. If `only`, just key and required fields join a `mapping`."""
     mapping = dict(mapping or {})
     id_header = mapping.pop(ID_COLUMN, None) or mapping.pop(id_field(shape), None)
-    id_column = _named_column(sheet, id_header) if id_header else _exported_ids(sheet)
+    id_column = named_column(sheet, id_header) if id_header else _exported_ids(sheet)
     columns: dict[str, int] = {}
     for name, header in mapping.items():
         if not shape.can_write(name) and shape.described:
@@ -65,7 +65,7 @@ def match(
             )
             raise BadInput("bad_mapping", detail)
         if header:
-            columns[name] = _named_column(sheet, header)
+            columns[name] = named_column(sheet, header)
     keys = {at: header_key(header) for at, header in enumerate(sheet.columns) if at != id_column}
     essential = {*shape.key, *shape.required} if mapping and only else None
     dotted = [header.strip() for header in sheet.columns if "." in header]
@@ -137,7 +137,7 @@ def require_unambiguous(found: Match, mapped: Collection[str] = ()) -> None:
     ]
     for name, at in found.columns.items():
         if name not in mapped and keys.count(keys[at]) > 1:
-            _named_column(found.sheet, found.sheet.columns[at])
+            named_column(found.sheet, found.sheet.columns[at])
 
 
 def headers(sheet: Sheet) -> str:
@@ -158,7 +158,7 @@ def letter(sheet: Sheet, at: int) -> str:
     return column_letter(sheet.first_column + at)
 
 
-def _named_column(sheet: Sheet, header: str) -> int:
+def named_column(sheet: Sheet, header: str) -> int:
     found = [at for at, text in enumerate(sheet.columns) if header_key(text) == header_key(header)]
     if len(found) > 1 and ID_COLUMN in (sheet.columns[at] for at in found):
         found = [at for at in found if (sheet.columns[at] == ID_COLUMN) == (header == ID_COLUMN)]

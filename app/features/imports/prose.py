@@ -53,6 +53,7 @@ async def interpret(
     batches = []
     for sheet in sheets:
         found.note_left_out(sheet)
+        await found.destinations.read(context, file.id, sheet)
         unfit = {row.number: wanted for row in sheet.rows if (wanted := _unreadable(shape, sheet, row))}
         found.records += unfit.values()
         batches += [

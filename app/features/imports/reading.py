@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ...changes.model import DesiredRecord, Flaw, Source
-from ...changes.report import OWN_COLUMNS, skip_reasons
+from ...changes.report import CHANNELS_SHEET, OWN_COLUMNS, skip_reasons
 from ...core.errors import BadInput
 from ...core.phrases import Phrase, joined, localize
 from ...files.parsed import Cell, Sheet
@@ -16,8 +16,11 @@ from ...records.cells import BLANK, cell_reader, is_marked_id, list_note, origin
 from ...records.shape import Shape
 from ...records.snapshot import Reader
 from ...records.values import as_text
+from ...tables.names import CHANNEL
+from ..context import RunContext
 from ..resources import find_importable, why_not_importable
 from . import mapping
+from .destinations import Destinations
 from .mapping import Match
 
 HIDDEN_ROW = Phrase("The row is hidden.", "숨겨진 행입니다.")
@@ -31,6 +34,7 @@ class FileImport:
     file: File
     records: list[DesiredRecord] = field(default_factory=list)
     warnings: list[Phrase] = field(default_factory=list)
+    destinations: Destinations = field(default_factory=Destinations)
 
     def choose(self, sheets: Sequence[Sheet], name: str | None) -> list[Sheet]:
         """Returns the named sheet, or else every visible one that has rows."""
@@ -49,7 +53,8 @@ class FileImport:
                 )
                 raise BadInput("sheet_not_found", detail)
         else:
-            chosen = [each for each in sheets if not each.hidden]
+            own = CHANNELS_SHEET, CHANNELS_SHEET.ko
+            chosen = [each for each in sheets if not each.hidden and each.name not in own]
             if hidden := ", ".join(each.name for each in sheets if each.hidden):
                 self.warnings.append(
                     Phrase(
@@ -70,8 +75,15 @@ class FileImport:
         resource: str | None,
         columns: Mapping[str, str | None] | None,
         only: bool = True,
+        context: RunContext | None = None,
     ) -> None:
-        """Adds the records of the sheets that fit a resource, and a warning for each other sheet."""
+        """Adds the records of the sheets that fit a resource, and a warning for each other sheet.
+
+        With a `context`, it also notes the channel that each row is for.
+        """
+        several = bool(context and context.journal.chat.more_channels)
+        header = (columns[CHANNEL] or "") if columns and CHANNEL in columns else None
+        columns = {name: each for name, each in (columns or {}).items() if name != CHANNEL}
         every = (Shape(pack, name) for name in pack.config.resources)
         shapes = (
             [find_importable(pack, resource)] if resource else [s for s in every if not why_not_importable(s)]
@@ -97,14 +109,19 @@ class FileImport:
                 records = await asyncio.to_thread(
                     _records, found, self.file.id, origin_mark(reader.caller, found.shape.name)
                 )
-                if found.missing and not await _may_update(reader, found, records):
+                if found.missing and not await _may_update(reader, found, records, several):
                     raise _no_fit(sheet, shapes)
+                used = {*found.columns.values(), found.id_column}
+                if context:
+                    at = await self.destinations.read(
+                        context, self.file.id, sheet, header, used, found.id_column
+                    )
+                    used.add(at)
             except BadInput as problem:
                 unfit.append((sheet, problem))
                 continue
             self.records += records
-            self.warnings += _notes_on_ids(found, records) + _notes_on_lists(found)
-            used = {*found.columns.values(), found.id_column}
+            self.warnings += _notes_on_ids(found, records, several) + _notes_on_lists(found)
             unused = [header for at, header in enumerate(sheet.columns) if at not in used]
             self.note_left_out(sheet, [header for header in unused if header not in OWN_COLUMNS])
         if not self.records:
@@ -139,14 +156,14 @@ def _no_fit(sheet: Sheet, shapes: Sequence[Shape]) -> BadInput:
     return BadInput("bad_mapping", detail)
 
 
-async def _may_update(reader: Reader, found: Match, records: Sequence[DesiredRecord]) -> bool:
+async def _may_update(reader: Reader, found: Match, records: Sequence[DesiredRecord], several: bool) -> bool:
     """Whether columns that are too few to create a record are enough to update one."""
     shape = found.shape
-    if any(each.record_id for each in records):
+    if any(each.record_id for each in records) or (several and found.id_column is not None):
         return True
     if len(found.columns) < 2:
         return False
-    if shape.resource.find or shape.key_is_translated:
+    if several or shape.resource.find or shape.key_is_translated:
         # Only the planner can tell, and it quarantines each row that would have to be created.
         return True
     snapshot = await reader.snapshot(shape.name)
@@ -163,7 +180,7 @@ def _notes_on_lists(found: Match) -> list[Phrase]:
     return notes
 
 
-def _notes_on_ids(found: Match, records: Sequence[DesiredRecord]) -> list[Phrase]:
+def _notes_on_ids(found: Match, records: Sequence[DesiredRecord], several: bool) -> list[Phrase]:
     """Offers to use a column of IDs, or says that an export's IDs do not count here."""
     name, sheet, at = found.shape.name, found.sheet, found.id_column
     if header := mapping.unused_ids(found):
@@ -176,8 +193,10 @@ def _notes_on_ids(found: Match, records: Sequence[DesiredRecord]) -> list[Phrase
         )
         return [offer]
     rows = zip(sheet.rows, records, strict=True)
-    if at is None or not (
-        count := sum(bool(row.cells[at].text) and not each.record_id for row, each in rows)
+    if (
+        at is None
+        or several
+        or not (count := sum(bool(row.cells[at].text) and not each.record_id for row, each in rows))
     ):
         return []
     elsewhere = Phrase(

@@ -13,6 +13,7 @@ from ...core.phrases import Phrase, joined
 from ...core.text import storable
 from ...guardrails.redaction import hide_fields
 from ...packs.pack import Pack
+from ...records.across import Unread, read_each, unread_note
 from ...records.shape import Shape, shape_of
 from ...records.snapshot import Reader
 from ...records.whole import read_shown
@@ -62,13 +63,31 @@ class ApiTables:
         proposed: Mapping[str, Sequence[Item]] | None = None,
     ) -> None:
         self.names = list(services.pack.config.resources)
-        self.channels = channels
+        self.channels = list(channels)
+        """A channel leaves this very list once it turns out to be `unread`."""
+        self.unread: Unread = {}
         self.readers = {
             each: Reader(services.db, services.gateway, replace(caller, channel=each)) for each in channels
         }
         self.tables: dict[str, ResourceTable] = {}
-        self.warnings: list[Phrase] = []
+        self._cut_off: dict[str, list[Phrase]] = {}
+        self._gateway = services.gateway
         self._pack, self._writing, self._proposed = services.pack, writing, proposed or {}
+
+    @property
+    def warnings(self) -> list[Phrase]:
+        """Says what a result lacks, in words that do not grow with the channels."""
+        found = [unread_note({each: problem.detail for each, problem in self.unread.items()})]
+        for name, cut_off in self._cut_off.items():
+            found.append(cut_off[0])
+            if more := len(cut_off[1:]):
+                found.append(
+                    Phrase(
+                        f"Other channels whose {name} were also read only in part: {more:,}.",
+                        f"{name} 일부만 조회한 다른 채널: {more:,}개.",
+                    )
+                )
+        return list(filter(None, found))
 
     async def load(self, names: Sequence[str], sql: Sql) -> list[ChannelTable]:
         tables = [await self.read(name, sql.mentions) for name in names]
@@ -83,7 +102,13 @@ class ApiTables:
             )
             raise BadInput("no_channel", detail)
         shape = shape_of(self._pack, name)
-        records = {each: await self._records(each, shape, is_needed) for each in self.channels}
+        records, unread = await read_each(
+            self._gateway, self.channels, lambda each: self._records(each, shape, is_needed)
+        )
+        self.unread |= unread
+        self.channels[:] = records
+        for table in self.tables.values():
+            table.records = {each: table.records[each] for each in records}
         every = [record for rows in records.values() for _, record in rows]
         columns = await asyncio.to_thread(columns_of, shape, every)
         self.tables[name] = ResourceTable(shape, columns, records)
@@ -110,7 +135,7 @@ class ApiTables:
                 f"This result is incomplete: it has only {len(shown):,} {shape.name} of channel {channel}.",
                 f"불완전한 결과입니다. {channel} 채널의 {shape.name} {len(shown):,}건만 조회했습니다.",
             )
-            self.warnings.append(joined([warning, cut_off]))
+            self._cut_off.setdefault(shape.name, []).append(joined([warning, cut_off]))
         return await asyncio.to_thread(self._as_proposed, shape, shown, self._proposed.get(channel, ()))
 
     def _as_proposed(
@@ -126,13 +151,8 @@ class ApiTables:
         return list(shown.items())
 
 
-def selected_channels(context: RunContext) -> list[str]:
-    """Returns the channels that the chat's SQL runs on."""
-    return [context.journal.chat.channel] if context.journal.chat.channel else []
-
-
 def for_reading(context: RunContext) -> ApiTables:
-    return ApiTables(context.services, context.caller, selected_channels(context))
+    return ApiTables(context.services, context.caller, context.journal.chat.channels)
 
 
 def columns_of(shape: Shape, records: Sequence[Record] = ()) -> dict[str, Column]:

@@ -1,14 +1,14 @@
 """`/change`: proposes what INSERT, UPDATE and DELETE statements would change."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from ...changes.model import Basis, DesiredRecord
 from ...changes.plan.proposing import MAX_ITEMS, Proposal
+from ...changes.service import ChannelJob
 from ...core.calls import Record
 from ...core.errors import BadInput
 from ...core.identity import Caller
@@ -19,8 +19,8 @@ from ...tables.channels import ChangedRow
 from ...tables.service import Difference
 from ..command import Command
 from ..context import RunContext, RunServices
-from ..replies import say_preview
-from .api_tables import ApiTables, selected_channels
+from ..replies import escape, propose_in, say_preview
+from .api_tables import ApiTables
 from .desired import desired, sheet_notes, surprises
 from .query import corrections, unfenced
 
@@ -28,41 +28,31 @@ _EXAMPLES = 3
 _turns: WeakKeyDictionary[Journal, asyncio.Lock] = WeakKeyDictionary()
 
 
-@dataclass
-class Writes:
-    """The records that a job wants in each channel, and what a reader should know of them."""
-
-    records: dict[str, list[DesiredRecord]] = field(default_factory=lambda: defaultdict(list))
-    warnings: list[Phrase] = field(default_factory=list)
-
-    @classmethod
-    def of(cls, api: ApiTables, rows: Sequence[ChangedRow], difference: Difference | None = None) -> "Writes":
-        """The records come in the order of their statements. It blocks."""
-        writes = cls(warnings=list(sheet_notes(difference)) if difference else [])
-        for row in sorted(rows, key=lambda row: row.statement):
-            sheets = difference.sources[row.statement] if difference else ()
-            writes.records[row.channel].append(desired(api.tables[row.table], row, sheets))
+def jobs_for(
+    api: ApiTables,
+    rows: Sequence[ChangedRow],
+    difference: Difference | None = None,
+    basis: Basis | None = None,
+) -> dict[str, ChannelJob]:
+    """Returns the records that `rows` want in each channel, in the order of their statements. It blocks."""
+    by_channel: dict[str, list[ChangedRow]] = {channel: [] for channel in api.channels}
+    for row in sorted(rows, key=lambda row: row.statement):
+        by_channel[row.channel].append(row)
+    notes, jobs = list(sheet_notes(difference)) if difference else [], {}
+    totals = {name: sum(map(len, table.records.values())) for name, table in api.tables.items()}
+    for channel, own in by_channel.items():
+        sources = [difference.sources[row.statement] if difference else () for row in own]
+        records = [desired(api.tables[row.table], row, each) for row, each in zip(own, sources, strict=True)]
+        warnings = [*notes]
         for name, table in api.tables.items():
-            own = [row for row in rows if row.table == name]
-            writes.warnings += surprises(table, own, difference.matched if difference else ())
-        return writes
-
-    async def propose(
-        self, context: RunContext, api: ApiTables, title: str, basis: Basis | None = None
-    ) -> list[Proposal]:
-        return [
-            await context.services.changes.propose(
-                context.journal,
-                api.readers[channel].caller,
-                kind="edit",
-                title=title,
-                records=records,
-                warnings=self.warnings,
-                basis=basis,
-                reader=api.readers[channel],
+            alone = replace(table, records={channel: table.records[channel]})
+            # A statement that matched every record of the table matched all of this channel's.
+            matched = (
+                [count if count >= totals[name] else 0 for count in difference.matched] if difference else ()
             )
-            for channel, records in self.records.items()
-        ]
+            warnings += surprises(alone, [row for row in own if row.table == name], matched)
+        jobs[channel] = ChannelJob(records, warnings, basis, api.readers[channel])
+    return jobs
 
 
 @asynccontextmanager
@@ -75,26 +65,28 @@ async def tables_to_write(context: RunContext, *, afresh: bool = False) -> Async
     services, journal = context.services, context.journal
     async with _turns.setdefault(journal, asyncio.Lock()):
         proposed = {} if afresh else await services.changes.proposed(journal)
-        yield ApiTables(services, context.caller, selected_channels(context), writing=True, proposed=proposed)
+        yield ApiTables(services, context.caller, journal.chat.channels, writing=True, proposed=proposed)
 
 
 async def propose_statements(
     context: RunContext, sql: str, title: str | None = None, *, withdraw: bool = False
-) -> tuple[list[Proposal], Phrase]:
-    """Returns the proposals, and a remark on the statements that changed nothing.
+) -> tuple[Proposal | None, Phrase]:
+    """Returns the proposal, if there is one, and a remark on the statements that changed nothing.
 
-    With `withdraw`, they take the place of the run's earlier proposals, once the SQL has run.
+    With `withdraw`, it takes the place of the run's earlier proposals, once the SQL has run.
     """
     chat = context.journal.chat
     async with tables_to_write(context, afresh=withdraw) as api:
         difference = await context.services.tables.change(chat.id, chat.owner, sql, api, MAX_ITEMS)
-        writes = await asyncio.to_thread(Writes.of, api, difference.rows, difference)
+        basis = Basis("statement", {"sql": sql, "owner": chat.owner}, deletes_only=True)
+        jobs = await asyncio.to_thread(jobs_for, api, difference.rows, difference, basis)
         if withdraw:
             await context.services.changes.withdraw(context.journal, context.caller)
         names = ", ".join(dict.fromkeys(row.table for row in difference.rows))
-        basis = Basis("statement", {"sql": sql, "owner": chat.owner}, deletes_only=True)
+        if not difference.rows:
+            return None, joined([_idle(difference), *(escape(each, 600) for each in api.warnings)])
         title = title or Phrase(f"Change {names}", f"{names} 변경")
-        return await writes.propose(context, api, title, basis), _idle(difference)
+        return await propose_in(context, "edit", title, jobs, api.unread), _idle(difference)
 
 
 async def current_deletes(services: RunServices, caller: Caller, basis: Record) -> list[DesiredRecord]:
@@ -112,12 +104,12 @@ async def propose_for_model(
         withdrawn = await context.services.changes.withdraw(context.journal, context.caller)
         return "Withdrawn." if withdrawn else "This turn has no open proposal."
     with corrections(context, tool_name):
-        proposals, idle = await propose_statements(context, unfenced(sql), title, withdraw=withdraw)
+        proposal, idle = await propose_statements(context, unfenced(sql), title, withdraw=withdraw)
     lines: list[str] = [idle]
     if withdraw:
         lines.append("Nothing that was proposed earlier in this turn still stands.")
-    for proposal in proposals:
-        labels = [item.label[:60] for item in proposal.items if item.status == "pending"][-_EXAMPLES:]
+    if proposal:
+        labels = [*{item.label[:60]: 0 for item in proposal.items if item.status == "pending"}][-_EXAMPLES:]
         lines += [proposal.for_model(), f"Among them: {compact_json(labels)}" if labels else ""]
     return "\n".join(filter(None, lines))
 
@@ -146,10 +138,10 @@ async def _change(context: RunContext, sql: str) -> None:
         raise BadInput(
             "bad_command", Phrase(f"Give a statement: {example}", f"SQL 문을 적어 주세요: {example}")
         )
-    proposals, idle = await propose_statements(context, unfenced(sql))
+    proposal, idle = await propose_statements(context, unfenced(sql))
     if idle:
         await context.journal.say(idle)
-    for proposal in proposals:
+    if proposal:
         await say_preview(context, proposal)
 
 

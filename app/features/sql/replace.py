@@ -6,17 +6,17 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ...core.errors import BadInput
-from ...core.phrases import Phrase
+from ...core.phrases import Phrase, joined
 from ...files.sheets.cells import _flatten as flatten
 from ...records.shape import shape_of
 from ...tables.channels import ChangedRow
 from ...tables.statements import composed
 from ..command import Command
 from ..context import RunContext
-from ..replies import escape, say_preview, shorten
+from ..replies import escape, propose_in, say_preview, shorten
 from ..resources import find_resource
 from .api_tables import ResourceTable
-from .change import Writes, tables_to_write
+from .change import jobs_for, tables_to_write
 from .columns import to_sql
 from .desired import is_writable
 
@@ -103,22 +103,19 @@ async def _replace(context: RunContext, text: str) -> None:
     async with tables_to_write(context) as api:
         tables = [await api.read(name, lambda _: True) for name in names]
         replacement = _Replacement(old, new)
-        writes = await asyncio.to_thread(
-            lambda: Writes.of(api, [row for table in tables for row in replacement.rows(table)])
-        )
-        before, after = shorten(old, 60), shorten(new, 60)
-        title = Phrase(f"Replace “{before}” with “{after}”", f"“{before}” → “{after}” 바꾸기")
-        proposals = await writes.propose(context, api, title)
-    for proposal in proposals:
-        await say_preview(context, proposal)
-    if not proposals:
-        sought, where = escape(old, 60), escape(", ".join(names))
-        await context.journal.say(
-            Phrase(
-                f"Nothing in {where} would change for “{sought}”, so nothing is proposed. Case counts.",
-                f"{where}에 “{sought}” 글이 없어 변경안을 만들지 않았습니다. 대소문자를 구분합니다.",
-            )
-        )
+        rows = await asyncio.to_thread(lambda: [row for table in tables for row in replacement.rows(table)])
+        if rows:
+            before, after = shorten(old, 60), shorten(new, 60)
+            title = Phrase(f"Replace “{before}” with “{after}”", f"“{before}” → “{after}” 바꾸기")
+            jobs = await asyncio.to_thread(jobs_for, api, rows)
+            await say_preview(context, await propose_in(context, "edit", title, jobs, api.unread))
+            return
+    sought, where = escape(old, 60), escape(", ".join(names))
+    none = Phrase(
+        f"Nothing in {where} would change for “{sought}”, so nothing is proposed. Case counts.",
+        f"{where}에 “{sought}” 글이 없어 변경안을 만들지 않았습니다. 대소문자를 구분합니다.",
+    )
+    await context.journal.say(joined([none, *(escape(each, 600) for each in api.warnings)]))
 
 
 replace = Command(
