@@ -57,7 +57,8 @@ export function ToolLine({ call, result, live, step }) {
   const [picture, ...telling] = known ? TOOLS[name] : /** @type {const} */ (["wrench", "query"]);
   const values = parsed(given);
   const detail = telling.map((each) => values?.[each]).filter((value) => ["string", "number"].includes(typeof value)).join(" ");
-  const outcome = result?.error ? (BLOCKED.includes(result.error) ? "blocked" : "failed") : !result && !live ? "unfinished" : null;
+  const stopped = result?.error === "stopped";
+  const outcome = stopped || (!result && !live) ? "unfinished" : result?.error ? (BLOCKED.includes(result.error) ? "blocked" : "failed") : null;
   return html`<details class="tool" onToggle=${(/** @type {ToggleEvent} */ event) => setOpen(event.newState === "open")}>
     <summary>
       <span class="tool-line">
@@ -68,7 +69,7 @@ export function ToolLine({ call, result, live, step }) {
         ${outcome && html`<span class="badge" data-tone=${{ blocked: "warn", failed: "bad", unfinished: "" }[outcome]}>${t(outcome)}</span>`}
         <span class="chevron">${icon("chevron-right")}</span>
       </span>
-      ${result?.error && html`<span class="tool-why">${result.content.replace(/^Error \(\w+\): /, "")}</span>`}
+      ${result?.error && !stopped && html`<span class="tool-why">${result.content.replace(/^Error \(\w+\): /, "")}</span>`}
     </summary>
     ${open && html`<div class="tool-detail">
       <${Code} wrapped label="${t("input")} · ${name}" text=${values ? JSON.stringify(values, null, 2) : given} />

@@ -143,3 +143,21 @@ def test_a_deleted_file_takes_what_was_derived_from_it(user, model):
     assert query(user, chat, "SELECT copy FROM derived_3") == [["public"]]
     user.say(chat, "And now?")
     assert "private" not in str(model.requests[-1])
+
+
+def test_a_table_of_one_channels_records_gives_another_channel_nothing(user, model):
+    chat, copy = user.chat("1002"), "/change INSERT INTO knowledge (title, body) SELECT id, copy FROM derived"
+    cast(model, fills(lambda row: {"copy": row["title"]}), derives("SELECT id, title FROM rules", ["copy"]))
+    user.say(chat, "Read them")
+    assert user.say(chat, copy).activities("change_set")
+    user.ok("PATCH", f"/v1/chats/{chat}", json={"channel": "1003"})
+    assert "No record matches" in user.say(chat, copy).text
+
+
+def test_channels_share_no_batch(user, model, box):
+    chat = user.chat(channels=["1002", "1004"])
+    titles = derives("SELECT id, title FROM api.rules", ["copy"])
+    cast(model, fills(lambda row: {"copy": row["title"]}), titles)
+    user.say(chat, "Read them")
+    ids = [{each["id"] for each in box.records(channel, "rules")} for channel in ("1002", "1004")]
+    assert sorted(({row["id"] for row in batch} for batch in batches(model)), key=min) == ids
