@@ -34,6 +34,7 @@ from .runtime.reconnecting import Reconnecting
 from .runtime.reports import Reports
 from .runtime.retention import Retention
 from .runtime.runs.background import Background
+from .runtime.runs.commands import commands_of
 from .runtime.runs.heartbeat import Heartbeat, repeat
 from .runtime.runs.kinds import KINDS
 from .runtime.runs.manager import Runs
@@ -122,6 +123,7 @@ async def open_services(
             search=await stack.enter_async_context(open_search(settings.search, db, files, stopping)),
             tables=Tables(files, settings.limits),
             observer=observer,
+            commands=commands_of(pack),
         )
         runs = Runs(services, leases, follower, background, KINDS, stopping)
         intake = Intake(db, leases, runs, settings.limits, [*known_secrets(pack), *settings.secrets])

@@ -1,22 +1,21 @@
 """`/channel` and `/channels`: lists channels, and chooses the one that a chat works on."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
 
 import sqlalchemy as sa
 
-from ..core.errors import Blocked
 from ..core.events import Activity
 from ..core.phrases import Phrase, joined
-from ..core.text import fold, new_id, plain
+from ..core.text import new_id, plain
 from ..sessions import chats
 from ..sessions.journal import Journal
-from ..sessions.runs import Run
 from ..upstream.channels import ChannelInfo, as_selection
 from .command import command
 from .context import RunContext
 
 _CHANNELS_LISTED = 200
+_CHANNELS_NAMED = 3
 
 
 class ChosenChannel(Activity):
@@ -24,6 +23,14 @@ class ChosenChannel(Activity):
     id: str
     name: str
     environment: str
+
+
+class Selection(Activity):
+    """Several channels that the chat now works on. `channels` holds only the first few."""
+
+    type = "selection"
+    channels: list[ChosenChannel]
+    total: int
 
 
 async def switch_to(journal: Journal, channel: ChannelInfo, *, only_if_unset: bool = False) -> None:
@@ -43,9 +50,25 @@ async def switch_to(journal: Journal, channel: ChannelInfo, *, only_if_unset: bo
 
 
 async def select_channels(journal: Journal, channels: Sequence[ChannelInfo]) -> None:
-    """Makes `channels` the chat's selection. Only the user's own choice may be passed here."""
-    selection = as_selection(channels)
-    await _update_channels(journal, lambda chat: chats.select(chat, selection))
+    """Makes `channels` the chat's selection, and shows it. Only the user's own choice may be passed here."""
+    selection, environment = as_selection(channels), journal.chat.environment
+    if len(selection) == 1:
+        await switch_to(journal, channels[0])
+    elif list(selection) != journal.chat.channels:
+        await _update_channels(journal, lambda chat: chats.select(chat, selection))
+        first = islice(selection.items(), _CHANNELS_NAMED)
+        named = [ChosenChannel(id=key, name=name, environment=environment) for key, name in first]
+        await journal.show(new_id("selection"), Selection(channels=named, total=len(selection)))
+
+
+def name_some(selection: Mapping[str, str]) -> Phrase:
+    """Names the first few channels in Markdown, and counts the rest."""
+    first = islice(selection.items(), _CHANNELS_NAMED)
+    names = ", ".join(f"**{plain(name[:80])}** ({plain(key)})" for key, name in first)
+    more = len(selection) - _CHANNELS_NAMED
+    return (
+        Phrase(f"{names} and {more:,} more", f"{names} 외 {more:,}개") if more > 0 else Phrase(names, names)
+    )
 
 
 async def note_read(journal: Journal, channels: list[str]) -> None:
@@ -75,30 +98,7 @@ async def _update_channels(journal: Journal, change: Callable[[chats.Chat], None
         setattr(journal.chat, name, getattr(new, name))
 
 
-async def select_for_model(context: RunContext, query: str) -> ChannelInfo:
-    """Switches the chat at the model's request. Only the user's own message can replace a channel."""
-    journal, channel = context.journal, await context.services.channels.find(context.caller, query)
-    await switch_to(journal, channel, only_if_unset=not _named_by_user(journal.run, channel, query))
-    if (current := journal.chat.channel) != channel.id:
-        detail = Phrase(
-            f"This chat works on channel {current}. It switches only to one that the user's message names.",
-            f"이 대화의 채널은 {current}입니다. 사용자가 메시지에 적은 채널로만 바꿀 수 있습니다.",
-        )
-        raise Blocked("channel_not_named", detail)
-    return channel
-
-
-def _named_by_user(run: Run, channel: ChannelInfo, query: str) -> bool:
-    """Tells whether the user typed the channel. A file, an API reply or an inbound event does not count."""
-    if run.kind != "message":
-        return False
-    said = fold(run.input["text"])
-    names = [channel.id, channel.name] + ([query] if len(query.strip()) > 3 else [])
-    patterns = (r"\s*".join(map(re.escape, fold(name).split())) for name in names if name.strip())
-    return any(re.search(rf"(?<![a-z0-9]){pattern}(?![a-z0-9])", said) for pattern in patterns)
-
-
-@command("channel", "ID", Phrase("Choose this chat's channel", "이 대화의 채널을 선택합니다"))
+@command("channel", "ID", Phrase("Choose this chat's channel", "이 대화의 채널을 선택합니다"), "selects")
 async def choose_channel(context: RunContext, query: str) -> None:
     channel = await context.services.channels.find(context.caller, query or context.require_channel())
     await switch_to(context.journal, channel)
@@ -106,7 +106,7 @@ async def choose_channel(context: RunContext, query: str) -> None:
     await context.journal.say(Phrase(f"This chat works on {name}.", f"이 대화의 채널은 {name} 입니다."))
 
 
-@command("channels", "[TEXT]", Phrase("List your channels", "내 채널 목록을 봅니다"))
+@command("channels", "[TEXT]", Phrase("List your channels", "내 채널 목록을 봅니다"), "reads")
 async def list_channels(context: RunContext, query: str) -> None:
     every = await context.services.channels.list(context.caller)
     found = [each for each in every if query.casefold() in f"{each.id} {each.name}".casefold()]

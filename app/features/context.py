@@ -1,8 +1,8 @@
 """Gives commands, tools and scenes their chat, their caller and the services."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from ..changes.service import Changes
 from ..core.config import Limits
@@ -21,6 +21,9 @@ from ..tables.service import Tables
 from ..telemetry.observer import Observer
 from ..upstream.channels import ChannelDirectory
 from ..upstream.gateway import Gateway
+
+if TYPE_CHECKING:
+    from .command import Command
 
 AnswerCheck = Callable[[Any], Awaitable[list[str]]]
 """Returns the complaints about a scene's answer. With none, the answer passes."""
@@ -58,6 +61,7 @@ class RunServices:
     search: Search = field(kw_only=True)
     tables: Tables = field(kw_only=True)
     observer: Observer = field(default_factory=Observer, kw_only=True)
+    commands: Mapping[str, "Command"] = field(default_factory=dict, kw_only=True)
 
 
 @dataclass

@@ -22,7 +22,8 @@ def pack_command(declared: PackCommand) -> Command:
     async def run(context: RunContext, text: str) -> None:
         await declared.run(PackContext(context), text)
 
-    return Command(declared.name, declared.usage, as_phrase(declared.description), run)
+    # A pack's context has no way to do more than propose.
+    return Command(declared.name, declared.usage, as_phrase(declared.description), run, "proposes")
 
 
 async def run_pack_tool(declared: PackTool, context: RunContext, arguments: Any) -> str:

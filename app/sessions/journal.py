@@ -2,7 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from typing import TypeVar
 
@@ -20,6 +22,8 @@ from .lease import Lease, LeaseLost, Leases
 T = TypeVar("T")
 
 _UPDATE_RUN = sa.update(tables.runs).where(tables.runs.c.id == sa.bindparam("run"))
+# Each tool call has a task of its own, so calls that run side by side do not get each other's messages.
+_TO_MODEL: ContextVar[list[str] | None] = ContextVar("to_model", default=None)
 
 
 class Journal:
@@ -78,11 +82,29 @@ class Journal:
 
     async def say(self, text: str, *, covers: str | None = None, step: str = MAIN) -> None:
         """Adds a whole message, in the chat's language. `covers` names an activity that shows the same."""
+        if (heard := _TO_MODEL.get()) is not None:
+            heard.append(str(text))
+            return
         message, text = new_id("msg"), localize(text, self.chat.language)
         data: Text = {"id": message, "text": storable(text), "first": True}
         if covers:
             data["covers"] = covers
         await self.append(Draft("text", data, step), Draft("text_end", {"id": message}, step))
+
+    @contextmanager
+    def saying_to_model(self) -> Iterator[list[str]]:
+        """Collects, in English, what this task says, and does not log it. Cards still reach the user."""
+        heard: list[str] = []
+        token = _TO_MODEL.set(heard)
+        try:
+            yield heard
+        finally:
+            _TO_MODEL.reset(token)
+
+    @property
+    def says_to_model(self) -> bool:
+        """Whether it is the model, and not the user, that runs the current command."""
+        return _TO_MODEL.get() is not None
 
     async def refuse(self, problem: Problem) -> None:
         """Answers a command that cannot be done. The run still ends well, with the code in its result."""

@@ -47,6 +47,19 @@ def read_range(connection: sa.Connection, chat_id: str, first: int, last: int) -
     return [Logged(*row) for row in rows.all()]
 
 
+def newest_activity(
+    connection: sa.Connection, chat_id: str, activity_type: str, activity_id: str | None = None
+) -> Entry | None:
+    """Returns the chat's newest activity of that type, and with that ID if one is given."""
+    data = events.c.data
+    query = _SINCE.where(events.c.kind == "activity", data["type"].as_string() == activity_type)
+    if activity_id:
+        query = query.where(data["id"].as_string() == activity_id)
+    query = query.order_by(None).order_by(events.c.seq.desc()).limit(1)
+    row = connection.execute(query, {"chat": chat_id, "seq": 0}).first()
+    return None if row is None else Logged(*row)
+
+
 def last_seq(connection: sa.Connection, chat_id: str) -> int:
     return connection.scalar(_LAST, {"chat": chat_id}) or 0
 

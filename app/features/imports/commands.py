@@ -49,6 +49,8 @@ async def propose_records(context: RunContext, found: FileImport, files: Sequenc
     "import",
     '[RESOURCE] [field="Column" ...]',
     Phrase("Preview an import of the newest sheet", "최근 시트의 가져오기를 미리 봅니다"),
+    "proposes",
+    has_tool=True,
 )
 async def import_newest(context: RunContext, text: str) -> None:
     resource, mapping = _arguments(text)

@@ -110,6 +110,8 @@ query = Command(
     "SQL",
     Phrase("Run a SELECT on records and sheets", "레코드와 시트를 SELECT 문으로 조회합니다"),
     _query,
+    "reads",
+    has_tool=True,
     verbatim=True,
 )
 

@@ -25,7 +25,9 @@ def commands_of(pack: Pack) -> list[Command]:
                 "[TEXT]",
                 Phrase(scene.description, scene.description),
                 partial(route_to, scene),
+                "proposes",
                 verbatim=True,
+                has_tool=scene.listed,
             )
             for scene in pack.scenes.values()
             if scene.command
@@ -35,18 +37,21 @@ def commands_of(pack: Pack) -> list[Command]:
             "[PLAN]",
             Phrase("Go on with an unfinished plan", "끝나지 않은 계획을 이어서 실행합니다"),
             _resume,
+            "proposes",
         ),
         Command(
             "workspace",
             "",
             Phrase("Show where a long job stands", "긴 작업의 진행 상태를 봅니다"),
             _workspace,
+            "reads",
         ),
         Command(
             "continue",
             "CHAT",
             Phrase("Take over another chat's job", "다른 대화의 작업을 이어받습니다"),
             _continue,
+            "selects",
         ),
     ]
 

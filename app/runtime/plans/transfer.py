@@ -11,7 +11,7 @@ import yaml
 from ...core.errors import Conflict
 from ...core.events import MAIN
 from ...core.phrases import Phrase
-from ...features.channels import note_read, switch_to
+from ...features.channels import note_read, select_channels
 from ...features.context import RunContext
 from ...features.plans import load_workspace
 from ...files.store import FileStore
@@ -25,7 +25,7 @@ _FILE_ID = re.compile(r"file_[0-9a-f]{16}")
 
 
 async def take_over(context: RunContext, chat_id: str) -> Workspace:
-    """Copies another of the user's chats' workspace, files and channel. That chat stays as it is."""
+    """Copies another of the user's chats' workspace, files and channels. That chat stays as it is."""
     services, chat = context.services, context.journal.chat
 
     def read(connection: sa.Connection) -> tuple[Chat, Workspace, str]:
@@ -57,7 +57,9 @@ async def take_over(context: RunContext, chat_id: str) -> Workspace:
             ),
         )
     if other.channel:
-        await switch_to(context.journal, await services.channels.find(context.caller, other.channel))
+        await select_channels(
+            context.journal, await services.channels.find_all(context.caller, other.channels)
+        )
     await note_read(context.journal, other.also_read)
 
     used = {each.file_id for each in theirs.all(Result)} | {each.source for each in theirs.all(Claim)}

@@ -4,6 +4,7 @@ from ...core.errors import BadInput, Conflict, Problem
 from ...core.events import Draft
 from ...core.phrases import Phrase
 from ...features.context import RunContext
+from ...features.selection.suggesting import confirmed_now, select_named
 from ...features.sql.describe import new_tables
 from .. import inbound
 from ..model.prompts import as_data, default_scene
@@ -41,7 +42,10 @@ async def answer(context: RunContext) -> None:
 async def _route(context: RunContext) -> None:
     message, typed = context.journal.run.input, context.journal.run.kind == "message"
     if typed and await run_command(context, message["text"]):
+        if context.services.scene_runner and await confirmed_now(context):
+            await _ask_default_scene(context)
         return
+    await select_named(context)
     for scene in context.services.pack.scenes.values():
         if scene.matches(message["text"]):
             try:

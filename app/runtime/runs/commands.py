@@ -2,7 +2,7 @@
 
 from ...core.errors import BadInput, Conflict, Forbidden, NotFound, OverLimit, TooLarge
 from ...core.phrases import Phrase, joined
-from ...features.command import Command
+from ...features.command import Command, split_command
 from ...features.context import RunContext
 from ...features.pack_hooks import pack_command
 from ...features.registry import feature_commands
@@ -23,23 +23,23 @@ def commands_of(pack: Pack) -> dict[str, Command]:
         *feature_commands(),
         *plan_commands.commands_of(pack),
         *map(pack_command, pack.hooks.commands.values()),
-        Command("help", "", Phrase("List the commands", "명령어 목록을 봅니다"), _help),
+        Command("help", "", Phrase("List the commands", "명령어 목록을 봅니다"), _help, "reads"),
     ]
     return {command.name: command for command in commands}
 
 
 async def run_command(context: RunContext, text: str) -> bool:
-    """Runs the command in `text`. Returns False if there is none: a path such as /orders/7 is no command."""
-    first, _, rest = " ".join(text.split()).partition(" ")
-    if not first.startswith("/") or not first[1:].replace("-", "").isalpha():
+    """Runs the command in `text`. Returns False if there is none."""
+    if (found := split_command(text)) is None:
         return False
-    command = commands_of(context.services.pack).get(first[1:].lower())
+    name, rest = found
+    command = context.services.commands.get(name)
     try:
         if command is None:
-            unknown = Phrase(f"There is no command {first[:40]}.", f"{first[:40]} 명령어는 없습니다.")
+            unknown = Phrase(f"There is no command /{name[:39]}.", f"/{name[:39]} 명령어는 없습니다.")
             await context.journal.say(joined([unknown, _listing(context)], "\n\n"))
         else:
-            await command.run(context, text.strip()[len(first) :].strip() if command.verbatim else rest)
+            await command(context, rest)
     except (BadInput, Forbidden, NotFound, Conflict, TooLarge, OverLimit) as problem:
         await context.journal.refuse(problem)
     return True
@@ -71,6 +71,6 @@ async def _help(context: RunContext, _: str) -> None:
 
 
 def _listing(context: RunContext) -> Phrase:
-    commands = commands_of(context.services.pack).values()
-    lines = (joined([f"- `{f'/{each.name} {each.usage}'.strip()}`:", each.description]) for each in commands)
+    commands = context.services.commands.values()
+    lines = (joined([f"- `{each.synopsis}`:", each.description]) for each in commands)
     return joined(lines, "\n")

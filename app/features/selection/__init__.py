@@ -1,0 +1,1 @@
+"""Which channels a chat works on. Only the user widens that selection."""
