@@ -27,6 +27,8 @@ class Command:
     """The text keeps its lines and spacing."""
     has_tool: bool = False
     """The model has a tool for the same job, so the command is left out of the list that it reads."""
+    hint: str = ""
+    """A few words for that list, which is sent with every request, where the name and usage do not tell."""
 
     @property
     def open_to_model(self) -> bool:
@@ -41,10 +43,16 @@ class Command:
 
 
 def command(
-    name: str, usage: str, description: Phrase, effect: Effect | None = None, *, has_tool: bool = False
+    name: str,
+    usage: str,
+    description: Phrase,
+    effect: Effect | None = None,
+    *,
+    has_tool: bool = False,
+    hint: str = "",
 ) -> Callable[[Handler], Command]:
     """Makes a function the command `/name`. The registry finds it in any module of `features`."""
-    return partial(Command, name, usage, description, effect=effect, has_tool=has_tool)
+    return partial(Command, name, usage, description, effect=effect, has_tool=has_tool, hint=hint)
 
 
 def split_command(text: str) -> tuple[str, str] | None:

@@ -11,14 +11,14 @@ from .registry import feature_commands
 
 def listing(pack: Pack) -> str:
     """Lists the commands that the model may run and has no tool for. It is sent with every request."""
-    commands = {each.name: each for each in feature_commands()}
-    commands |= {name: pack_command(each) for name, each in pack.hooks.commands.items()}
-    lines = [
-        f"{each.synopsis}: {each.description}"
-        for each in commands.values()
-        if each.open_to_model and not each.has_tool
-    ]
-    scenes = (each for each in pack.scenes.values() if each.command and not each.listed)
+    own = {name: pack_command(each) for name, each in pack.hooks.commands.items()}
+    built_in = (each for each in feature_commands() if each.open_to_model and each.name not in own)
+    lines = [f"{each.synopsis} {each.hint}".strip() for each in built_in if not each.has_tool]
+    lines += (f"{each.synopsis}: {each.description}" for each in own.values())
+    # `submit_plan` reaches the listed scenes, and `query_tables` does the job of /sql.
+    scenes = (
+        each for each in pack.scenes.values() if each.command not in (None, "", "sql") and not each.listed
+    )
     return "\n".join([*lines, *(f"/{each.command} TEXT: {each.description}" for each in scenes)])
 
 

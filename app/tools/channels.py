@@ -9,7 +9,7 @@ from .tool import Arguments, tool
 
 
 class Select(Arguments):
-    query: str = Field(description="IDs, a range, all, or part of a name")
+    query: str = Field(description="IDs, a range, all or a name")
 
 
 class Diagnose(Arguments):
@@ -18,7 +18,7 @@ class Diagnose(Arguments):
 
 @tool
 async def select_channel(context: RunContext, arguments: Select) -> str:
-    """Change which channels this chat works on. The user confirms any that they did not name."""
+    """Select channels. The user confirms any they did not name."""
     return await select_for_model(context, arguments.query)
 
 

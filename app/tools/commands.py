@@ -14,7 +14,7 @@ class RunCommand(Arguments):
 
 @tool
 async def run_command(context: RunContext, arguments: RunCommand) -> str:
-    """Run a command. The user sees its cards and files, but not its text."""
+    """Run a command. The user sees its cards, not its text."""
     return await run_for_model(context, arguments.text)
 
 

@@ -27,7 +27,6 @@ def commands_of(pack: Pack) -> list[Command]:
                 partial(route_to, scene),
                 "proposes",
                 verbatim=True,
-                has_tool=scene.listed,
             )
             for scene in pack.scenes.values()
             if scene.command

@@ -92,11 +92,13 @@ def test_a_waiting_event_gives_the_chat_its_channel_and_no_other_may_differ(user
 
 def test_an_event_is_not_handled_on_a_channel_that_was_chosen_while_it_waited(user, model):
     gate = threading.Event()
+    user.events(chat := post(user, "1")["chat_id"])
+    model.reset()
     model.script(Turn(parts=["Wait", gate], calls=[("select_channel", {"query": "1002"})]))
-    chat = post(user, "1")["chat_id"]
-    eventually(lambda: model.requests)
-    post(user, "2", "For the other shop", channel="1001")
-    gate.set()
+    with user.sending(chat, "Use 1002"):
+        eventually(lambda: model.requests)
+        post(user, "2", "For the other shop", channel="1001")
+        gate.set()
     eventually(lambda: "For the other shop" in said_in(user, chat))
     assert (user.events(chat).ending, len(model.requests)) == ("thread_elsewhere", 2)
 
