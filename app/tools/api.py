@@ -14,8 +14,8 @@ from .tool import OUTPUT_BYTES, Arguments, JsonObject, tool
 
 
 class CallApi(Arguments):
-    method: str = Field(description="GET, POST, PUT, PATCH or DELETE")
-    path: str = Field(description="Concrete, with real IDs in it; no host")
+    method: str = Field(description="GET, POST, etc.")
+    path: str = Field(description="With real IDs, and no host")
     query: JsonObject | None = None
     body: Annotated[JsonObject | list[Any] | None, WithJsonSchema({"type": "object"})] = None
 
@@ -30,21 +30,20 @@ class Name(Arguments):
 
 @tool
 async def call_api(context: RunContext, arguments: CallApi) -> str:
-    """Call the product's API in this chat's channel. A read runs now. A write is only added to a
-    change set, which the user must approve."""
+    """Call the API in this chat's channel. A read runs now. A write is only proposed."""
     call = Call(arguments.method.strip().upper(), arguments.path, arguments.query or {}, arguments.body)
     return await edit.read_or_propose(context, call, OUTPUT_BYTES)
 
 
 @tool
 async def find_operations(context: RunContext, arguments: Query) -> str:
-    """Search the allowed API operations. Gives each one's method, path and fields."""
+    """Find API operations, with their paths and fields."""
     return await asyncio.to_thread(operations.find_operations, context.services.pack, arguments.query)
 
 
 @tool
 async def load_skill(context: RunContext, arguments: Name) -> str:
-    """Read the guidance of a listed skill or playbook."""
+    """Read a listed skill or playbook."""
     return skills.guidance(context.services.pack, arguments.name)
 
 

@@ -12,10 +12,8 @@ from .tool import Arguments, JsonObject, tool
 
 class ProposeImport(Arguments):
     file_id: str
-    resource: str = Field(description="One of the listed resources")
-    mapping: JsonObject | None = Field(
-        None, description="{field: column header}. Omit it first: if headers do not fit, you get the fields"
-    )
+    resource: str
+    mapping: JsonObject | None = Field(None, description="{field: column header}. Try without it first")
     sheet: str | None = Field(None, description="Its name; omit for all")
 
 
@@ -28,7 +26,7 @@ class InterpretRows(Arguments):
 
 @tool
 async def propose_import(context: RunContext, arguments: ProposeImport) -> str:
-    """Propose importing every row of a sheet into a resource. Code converts and checks the rows."""
+    """Propose importing every row of a sheet into a resource."""
     given = (arguments.mapping or {}).items()
     if any(isinstance(header, dict | list) for _, header in given):
         raise BadInput(

@@ -27,14 +27,14 @@ class Grep(Arguments):
 
 @tool
 async def read_file(context: RunContext, arguments: Read) -> str:
-    """Read part of a file: lines of text, or rows of a sheet with its headers."""
+    """Read some lines or rows of a file."""
     parsed = await open_file(context, arguments.file_id)
     return await asyncio.to_thread(view.read, parsed, arguments.start, arguments.limit)
 
 
 @tool
 async def grep_file(context: RunContext, arguments: Grep) -> str:
-    """Find lines or rows in a file, on every sheet and page."""
+    """Find lines or rows anywhere in a file."""
     parsed = await open_file(context, arguments.file_id)
     return await asyncio.to_thread(view.grep, parsed, arguments.pattern, arguments.context)
 
