@@ -22,7 +22,13 @@ from .replies import FileCard, escape, unread_warning
 from .resources import find_resource, why_not_importable
 
 
-@command("export", "RESOURCE", Phrase("Download records as a workbook", "레코드를 엑셀 파일로 내보냅니다"))
+@command(
+    "export",
+    "RESOURCE",
+    Phrase("Download records as a workbook", "레코드를 엑셀 파일로 내보냅니다"),
+    "reads",
+    hint="as Excel",
+)
 async def export(context: RunContext, resource: str) -> None:
     services, caller, channels = context.services, context.caller, context.require_channels()
     if not resource:

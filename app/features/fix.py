@@ -45,7 +45,12 @@ class Fixes(Activity):
     chosen: list[str]
 
 
-@command("fix", "[FINDING…]", Phrase("Preview the diagnosis's fixes", "진단 결과의 자동 수정을 미리 봅니다"))
+@command(
+    "fix",
+    "[FINDING…]",
+    Phrase("Preview the diagnosis's fixes", "진단 결과의 자동 수정을 미리 봅니다"),
+    "proposes",
+)
 async def propose_fixes(context: RunContext, names: str) -> None:
     """Proposes the fixes of a fresh diagnosis, since the findings that the user saw may be stale."""
     journal, chat, channel = context.journal, context.journal.chat, context.require_editor()

@@ -80,5 +80,6 @@ def unread_warning(unread: Unread) -> Phrase:
 
 
 async def say_preview(context: RunContext, proposal: Proposal) -> None:
-    """Describes a proposal in text, for the clients that draw no card."""
-    await context.journal.say(proposal.preview(), covers=proposal.change.id)
+    """Describes a proposal in text, for the clients that draw no card, or for the model."""
+    text = proposal.for_model() if context.journal.says_to_model else proposal.preview()
+    await context.journal.say(text, covers=proposal.change.id)

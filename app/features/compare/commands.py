@@ -22,7 +22,7 @@ _WORD = re.compile(r'(?:["“”][^"“”]*["“”]|\S)+')
 _SAID = 3
 
 
-@command("compare", "A B", Phrase("Show how two channels differ", "두 채널의 설정을 비교합니다"))
+@command("compare", "A B", Phrase("Show how two channels differ", "두 채널의 설정을 비교합니다"), "reads")
 async def compare_channels(context: RunContext, text: str) -> None:
     words, services, language = _WORD.findall(text), context.services, context.journal.chat.language
     if len(words) not in (1, 2):

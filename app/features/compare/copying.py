@@ -27,6 +27,8 @@ from .places import find_place, two_places
         "Preview a copy from another channel or environment",
         "다른 채널이나 환경에서 복사할 내용을 미리 봅니다",
     ),
+    "proposes",
+    hint="a channel",
 )
 async def copy_records(context: RunContext, text: str) -> None:
     context.require_editor()

@@ -6,11 +6,12 @@ from ...core.text import new_id
 from ..channels import note_read, switch_to
 from ..command import command
 from ..context import RunContext
+from ..selection.suggesting import named_by_user
 from . import Diagnosis, diagnose, render
 from .fleet import diagnose_all, diagnose_selected, means_all
 
 
-@command("diagnose", "[ID|all]", Phrase("Check a channel's set-up", "채널 설정을 진단합니다"))
+@command("diagnose", "[ID|all]", Phrase("Check a channel's set-up", "채널 설정을 진단합니다"), "reads")
 async def diagnose_for_user(context: RunContext, query: str) -> None:
     first, _, containing = query.partition(" ")
     names = (each.name for each in await context.services.channels.list(context.caller)) if containing else ()
@@ -21,8 +22,10 @@ async def diagnose_for_user(context: RunContext, query: str) -> None:
     elif not query and context.journal.chat.more_channels:
         summary, activity = await diagnose_selected(context)
         await context.journal.say(summary, covers=activity)
+    elif context.journal.says_to_model:
+        await context.journal.say(await diagnose_for_model(context, query))
     else:
-        diagnosis, activity = await _diagnose_one(context, query)
+        diagnosis, activity = await _diagnose_one(context, query, typed=True)
         await context.journal.say(render(diagnosis, context.journal.chat.language), covers=activity)
 
 
@@ -46,11 +49,15 @@ async def diagnose_for_model(context: RunContext, query: str) -> str:
         raise Blocked(problem.code, joined([problem.detail, advice])) from None
 
 
-async def _diagnose_one(context: RunContext, query: str) -> tuple[Diagnosis, str]:
-    """Returns the diagnosis and the ID of the activity that shows it."""
+async def _diagnose_one(context: RunContext, query: str, *, typed: bool = False) -> tuple[Diagnosis, str]:
+    """Returns the diagnosis and the ID of the activity that shows it.
+
+    A chat with no channel takes this one, but only if the user typed the command or named the channel.
+    """
     journal, language = context.journal, context.journal.chat.language
     channel = await context.services.channels.find(context.caller, query or context.require_channel())
-    if journal.chat.channel is None and not context.worker:
+    unset = journal.chat.channel is None and not context.worker
+    if unset and (typed or await named_by_user(context, [channel], query)):
         await switch_to(journal, channel, only_if_unset=True)
     await note_read(journal, [channel.id])
     diagnosis = await diagnose(

@@ -152,5 +152,7 @@ change = Command(
         "Preview an INSERT, UPDATE or DELETE on records", "레코드에 대한 INSERT, UPDATE, DELETE를 미리 봅니다"
     ),
     _change,
+    "proposes",
+    has_tool=True,
     verbatim=True,
 )

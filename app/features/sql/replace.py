@@ -123,5 +123,6 @@ replace = Command(
     '"OLD" "NEW" [RESOURCE]',
     Phrase("Preview replacing a text in every record", "모든 레코드에서 글을 찾아 바꾸기를 미리 봅니다"),
     _replace,
+    "proposes",
     verbatim=True,
 )
