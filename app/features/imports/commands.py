@@ -1,11 +1,15 @@
 """`/import`: proposes the rows of a spreadsheet as a change set."""
 
+import asyncio
 import re
 from collections.abc import Mapping, Sequence
 
+from ...changes.model import Source
 from ...changes.plan.proposing import Proposal
 from ...core.errors import BadInput
 from ...core.phrases import Phrase, joined
+from ...files.parsed import Parsed
+from ...files.quotes import row_origins
 from ...files.store import File
 from ...records.snapshot import Reader
 from ..command import command
@@ -30,10 +34,20 @@ async def read_sheets(
     With `only`, a `mapping` gets just the key and the required fields added by their headers.
     """
     services, found = context.services, FileImport(file)
-    sheets = found.choose((await services.files.parsed(file)).sheets, sheet)
+    parsed = await services.files.parsed(file)
+    sheets = found.choose(parsed.sheets, sheet)
     reader = Reader(services.db, services.gateway, context.caller)
     await found.read(services.pack, reader, sheets, resource, mapping, only)
+    if file.kind != "sheet":
+        await asyncio.to_thread(_name_origins, found, parsed)
     return found
+
+
+def _name_origins(found: FileImport, parsed: Parsed) -> None:
+    """Has each record of a document name its file, heading and page."""
+    origins = {sheet.name: row_origins(found.file.name, parsed, sheet) for sheet in parsed.sheets}
+    for wanted in found.records:
+        wanted.source = [Source(origins[name].get(row, name), row) for name, row in wanted.source]
 
 
 async def propose_records(context: RunContext, found: FileImport, files: Sequence[File] = ()) -> Proposal:

@@ -31,6 +31,14 @@ def test_sections_and_tables_are_queried_and_imported(user, chat, name):
     returns, delivery = query(user, chat, "SELECT heading, page, text FROM manual_sections")
     assert (returns, delivery[:2]) == (["Returns", 1, RETURNS], ["Delivery", 2])
     assert query(user, chat, "SELECT Question, Answer FROM manual_table_1") == ROWS[1:]
+    user.say(chat, "/import knowledge")
+    table = f"{name} › Delivery › Table 1" + (" (p. 2)" if name == "manual.pdf" else "")
+    assert sources(user, chat) == [(title, "pending", table) for title, _ in ROWS[1:]]
+    user.say(chat, '/import knowledge title="heading" body="text"')
+    assert sources(user, chat)[:2] == [
+        ("Returns", "pending", f"{name} › Returns (p. 1)"),
+        ("Delivery", "pending", f"{name} › Delivery (p. 2)"),
+    ]
 
 
 def test_a_manual_becomes_articles_in_one_change_set(user, chat, name, model, box):
