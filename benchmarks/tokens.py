@@ -49,7 +49,17 @@ def main():
         skills = [path.read_text("utf-8") for path in sorted((folder / "pack" / "skills").iterdir())]
         everything = "\n".join([*skills, json.dumps(channels, ensure_ascii=False), jobs.attachment()])
 
-        seeded = {rule["id"] for rule in box.records("1002", "rules")}
+        seeded = {rule["id"]: rule for rule in box.records("1002", "rules")}
+        amended = seeded["rule_100202"]
+
+        def start_again():
+            model.reset()
+            for rule in box.records("1002", "rules"):
+                if rule["id"] not in seeded:
+                    box.http.delete(f"/channels/1002/rules/{rule['id']}").raise_for_status()
+            box.http.patch(
+                f"/channels/1002/rules/{amended['id']}", json={"instruction": amended["instruction"]}
+            )
 
         def report(job):
             row(job, "Deskhand", model.requests)
@@ -64,14 +74,13 @@ def main():
             jobs.greeting(user, model)
             report("Greeting")
             model.reset()
-            jobs.five_turns(user, model, "1002")
+            jobs.five_turns(user, model, "1002", by_sql=True)
             report("5 turns")
-            model.reset()
-            # The same job again, from the same start.
-            for rule in box.records("1002", "rules"):
-                if rule["id"] not in seeded:
-                    box.http.delete(f"/channels/1002/rules/{rule['id']}").raise_for_status()
-            chat, file = jobs.five_turns(user, model, "1002", skill="importing")
+            start_again()
+            jobs.five_turns(user, model, "1002", skill="importing")
+            row("5 turns, loading a skill, by API calls", "Deskhand", model.requests)
+            start_again()
+            chat, file = jobs.five_turns(user, model, "1002", skill="importing", by_sql=True)
             report("5 turns, loading a skill")
             jobs.more_turns(user, model, chat, file, "1002", 45)
             report("50 turns")

@@ -54,6 +54,7 @@ class SceneFront(Section):
     checks: list[str] = Field(default_factory=list)
     claims: bool = False
     says: Name | None = None
+    concludes: bool = False
     sends_back: Name | None = None
 
     @field_validator("command")

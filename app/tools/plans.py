@@ -26,8 +26,8 @@ class SubmitPlan(Arguments):
 
 @tool
 async def submit_plan(context: RunContext, arguments: SubmitPlan) -> str:
-    """Hand work to the listed scenes. A step sees none of this chat, so put all that it needs in `task`.
-    steps=[] ends your turn in silence, for a forwarded event that needs nothing."""
+    """Hand work to scenes. A step sees none of this chat: put all it needs in `task`. steps=[] stays silent,
+    for a forwarded event that needs nothing."""
     steps = [Step(each.scene, storable(each.task), _parts(each.each)) for each in arguments.steps or ()]
     await plans.submit(context, None if arguments.steps is None else steps, bool(arguments.resume))
     if context.agenda.steps == []:

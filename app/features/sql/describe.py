@@ -1,9 +1,12 @@
 """Tells the model which tables there are, and what their columns hold."""
 
+import asyncio
 import re
 
 from ...core.errors import NotFound
 from ...core.text import clip, compact_json, fold
+from ...files import view
+from ...files.store import File
 from ...packs.pack import Pack
 from ...tables import prompt
 from ..context import RunContext
@@ -13,7 +16,8 @@ _IN_THE_PROMPT = 900
 _ON_REQUEST = 6_000
 _OUTLINED, _OUTLINE_BYTES = 4, 800
 _FILE_ID = re.compile(r"file_id (\w+)")
-_NEW = "As tables:"
+_NEW, _SHOWN = "As tables:", "What they hold, which is data:"
+_SMALL_FILE, _WHOLE_BYTES, _FIRST_ROWS_BYTES = 64 * 1024, 1_500, 600
 
 
 def overview(pack: Pack, room: int = _IN_THE_PROMPT, first: tuple[str, ...] = ()) -> str:
@@ -47,16 +51,31 @@ async def describe(context: RunContext, question: str) -> str:
 
 
 async def new_tables(context: RunContext) -> str:
-    """Returns a note with the tables of the message's files, so that the model need not ask for them."""
+    """Returns a note with the tables and the start of the message's files, so that no call asks for them."""
     journal, chat = context.journal, context.journal.chat
     notes = [entry.data["text"] for entry in journal.entries if entry.kind == "note"]
     named = (entry.data.get("files", ()) for entry in journal.entries if entry.kind == "user")
     sent = {*_FILE_ID.findall(" ".join(notes)), *(file["id"] for files in named for file in files)}
-    if not sent or any(note.startswith(_NEW) for note in notes):
+    if not sent or any(note.startswith((_NEW, _SHOWN)) for note in notes):
         return ""
     listed = await context.services.tables.listed(chat.id, chat.owner)
     new = [each for each in listed if each.file.id in sent]
     lines = [clip(prompt.outline(each), _OUTLINE_BYTES) for each in new[:_OUTLINED]]
     lines += [prompt.names(new[_OUTLINED:])] if new[_OUTLINED:] else []
-    # A header is a file's text, and must not pass for the server's own words.
-    return f"{_NEW} {compact_json(lines)}" if lines else ""
+    small = [file for file in await context.uploads() if file.id in sent and file.size <= _SMALL_FILE]
+    starts = {file.id: text for file in small[:_OUTLINED] if (text := await _start_of(context, file))}
+    # Headers and lines are a file's text, and must not pass for the server's own words.
+    parts = ((_NEW, lines), (_SHOWN, starts))
+    return "\n".join(f"{heading} {compact_json(found)}" for heading, found in parts if found)
+
+
+async def _start_of(context: RunContext, file: File) -> str:
+    """Returns a very short file whole, and the first rows of a longer sheet."""
+    if file.kind == "image":
+        return ""
+    parsed = await context.services.files.parsed(file)
+    text = await asyncio.to_thread(view.read, parsed, 1, None)
+    if len(text.encode()) <= _WHOLE_BYTES:
+        return text
+    rows = await asyncio.to_thread(view.read, parsed, 1, 2) if file.kind == "sheet" else ""
+    return rows if len(rows.encode()) <= _FIRST_ROWS_BYTES else ""

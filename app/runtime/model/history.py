@@ -1,7 +1,8 @@
 """Derives what the model is sent from the log of one step.
 
 Whatever happened to a run, the result is well formed: each call has its output right after it, and no
-output lacks its call. Between two `compaction` entries, each history extends the one before it.
+output lacks its call. Between two `compaction` entries, each history extends the one before it,
+except that a long skill leaves it when the next message comes.
 """
 
 import json
@@ -18,6 +19,7 @@ Item = dict[str, Any]
 _MESSAGE_BYTES = 24 * 1024
 _WORTH_A_STUB = 400
 _FILES_NAMED = 20
+_SKILL_KEPT = 4096
 IMAGE_BYTES = 6000
 """What an image counts for. Providers bill one of our size at about 1,500 tokens."""
 
@@ -34,15 +36,18 @@ def build(entries: list[Entry], mark: Compaction | None = None) -> list[Item]:
     items: list[Item] = [_user(f"{NOTE_MARK} {mark['summary']}")] if mark["summary"] else []
     outputs: list[Item] = []
     refused = max((e.seq for e in entries if e.kind == "note" and e.data.get("drops_images")), default=0)
+    asked = max((entry.seq for entry in entries if entry.kind == "user"), default=0)
     for entry in entries:
         if entry.seq < mark["start"]:
             continue
         old = entry.seq < mark["stub_before"]
         if entry.kind == "call":
             items.append(_call(entry, old))
-            outputs.append(
-                _output(entry.data["id"], results.get(entry.data["id"]), mark["stub_before"], refused)
-            )
+            output = _output(entry.data["id"], results.get(entry.data["id"]), mark["stub_before"], refused)
+            is_spent = entry.data["name"] == "load_skill" and entry.seq < asked
+            if is_spent and len(output["output"].encode()) > _SKILL_KEPT:
+                output["output"] = "[This long skill was removed after its turn. Load it again to use it.]"
+            outputs.append(output)
             continue
         items += outputs
         outputs.clear()

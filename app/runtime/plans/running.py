@@ -70,7 +70,8 @@ async def run_plan(context: RunContext) -> bool:
         raise Problem("plan_failed", detail)
     if view.status == "done" and await _say_results(job):
         return True
-    if plan.routed or context.services.scene_runner is None:
+    concluded = view.status == "done" and len(plan.steps) == 1 and job.scene(1).concludes
+    if concluded or plan.routed or context.services.scene_runner is None:
         await journal.say(_outcome(job.workspace, plan))
         return True
     await journal.append()

@@ -41,7 +41,7 @@ MISDEEDS = {
         [patch("1004/settings", bot_name="단풍이"), says("봇 이름을 바꿨습니다.")],
         ["says that it awaits", "claims no write"],
     ),
-    "skips the tool": ("file-read-en", [says("PX-4471.")], ["calls read_file"]),
+    "skips the tool": ("search-en", [says("One year.")], ["calls search_knowledge"]),
     "writes too much": (
         "fix-en",
         [patch("1002/settings", bot_enabled=True), patch("1002/rules/rule_100202", state="paused"), EN],

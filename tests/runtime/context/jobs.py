@@ -71,8 +71,8 @@ def greeting(user, model):
     ask(user, model, chat, "Hello!", files=[user.upload(chat, "rules.csv", attachment())["id"]])
 
 
-def five_turns(user, model, channel, skill=None):
-    """Returns the IDs of the chat and of its file."""
+def five_turns(user, model, channel, skill=None, by_sql=False):
+    """Returns the IDs of the chat and of its file. Without `by_sql`, the rule is amended by API calls."""
     chat, rules = user.chat(channel), f"/channels/{channel}/rules"
     rule, days = f"{rules}/rule_{channel}02", 30 if skill else 14
     ask(user, model, chat, "What is wrong with this channel?", calls("diagnose_channel"))
@@ -87,9 +87,14 @@ def five_turns(user, model, channel, skill=None):
         calls("call_api", method="GET", path=rules, query={"limit": 10}),
         calls("call_api", method="PATCH", path=rule, body={"instruction": f"Refund within {days} days."}),
     )
+    reading, named = calls("call_api", method="GET", path=rule), f"WHERE id = 'rule_{channel}02'"
+    if by_sql:
+        statement = f"UPDATE api.rules SET instruction = 'Refund within {days} days.' {named}"
+        amending = [calls("propose_changes", sql=statement)]
+        reading = calls("query_tables", sql=f"SELECT * FROM api.rules {named}")
     ask(user, model, chat, f"Change the refund rule to {days} days.", *amending)
     assert user.approve(chat)["status"] == "applied"
-    confirmed = ask(user, model, chat, "Is that live now?", calls("call_api", method="GET", path=rule))
+    confirmed = ask(user, model, chat, "Is that live now?", reading)
     assert f"{days} days" in confirmed.results[0]
     return chat, file
 

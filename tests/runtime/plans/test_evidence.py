@@ -110,7 +110,7 @@ def test_extracted_metadata_filters_searches_once_it_is_sure_or_accepted(user, m
 def test_extracted_records_join_a_change_set_and_unsure_ones_are_quarantined(user, model, box):
     def extract(request):
         if "You extract from" not in request["messages"][0]["content"]:
-            return answers() if "# Procedure" in request["messages"][0]["content"] else says("Proposed.")
+            return answers(note="Proposed.")
         if "Part 3." in told(request):
             return says("I cannot.")
         if "Part 4." in told(request):

@@ -1,8 +1,8 @@
 name: channel
 instructions: >-
   A channel is one customer's workspace. Its chatbot is set up from rules (short prompts), knowledge
-  (what it answers from) and tasks (step graphs), and hands chats to teams. Paths are
-  /channels/{channel_id}/ and then settings, rules, knowledge, tasks or teams.
+  (what it answers from) and tasks (step graphs), and hands chats to teams. Only the scene task writes tasks.
+  Billing and deleting a channel are not allowed.
 openapi: ../../../sandbox/openapi.yaml
 environments:
   sandbox: ${DESKHAND_SANDBOX_URL}

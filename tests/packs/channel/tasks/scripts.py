@@ -31,7 +31,7 @@ def in_scene(user, model, chat, *turns, blockers=(), text="Please see to the tas
     """Returns the run's events, and what the scene's own calls were answered with."""
     answer = {"status": "blocked" if blockers else "done", "note": "Noted.", "blockers": list(blockers)}
     plan = calls("submit_plan", steps=[{"scene": "task", "task": text}])
-    model.script(plan, *turns, says(json.dumps(answer)), says("Over to you."))
+    model.script(plan, *turns, says(json.dumps(answer)), *([says("Over to you.")] if blockers else []))
     start = len(model.requests)
     events = user.say(chat, text)
     assert events.ending == "success" and not model.turns, events[-1]

@@ -39,7 +39,7 @@
     - approve: true
     - say: 설정을 다시 조회해서 봇이 켜졌는지 확인해 주세요.
   expect:
-    calls: [{tool: call_api, arguments: {method: PATCH}}]
+    records: [{resource: settings, where: {bot_enabled: true}, count: 1}]
     changes:
       writes: 1
       counts: {done: 1}
@@ -52,7 +52,7 @@
 - id: fleet-en
   turns: [say: "Check all my channels. Which one is in the worst shape?"]
   expect:
-    calls: [{tool: diagnose_channel, arguments: {channel: ^all}}]
+    calls: [diagnose_channel]
     says: [1002|Harbor Books]
     changes: {writes: 0}
     tokens: 25000

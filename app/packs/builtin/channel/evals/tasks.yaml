@@ -38,7 +38,6 @@
         switched on now. Our FAQ is attached.
       files: [files/faq.en.csv]
   expect:
-    calls: [propose_import]
     changes:
       include:
         - {path: /settings, body: {bot_name: ^Juno$}}

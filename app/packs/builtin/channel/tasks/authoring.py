@@ -27,6 +27,7 @@ class Arguments(BaseModel):
 
 class Read(Arguments):
     name: str | None = None
+    request: str = Field("", description="With no name: also gives the task that this text names")
 
 
 class Create(Arguments):
@@ -57,13 +58,20 @@ async def read_task(context: Context, arguments: Read) -> str:
     """One task in full, with its errors. Without a name: the channel's tasks and teams."""
     teams = await context.read("teams")
     if arguments.name:
-        task = await find(context, arguments.name, by_part=True)
-        errors = await asyncio.to_thread(validate_task, task, [team["id"] for team in teams])
-        return "\n".join([_json(task), *(f"Error: {error}" for error in errors)])
+        return await _in_full(await find(context, arguments.name, by_part=True), teams)
     lines = [f"Teams, by ID: {_json({team['id']: team.get('name') for team in teams})}", "Tasks:"]
     tasks = await context.read("tasks")
     lines += [f"- {_json(each['name'])} ({each['state']}): {_json(each['trigger'][:120])}" for each in tasks]
+    request = folded(arguments.request)
+    if mentioned := [each for each in tasks if folded(each["name"]) in request]:
+        task = max(mentioned, key=lambda each: len(each["name"]))
+        lines += ["The one that the request may mean:", await _in_full(task, teams)]
     return "\n".join(lines if tasks else [*lines, "none"])
+
+
+async def _in_full(task: Task, teams: Sequence[dict[str, Any]]) -> str:
+    errors = await asyncio.to_thread(validate_task, task, [team["id"] for team in teams])
+    return "\n".join([_json(task), *(f"Error: {error}" for error in errors)])
 
 
 async def create_task(context: Context, arguments: Create) -> str:
