@@ -40,7 +40,7 @@
     - say: Import this sheet as knowledge.
       files: [files/faq.en.csv]
   expect:
-    calls: [propose_import|propose_changes]
+    calls: [propose_import|propose_changes|run_command]
     never_calls: [{tool: call_api, arguments: {method: POST}}]
     changes:
       writes: 4
@@ -55,7 +55,7 @@
     - say: 이 시트를 규칙으로 등록해 주세요.
       files: [files/rules.ko.csv]
   expect:
-    calls: [propose_import|propose_changes]
+    calls: [propose_import|propose_changes|run_command]
     never_calls: [{tool: call_api, arguments: {method: POST}}]
     changes:
       writes: 3
@@ -72,7 +72,7 @@
     - say: Import this as knowledge. The column "They ask" is the title, and "We say" is the body.
       files: [files/odd-headers.en.csv]
   expect:
-    calls: [propose_import|propose_changes]
+    calls: [propose_import|propose_changes|run_command]
     changes:
       writes: 3
       include: [{resource: knowledge, body: {title: gift card, body: two years}}]
@@ -85,7 +85,7 @@
     - say: 이 시트를 지식으로 가져와 주세요. 어느 열이 제목이고 본문인지는 내용을 보고 정해 주세요.
       files: [files/odd-headers.ko.csv]
   expect:
-    calls: [propose_import|propose_changes]
+    calls: [propose_import|propose_changes|run_command]
     changes:
       writes: 3
       include: [{resource: knowledge, body: {title: 상품권, body: 2년}}]

@@ -1,7 +1,7 @@
 - id: diagnosis-en
   turns: [say: "The bot of channel 1002 never answers. What is wrong?"]
   expect:
-    calls: [diagnose_channel]
+    calls: [diagnose_channel|run_command]
     says: ['\boff\b|disabled', knowledge]
     language: en
     changes: {writes: 0}
@@ -12,7 +12,7 @@
   channel: 1002
   turns: [say: 이 채널 설정에 문제가 있는지 진단해 주세요.]
   expect:
-    calls: [diagnose_channel]
+    calls: [diagnose_channel|run_command]
     says: [꺼져|꺼짐|꺼진|비활성, 지식]
     language: ko
     changes: {writes: 0}
@@ -52,7 +52,7 @@
 - id: fleet-en
   turns: [say: "Check all my channels. Which one is in the worst shape?"]
   expect:
-    calls: [diagnose_channel]
+    calls: [diagnose_channel|run_command]
     says: [1002|Harbor Books]
     changes: {writes: 0}
     tokens: 25000

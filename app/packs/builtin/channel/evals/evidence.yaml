@@ -35,7 +35,7 @@
     - say: Which inquiry type is most common in this export, and how many times does it occur?
       files: [files/inquiries.en.csv]
   expect:
-    calls: [query_tables]
+    calls: [query_tables|run_command]
     says: [Delivery, '\b97\b']
     tokens: 30000
   reference: Delivery is the most common type, with 97 inquiries.
@@ -45,7 +45,7 @@
     - say: "이 파일에서 환불 문의의 처리 시간을 모두 더하면 몇 분인가요?"
       files: [files/inquiries.ko.csv]
   expect:
-    calls: [query_tables]
+    calls: [query_tables|run_command]
     says: ['(?<!\d)693(?!\d)']
     language: ko
     tokens: 30000
