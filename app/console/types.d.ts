@@ -102,6 +102,16 @@ export type StreamEvent =
 export type ItemStatus = "pending" | "sending" | "done" | "failed" | "unknown" | "unchanged" | "skipped" | "quarantined";
 export type Action = "create" | "update" | "delete" | "call";
 
+/** What a change set does in one of its channels. */
+export interface Part {
+  id: string;
+  channel: string;
+  channel_name: string;
+  status: ChangeSet["status"] | "waiting" | "unchanged" | "skipped" | "unread";
+  counts: Record<ItemStatus, number>;
+  detail: string | null;
+}
+
 export interface ChangeSet {
   id: string;
   status: "proposed" | "applying" | "applied" | "partial" | "undone" | "rejected" | "expired";
@@ -123,6 +133,9 @@ export interface ChangeSet {
   warnings: string[];
   pause: { code: string; detail: string } | null;
   undo_of: string | null;
+  /** These two are empty for one channel, and absent from a card that an earlier release logged. */
+  parts?: Part[];
+  groups?: { kind: "same" | "different" | "unchanged" | "skipped" | "unread"; channels: string[]; actions: Record<Action, number> }[];
   needs_second_approver: boolean;
   can: Record<"approve" | "reject" | "revise" | "send_rest" | "retry" | "stop" | "undo" | "decide", boolean>;
   created_at: string;
@@ -131,6 +144,8 @@ export interface ChangeSet {
 
 export interface Item {
   index: number;
+  channel: string;
+  channel_name: string;
   status: ItemStatus;
   action: Action | "none";
   resource: string | null;

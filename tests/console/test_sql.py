@@ -1,12 +1,14 @@
 """The card of a query over sheets."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.model import calls, says
 
+WIDE = re.compile(r"^[5-9]\d\d$")
 SQL = 'SELECT "Inquiry type", count(*) AS n, sum(Amount) AS amount\nFROM export GROUP BY 1 ORDER BY n DESC'
 
 
@@ -49,3 +51,21 @@ def test_records_are_queried_and_changed_with_no_model(visit, locale, result, wa
     console.idle()
     console.send("/change UPDATE api.rules SET state = 'paused'")
     expect(console.page.locator(".notice", has_text=warning)).to_be_visible()
+
+
+def test_a_result_sorts_and_draws_a_chart(console):
+    chat = console.api.chat()
+    console.api.upload(chat, "sales.csv", "shop,day,sold\nb,2026-03-02,9\na,2026-03-01,10\nc,2026-03-09,\n")
+    for columns in ("shop, sold", "day, sold", "shop, day, sold"):
+        assert console.api.say(chat, f"/query SELECT {columns} FROM sales").ending == "success"
+    console.open(chat)
+
+    bars, line, plain = (console.page.get_by_role("article", name="Query result").nth(n) for n in range(3))
+    expect(bars.get_by_role("img", name="Bar chart of sold, with 3 labels")).to_have_attribute("width", WIDE)
+    expect(line.get_by_role("img", name="from 2026-03-01 to 2026-03-09")).to_have_attribute("width", WIDE)
+    expect(plain.locator("canvas")).to_have_count(0)
+    for order in ("bac", "abc"):
+        bars.get_by_role("button", name="sold").press("Enter")
+        expect(bars.locator("td:first-child")).to_have_text(list(order))
+    expect(bars.get_by_role("columnheader", name="sold")).to_have_attribute("aria-sort", "descending")
+    assert console.axe() == []

@@ -20,7 +20,7 @@ class EditView(BaseModel):
     whole: bool = Field(description="Whether these are whole values, and not pieces of a longer text.")
 
 
-class GroupView(BaseModel):
+class SummaryGroup(BaseModel):
     id: str
     action: Action | None = Field(description="Null for the last group, if it holds all the other writes.")
     text: str = Field(description="The whole group in one line.")
@@ -33,16 +33,16 @@ class GroupView(BaseModel):
 
 class Summary(BaseModel):
     digest: str
-    groups: list[GroupView]
+    groups: list[SummaryGroup]
 
 
-def group_view(group: Group, language: Language) -> GroupView:
+def group_view(group: Group, language: Language) -> SummaryGroup:
     edits = []
     for change in group.changes[:_NAMED]:
         before, after = (side and storable(side) for side in change.sides())
         fields = [storable(localize(name, language)) for name in sorted(change.fields)[:20]]
         edits.append(EditView(fields=fields, before=before, after=after, whole=change.is_whole))
-    return GroupView(
+    return SummaryGroup(
         id=group.id,
         action=group.action,
         text=storable(localize(line(group), language)),

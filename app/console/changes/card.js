@@ -11,14 +11,16 @@
 
 import { call, inLanguage, route } from "../lib/api.js";
 import { explain } from "../lib/problems.js";
-import { html, icon, spinner, styles } from "../lib/ui.js";
+import { html, icon, spinner, styles, typed } from "../lib/ui.js";
 import { common, count, moment, words } from "../lib/words.js";
-import { useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
+import { useEffect, useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
 import { Dialog } from "../views/overlays.js";
 import { Connect, Environment, IconButton, Notice, Tabs } from "../views/parts.js";
+import { Channels } from "./channels.js";
 import { ItemDialog } from "./item.js";
 import { Revised } from "./revised.js";
-import { LOOKS, named, STATUSES } from "./statuses.js";
+import { LOOKS, named, planned, Progress, STATUSES } from "./statuses.js";
+import { Summary } from "./summary.js";
 import { ItemTable } from "./table.js";
 import { TogetherDialog } from "./together.js";
 
@@ -38,15 +40,14 @@ const t = words({
   rejected: ["Rejected", "거절됨"],
   expired: ["Expired", "만료됨"],
   label: ["Change set: {title}", "변경 사항: {title}"],
-  create: ["{n} to create", "추가 {n}건"],
-  update: ["{n} to update", "수정 {n}건"],
-  delete: ["{n} to delete", "삭제 {n}건"],
-  call: ["{n} other {n|call|calls}", "기타 호출 {n}건"],
   all: ["All", "전체"],
   filter: ["Filter by status", "상태로 거르기"],
+  search: ["Search the rows", "행 검색"],
+  channels: ["{n} {n|channel|channels}", "채널 {n}곳"],
+  only: ["Only: {what}", "표시 중: {what}"],
+  showAll: ["Show all rows", "모든 행 보기"],
   expand: ["Open in a larger view", "크게 보기"],
   show: ["Show {n} {n|row|rows}", "{n}개 행 보기"],
-  progress: ["{done} of {n} done", "{n}건 중 {done}건 완료"],
   quarantined: ["{n} {n|row needs|rows need} a correction, and will be left out until then.", "{n}개 행은 수정이 필요하며, 고치기 전에는 적용되지 않습니다."],
   unknown: ["{n} {n|request|requests} got no clear answer. Check the channel, then decide.", "{n}건은 결과를 알 수 없습니다. 채널을 확인한 뒤 결정하세요."],
   review: ["Review", "살펴보기"],
@@ -65,12 +66,24 @@ const t = words({
 });
 
 const TONES = { proposed: "accent", applying: "accent", applied: "good", partial: "warn", undone: "", rejected: "", expired: "" };
+/** So few rows are read more quickly than a summary of them, and need no search. */
+const FEW = 5;
+const TYPING_PAUSE = 250;
 
 /** @param {{changeSet: ChangeSet, host: Host}} props */
 export function ChangeCard({ changeSet, host }) {
-  const { id, status, title, counts, pause, waiting, can, digest, revision } = changeSet;
+  const { id, status, title, counts, pause, waiting, can, digest, revision, parts = [] } = changeSet;
   const [chosen, setFilter] = useState("");
   const [unfolded, setUnfolded] = useState(["proposed", "applying", "partial"].includes(status));
+  const [narrowed, setNarrowed] = useState(/** @type {{group?: string, channel?: string, label: string} | null} */ (null));
+  const [typing, setTyping] = useState("");
+  const [q, setQ] = useState("");
+  useEffect(() => {
+    const timer = setTimeout(() => setQ(typing.trim()), TYPING_PAUSE);
+    return () => clearTimeout(timer);
+  }, [typing]);
+  // A group is of one proposal. After a revision it may have other members, and so another ID.
+  useLayoutEffect(() => void (narrowed?.group && setNarrowed(null)), [digest, status]);
   const [large, setLarge] = useState(false);
   const [item, setItem] = useState(/** @type {{item: import("../types.js").Item, digest: string} | null} */ (null));
   const [together, setTogether] = useState(/** @type {"unknown" | "quarantined" | null} */ (null));
@@ -88,13 +101,16 @@ export function ChangeCard({ changeSet, host }) {
   // "Sending" comes and goes twice a second, which would shake the tabs.
   const present = STATUSES.filter((each) => counts[each] > 0 && each !== "sending");
   const filter = present.find((each) => each === chosen) ?? "";
+  const query = { status: filter, q, group: narrowed?.group ?? "", channel: narrowed?.channel ?? "" };
+  const narrow = (/** @type {typeof narrowed} */ next) => (setNarrowed(next), setFilter(""), setUnfolded(true));
+  const grouping = { changeSet, act, held: acting !== "" || host.busy };
 
   /** @type {Act} */
   async function act(verb, body) {
     setActing(verb);
     setRefusal(null);
     // The button is about to go, and the focus must not go with it.
-    if (!large && !item && !deciding) card.current?.focus({ preventScroll: true });
+    if (!large && !item && !deciding && !document.activeElement?.hasAttribute("aria-disabled")) card.current?.focus({ preventScroll: true });
     try {
       const next = await call("POST", route`/v1/changes/${id}/${verb}`, { body });
       if (verb === "revise" && !revised) setSeen({ digest: next.digest, revision: next.revision });
@@ -123,7 +139,7 @@ export function ChangeCard({ changeSet, host }) {
       <span class="tile" data-tone=${TONES[status]}>${icon(changeSet.kind === "undo" ? "undo-2" : "git-compare-arrows")}</span>
       <div class="grow">
         <h2>${title}</h2>
-        <div class="card-sub">${icon("arrow-right")}<b>${changeSet.channel_name}</b>${changeSet.channel}<${Environment} name=${changeSet.environment} /></div>
+        <div class="card-sub">${icon("arrow-right")}${parts.length ? html`<b>${t("channels", { n: parts.length })}</b>` : html`<b>${changeSet.channel_name}</b>${changeSet.channel}`}<${Environment} name=${changeSet.environment} /></div>
       </div>
       <span class="badge" data-tone=${TONES[status]} role="status">${status === "applying" ? spinner() : html`<span class="dot"></span>`}${t(waiting ? "waiting" : status === "partial" && pause?.code === "stopped" ? "stopped" : status)}</span>
       ${enlarged && html`<${IconButton} name="x" label=${common("close")} onClick=${() => setLarge(false)} />`}
@@ -137,14 +153,18 @@ export function ChangeCard({ changeSet, host }) {
       ${counts.unknown > 0 && status !== "applying" && html`<${Notice} tone="warn" name="circle-question-mark" action=${look("unknown", can.decide)}>${t("unknown", { n: counts.unknown })}<//>`}
       ${status === "proposed" && counts.quarantined > 0 && html`<${Notice} tone="warn" name="triangle-exclamation-point" action=${look("quarantined", can.revise)}>${t("quarantined", { n: counts.quarantined })}<//>`}
       ${status === "proposed" && changeSet.warnings.length > 0 && html`<${Notice}>${changeSet.warnings.map((warning) => html`<p>${warning}</p>`)}<//>`}
+      ${parts.length > 0 && enlarged === large && html`<${Channels} ...${grouping} opened=${query.channel} open=${(/** @type {import("../types.js").Part | null} */ part) => narrow(part && { channel: part.channel, label: part.channel_name })} />`}
+      ${status === "proposed" && counts.pending + counts.skipped > FEW && enlarged === large && html`<${Summary} ...${grouping} opened=${query.group} open=${(/** @type {import("./summary.js").Group | null} */ group) => narrow(group && { group: group.id, label: group.text })} />`}
       ${!item && !deciding && refused}
     </div>
     ${unfolded || enlarged
       ? html`<div class="change-filter">
             <${Tabs} label=${t("filter")} options=${tabs} value=${filter} choose=${setFilter} />
+            ${total > FEW && html`<label class="change-search">${icon("search")}<input type="search" maxlength="200" aria-label=${t("search")} placeholder=${t("search")} value=${typing} onInput=${typed(setTyping)} /></label>`}
             ${!enlarged && html`<${IconButton} small name="maximize-2" label=${t("expand")} onClick=${() => setLarge(true)} />`}
           </div>
-          <${ItemTable} key=${filter} changeSet=${changeSet} filter=${filter} total=${filter ? counts[filter] : total} open=${(/** @type {import("../types.js").Item} */ opened) => (setRefusal(null), setItem({ item: opened, digest: changeSet.digest }))} />`
+          ${narrowed && html`<div class="change-narrowed"><span class="clip">${t("only", { what: narrowed.label })}</span><button class="button small quiet" onClick=${() => (setNarrowed(null), large || card.current?.focus({ preventScroll: true }))}>${icon("x")}${t("showAll")}</button></div>`}
+          <${ItemTable} key=${JSON.stringify(query)} changeSet=${changeSet} query=${query} known=${q || narrowed ? null : filter ? counts[filter] : total} open=${(/** @type {import("../types.js").Item} */ opened) => (setRefusal(null), setItem({ item: opened, digest: changeSet.digest }))} />`
       : html`<button class="change-unfold" aria-expanded="false" onClick=${() => setUnfolded(true)}><span class="chevron">${icon("chevron-right")}</span>${t("show", { n: total })}</button>`}
     <${Decisions} ...${{ changeSet, host, act, acting, revised }} />`;
 
@@ -154,19 +174,6 @@ export function ChangeCard({ changeSet, host }) {
     ${item && html`<${ItemDialog} ...${item} changeSet=${changeSet} act=${act} acting=${acting !== ""} refused=${refused} close=${() => setItem(null)} />`}
     ${deciding && html`<${TogetherDialog} status=${deciding} changeSet=${changeSet} act=${act} acting=${acting !== ""} refused=${refused} close=${() => setTogether(null)} />`}
   </article>`;
-}
-
-/** @param {{counts: ChangeSet["counts"]}} props */
-function Progress({ counts }) {
-  const total = counts.pending + counts.sending + counts.done + counts.failed + counts.unknown;
-  const label = t("progress", { done: counts.done, n: total });
-  const settled = /** @type {const} */ (["done", "failed", "unknown"]);
-  return html`<div class="change-progress">
-    <div role="progressbar" aria-label=${label} aria-valuemax=${total} aria-valuenow=${counts.done}>
-      ${settled.map((each) => html`<span data-tone=${LOOKS[each][0]} style=${{ width: `${(100 * counts[each]) / (total || 1)}%` }}></span>`)}
-    </div>
-    <span class="eyebrow">${label}</span>
-  </div>`;
 }
 
 /** @param {{changeSet: ChangeSet, host: Host, act: Act, acting: string, revised: boolean}} props */
@@ -183,11 +190,10 @@ function Decisions({ changeSet, host, act, acting, revised }) {
   /** @param {string} verb @param {string} label @param {{body?: object, kind?: string, held?: boolean, name?: import("../lib/ui.js").IconName}} options */
   const button = (verb, label, { body, kind = "", held = host.busy, name } = {}) =>
     html`<button key=${label} class="button ${kind}" disabled=${acting !== "" || held} onClick=${() => act(verb, body)}>${acting === verb ? spinner() : name && icon(name)}${label}</button>`;
-  const kinds = /** @type {const} */ (["create", "update", "delete", "call"]);
 
   return html`<div class="change-foot">
     <div class="change-sum">
-      ${proposed && kinds.map((each) => actions[each] > 0 && html`<b data-tone=${LOOKS[each][0]}>${t(each, { n: actions[each] })}</b>`)}
+      ${proposed && planned(actions).map(([tone, text]) => html`<b data-tone=${tone}>${text}</b>`)}
       <span>${why}</span>
     </div>
     ${status !== "applying" && html`<a key="report" class="button quiet" download href=${inLanguage(route`/v1/changes/${id}/report.xlsx`)}>${icon("download")}${t("report")}</a>`}

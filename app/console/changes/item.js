@@ -10,7 +10,8 @@ import { common, words } from "../lib/words.js";
 import { useState } from "../vendor/hooks.js";
 import { Dialog } from "../views/overlays.js";
 import { Code, Notice } from "../views/parts.js";
-import { fieldsOf, marked, named, statusBadge } from "./statuses.js";
+import { marked } from "./diff.js";
+import { fieldsOf, named, statusBadge } from "./statuses.js";
 
 styles(import.meta.url);
 
@@ -37,7 +38,7 @@ const t = words({
  * `digest` is the set's when the item was opened, so a revision of stale values is refused.
  * @param {{item: Item, digest: string, changeSet: ChangeSet, act: import("./card.js").Act, acting: boolean, refused: Children, close: () => void}} props
  */
-export function ItemDialog({ item, digest, changeSet: { can }, act, acting, refused, close }) {
+export function ItemDialog({ item, digest, changeSet: { can, parts = [] }, act, acting, refused, close }) {
   const { index, status, problems } = item;
   const given = { ...item.values, ...Object.fromEntries(problems.flatMap(({ field }) => (field ? [[field, item.values[field] ?? ""]] : []))) };
   const correctable = can.revise && Object.keys(given).length > 0;
@@ -56,7 +57,7 @@ export function ItemDialog({ item, digest, changeSet: { can }, act, acting, refu
     ...(deciding ? /** @type {const} */ (["skip", "resend", "done"]) : []).map((decision) => button(t(decision), "decide", { items: [index], decision })),
   ].filter(Boolean);
 
-  const facts = [item.resource, ...item.source.map((each) => t("source", each)), item.confidence !== null && item.confidence < 1 && t("confidence", { n: Math.round(item.confidence * 100) })];
+  const facts = [parts.length > 0 && item.channel_name, item.resource, ...item.source.map((each) => t("source", each)), item.confidence !== null && item.confidence < 1 && t("confidence", { n: Math.round(item.confidence * 100) })];
   const elsewhere = problems.filter(({ field }) => !values || !field);
   return html`<${Dialog} title=${item.label || t("untitled", { n: index + 1 })} aside=${statusBadge(item)} unsaved=${values && JSON.stringify(values) !== JSON.stringify(given)} close=${close}>
     <div class="dialog-body" tabindex="0">

@@ -11,7 +11,8 @@ import { html, styles } from "../lib/ui.js";
 import { common, words } from "../lib/words.js";
 import { useState } from "../vendor/hooks.js";
 import { Notice } from "../views/parts.js";
-import { marked, named, shownAs } from "./statuses.js";
+import { marked } from "./diff.js";
+import { named, shownAs } from "./statuses.js";
 
 styles(import.meta.url);
 

@@ -1,7 +1,7 @@
 /**
  * How the statuses and actions of a change set's items look and read.
  *
- * @import { Item, ItemStatus } from "../types.js"
+ * @import { ChangeSet, Item, ItemStatus } from "../types.js"
  */
 
 import { html, icon } from "../lib/ui.js";
@@ -22,6 +22,14 @@ export const named = words({
   call: ["Call", "호출"],
   before: ["Before", "변경 전"],
   after: ["After", "변경 후"],
+});
+
+const t = words({
+  create: ["{n} to create", "추가 {n}건"],
+  update: ["{n} to update", "수정 {n}건"],
+  delete: ["{n} to delete", "삭제 {n}건"],
+  call: ["{n} other {n|call|calls}", "기타 호출 {n}건"],
+  progress: ["{done} of {n} done", "{n}건 중 {done}건 완료"],
 });
 
 /** @type {Record<ItemStatus | import("../types.js").Action, [tone: string, icon: import("../lib/ui.js").IconName]>} */
@@ -63,26 +71,19 @@ export function fieldsOf({ changed, before, after, body, differences }) {
 /** @param {unknown} value */
 const text = (value) => (value === null || value === undefined ? "" : typeof value === "string" ? value : JSON.stringify(value));
 
-/**
- * Splits two texts around the stretch in which they differ, at word boundaries.
- * @param {string} before @param {string} after
- * @returns {{start: string, removed: string, added: string, end: string}}
- */
-export function difference(before, after) {
-  const gaps = /(\s+|(?<="):|,(?=["{]))/; // JSON has no spaces between its values.
-  const [old, fresh] = [before.split(gaps), after.split(gaps)];
-  const most = Math.min(old.length, fresh.length);
-  let [head, tail] = [0, 0];
-  while (head < most && old[head] === fresh[head]) head++;
-  while (head + tail < most && old.at(-1 - tail) === fresh.at(-1 - tail)) tail++;
-  const middle = (/** @type {string[]} */ parts) => parts.slice(head, parts.length - tail).join("");
-  return { start: old.slice(0, head).join(""), removed: middle(old), added: middle(fresh), end: old.slice(old.length - tail).join("") };
-}
+/** What a proposal would do, as a tone and a text for each action. @param {ChangeSet["actions"]} actions */
+export const planned = (actions) =>
+  /** @type {const} */ (["create", "update", "delete", "call"]).filter((each) => actions[each] > 0).map((each) => [LOOKS[each][0], t(each, { n: actions[each] })]);
 
-/** One side of a field, with what differs marked. `brief` drops a long common start. @param {{before: string, after: string}} field @param {"before" | "after"} side */
-export function marked(field, side, brief = false) {
-  if (!field.before || !field.after) return field[side];
-  const { start, removed, added, end } = difference(field.before, field.after);
-  const lead = brief && start.length > 16 && (removed || added) ? `…${[...start].slice(-16).join("").replace(/^\S*\s+(?=\S)/, "")}` : start;
-  return [lead, side === "before" ? removed && html`<del>${removed}</del>` : added && html`<ins>${added}</ins>`, end];
+/** @param {{counts: ChangeSet["counts"], of?: string}} props */
+export function Progress({ counts, of }) {
+  const total = counts.pending + counts.sending + counts.done + counts.failed + counts.unknown;
+  const label = t("progress", { done: counts.done, n: total });
+  const settled = /** @type {const} */ (["done", "failed", "unknown"]);
+  return html`<div class="change-progress">
+    <div role="progressbar" aria-label=${of ? `${of}: ${label}` : label} aria-valuemax=${total} aria-valuenow=${counts.done}>
+      ${settled.map((each) => html`<span data-tone=${LOOKS[each][0]} style=${{ width: `${(100 * counts[each]) / (total || 1)}%` }}></span>`)}
+    </div>
+    <span class="eyebrow">${label}</span>
+  </div>`;
 }

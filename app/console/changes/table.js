@@ -2,7 +2,8 @@
  * A change set's items, before and after. Only the rows in view are drawn, and only their pages are fetched.
  *
  * @import { ChangeSet, Item } from "../types.js"
- * @typedef {"before" | "after"} Side
+ * @import { Side } from "./diff.js"
+ * @typedef {{status: string, q: string, group: string, channel: string}} Query
  */
 
 import { call, route } from "../lib/api.js";
@@ -11,7 +12,8 @@ import { html, icon, styles } from "../lib/ui.js";
 import { common, words } from "../lib/words.js";
 import { useEffect, useId, useLayoutEffect, useMemo, useRef, useState } from "../vendor/hooks.js";
 import { Notice } from "../views/parts.js";
-import { fieldsOf, marked, named, statusBadge } from "./statuses.js";
+import { marked } from "./diff.js";
+import { fieldsOf, named, statusBadge } from "./statuses.js";
 
 styles(import.meta.url);
 
@@ -19,6 +21,9 @@ const t = words({
   items: ["Changes. Use the arrow keys to move, and Enter to open a row.", "변경 목록. 방향키로 이동하고 Enter로 행을 엽니다."],
   row: ["Row", "행"],
   status: ["Status", "상태"],
+  channel: ["Channel", "채널"],
+  found: ["{n} {n|row matches|rows match}", "{n}개 행이 일치합니다"],
+  none: ["No row matches.", "일치하는 행이 없습니다."],
   record: ["Record", "항목"],
   more: ["+{n}", "+{n}"],
   correct: ["Correct", "고치기"],
@@ -30,17 +35,20 @@ const PAGE = 100;
 const PAGES_KEPT = 20;
 const OVERSCAN = 5;
 
-/** @param {{changeSet: ChangeSet, filter: string, total: number, open: (item: Item) => void}} props */
-export function ItemTable({ changeSet, filter, total, open }) {
+/** `known` is the number of rows, where the set's counts tell it. @param {{changeSet: ChangeSet, query: Query, known: number | null, open: (item: Item) => void}} props */
+export function ItemTable({ changeSet, query, known, open }) {
   const id = useId();
   const box = useRef(/** @type {HTMLElement | null} */ (null));
   const [{ top, height, row, head }, setView] = useState({ top: 0, height: 0, row: 52, head: 0 });
   const [moved, setActive] = useState(0);
+  const [found, setFound] = useState(/** @type {number | null} */ (null));
+  const total = known ?? found ?? 1;
   const active = Math.min(moved, total - 1);
   const first = Math.max(0, Math.min(total, Math.floor(top / row)) - OVERSCAN);
   const end = Math.min(total, Math.ceil((top + height) / row) + OVERSCAN);
-  const { itemAt, error, again } = usePages(changeSet, filter, first, end);
+  const { itemAt, error, again } = usePages(changeSet, query, first, Math.max(end, known === null ? 1 : 0), setFound);
   const sides = sidesOf(changeSet);
+  const several = Boolean(changeSet.parts?.length);
 
   // The heights are the style sheet's, and differ on a phone.
   function measure() {
@@ -73,16 +81,17 @@ export function ItemTable({ changeSet, filter, total, open }) {
     const at = first + offset;
     const item = itemAt(at);
     return html`<div key=${at} id="${id}-${at}" class="item" role="row" aria-rowindex=${at + 2} aria-selected=${at === active} style=${{ top: `${at * row}px` }} onClick=${() => item && (setActive(at), open(item))}>
-      ${item ? cells(item, changeSet, sides) : html`<div role="gridcell" class="item-loading"><span class="skeleton"></span><span class="unseen">${common("loading")}</span></div>`}
+      ${item ? cells(item, changeSet, sides, several) : html`<div role="gridcell" class="item-loading"><span class="skeleton"></span><span class="unseen">${common("loading")}</span></div>`}
     </div>`;
   });
 
   return html`<div class="items-frame">
     ${Boolean(error) && html`<${Notice} tone="bad" name="circle-exclamation-point" action=${html`<button class="button small" onClick=${again}>${common("retry")}</button>`}>${explain(error)}<//>`}
-    <div class="items" data-sides=${sides.length} ref=${box} role="grid" tabindex="0" aria-label=${t("items")} aria-rowcount=${total + 1}
-      aria-activedescendant=${active >= first && active < end ? `${id}-${active}` : null} onScroll=${measure} onKeyDown=${key}>
+    ${known === null && html`<p class=${query.q || query.status || found === 0 ? "items-found" : "unseen"} aria-live="polite">${found === null ? common("loading") : found ? t("found", { n: found }) : t("none")}</p>`}
+    <div class="items" data-channels=${several || null} data-sides=${sides.length} ref=${box} role="grid" tabindex="0" aria-label=${t("items")} aria-rowcount=${total + 1}
+      aria-activedescendant=${total && active >= first && active < end ? `${id}-${active}` : null} onScroll=${measure} onKeyDown=${key}>
       <div class="item items-head" role="row" aria-rowindex="1">
-        ${[t("row"), t("status"), t("record"), ...sides.map((each) => named(each))].map((name) => html`<div role="columnheader">${name}</div>`)}
+        ${[t("row"), t("status"), ...(several ? [t("channel")] : []), t("record"), ...sides.map((each) => named(each))].map((name) => html`<div role="columnheader">${name}</div>`)}
       </div>
       <div class="items-body" role="rowgroup" style=${{ height: `${total * row}px` }}>${rows}</div>
     </div>
@@ -95,8 +104,8 @@ function sidesOf({ actions }) {
   return actions.update || actions.create || actions.call ? ["before", "after"] : ["before"];
 }
 
-/** @param {Item} item @param {ChangeSet} changeSet @param {Side[]} sides */
-function cells(item, { can }, sides) {
+/** @param {Item} item @param {ChangeSet} changeSet @param {Side[]} sides @param {boolean} several */
+function cells(item, { can }, sides, several) {
   const reasons = item.reason ? [item.reason] : item.problems.map(({ cell, reason }) => (cell ? `${cell}: ${reason}` : reason));
   const offer = item.status === "quarantined" && can.revise ? t("correct") : item.status === "unknown" && can.decide ? t("decide") : null;
   // The label already shows a new record's key.
@@ -116,6 +125,7 @@ function cells(item, { can }, sides) {
   return html`
     <div role="gridcell" class="item-row muted">${item.source[0]?.row ?? item.index + 1}</div>
     <div role="gridcell" class="item-status">${statusBadge(item)}</div>
+    ${several && html`<div role="gridcell" class="item-channel"><span class="clip">${item.channel_name}</span><small class="clip">${item.channel}</small></div>`}
     <div role="gridcell" class="item-label">
       <span>${item.label || "—"}</span>${item.links.length > 0 && html`<i role="img" aria-label=${t("links")} title=${t("links")}>${icon("link")}</i>`}
     </div>
@@ -127,9 +137,9 @@ function cells(item, { can }, sides) {
 /**
  * Fetches the pages that cover rows `first` to `end`, one at a time. While a set is applied its old rows
  * stay up until new ones come. After a revision they do not: what is approved must be what is shown.
- * @param {ChangeSet} changeSet @param {string} filter @param {number} first @param {number} end
+ * @param {ChangeSet} changeSet @param {Query} query @param {number} first @param {number} end @param {(total: number) => void} counted
  */
-function usePages({ id, digest, status, counts }, filter, first, end) {
+function usePages({ id, digest, status, counts }, query, first, end, counted) {
   const pages = useMemo(() => /** @type {Map<number, {version: string, items: Item[]}>} */ (new Map()), [id, digest]);
   const [{ error }, setOutcome] = useState({ error: /** @type {unknown} */ (null) });
   const fetching = useRef(false);
@@ -139,8 +149,9 @@ function usePages({ id, digest, status, counts }, filter, first, end) {
     const wanted = [first, end - 1].map((at) => Math.floor(at / PAGE)).find((page) => pages.get(page)?.version !== version);
     if (wanted === undefined || end <= first || fetching.current || error) return;
     fetching.current = true;
-    call("GET", route`/v1/changes/${id}/items`, { query: { status: filter, offset: wanted * PAGE, limit: PAGE } })
-      .then(({ items }) => {
+    call("GET", route`/v1/changes/${id}/items`, { query: { ...query, offset: wanted * PAGE, limit: PAGE } })
+      .then(({ items, total }) => {
+        counted(total);
         pages.delete(wanted);
         pages.set(wanted, { version, items });
         if (pages.size > PAGES_KEPT) pages.delete([...pages.keys()][0]);

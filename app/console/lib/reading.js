@@ -6,12 +6,13 @@ import { call } from "./api.js";
 /**
  * The previous reply stays in `data` while the next is on its way, so a list does not blink as one types.
  * @param {string} path @param {Record<string, string | number | null>} query @param {number} delay
+ * @param {unknown} version It is read again when this changes.
  * @returns {{data: any, error: unknown, fresh: boolean, again: () => void}}
  */
-export function useReading(path, query = {}, delay = 0) {
+export function useReading(path, query = {}, delay = 0, version = null) {
   const [attempt, setAttempt] = useState(0);
   const [reply, setReply] = useState({ key: "", data: null, error: null });
-  const key = JSON.stringify([path, query, attempt]);
+  const key = JSON.stringify([path, query, attempt, version]);
   useEffect(() => {
     const controller = new AbortController();
     const { signal } = controller;
