@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from ..changes.model import SURE_ENOUGH, DesiredRecord, Source
+from ..changes.service import ChannelJob
 from ..core.errors import BadInput, TooLarge
 from ..core.events import Activity
 from ..core.phrases import Phrase, joined, localize
@@ -17,7 +18,7 @@ from ..files.store import File
 from ..packs.scenes import Scene
 from .context import RunContext
 from .derive.batches import Part, Question, Unanswered, answer_all
-from .replies import propose
+from .replies import propose_in
 from .resources import find_importable
 
 MAX_CHARACTERS = 200_000
@@ -120,7 +121,8 @@ async def propose_records(context: RunContext, file_id: str, resource: str, guid
         "모델이 추출한 결과이므로 빠진 항목이 있을 수 있습니다. 행 번호는 문서의 줄 번호입니다.",
     )
     title = f"{found.file.name} → {shape.name}"
-    proposal = await propose(context, "import", title, list(records.values()), [caution, *found.gaps])
+    job = ChannelJob(list(records.values()), [caution, *found.gaps])
+    proposal = await propose_in(context, "import", title, dict.fromkeys(context.require_channels(), job))
     return " ".join([proposal.for_model(), *found.gaps])
 
 
