@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from ...changes.model import Source
 from ...changes.plan.proposing import Proposal
+from ...changes.service import ChannelJob
 from ...core.errors import BadInput
 from ...core.phrases import Phrase, joined
 from ...files.parsed import Parsed
@@ -14,7 +15,7 @@ from ...files.store import File
 from ...records.snapshot import Reader
 from ..command import command
 from ..context import RunContext
-from ..replies import propose, say_preview
+from ..replies import propose_in, say_preview
 from .reading import FileImport
 
 _PAIR = re.compile(r'(?<!\S)([^\s="“”]+)\s*=\s*(?:["“”]([^"“”]*)["“”]|([^\s"“”]+))')
@@ -37,7 +38,7 @@ async def read_sheets(
     parsed = await services.files.parsed(file)
     sheets = found.choose(parsed.sheets, sheet)
     reader = Reader(services.db, services.gateway, context.caller)
-    await found.read(services.pack, reader, sheets, resource, mapping, only)
+    await found.read(services.pack, reader, sheets, resource, mapping, only, context)
     if file.kind != "sheet":
         await asyncio.to_thread(_name_origins, found, parsed)
     return found
@@ -46,8 +47,13 @@ async def read_sheets(
 def _name_origins(found: FileImport, parsed: Parsed) -> None:
     """Has each record of a document name its file, heading and page."""
     origins = {sheet.name: row_origins(found.file.name, parsed, sheet) for sheet in parsed.sheets}
+
+    def named(source: Source) -> Source:
+        return Source(origins[source.sheet].get(source.row, source.sheet), source.row)
+
     for wanted in found.records:
-        wanted.source = [Source(origins[name].get(row, name), row) for name, row in wanted.source]
+        wanted.source = list(map(named, wanted.source))
+    found.destinations.rename(named)
 
 
 async def propose_records(context: RunContext, found: FileImport, files: Sequence[File] = ()) -> Proposal:
@@ -56,7 +62,10 @@ async def propose_records(context: RunContext, found: FileImport, files: Sequenc
     names = ", ".join(file.name for file in files if file.id in used) or found.file.name
     into = ", ".join(dict.fromkeys(each.resource or "" for each in found.records))
     title = Phrase(f"Import {names} into {into}", f"{names} → {into} 가져오기")
-    return await propose(context, "import", title, found.records, found.warnings)
+    selection = context.require_channels()
+    divided = await asyncio.to_thread(found.destinations.divide, found.records, context.caller, selection)
+    jobs = {channel: ChannelJob(records, found.warnings) for channel, records in divided.items()}
+    return await propose_in(context, "import", title, jobs)
 
 
 @command(
@@ -117,6 +126,7 @@ async def _read_all(
             whole.warnings.append(joined([left, problem.detail]))
         else:
             whole.records += found.records
+            whole.destinations.add(found.destinations)
             whole.warnings += found.warnings
     if len(unfit) == len(files):
         raise BadInput(unfit[0].code, joined(whole.warnings[:3], "\n\n")) if files[1:] else unfit[0]

@@ -5,7 +5,7 @@ A sheet with a channel column sends each row to the channel that it names. Any o
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ...changes.model import DesiredRecord, Flaw, Source
@@ -41,6 +41,11 @@ class Destinations:
     def add(self, other: "Destinations") -> None:
         self.named |= other.named
         self.ids |= other.ids
+
+    def rename(self, renamed: Callable[[Source], Source]) -> None:
+        """Follows a change to the records' sources, or their rows would seem to name no channel."""
+        self.named = {(file, renamed(source)): text for (file, source), text in self.named.items()}
+        self.ids = {(file, renamed(source)): text for (file, source), text in self.ids.items()}
 
     async def read(
         self,

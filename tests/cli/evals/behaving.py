@@ -182,6 +182,16 @@ SCRIPTS = {
         derives("SELECT _row, heading, text FROM handbook_en", ["title", "body"], several=True),
         *(fills(sentences), INSERT, EN),
     ],
+    "rule-to-many-en": [
+        changes(
+            "INSERT INTO api.rules (title, instruction, state) VALUES ('Holiday', 'Closed until 26.', 'live')"
+        ),
+        EN,
+    ],
+    "find-across-ko": sql(
+        "SELECT _channel FROM api.settings WHERE NOT bot_enabled", "1002 채널의 봇이 꺼져 있습니다."
+    ),
+    "sheet-for-each-channel-en": [imports(), EN],
     "research-en": [
         plan(*(f"research-{name}" for name in RESEARCH)),
         *(writes(question="Returns?"), writes(approach="Search."), writes(cautions="None")),
