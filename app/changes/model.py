@@ -217,7 +217,7 @@ class Item:
             del plan["body"]
         elif self.body is not None:
             plan["body"] = self.body
-        return json.dumps(plan, separators=(",", ":"))
+        return _to_json(plan)
 
     @classmethod
     def load(cls, index: int, plan: str, **state: Any) -> "Item":
@@ -230,6 +230,7 @@ class Item:
         return item
 
 
+_to_json = json.JSONEncoder(separators=(",", ":")).encode
 _PLANNED = (
     *("label", "method", "path", "body", "before", "changed"),
     *("flaws", "needs", "references", "twins", "reversible"),
@@ -239,8 +240,11 @@ _PLANNED = (
 
 def _given(owner: object, names: Sequence[str]) -> Record:
     """Returns the attributes that are set, with their phrases in both languages."""
-    values = ((name, getattr(owner, name)) for name in names)
-    given = {name: each for name, each in values if not (each is None or each is False or each in ((), []))}
+    given = {
+        name: each
+        for name in names
+        if (each := getattr(owner, name)) is not None and each is not False and each != () and each != []
+    }
     if "flaws" in given:
         given["flaws"] = [(dump_phrase(reason), *rest) for reason, *rest in given["flaws"]]
     if "left_out" in given:

@@ -253,6 +253,8 @@ def as_typed(wanted: DesiredRecord, values: Record) -> dict[str, str]:
 
 def differences(pack: Pack, item: Item) -> list[list[Phrase]]:
     """Returns what an update changes, in the pack's words: a name, the old value and the new one."""
+    if item.resource not in pack.hooks.diffs:
+        return []
     return pack.hooks.differences(item.resource, *hide_fields([item.before, item.after], pack.config.hide))
 
 

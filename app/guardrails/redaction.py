@@ -76,7 +76,11 @@ def hide_fields(value: Any, names: Iterable[str]) -> Any:
 
     def without(node: Any) -> Any:
         if isinstance(node, dict):
-            return {key: without(item) for key, item in node.items() if str(key).casefold() not in hidden}
+            return {
+                key: without(item) if isinstance(item, (dict, list)) else item
+                for key, item in node.items()
+                if str(key).casefold() not in hidden
+            }
         return [without(item) for item in node] if isinstance(node, list) else node
 
     return without(value) if hidden else value

@@ -76,7 +76,7 @@ class Pack:
 
     def channel_values(self, channel_id: str) -> dict[str, str]:
         values = self._channel.match(channel_id)
-        if values is None or any(value in NOT_VALUES for value in values.values()):
+        if values is None or not NOT_VALUES.isdisjoint(values.values()):
             form = Phrase("looks like", "형식") if self.channel_parameters else Phrase("is always", "고정값")
             detail = Phrase(
                 f"{channel_id[:80]!r} is not a channel ID. Here an ID {form} {self._channel.text}.",

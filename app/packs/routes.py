@@ -10,7 +10,7 @@ from ..core.errors import Blocked
 from ..core.phrases import Phrase
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
-NOT_VALUES = ("", ".", "..")
+NOT_VALUES = frozenset(("", ".", ".."))
 _PARAMETER = re.compile(r"\{([^{}/\s]+)\}")
 
 
@@ -21,6 +21,7 @@ class Template:
     text: str
     parameters: tuple[str, ...] = field(init=False, compare=False)
     _segments: tuple[tuple[str, ...], ...] = field(init=False, compare=False, repr=False)
+    _parts: tuple[str, ...] = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         # Each segment alternates literal, name, literal, and so begins and ends with a literal.
@@ -34,6 +35,7 @@ class Template:
             raise ValueError("each parameter needs a name of its own")
         object.__setattr__(self, "parameters", names)
         object.__setattr__(self, "_segments", segments)
+        object.__setattr__(self, "_parts", tuple(_PARAMETER.split(self.text)))
 
     def match(self, text: str) -> dict[str, str] | None:
         pieces = text.split("/", len(self._segments))
@@ -59,7 +61,9 @@ class Template:
         return values
 
     def fill(self, values: Mapping[str, str]) -> str:
-        return _PARAMETER.sub(lambda found: values[found[1]], self.text)
+        parts = list(self._parts)
+        parts[1::2] = map(values.__getitem__, self.parameters)
+        return "".join(parts)
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,11 +105,12 @@ class Route:
         found = None if "?" in path or "#" in path else self._encoded.match(path)
         if found is None:
             return None
-        try:
-            values = {name: unquote(value, errors="strict") for name, value in found.items()}
-        except UnicodeDecodeError:
-            return None
-        return None if any(value in NOT_VALUES for value in values.values()) else values
+        if "%" in path:
+            try:
+                found = {name: unquote(value, errors="strict") for name, value in found.items()}
+            except UnicodeDecodeError:
+                return None
+        return found if NOT_VALUES.isdisjoint(found.values()) else None
 
     def fill(self, values: Mapping[str, str]) -> str:
         encoded = {}
@@ -120,7 +125,7 @@ class Route:
                     ),
                 )
             try:
-                encoded[name] = quote(value, safe="")
+                encoded[name] = value if value.isascii() and value.isalnum() else quote(value, safe="")
             except UnicodeEncodeError:
                 raise Blocked(
                     "bad_path",

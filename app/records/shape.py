@@ -168,7 +168,7 @@ class Shape:
         ]
 
     def key_of(self, record: Record) -> Key | None:
-        key = tuple(["" if value is None else loose(value) for value in self.key_values(record)])
+        key = tuple(map(loose, self.key_values(record)))
         # A parent that the pack's key does not name tells no record from another.
         return key if any(key[: len(self.resource.key)]) else None
 

@@ -11,6 +11,7 @@ from typing import Any
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d")
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,99})(\.[0-9]{1,100})?")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_to_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True).encode
 
 
 def is_empty(value: Any) -> bool:
@@ -18,11 +19,15 @@ def is_empty(value: Any) -> bool:
 
 
 def as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
     if value is None:
         return ""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return str(value) if type(value) is int else _to_json(value)
 
 
 def as_number(value: Any) -> Decimal | None:
@@ -46,12 +51,14 @@ def tidy(value: Any) -> str:
 
 def loose(value: Any) -> str:
     """Returns a part of a key without the case and spacing that APIs fold and people vary."""
-    return " ".join(tidy(value).casefold().split())
+    return " ".join(unicodedata.normalize("NFC", as_text(value)).casefold().split())
 
 
 def same(one: Any, other: Any) -> bool:
     """Whether two values are equal. Null equals empty, 7 equals "7.00", and time zones do not matter."""
-    if (type(one) is type(other) and one == other) or (is_empty(one) and is_empty(other)):
+    if type(one) is type(other) and (one == other or isinstance(one, int)):
+        return bool(one == other)
+    if is_empty(one) and is_empty(other):
         return True
     if isinstance(one, dict) and isinstance(other, dict):
         return all(same(one.get(name), other.get(name)) for name in one.keys() | other.keys())

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from .statements import Sql
 
-Affinity = Literal["TEXT", "NUMERIC", ""]
+Affinity = Literal["TEXT", "NUMERIC", "REAL", ""]
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,9 @@ _TOKEN = re.compile(
 )
 _COMBINING = re.compile(".?[\u0300-\u036f\u1100-\u11ff\u3099\u309a]+")
 _BEFORE_A_TABLE = ("from", "join", "update", "into")
+_ON_CONFLICT = ("rollback", "abort", "replace", "fail", "ignore")
 _VERBS = ("select", "values", "insert", "replace", "update", "delete")
+_AFTER_FROM = ("select", "values", "with", "where", "group", "order", "window", "limit", "returning", ";")
 
 
 def composed(text: str) -> str:
@@ -55,10 +57,19 @@ class Sql:
 
     def resources(self, names: Collection[str], sheets: Collection[str]) -> list[str]:
         """Returns those of `names` that it uses. `api.` may be left out where no sheet has the name."""
-        used = set()
+        used, in_from = set(), [False]
         for first, second, word in zip(["", "", *self.words], ["", *self.words], self.words, strict=False):
-            if (first, second) == (API, ".") or (second in _BEFORE_A_TABLE and word not in sheets):
+            # `UPDATE OR IGNORE rules`, `FROM a, rules` and `FROM (rules JOIN …)` name a table too.
+            is_table = second in _BEFORE_A_TABLE or (first == "or" and second in _ON_CONFLICT)
+            is_table |= in_from[-1] and second in (",", "(")
+            if (first, second) == (API, ".") or (is_table and word not in sheets):
                 used.add(word)
+            if word == "(":
+                in_from.append(is_table)
+            elif word == ")" and in_from[1:]:
+                in_from.pop()
+            elif word == "from" or word in _AFTER_FROM:
+                in_from[-1] = word == "from"
         return [name for name in names if name.lower() in used]
 
     def sheets(self, names: Collection[str]) -> list[str]:

@@ -18,13 +18,14 @@ from .http_client import Request
 
 _DELIMITERS = {"spaceDelimited": "%20", "pipeDelimited": "%7C", "tabDelimited": "%09"}
 _escape = partial(quote, safe="")
+_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
 
 def build_request(base: URL, permit: Permit, call: Call, operation: Operation | None) -> Request:
     """Builds the request to `base`, the environment's URL. Raises BadInput for what cannot be sent."""
     method, path = permit.route.method, base.raw_path.rstrip("/") + permit.path
     try:
-        query = _query(call.query, operation)
+        query = _query(call.query, operation) if call.query else ""
         media_type, body = _body(method, call.body, operation)
     except UnicodeEncodeError:
         raise BadInput(
@@ -134,10 +135,6 @@ def _multipart(fields: list[tuple[str, str]]) -> tuple[str, bytes]:
         for name, text in fields
     )
     return f"{MULTIPART}; boundary={boundary}", f"{''.join(parts)}--{boundary}--\r\n".encode()
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 
 
 def _text(value: Any) -> str:

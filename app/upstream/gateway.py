@@ -162,9 +162,12 @@ class Gateway:
     def _build(self, caller: Caller, permit: Permit, call: Call) -> Request:
         operation = self.pack.spec.operation(permit.route) if self.pack.spec else None
         destination = find_destination(self.pack, caller)
-        call = replace(call, query=call.query | destination.query)
+        if destination.query:
+            call = replace(call, query=call.query | destination.query)
         request = build_request(destination.base, permit, call, operation)
-        return replace(request, headers=request.headers | destination.headers)
+        if destination.headers:
+            request = replace(request, headers=request.headers | destination.headers)
+        return request
 
     def _refused(self, caller: Caller, call: Call, refusal: Blocked) -> Blocked:
         method, path = self._storable(call.method[:16]), self._storable(call.path[:1000].partition("?")[0])

@@ -135,6 +135,7 @@ async def test_only_the_tables_of_api_can_be_written(tables, tmp_path):
         "DELETE FROM api.rules; DROP TABLE api.rules",
         f"DELETE FROM api.rules; ATTACH '{tmp_path}/other.db' AS other",
         "DELETE FROM api.rules; COMMIT",
+        "UPDATE api.rules SET title = title WHERE _row_touched(0, 1, 1)",
         "SELECT * FROM api.rules",
     ]
     errors = await asyncio.gather(*(tables.error(each, Api(a=["x"])) for each in statements))
@@ -173,6 +174,10 @@ async def test_a_write_keeps_to_the_limits(tables):
         ('SELECT teams FROM API."Rules" -- api.teams', ["rules"]),
         ("SELECT 'api.rules' FROM faq JOIN teams", ["teams"]),
         ("SELECT * FROM faq", []),
+        ("SELECT * FROM faq f, (SELECT 1 WHERE 1), teams t ORDER BY 1, rules", ["teams"]),
+        ("SELECT 1, teams FROM (rules JOIN faq USING (teams)), json_each(teams)", ["rules"]),
+        ("SELECT (SELECT 1 FROM faq), teams FROM (SELECT 1, rules)", []),
+        ("UPDATE OR IGNORE rules SET a = 1, teams = 2", ["rules"]),
     ],
 )
 def test_only_named_resources_are_read(sql, resources):

@@ -33,22 +33,24 @@ def flaws(change_id: str, item: Item) -> list[Flaw]:
     """Returns a flaw for each part of the request that holds a mark, also in a field that is only resent."""
     call, before = item.call, item.before or {}
     fields = item.body.items() if isinstance(item.body, dict) else [(None, item.body)]
+    new_id = new_ids.token(change_id, 0).removesuffix("0")
     found = [
         Flaw(Phrase(f"{name}: {why}", f"{name}: {why.ko}") if name else why, name)
-        for name, value in [*fields, (None, [unquote(call.path), call.query])]
+        for name, value in [*fields, (None, unquote(call.path)), (None, call.query)]
         for text in new_ids.strings(value)
-        if (why := _why_not(text, before.get(name or ""), change_id, item))
+        if (why := _why_not(text, before.get(name or ""), new_id, item))
     ]
     return list(dict.fromkeys(found))
 
 
-def _why_not(text: str, old: Any, change_id: str, item: Item) -> Phrase | None:
+def _why_not(text: str, old: Any, new_id: str, item: Item) -> Phrase | None:
+    """`new_id` is how the stand-ins for the set's new IDs begin."""
     if REDACTED in text:
         return _SECRET
     if _CUT.search(text) or ("…" in text and _is_excerpt(text, old, item)):
         return _SHORTENED
-    if text.startswith(new_ids.token(change_id, 0).removesuffix("0")):
-        return None if text in (new_ids.token(change_id, index) for index in item.references) else _NO_ID
+    if text.startswith(new_id):
+        return None if text.removeprefix(new_id) in map(str, item.references) else _NO_ID
     return None
 
 

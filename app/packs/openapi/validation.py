@@ -56,6 +56,7 @@ _TYPES = {
 }
 REQUIRED = Phrase("is required", "값은 필수입니다")
 _OF_VALUE = frozenset({*_LIMITS, "type", "enum", "const", "dependentRequired"})
+_CLASSES = {"string": str, "integer": int, "number": float, "boolean": bool, "object": dict, "array": list}
 _WITH_SUBSCHEMAS = ("not", "if", "then", "else", "contains", "prefixItems")
 
 
@@ -115,6 +116,8 @@ class _Rules:
     types: list[str]
     required: list[str]
     validator: Any
+    sure: frozenset[type]
+    """The Python types that pass whatever their value, since the schema asks only for a type."""
 
 
 @dataclass(slots=True)
@@ -144,7 +147,9 @@ class Validators:
             own |= self.schemas.expand({key: schema[key] for key in _WITH_SUBSCHEMAS if key in schema})
             # Without a registry of its own, jsonschema would fetch any remote reference that it met.
             validator = _Validator(own, registry=Registry())
-            rules = _Rules(source, schema, types_of(schema), self.schemas.required(source), validator)
+            types = types_of(schema)
+            sure = frozenset(_CLASSES[name] for name in types if name in _CLASSES and own.keys() == {"type"})
+            rules = _Rules(source, schema, types, self.schemas.required(source), validator, sure)
             self._rules[id(source)] = rules
         return rules
 
@@ -168,7 +173,7 @@ class Validators:
             return
         if walk.as_text:
             value = _as_sent(value, rules.types)
-        for error in rules.validator.iter_errors(value):
+        for error in () if type(value) in rules.sure else rules.validator.iter_errors(value):
             found.errors.append(Complaint(at or "body", _message(error)))
             if error.validator == "type":
                 return

@@ -22,7 +22,7 @@ def main() -> None:
             reply = {"code": "too_many_rows"}
         except sqlite3.Error as error:
             refused = "authoriz" in str(error) or "one statement" in str(error)
-            detail = f"{(db.functions.failure or str(error))[:300]}."
+            detail = f"{(db.functions.failure or str(error))[:300].removesuffix('.')}."
             reply = {"code": "sql_refused" if refused else "sql_error", "detail": detail, "at": db.at}
     sys.stdout.buffer.write(json.dumps(reply).encode() + b"\n")
     sys.stdout.buffer.write(rest)

@@ -14,6 +14,8 @@ from . import OUT_OF_TIME, Declared, Job
 from .functions import LONGEST_VALUE, Functions
 
 Rows = list[tuple[Any, ...]]
+TOUCHED = "_row_touched"
+"""The function by which triggers report a written row. A statement that called it could feign a delete."""
 
 _READS = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
 _WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
@@ -29,6 +31,7 @@ class Database:
     def __init__(self, job: Job, given: IO[bytes]) -> None:
         self.at = 0
         """The number of the statement that is running, from 0."""
+        self.triggers: set[str] = set()
         self._job, self._given = job, given
         self._seconds_left = job["seconds"]
         self._channel: str | None = None
@@ -98,8 +101,12 @@ class Database:
             raise ValueError
         return self._channel
 
-    def _authorize(self, action: int, table: str | None, name: str | None, schema: str | None, _: Any) -> int:
-        if action in _WRITES:
+    def _authorize(
+        self, action: int, table: str | None, name: str | None, schema: str | None, trigger: str | None
+    ) -> int:
+        if action == sqlite3.SQLITE_FUNCTION and name == TOUCHED:
+            allowed = trigger in self.triggers
+        elif action in _WRITES:
             writing = self._job["mode"] == "change" and schema == API
             allowed = writing and name != "ROWID" and not str(table).startswith("sqlite_")
         else:

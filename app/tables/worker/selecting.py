@@ -69,6 +69,8 @@ def _plain(value: Any) -> Any:
     if isinstance(value, bytes):
         return value.hex()
     if isinstance(value, float):
+        if value.is_integer() and abs(value) < 1e15:
+            return int(value)
         # A spreadsheet keeps 15 digits, and beyond them 0.1 + 0.2 is only noise.
         return float(f"{value:.15g}") if math.isfinite(value) and abs(value) < 1e308 else str(value)
     # JavaScript would round it.

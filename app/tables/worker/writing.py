@@ -1,15 +1,14 @@
 """Runs writing statements on each channel's copies, and finds the rows that differ afterwards."""
 
 import json
+import secrets
 import sqlite3
 from collections.abc import Iterator
 from typing import IO, Any
 
 from ..names import API, quoted
 from . import Declared, Job
-from .database import Database, Rows, TooManyRows, qualified
-
-_TOUCHED = "_row_touched"
+from .database import TOUCHED, Database, Rows, TooManyRows, qualified
 
 
 def change(db: Database, job: Job, spool: IO[bytes]) -> tuple[dict[str, Any], bytes]:
@@ -47,15 +46,16 @@ class _Tracker:
         self._db = db
         self._written: list[dict[int, int]] = [{} for _ in job["tables"]]
         self._deleted: list[dict[int, int]] = [{} for _ in job["tables"]]
-        db.connection.create_function(_TOUCHED, 3, self._touched)
+        db.connection.create_function(TOUCHED, 3, self._touched)
         # Otherwise no trigger fires for the row that `INSERT OR REPLACE` deletes.
         db.connection.execute("PRAGMA recursive_triggers = ON")
         for number, table in enumerate(job["tables"]):
             for event, row in (("INSERT", "new"), ("UPDATE", "new"), ("DELETE", "old")):
                 if table["schema"] == API:
+                    db.triggers.add(trigger := f"on_{secrets.token_hex(8)}")
                     db.connection.execute(
-                        f"CREATE TRIGGER {API}.on_{event}_{number} AFTER {event} ON {quoted(table['name'])} "
-                        f"BEGIN SELECT {_TOUCHED}({number}, {row}.rowid, {event == 'DELETE'}); END"
+                        f"CREATE TRIGGER {API}.{trigger} AFTER {event} ON {quoted(table['name'])} "
+                        f"BEGIN SELECT {TOUCHED}({number}, {row}.rowid, {event == 'DELETE'}); END"
                     )
 
     def start(self) -> None:
@@ -85,7 +85,7 @@ class _Tracker:
 
     def _loaded(self, value: Any, affinity: str) -> Any:
         """Returns a given value as its column held it: a NUMERIC column makes a number of "1200.50"."""
-        if affinity != "NUMERIC" or not isinstance(value, str):
+        if affinity not in ("NUMERIC", "REAL") or not isinstance(value, str):
             return value
         # The comparison applies the affinity, so it is true only for a text that is wholly a number.
         query = "SELECT CASE WHEN CAST(:v AS NUMERIC) = :v THEN CAST(:v AS NUMERIC) ELSE :v END"
