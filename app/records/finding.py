@@ -40,8 +40,9 @@ def search_for(shape: Shape, values: Record, spell: Callable[[Any], str] = tidy)
 class TooLong(Exception):
     """A list needs more requests than it was allowed. It is worth trying again with `pages` of them."""
 
-    def __init__(self, pages: int) -> None:
+    def __init__(self, pages: int, first_page: list[Record]) -> None:
         self.pages = pages
+        self.first_page = first_page
 
 
 def limited(read: Read, allowed: int, paging: Paging | None, items: str | None) -> Read:
@@ -50,14 +51,16 @@ def limited(read: Read, allowed: int, paging: Paging | None, items: str | None) 
     The count of records is guessed where the pack does not place it: a wrong guess costs only requests.
     """
     made, expected = 0, 0
+    first_page: list[Record] = []
 
     async def read_within_limit(call: Call) -> Reply:
         nonlocal made, expected
         if made and (expected > allowed + 1 or made >= max(allowed, expected + 1)):
-            raise TooLong(max(expected, 2 * made))
+            raise TooLong(max(expected, 2 * made), first_page)
         reply = await read(call)
         made += 1
         if made == 1 and isinstance(page := pick(items, reply.data), list) and page:
+            first_page.extend(page)
             header = reply.headers.get((paging and paging.total_header) or "X-Total-Count")
             total = str(header or pick((paging and paging.total) or _COUNTS, reply.data))
             expected = math.ceil(int(total) / len(page)) if total.isdecimal() and len(total) < 16 else 0

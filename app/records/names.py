@@ -7,7 +7,7 @@ import difflib
 import json
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import partial
@@ -18,8 +18,8 @@ from ..core.errors import BadInput
 from ..core.phrases import Phrase, joined
 from ..files.notes import quote
 from ..files.sheets.numbers import read_number
-from ..guardrails.redaction import hide_fields
 from .fields import Field
+from .hidden import with_hidden
 from .shape import Shape
 from .snapshot import Naming, Reader, Snapshot, name_in
 from .values import as_number, as_text, is_empty, loose, matches, tidy
@@ -122,7 +122,7 @@ class Names:
             if by_key and before and ((field.steps[1:] and path in shape.key) or matches(value, current)):
                 value = current
             if shape.hidden and value is not current:
-                value = _with_hidden(value, current, shape.hidden)
+                value = with_hidden(value, current, shape.hidden)
             if field.steps[1:] and root not in record:
                 record[root] = (before or {}).get(root)
             record = field.put(record, shape.emptied(path) if value is None else value)
@@ -245,30 +245,6 @@ class Names:
             if (record := snapshot.with_own_id(text)) and tidy(name := name_in(record, way)):
                 return f"{name} #{text}" if snapshot.named(way, name)[1:] else name
         return f"#{text}"
-
-
-def _with_hidden(value: Any, stored: Any, hidden: Collection[str]) -> Any:
-    """Puts back the hidden fields inside an object or a list, which its writer never saw."""
-    if isinstance(value, dict) and isinstance(stored, dict):
-        unseen = {name: each for name, each in stored.items() if name.casefold() in hidden}
-        return unseen | {name: _with_hidden(each, stored.get(name), hidden) for name, each in value.items()}
-    if not (isinstance(value, list) and isinstance(stored, list)):
-        return value
-
-    def marks(member: Any) -> list[str]:
-        has_id = isinstance(member, dict) and "id" in member
-        return [as_text([hide_fields(member, hidden)]), *([f"#{as_text(member['id'])}"] if has_id else [])]
-
-    places: dict[str, list[int]] = {}
-    for at, member in reversed(list(enumerate(stored))):
-        for mark in marks(member):
-            places.setdefault(mark, []).append(at)
-    # A member is known by what was seen of it, or by its ID, or else by its place in a list as long.
-    found = [next((places[m].pop() for m in marks(each) if places.get(m)), None) for each in value]
-    free = set(range(len(stored))) - set(found) if len(value) == len(stored) else set()
-    found = [own if at is None and own in free else at for own, at in enumerate(found)]
-    pairs = zip(value, found, strict=True)
-    return [each if at is None else _with_hidden(each, stored[at], hidden) for each, at in pairs]
 
 
 def _nearest(text: str, names: Iterable[str]) -> list[str]:

@@ -95,6 +95,16 @@ class Shape:
             return inside in holder.properties and not holder.properties[inside].get("readOnly")
         return holder.types <= {"object"} and not holder.rule.ref and self.can_write(outer)
 
+    def undotted(self, values: Record, before: Record | None) -> Record:
+        """Returns `values` with each dotted path put into its object, which keeps its other fields."""
+        before, record = before or {}, values
+        for path in (name for name in values if "." in name and name not in self.fields | before):
+            root = path.partition(".")[0]
+            if root in self.fields or path in self.paths or isinstance(before.get(root), dict):
+                others = {name: value for name, value in record.items() if name != path}
+                record = self.field(path).put({root: before.get(root)} | others, values[path])
+        return record
+
     def read(self, record: Record, under: Record | None = None) -> Record:
         """Returns a record of a reply or a request in the engine's form. `under` gives its parents' IDs."""
         for field in self._ruled:

@@ -4,9 +4,10 @@ import asyncio
 import copy
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 
 from ..core.calls import Record
-from ..core.errors import Conflict
+from ..core.errors import Conflict, UpstreamError
 from ..core.identity import Caller
 from ..core.phrases import Phrase, joined
 from ..storage.database import Database
@@ -34,6 +35,8 @@ class Snapshot:
         self.records: dict[str, Record] = {}
         self.searched: set[Search] | None = None
         """The parts of the list that were read, where not all of it was."""
+        self.minds_case: bool | None = None
+        """Whether a search may miss a key in another letter case. None until `Reader.check_case` has run."""
         self.cut_off = (
             None
             if listing.complete
@@ -42,6 +45,7 @@ class Snapshot:
         self._echoes = echoes
         self._by_name: dict[Naming, dict[str, list[str]]] = {}
         self._by_key: dict[Key, tuple[str, ...]] = {}
+        self._by_reference: dict[Field, dict[str, dict[str, None]]] = {}
         self.add(listing.records)
 
     def add(self, records: Iterable[Record]) -> None:
@@ -52,6 +56,7 @@ class Snapshot:
     def copy(self) -> "Snapshot":
         other = copy.copy(self)
         other.records, other._by_key, other._by_name = dict(self.records), dict(self._by_key), {}
+        other._by_reference = {}
         return other
 
     def put(self, record_id: str, record: Record) -> None:
@@ -61,6 +66,8 @@ class Snapshot:
             self._by_key[key] = (*self._by_key.get(key, ()), record_id)
         for naming, index in self._by_name.items():
             index.setdefault(loose(name_in(record, naming)), []).append(record_id)
+        for field in self._by_reference:
+            self._index_references(field, record_id)
 
     def remove(self, record_id: str) -> None:
         if record_id in self.records:
@@ -68,6 +75,9 @@ class Snapshot:
                 self._by_key[key] = tuple(each for each in self._by_key[key] if each != record_id)
             for naming, index in self._by_name.items():
                 index[loose(name_in(self.records[record_id], naming))].remove(record_id)
+            for field, holders in self._by_reference.items():
+                for each in field.listed(self.records[record_id]):
+                    holders[as_text(each)].pop(record_id, None)
             del self.records[record_id]
 
     def named(self, naming: Naming, name: str) -> list[str]:
@@ -90,6 +100,14 @@ class Snapshot:
             return self.records.get(text)
         found = self.named((self.shape.resource.id,), text)
         return self.records[found[0]] if len(found) == 1 else None
+
+    def referring(self, field: Field, target_id: str) -> Collection[str]:
+        """Returns the IDs of the records whose `field` holds that ID."""
+        if field not in self._by_reference:
+            self._by_reference[field] = {}
+            for record_id in self.records:
+                self._index_references(field, record_id)
+        return self._by_reference[field].get(target_id, {})
 
     def matching(self, values: Record, but: Collection[str | None] = ()) -> list[str]:
         """Returns the IDs with that key. Those that spell it alike win over those that differ in case."""
@@ -126,6 +144,10 @@ class Snapshot:
         )
         return {(name, loose(sent)): {name: stored} for name, (sent, stored) in echoed}
 
+    def _index_references(self, field: Field, record_id: str) -> None:
+        for each in field.listed(self.records[record_id]):
+            self._by_reference[field].setdefault(as_text(each), {})[record_id] = None
+
     def _as_written(self, record_id: str) -> Record:
         record, echo = self.records[record_id], self._echoes.get(record_id)
         if not echo:
@@ -154,6 +176,7 @@ class Reader:
         self._listing = asyncio.Lock()
         self._spent: Counter[str] = Counter()
         self._worth_listing_at: dict[str, int] = {}
+        self._first_pages: dict[str, list[Record]] = {}
 
     def shape(self, name: str) -> Shape:
         return shape_of(self.gateway.pack, name)
@@ -207,7 +230,26 @@ class Reader:
                     )
                 except TooLong as long:
                     self._worth_listing_at[name] = long.pages
+                    self._first_pages[name] = list(map(shape.read, long.first_page))
         return self._is_whole(name)
+
+    async def check_case(self, name: str) -> None:
+        """Finds out whether `find` minds letter case, by asking for a known record in the other case."""
+        snapshot = self.snapshots[name]
+        shape = snapshot.shape
+        if snapshot.searched is None or shape.parents or snapshot.minds_case is not None:
+            return
+        known = [*snapshot.records.values(), *self._first_pages.get(name, ())]
+        if not known and await self.list_within(name, 2):
+            return
+        snapshot.minds_case = True
+        for record in known or self._first_pages.get(name, []):
+            search = search_for(shape, record, lambda value: tidy(value).swapcase())
+            if search and search != search_for(shape, record):
+                with suppress(TooLong):
+                    found = await self._list_part(shape, search)
+                    snapshot.minds_case = shape.key_of(record) not in map(shape.key_of, found.records)
+                return
 
     async def read_referenced(
         self, shape: Shape, records: Sequence[Record], is_new: Callable[[str], bool] = lambda _: False
@@ -260,19 +302,31 @@ class Reader:
         return self.snapshots[name]
 
     async def _search(self, snapshot: Snapshot, search: Search, others: Sequence[Search]) -> None:
-        """Adds what a search finds or, if it finds nothing, what its other spellings do."""
+        """Adds what a search finds or, if it does not find its key, what its other spellings do."""
         shape = snapshot.shape
         for each in (search, *others):
-            limit = None if shape.parents else _PAGES_OF_A_SEARCH
-            listing = await list_part(self.gateway, self.caller, shape, each, limit)
+            listing = await self._list_part(shape, each)
             snapshot.add(
                 [record for record in listing.records if shape.id_of(record) not in snapshot.records]
             )
             snapshot.cut_off = snapshot.cut_off or listing.reason
-            if listing.records:
+            if any(loose(search_for(shape, record)) == loose(each) for record in listing.records):
                 break
         if snapshot.searched is not None:
             snapshot.searched.add(search)
+
+    async def _list_part(self, shape: Shape, search: Search) -> Listing:
+        """Reads what a search finds. Nothing lies under a parent that is gone, whatever its list answers."""
+        if not shape.parents:
+            return await list_part(self.gateway, self.caller, shape, search, _PAGES_OF_A_SEARCH)
+        try:
+            return await list_part(self.gateway, self.caller, shape, search)
+        except UpstreamError:
+            *outer, (last, own) = search.parents
+            parent = self.shape(shape.field(last).rule.ref or "")
+            if await self.current(parent.name, parent.id_of(dict(outer) | {parent.resource.id: own}) or ""):
+                raise
+            return Listing([])
 
 
 def _referenced(field: Field, records: Sequence[Record]) -> set[str]:

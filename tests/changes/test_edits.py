@@ -104,3 +104,17 @@ def test_the_preview_points_out_links(job):
     change = job.newest()
     assert change["warnings"] == ["The requests hold links to: pay.example."]
     assert job.items(change)[0]["links"] == ["https://shop.example@pay.example/x"]
+
+
+def test_a_row_that_waits_for_another_record_still_notices_a_field_that_was_set_meanwhile(job):
+    note = job.add("notes", name="n", text="a")
+
+    def link(result):
+        return job.api(
+            "PUT", f"notes/{note['id']}", {"name": "n", "rule_id": result[result.index("ref_") :][:22]}
+        )
+
+    job.use(job.api("POST", "rules", {"title": "t", "instruction": "i"}), link)
+    note["secret"] = "set since"
+    assert counts(job.approve()) == {"done": 1, "failed": 1}
+    assert job.records("notes")[0]["secret"] == "set since"

@@ -70,3 +70,29 @@ def test_a_sheet_of_names_is_imported_edited_and_undone(api, server):
 
     assert (counts(job.approve(job.do(edited, "undo"))), people(api)) == ({"done": 3}, PEOPLE)
     assert (counts(job.approve(job.do(imported, "undo"))), people(api)) == ({"done": len(PEOPLE)}, [])
+
+
+def test_a_copy_and_the_models_own_request_are_wrapped_and_keep_the_rest(api, server, model):
+    for bucket in ("north", "south"):
+        for path in ("", "/collections/teams", "/collections/people"):
+            api.put(f"/buckets/{bucket}{path}").raise_for_status()
+        team = {"data": {"name": "Sales"}}
+        api.put(f"/buckets/{bucket}/collections/teams/records/{bucket}", json=team).raise_for_status()
+    ann = {"email": "ann@example.com", "team": "north", "seats": 1}
+    api.post("/buckets/north/collections/people/records", json={"data": ann}).raise_for_status()
+    job, many = Job(server, model=model, channel="south"), "/buckets/south/collections/people/records"
+    job.say("/copy people north")
+    assert counts(job.approve()) == {"done": 1}
+    [copied] = api.get(many).json()["data"]
+
+    def write(method, path, body):
+        return job.use(("call_api", {"method": method, "path": path, "body": body}))[0]
+
+    for body in ({"data": ann}, ann, {"data": ann, "permissions": {}}):
+        assert "already has a record with this key" in write("POST", many, body), body
+    write("PATCH", f"{many}/{copied['id']}", {"data": {"seats": 1}, "permissions": {"read": []}})
+    assert job.items(job.newest())[0]["body"] == {"data": {"seats": 1}, "permissions": {"read": []}}
+    write("PATCH", f"{many}/{copied['id']}", {"data": {"seats": 2}})
+    assert counts(job.approve()) == {"done": 1}
+    [now] = api.get(many).json()["data"]
+    assert {name: now[name] for name in ann} == ann | {"team": "south", "seats": 2}

@@ -8,6 +8,7 @@ import httpx2
 import pytest
 
 from tests.records.shop import CRM, Shop
+from tests.support.model import scripted_model
 from tests.support.server import serving
 from tests.support.sizes import SIZES, stores
 
@@ -29,10 +30,17 @@ def crm(tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
-def crm_server(crm, tmp_path_factory):
+def model_server():
+    with scripted_model() as running:
+        yield running
+
+
+@pytest.fixture(scope="package")
+def crm_server(crm, model_server, tmp_path_factory):
     with ExitStack() as stack:
         settings = stack.enter_context(stores(SIZES[0]))
-        server = stack.enter_context(serving(tmp_path_factory.mktemp("server"), settings, crm.settings))
+        folder = tmp_path_factory.mktemp("server")
+        server = stack.enter_context(serving(folder, settings, crm.settings, model_server.env))
         yield server
         assert "Traceback" not in server.log, server.log
 

@@ -1,7 +1,8 @@
 """Checks, on fresh records, that what justified a write at its preview still holds.
 
-A write can depend on records other than its own in three ways: a check or a statement gave it (its
-`Basis`), one of the pack's validators read them, or it deletes one of several records with the same key.
+A write can depend on records other than its own in four ways: a check or a statement gave it (its
+`Basis`), one of the pack's validators read them, it deletes one of several records with the same key, or it
+is an undo's delete of a record that nothing referred to.
 """
 
 import asyncio
@@ -14,11 +15,13 @@ import sqlalchemy as sa
 from ...core.calls import Record
 from ...core.identity import Caller
 from ...core.phrases import Phrase, joined
+from ...records.referrers import read_referrers, referrers, refers_to
 from ...records.snapshot import Reader
 from ...storage.ledger_tables import change_items as items
 from .. import ledger
 from ..model import ChangeSet, DesiredRecord, Item
 from ..plan import new_ids, validation
+from ..plan.references import still_referred
 from .reconcile import Verdict
 
 Derive = Callable[[Caller, Record], Awaitable[Sequence[DesiredRecord]]]
@@ -66,6 +69,8 @@ class Grounds:
             reason = _NOT_GIVEN
         elif item.action == "delete" and await self._is_last_copy(reader, item):
             reason = _LAST_COPY
+        elif item.action == "delete" and item.wanted.reverses is not None:
+            reason = await _new_referrer(reader, item)
         elif flaws := await self._flaws(reader, item):
             reason = joined([_NOW_INVALID, joined(flaws, "; ")])
         return Verdict("failed", "conflict", reason) if reason else None
@@ -112,6 +117,19 @@ class Grounds:
             validation.record_flaws, reader, item.resource, record, reader.snapshots
         )
         return [flaw.text for flaw in found]
+
+
+async def _new_referrer(reader: Reader, item: Item) -> Phrase | None:
+    """Names a record that refers to the one which `item` deletes, if there is one now."""
+    shape, record = reader.shape(item.resource or ""), item.before or {}
+    await read_referrers(reader, shape, [record])
+    for other, field, each in list(referrers(reader, reader.snapshots, shape, record)):
+        # The list may have been read before an earlier item changed this record.
+        is_readable = other.id_of(listed := reader.snapshots[other.name].records.get(each, {}))
+        now = await reader.current(other.name, each) if is_readable else listed
+        if now and refers_to(listed | now, field, shape, record):
+            return joined([_NOW_INVALID, still_referred(other, now)])
+    return None
 
 
 def _effects(records: Sequence[DesiredRecord]) -> set[str]:

@@ -23,7 +23,7 @@ class Verdict(NamedTuple):
     reason: str
 
 
-async def before_sending(reader: Reader, item: Item) -> Verdict | None:
+async def before_sending(reader: Reader, item: Item, needed: Sequence[Item]) -> Verdict | None:
     if item.resource is None:
         return None
     shape = reader.shape(item.resource)
@@ -46,16 +46,20 @@ async def before_sending(reader: Reader, item: Item) -> Verdict | None:
             "conflict",
             Phrase("The record was deleted after the preview.", "미리보기 이후에 레코드가 삭제되었습니다."),
         )
+    # After an earlier item has written this record, the before-image is a forecast, which lacks defaults.
+    is_forecast = any(
+        (other.resource, other.record_id) == (item.resource, item.record_id) for other in needed
+    )
     # A list and a single read may give a field in different forms, or not at all.
     drift = shape.drift({name: value for name, value in item.before.items() if name in now}, now, item.body)
-    if drift and shape.resource.get and not item.needs:
+    if drift and shape.resource.get and not is_forecast:
         listed = await _as_listed(reader, shape, item)
         drift = [
             n
             for n in drift
             if type(now[n]) is type(listed.get(n)) or not _is_listed_form(item, listed, now, n)
         ]
-    drift += await _set_since(reader, shape, item, now)
+    drift += await _set_since(reader, shape, item, now, is_forecast)
     if not drift:
         return None
     if item.action == "update" and not shape.differences(item.body, now):
@@ -77,9 +81,9 @@ async def before_sending(reader: Reader, item: Item) -> Verdict | None:
     )
 
 
-async def _set_since(reader: Reader, shape: Shape, item: Item, now: Record) -> list[str]:
+async def _set_since(reader: Reader, shape: Shape, item: Item, now: Record, is_forecast: bool) -> list[str]:
     """Returns the fields that were set since the preview, allowing for a before-image that is a summary."""
-    watched = item.changed if item.needs else dict.fromkeys([*item.changed, *shape.fields])
+    watched = item.changed if is_forecast else dict.fromkeys([*item.changed, *shape.fields])
     names = [name for name in watched if name not in (item.before or {}) and not is_empty(now.get(name))]
     was_read_whole = item.action == "delete" or shape.replaces or not shape.resource.get
     if was_read_whole or set(names) <= set(item.changed):

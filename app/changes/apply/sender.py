@@ -129,7 +129,7 @@ class Sender:
         return bool(self._queue)
 
     async def _is_due(self, item: Item) -> bool:
-        verdict = None
+        verdict, needed = None, []
         with self._interruptible():
             try:
                 if item.needs:
@@ -141,7 +141,7 @@ class Sender:
                         return False
                     await self._find_ids([other for other in needed if other.index in item.references])
                     verdict = reconcile.resolve(self._reader, self._change.id, item, needed)
-                verdict = verdict or await reconcile.before_sending(self._reader, item)
+                verdict = verdict or await reconcile.before_sending(self._reader, item, needed)
                 verdict = verdict or await self._grounds.objection(self._reader, item)
             except Blocked as refusal:
                 verdict = Verdict("failed", refusal.code, refusal.detail)

@@ -3,18 +3,25 @@
 import asyncio
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from ...core.calls import Call
 from ...core.errors import BadInput, Blocked
 from ...core.phrases import Phrase, joined
 from ...guardrails.allowlist import Permit, authorize
 from ...packs.pack import Pack
-from ...records.shape import SINGLE, shape_of
+from ...records.hidden import count_hidden
+from ...records.shape import SINGLE, Shape, shape_of
 from ...records.snapshot import Reader
 from ..model import ChangeSet, DesiredRecord, Item
 from . import new_ids, validation
 from .planner import Planner
 from .reading import read_for
+
+_HIDDEN_INSIDE = Phrase(
+    "it would erase a hidden value; write the record in a request that holds nothing else",
+    "숨겨진 값이 지워집니다. 레코드는 다른 내용이 없는 별도의 요청으로 수정하세요",
+)
 
 
 async def plan_call(
@@ -41,13 +48,16 @@ async def plan_call(
             return item
     refers_to = _references(change, earlier, call, chat_sets)
     wanted = _as_wanted(pack, permit, call)
+
+    def as_it_is() -> Item:
+        raw = Item(len(earlier), DesiredRecord(None, query=call.query or None), action="call", body=call.body)
+        raw.method, raw.path, raw.label = call.method, call.path, f"{call.method} {call.path}"
+        raw.needs = raw.references = refers_to
+        raw.flaws = validation.request_flaws(reader, change.id, raw)
+        return raw
+
     if wanted is None:
-        item = Item(
-            len(earlier), DesiredRecord(None, query=call.query or None), action="call", body=call.body
-        )
-        item.method, item.path, item.label = call.method, call.path, f"{call.method} {call.path}"
-        item.needs = item.references = refers_to
-        item.flaws = validation.request_flaws(reader, change.id, item)
+        item = as_it_is()
     else:
         is_new = (wanted.record_id or "").rpartition("/")[2] in {
             new_ids.token(change.id, index) for index in refers_to
@@ -56,6 +66,13 @@ async def plan_call(
         item = await asyncio.to_thread(
             lambda: Planner(reader, change.id, earlier).plan(len(earlier), wanted, refers_to)
         )
+        shape = reader.shape(wanted.resource or "")
+        is_repeat = wanted.create_only and item.status == "unchanged"
+        # No record holds what lies beside the wrapper, so the request is shown and sent as it was written.
+        if _holds_more(shape, call.body) and not (item.flaws or is_repeat):
+            if any(count_hidden((item.before or {}).get(name), shape.hidden) for name in wanted.values):
+                raise BadInput("invalid_request", not_proposed([_HIDDEN_INSIDE]))
+            item = as_it_is()
     if item.flaws:
         code = {"unsound": "unsound_record", "exists": "record_exists", "duplicate": "record_exists"}
         code |= {"not_found": "record_not_found"}
@@ -67,6 +84,13 @@ async def plan_call(
 def not_proposed(reasons: Iterable[str]) -> Phrase:
     listed = joined(reasons, "; ")
     return Phrase(f"Not proposed: {listed}.", f"제안하지 못했습니다: {listed.ko}.")
+
+
+def _holds_more(shape: Shape, body: Any) -> bool:
+    """Whether a body holds something beside its wrapped record, such as permissions."""
+    if not (body and shape.resource.wrap) or (inside := shape.unwrapped(body)) is body:
+        return False
+    return bool(shape.field(shape.resource.wrap).put({}, inside) != body)
 
 
 def _references(
@@ -116,11 +140,14 @@ def _as_wanted(pack: Pack, permit: Permit, call: Call) -> DesiredRecord | None:
             )
             under = {parent: filled.pop(parent) for parent in shape.parents if parent in filled}
             own = [value for parameter, value in filled.items() if parameter not in pack.channel_parameters]
-            if (
-                body and shape.request(shape.unwrapped(body), None).keys() != body.keys() and resource.wrap
-            ) or (shape.id_has_parents and len(under) < len(shape.parents)):
+            inside = shape.unwrapped(body)
+            values = shape.read(inside, under)
+            # A record that lacks its wrapper gets it. A body with none of its fields is something else.
+            is_bare = bool(resource.wrap and body) and inside is body
+            if (is_bare and shape.paths.keys().isdisjoint(shape.read(body))) or (
+                shape.id_has_parents and len(under) < len(shape.parents)
+            ):
                 return None
-            values = shape.read(shape.unwrapped(body), under)
             record_id = None if action == "create" else own[0] if own else SINGLE
             if record_id and shape.id_has_parents:
                 record_id = shape.id_of(under | {resource.id: record_id})

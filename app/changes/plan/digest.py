@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from ...core.phrases import Phrase
 from ...records.values import at, is_empty
 from ..model import ChangeSet, Item
-from . import new_ids
+from . import new_ids, risks
 from .references import unmatched_caution
 
 _LINK = re.compile(r"(?:https?://|www\.)[^\s<>\"'`)\]]+", re.IGNORECASE)
@@ -65,6 +65,7 @@ def _cautions(items: Sequence[Item], writes: Sequence[Item]) -> list[str]:
         cautions.append(Phrase(f"The requests hold links to: {named}.", f"요청에 링크가 있습니다: {named}."))
     if unmatched := unmatched_caution(writes):
         cautions.append(unmatched)
+    cautions += risks.cautions(writes)
     if count := sum(map(_clears_a_value, writes)):
         cautions.append(Phrase(f"Rows that clear a value: {count}.", f"값을 지우는 행: {count}건."))
     if count := sum(not item.reversible for item in writes):

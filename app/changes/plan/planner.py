@@ -10,7 +10,7 @@ from ...records.shape import SINGLE, Key, Shape, Write
 from ...records.snapshot import Reader, Snapshot
 from ...records.values import as_text, is_respaced
 from ..model import SURE_ENOUGH, WORDS, DesiredRecord, Flaw, Item
-from . import new_ids, ordering, validation
+from . import new_ids, ordering, risks, validation
 from .references import WAITING, References
 
 
@@ -69,6 +69,8 @@ class Planner:
             except Misnamed as misnamed:
                 raise _Unfit(WAITING, self._references.flaws(snapshot.shape, misnamed)) from None
             self._references.describe(snapshot.shape, item)
+            if item.status == "pending":
+                risks.note_risk(self._reader, self._snapshots, item)
         except _Unfit as unfit:
             flaws = [_pointing_at_cell(flaw, wanted) for flaw in unfit.flaws]
             reason = reworded(joined((flaw.text for flaw in flaws), "; "), storable)
@@ -132,6 +134,9 @@ class Planner:
             raise _Unfit("invalid", why, fixed[0])
         item.twins = snapshot.matching(before, but=[record_id])
         if wanted.delete:
+            if wanted.reverses is not None and (held := self._references.holder(shape, before)):
+                raise _Unfit("referred_to", held)
+            item.needs = sorted({*item.needs, *self._references.releasers(shape, before)})
             self._write(item, snapshot, "delete", None)
             return
         kept = shape.writable(before, "update")

@@ -5,15 +5,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from ...core.calls import Record
+from ...core.errors import Blocked, UpstreamError
 from ...records.fields import Field
 from ...records.names import Misnamed, Names, naming
+from ...records.referrers import read_referrers
 from ...records.shape import Shape
 from ...records.snapshot import Reader, Snapshot
 from ...records.values import loose
 from ..model import DesiredRecord
 from . import new_ids
 
-_PAGES_FOR_NEAR_NAMES = 20
+_PAGES_FOR_A_HINT = 20
+"""How many requests are spent on a list that only offers near names, or gives a warning."""
 
 
 async def read_for(reader: Reader, records: Sequence[DesiredRecord]) -> None:
@@ -28,7 +31,31 @@ async def read_for(reader: Reader, records: Sequence[DesiredRecord]) -> None:
         for field in reader.shape(name).references:
             await _read_named(reader, reader.shape(name), field, rows, groups.get(field.rule.ref or "", ()))
     for name, rows in groups.items():
+        # An undo must not take other records with it, so it reads every list that may hold one.
+        if undone := [row.expected or {} for row in rows if row.delete and row.reverses is not None]:
+            await read_referrers(reader, reader.shape(name), undone)
+    for name, rows in groups.items():
         await _read_own(reader, reader.shape(name), rows, groups)
+    await _read_for_risks(reader, groups)
+
+
+async def _read_for_risks(reader: Reader, groups: dict[str, list[DesiredRecord]]) -> None:
+    """Reads what the preview's warnings need. An undo has read its own."""
+    read = dict(reader.snapshots)
+    for name, rows in groups.items():
+        shape, snapshot, names = reader.shape(name), read[name], Names(reader)
+        rows = [row for row in rows if row.reverses is None]
+        deleted = (snapshot.records.get(i) for _, i in _found(names, snapshot, [r for r in rows if r.delete]))
+        if records := await asyncio.to_thread(list, filter(None, deleted)):
+            with suppress(UpstreamError, Blocked):
+                await read_referrers(reader, shape, records, _PAGES_FOR_A_HINT)
+        if not snapshot.searched:
+            continue
+        if await asyncio.to_thread(_has_new_key, names, snapshot, rows):
+            await reader.check_case(name)
+    for name, rows in groups.items():
+        if reader.snapshots[name] is not read[name]:
+            await _read_own(reader, reader.shape(name), rows, groups)
 
 
 async def _read_named(
@@ -53,10 +80,13 @@ async def _read_named(
     wanted = await asyncio.to_thread(lambda: {n for each in given for n in names.given(shape, field, each)})
     keys = [{way[0]: spelled} for name in wanted for spelled in {name, name.rpartition(" #")[0] or name}]
     snapshot = await reader.covering(target.name, keys)
-    if snapshot.searched is not None and field.rule.missing == "refuse":
+    if snapshot.searched is not None:
         coming = {loose(target.field(way[0]).given(other.values)) for other in others}
         if any(loose(name) not in coming and not names.find(field, name) for name in wanted):
-            await reader.list_within(target.name, _PAGES_FOR_NEAR_NAMES)
+            if field.rule.missing == "refuse":
+                await reader.list_within(target.name, _PAGES_FOR_A_HINT)
+            else:
+                await reader.check_case(target.name)
 
 
 async def _read_own(
@@ -112,6 +142,11 @@ def _keys_by_id(names: Names, snapshot: Snapshot, rows: Sequence[DesiredRecord])
             if row.delete or shape.key_of(after) != shape.key_of(before):
                 keys = (before, after)
                 yield from _keys(names, shape, [DesiredRecord(shape.name, key) for key in keys])
+
+
+def _has_new_key(names: Names, snapshot: Snapshot, rows: Sequence[DesiredRecord]) -> bool:
+    keys = (*_keys(names, snapshot.shape, rows), *_keys_by_id(names, snapshot, rows))
+    return not all(map(snapshot.matching, keys))
 
 
 def _values(names: Names, shape: Shape, row: DesiredRecord, before: Record) -> Record:

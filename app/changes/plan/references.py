@@ -7,7 +7,9 @@ from typing import Any
 from ...core.calls import Record
 from ...core.phrases import Phrase, joined
 from ...files.notes import quote
+from ...records.hidden import with_hidden
 from ...records.names import Misnamed, Names, naming
+from ...records.referrers import referrers
 from ...records.shape import Shape
 from ...records.snapshot import Naming, Reader, Snapshot, name_in
 from ...records.values import as_text, loose
@@ -27,6 +29,7 @@ class References:
         self._made: dict[str, int] = {}
         self._restored: dict[tuple[str | None, str], str] = {}
         self._set_aside: dict[tuple[str | None, Naming, str], Item] = {}
+        self._releases: dict[tuple[str | None, str], list[int]] = {}
         self._ways: dict[str | None, set[Naming]] = {}
         for name in planned:
             for field in reader.shape(name).references:
@@ -41,7 +44,12 @@ class References:
         """Returns the values to write, with IDs for names. Raises Misnamed."""
         if wanted.named:
             return self.names.stored(shape, wanted.values, before, by_key=wanted.record_id is None)
-        values = wanted.values
+        values = wanted.values if wanted.reverses is not None else shape.undotted(wanted.values, before)
+        # An undo puts back exactly what was read. Anyone else has written without seeing the hidden fields.
+        if shape.hidden and before and wanted.reverses is None:
+            values = {
+                name: with_hidden(each, before.get(name), shape.hidden) for name, each in values.items()
+            }
         for field in shape.references if self._restored else ():
             values = field.changed(values, partial(self._restored_id, field.rule.ref))
         return values
@@ -50,6 +58,16 @@ class References:
         """Returns the items whose new IDs stand in `values`."""
         ids = (each for field in shape.references if self._made for each in field.listed(values))
         return [self._made[each] for each in ids if isinstance(each, str) and each in self._made]
+
+    def releasers(self, shape: Shape, record: Record) -> list[int]:
+        """Returns the items of an undo that take away a reference to `record`."""
+        return self._releases.get((shape.name, as_text(record.get(shape.resource.id))), [])
+
+    def holder(self, shape: Shape, record: Record) -> Phrase | None:
+        """Names a record that will still refer to `record` after the earlier items, if there is one."""
+        for other, _, each in referrers(self._reader, self._planned, shape, record):
+            return still_referred(other, self._planned[other.name].records[each])
+        return None
 
     def flaws(self, shape: Shape, misnamed: Misnamed) -> list[Flaw]:
         """Says what is wrong with each name. One that a row of this set would have created points there."""
@@ -91,6 +109,12 @@ class References:
         ]
 
     def adopt(self, item: Item) -> None:
+        if item.status == "pending" and item.resource and item.wanted.reverses is not None:
+            for field in self._reader.shape(item.resource).references:
+                for each in {*map(as_text, field.listed(item.before))} - {
+                    *map(as_text, field.listed(item.after))
+                }:
+                    self._releases.setdefault((field.rule.ref, each), []).append(item.index)
         if item.status in ("quarantined", "skipped"):
             for way in self._ways.get(item.resource, ()):
                 self._set_aside.setdefault(
@@ -104,6 +128,16 @@ class References:
 
     def _restored_id(self, resource: str | None, old: Any) -> Any:
         return self._restored.get((resource, as_text(old)), old)
+
+
+def still_referred(shape: Shape, referrer: Record) -> Phrase:
+    """Says why an undo keeps a record that `referrer` points to."""
+    own = {name: value for name, value in referrer.items() if name not in shape.parents}
+    name = quote(shape.label(own))
+    return Phrase(
+        f"{name} in {shape.name} still refers to it, and might be deleted or changed with it",
+        f"{shape.name}의 {name} 레코드가 아직 참조하고 있어, 삭제하면 함께 지워지거나 바뀔 수 있습니다",
+    )
 
 
 def unmatched_caution(writes: Sequence[Item]) -> Phrase | None:

@@ -44,6 +44,7 @@ django.setup()
 from django.core.wsgi import get_wsgi_application  # noqa: E402
 from django.db import connection, models  # noqa: E402
 from django.http import JsonResponse  # noqa: E402
+from django.shortcuts import get_object_or_404  # noqa: E402
 from django.urls import include, path  # noqa: E402
 from drf_spectacular.views import SpectacularJSONAPIView  # noqa: E402
 from rest_framework import routers, serializers, viewsets  # noqa: E402
@@ -123,6 +124,7 @@ class AddressSerializer(serializers.Serializer):
     street = serializers.CharField(required=False, allow_blank=True)
     city = serializers.CharField(required=False, allow_blank=True)
     zip = serializers.CharField(required=False, allow_blank=True)
+    door_code = serializers.CharField(required=False)
 
 
 TeamSerializer = serializer_of(Team)
@@ -145,14 +147,16 @@ SERIALIZERS = {
 
 class Records(viewsets.ModelViewSet):
     def get_queryset(self):
-        """Filters by the path and, exactly as it is spelled, by `email` or `name`."""
-        asked = {name: value for name, value in self.request.GET.items() if name in ("email", "name")}
+        """Filters by the path, by `email` exactly as it is spelled, and by `name` in any letter case."""
+        asked = {name: value for name, value in self.request.GET.items() if name in ("email", "name__iexact")}
         return self.queryset.filter(**self.scope(), **asked)
 
     def perform_create(self, serializer):
         serializer.save(**self.scope())
 
     def scope(self):
+        if "customer_id" in self.kwargs:
+            get_object_or_404(Customer, pk=self.kwargs["customer_id"])
         return {name: value for name, value in self.kwargs.items() if name != "pk"}
 
 
@@ -160,6 +164,7 @@ def seed(request, shop, count):
     Customer.objects.bulk_create(
         Customer(shop=shop, email=f"c{n}@example.com", name=f"Customer {n}") for n in range(count)
     )
+    Product.objects.bulk_create(Product(shop=shop, name=f"Product {n}") for n in range(count))
     return JsonResponse({})
 
 

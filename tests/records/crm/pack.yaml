@@ -5,6 +5,7 @@ environments:
 channel:
   id: "{shop}"
 paging: {style: url, next: next}
+hide: [door_code]
 allow:
   read:
     - GET /api/{shop}/teams/
@@ -91,6 +92,7 @@ resources:
     update: PUT /api/{shop}/products/{id}/
     delete: DELETE /api/{shop}/products/{id}/
     key: [name]
+    find: {name__iexact: "{name}"}
     fields:
       category: {ref: categories}
   notes:
