@@ -1,7 +1,7 @@
 """Measures how often short files in legacy encodings are decoded rightly, by library and candidate list.
 
 The text is real: the translations of this machine's programs (gettext catalogues, as on any Linux).
-charset-normalizer is measured too if it is installed.
+Every reader but Deskhand is one bare call. charset-normalizer and chardetng-py are measured if installed.
 """
 
 import argparse
@@ -26,8 +26,14 @@ GROUPS = {
     "Cyrillic": [("ru", "cp1251"), ("uk", "cp1251")],
     "UTF-8": [(language, "utf_8") for language in ("ko", "fr", "ja", "ru")],
 }
-# Rows, and the most characters in a cell.
-SIZES = {"tiny": (1, 12), "short": (3, 40), "20 rows": (20, 60)}
+# Rows, the most characters in a cell, and English rows on each side.
+SIZES = {
+    "one word": (1, 0, 0),
+    "tiny": (1, 12, 0),
+    "short": (3, 40, 0),
+    "one row among 200": (1, 12, 100),
+}
+FEWER = ("utf_8", "utf_16", "utf_16_le", "cp949", "cp1252", "cp932", "cp1251")
 
 
 @cache
@@ -41,17 +47,22 @@ def phrases(folder: Path, language: str) -> list[str]:
 
 
 def samples(folder: Path, group: str, size: str, count: int) -> list[tuple[bytes, str]]:
-    (rows, longest), chance, made = SIZES[size], random.Random(0), []
+    (rows, longest, around), chance, made = SIZES[size], random.Random(0), []
+    english = "".join(f"Item {n},Ships within two days\n" for n in range(around))
     for language, encoding in GROUPS[group]:
+        texts = phrases(folder, language)
+        if not longest:
+            texts = sorted({word for text in texts for word in text.split() if not word.isascii()})
         pool = [
             text
-            for text in phrases(folder, language)
-            if len(text) <= longest and text.encode(encoding, "replace").decode(encoding) == text
+            for text in texts
+            if len(text) <= (longest or 8) and text.encode(encoding, "replace").decode(encoding) == text
         ]
         for _ in range(count // len(GROUPS[group])):
-            text = "name,note\n" + "".join(
-                f"{chance.choice(pool)},{chance.choice(pool)}\n" for _ in range(rows)
+            body = "".join(
+                f"{chance.choice(pool) if longest else 'Mug'},{chance.choice(pool)}\n" for _ in range(rows)
             )
+            text = f"name,note\n{english}{body}{english}"
             made.append((text.encode(encoding), text))
     return made
 
@@ -61,8 +72,9 @@ def by_product(encodings: tuple[str, ...], data: bytes) -> str | None:
         return decode(data, encodings)[0]
 
 
-def by_chardet(data: bytes) -> str:
-    return data.decode(chardet.detect(data)["encoding"] or "utf_8", "replace")
+def by_chardet(encodings: tuple[str, ...], data: bytes) -> str:
+    found = chardet.detect(data, include_encodings=encodings, compat_names=False)
+    return data.decode(found["encoding"] or "utf_8", "replace")
 
 
 def main() -> None:
@@ -71,20 +83,20 @@ def main() -> None:
     parser.add_argument("--locales", type=Path, default=Path("/usr/share/locale"))
     arguments = parser.parse_args()
     readers = {
-        "chardet, our list": partial(by_product, DEFAULT_ENCODINGS),
-        "chardet, Korean+Western": partial(by_product, ("utf_8", "cp949", "cp1252")),
-        "chardet, every encoding": by_chardet,
+        "Deskhand": partial(by_product, DEFAULT_ENCODINGS),
+        "chardet, our list": partial(by_chardet, DEFAULT_ENCODINGS),
+        "chardet, fewer": partial(by_chardet, FEWER),
     }
     with suppress(ImportError):
         from charset_normalizer import from_bytes
 
-        for name, listed in (
-            ("our list", DEFAULT_ENCODINGS),
-            ("Korean+Western", ("utf_8", "cp949", "cp1252")),
-        ):
-            readers[f"normalizer, {name}"] = lambda data, listed=listed: str(
-                from_bytes(data, cp_isolation=list(listed)).best()
-            )
+        readers["normalizer, our list"] = lambda data: str(
+            from_bytes(data, cp_isolation=list(DEFAULT_ENCODINGS)).best()
+        )
+    with suppress(ImportError):
+        from chardetng_py import detect
+
+        readers["chardetng"] = lambda data: data.decode(detect(data, allow_utf8=True), "replace")
     for size in SIZES:
         print(f"{size:<28}" + "".join(f"{group:>10}" for group in GROUPS))
         files = [samples(arguments.locales, group, size, arguments.count) for group in GROUPS]

@@ -46,3 +46,22 @@ def test_the_user_can_choose_the_encoding():
     for encoding, message in (("utf-8", "line 2"), ("zlib", "no encoding"), ("a\0", "no encoding")):
         with pytest.raises(BadInput, match=message):
             parse("t.csv", data, encoding=encoding)
+
+
+@pytest.mark.parametrize("encoding", SENTENCES)
+def test_one_row_among_english_ones_decides(encoding):
+    english = "Mug,Ships within two days\n" * 100
+    sheet = sheet_of(f"name,note\n{english}{SENTENCES[encoding]}\n{english}".encode(encoding))
+    assert texts(sheet)[100] == SENTENCES[encoding].split(",")
+
+
+def test_one_korean_word_among_english_rows_decides():
+    for word in ("네", "환불", "홍길동"):
+        text = "name,note\n" + "Mug,Ships within two days\n" * 100 + f"Cap,{word}\n"
+        assert texts(sheet_of(text.encode("cp949")))[-1] == ["Cap", word]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le"])
+def test_utf_16_whose_bytes_look_like_ascii(encoding):
+    rows = [["Mug", "ありがとうございます"], ["Cap", "Возвращение"], ["Pen", "Ships within two days"]]
+    assert texts(sheet_of("\n".join(["name,note", *map(",".join, rows)]).encode(encoding))) == rows

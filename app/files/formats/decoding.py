@@ -19,7 +19,7 @@ DEFAULT_ENCODINGS = (
 )
 # A word or two fits many encodings about as well. Korean and Western files must win those near ties.
 _WEIGHTS = {"cp949": 5, "cp1252": 1.7, "cp1251": 0.8}
-_NOT_ASCII = re.compile(rb"[\x80-\xff]")
+_ASCII_RUN = re.compile(rb"[\x01-\x7f]{10,}")
 
 
 def decode(data: bytes, encodings: Sequence[str]) -> tuple[str, str]:
@@ -28,11 +28,8 @@ def decode(data: bytes, encodings: Sequence[str]) -> tuple[str, str]:
     if "utf_8" in encodings and data.count(0) * 20 <= len(data):
         with suppress(UnicodeError):
             return data.decode("utf_8_sig"), "utf_8"
-    # It weighs only the start of what it gets, and believes a `charset=` even inside a cell of HTML.
-    first = _NOT_ASCII.search(data)
-    start = max(0, first.start() - 1_000) & ~1 if first else 0
     ranked = chardet.detect_all(
-        data[start : start + 250_000].replace(b"charset", b"-" * 7),
+        _ASCII_RUN.sub(_ends, data, count=20_000),
         ignore_threshold=True,
         include_encodings=[name for name in encodings if lookup_encoding(name)],
         no_match_encoding=None,
@@ -50,6 +47,14 @@ def decode(data: bytes, encodings: Sequence[str]) -> tuple[str, str]:
             f"{tried} 인코딩의 텍스트가 아닙니다. 텍스트라면 UTF-8로 저장해 주세요",
         )
     )
+
+
+def _ends(run: re.Match[bytes]) -> bytes:
+    """Shortens ASCII, which would outvote a Korean row among English ones, or declare a false `charset`.
+
+    An even number of bytes goes, so that UTF-16 stays in step.
+    """
+    return run[0][:4] + run[0][-4 - len(run[0]) % 2 :]
 
 
 def decode_as(data: bytes, encoding: str) -> str:
