@@ -24,7 +24,7 @@ from .formats.workbooks.delimited import is_tab_separated, read_delimited
 from .formats.workbooks.json_records import read_json
 from .formats.workbooks.ods import read_ods
 from .formats.workbooks.spreadsheet_xml import NAMESPACE, read_spreadsheet_xml
-from .formats.workbooks.web_page import pages_of_archive, read_web_page
+from .formats.workbooks.web_page import is_web_page, pages_of_archive, read_web_page
 from .formats.workbooks.xls import read_xls
 from .formats.workbooks.xlsx import read_xlsx
 from .parsed import EMPTY, Parsed
@@ -175,7 +175,7 @@ def _tables_in(name: PurePosixPath, text: str, as_text: bool) -> tuple[list[Grid
         return read_json(stem, text, lines=suffix != ".json")
     if suffix in (".xls", ".xml") and not as_text and _is_spreadsheet_xml(text[:5_000]):
         return read_spreadsheet_xml(text), []
-    if suffix == ".xls" and text.lstrip().startswith("<"):
+    if suffix == ".xls" and is_web_page(text):
         if grids := read_web_page(stem, text):
             return grids, []
         raise limits.unsupported(

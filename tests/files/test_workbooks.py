@@ -331,3 +331,47 @@ def test_two_tables_on_one_sheet_are_two_sheets(first, second, columns):
 )
 def test_blank_rows_alone_do_not_end_a_table(text):
     assert len(parse("t.csv", text.encode()).sheets) == 1
+
+
+HEAD = "<tr><th>name<th>note"
+MUG, CAP = "<tr><td>Mug<td>1", "<tr><td>Cap<td>2"
+
+
+@pytest.mark.parametrize(
+    ("page", "note"),
+    [
+        (f"Order list<br><table>{HEAD}{MUG}{CAP}</table>", ""),
+        (f"<table>{HEAD}</table><div><table>{MUG}{CAP}</table></div>", ""),
+        (f"<table><thead>{HEAD}</thead><tfoot><tr><td>Total<td>3</tfoot><tbody>{MUG}{CAP}</table>", "Total"),
+        (f"<table>{HEAD}<tr><td hidden>17<td>Mug<td>1{CAP}</table>", "hides"),
+        (f"<table>{HEAD}{MUG}<tr hidden><td>Old<td>0{CAP}</table>", "Hidden"),
+        (f"<table>{HEAD}{MUG}<tbody style='display: none'><tr><td>Old<td>0</tbody>{CAP}</table>", "Hidden"),
+        (f"<table>{HEAD}<tr><td>M<span style='display:none'>ug</span><td>1{CAP}</table>", ""),
+        (
+            f"<table>{HEAD}<tr><td><input type=checkbox value=9><input value=Mug>"
+            f"<td><select><option>0<option selected>1<option>2</select>{CAP}</table>",
+            "",
+        ),
+        (f"<table>{HEAD}{MUG}{CAP}", "cut short"),
+    ],
+)
+def test_a_web_page_is_read_as_a_browser_shows_it(page, note):
+    [sheet] = parse("list.xls", page.encode()).sheets
+    shown = [[cell.text for cell in row.cells] for row in sheet.rows if not row.hidden]
+    assert (sheet.columns, shown) == (["name", "note"], [["Mug", "1"], ["Cap", "2"]])
+    assert [note in each for each in sheet.notes] == [True] * bool(note)
+
+
+def test_a_hidden_column_of_a_web_page_is_read_and_named():
+    page = b"<table><tr><th hidden>id<th>name<tr><td hidden>17<td>Mug</table>"
+    [sheet] = parse("list.xls", page).sheets
+    assert texts(sheet) == [["17", "Mug"]] and "hidden" in sheet.notes[0].lower()
+
+
+def test_a_picture_in_a_wps_cell_is_not_taken_for_text():
+    formula = 'DISPIMG("ID_1",1)'
+    picture = f'<c t="str"><f>_xlfn.{formula}</f><v>={formula}</v></c>'
+    rows = f'<row><c t="str"><v>photo</v></c></row><row>{picture}</row>'
+    cell = parse("a.xlsx", raw_xlsx(rows)).sheets[0].rows[-1].cells[0]
+    with pytest.raises(BadInput, match="picture"):
+        column_converter([cell], {"type": "string"})(cell)

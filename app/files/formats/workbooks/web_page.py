@@ -8,18 +8,26 @@ from email.message import EmailMessage
 
 from lxml import etree
 
+from ....core.phrases import Phrase
 from ...parsed import EMPTY, Cell
 from .. import marks, shown
 from ..grid import Grid, Merge
 from ..limits import CHARACTERS, MAX_COLUMNS, MB, SHEETS, Budget, too_deep
 
-_UNSEEN = ("script", "style", "head", "xml", "template", "select")
-_BLOCKS = ("br", "p", "div", "li", "tr")
+_UNSEEN = ("script", "style", "head", "xml", "template")
+_BLOCKS = ("br", "p", "div", "li", "tr", "dt", "dd", "hr", "pre", "h1", "h2", "h3", "h4", "h5", "h6")
+_NO_VALUE = ("hidden", "password", "checkbox", "radio", "button", "submit", "reset", "image")
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _SPACES = re.compile(r"[ \t\n\f]+")
 _CLASS = re.compile(r"\.([\w-]+)\s*$")
 # libxml2 stops without a word at a depth of 256.
 _MAX_DEPTH = 200
+_HIDDEN_CELLS = Phrase("Left out cells that the page hides.", "페이지에서 숨긴 셀은 제외했습니다.")
+
+
+def is_web_page(text: str) -> bool:
+    """A title may stand before the first tag. A separator there means a csv with HTML in a cell."""
+    return re.match(r'\s*<|[^\t,;|"]{1,500}<table\b', text, re.IGNORECASE) is not None
 
 
 def read_web_page(name: str, text: str) -> list[Grid]:
@@ -33,6 +41,13 @@ def read_web_page(name: str, text: str) -> list[Grid]:
     grids = [grid for grid in grids if len(grid.rows) > 1] or grids
     for number, grid in enumerate(grids[1:], 2):
         grid.name = f"{name} ({number})"
+    if grids and len(re.findall(r"(?i)<table\b", text)) > len(re.findall(r"(?i)</table\b", text)):
+        grids[-1].notes.append(
+            Phrase(
+                "A table has no end, so the file may have been cut short. Check its last row.",
+                "표가 닫히지 않아 파일이 중간에 끊겼을 수 있습니다. 마지막 행을 확인해 주세요.",
+            )
+        )
     return grids
 
 
@@ -55,6 +70,17 @@ class _Table:
     cells: list[Cell] = field(default_factory=list)
     taken: dict[int, int] = field(default_factory=dict)
     """For each column, the last row that a cell from above reaches into."""
+    seen: set[int] = field(default_factory=set)
+    """The columns that have a visible cell of their own."""
+    only_headings: bool = True
+    in_footer: bool = False
+    footer: list[list[tuple[str, dict[str, str]]]] = field(default_factory=list)
+    """The rows of `tfoot`, which is shown last wherever it is written."""
+
+    @property
+    def awaits_body(self) -> bool:
+        """A list that scrolls under a fixed header is written as two tables."""
+        return self.only_headings and len(self.grid.rows) == 1 and len(self.grid.rows[0].cells) > 1
 
     @property
     def is_layout(self) -> bool:
@@ -64,6 +90,15 @@ class _Table:
         while self.taken.get(self.column, 0) >= self.number:
             self.column += 1
         down, across = _span(attributes.get("rowspan")), min(_span(attributes.get("colspan")), MAX_COLUMNS)
+        if self.hidden or not _is_hidden(attributes):
+            self.seen.update([self.column] if across == 1 else ())
+        elif self.column in self.seen:
+            # It takes no room on the page, and here it would push the row under the wrong headings.
+            if text and _HIDDEN_CELLS not in self.grid.notes:
+                self.grid.notes.append(_HIDDEN_CELLS)
+            return
+        else:
+            self.grid.hidden_columns.add(self.column)
         cell = _cell(self.grid.unmark(self.number, self.column, text), attributes)
         if cell is not EMPTY:
             self.grid.put(self.cells, self.column, self.number, cell)
@@ -86,20 +121,32 @@ class _Page:
         # For each open element: its attributes, and where its text begins in `_pieces`.
         self._elements: list[tuple[dict[str, str], int]] = []
         self._pieces: list[str] = []
+        self._options: list[str] = []
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self._pieces.append("\n" if tag in _BLOCKS else "")
         self._elements.append((dict(attributes), len(self._pieces)))
         if len(self._elements) > _MAX_DEPTH:
             raise too_deep(_MAX_DEPTH)
-        if tag == "table":
+        if tag == "table" and not self._open and self.tables and self.tables[-1].awaits_body:
+            self._open.append(self.tables[-1])
+            self._open[-1].number -= 1
+        elif tag == "table":
             if self._open:
                 self._open[-1].holds_a_table = True
             self._open.append(_Table(Grid(self._name, self._budget)))
             self.tables.append(self._open[-1])
             SHEETS.check(len(self.tables))
         elif tag == "tr" and self._open:
-            self._next_row(bool(_HIDDEN.search(attributes.get("style", ""))))
+            if self._open[-1].in_footer:
+                self._open[-1].footer.append([])
+            else:
+                # The row itself, or the `tbody` around it.
+                self._next_row(any(_is_hidden(each) for each, _ in self._elements[-2:]))
+        elif tag == "tfoot" and self._open:
+            self._open[-1].in_footer = True
+        elif tag == "input" and attributes.get("type", "").lower() not in _NO_VALUE:
+            self._pieces.append(attributes.get("value", ""))
 
     def data(self, text: str) -> None:
         self._pieces.append(_SPACES.sub(" ", text).replace("\xa0", " "))
@@ -109,14 +156,19 @@ class _Page:
         crossed = tag in ("s", "strike", "del") or self._is_struck(attributes)
         if tag in ("td", "th") and self._open:
             text = "\n".join(filter(None, map(str.strip, self._take(first).split("\n"))))
-            if not self._open[-1].number:
-                self._next_row(hidden=False)
             crossed = crossed or any(self._is_struck(outer) for outer, _ in self._elements[-1:])
-            self._open[-1].put(marks.struck(text) if crossed else text, attributes)
+            self._open[-1].only_headings &= tag == "th"
+            self._put(marks.struck(text) if crossed else text, attributes)
             self._pieces.append(f"{text} " if len(self._open) > 1 else "")
         elif tag == "table" and self._open:
-            self._next_row(hidden=False)
-            self._open.pop()
+            self._end_table()
+        elif tag == "tfoot" and self._open:
+            self._open[-1].in_footer = False
+        elif tag == "option":
+            self._options.insert(0 if "selected" in attributes else len(self._options), self._take(first))
+            del self._options[1:]
+        elif tag == "select":
+            self._pieces[first:], self._options = self._options, []
         elif tag == "style":
             for selector, _, rules in (rule.partition("{") for rule in self._take(first).split("}")):
                 if "line-through" in rules and (found := _CLASS.search(selector[-100:])):
@@ -130,6 +182,26 @@ class _Page:
             self._pieces.append("\n")
 
     def close(self) -> None: ...
+
+    def _put(self, text: str, attributes: dict[str, str]) -> None:
+        table = self._open[-1]
+        if table.in_footer and table.footer:
+            self._budget.spend(0, 1)
+            table.footer[-1].append((text, attributes))
+            return
+        if not table.number:
+            self._next_row(hidden=False)
+        table.put(text, attributes)
+
+    def _end_table(self) -> None:
+        table = self._open[-1]
+        for row in table.footer:
+            self._next_row(hidden=False)
+            for text, attributes in row:
+                table.put(text, attributes)
+        table.footer = []
+        self._next_row(hidden=False)
+        self._open.pop()
 
     def _is_struck(self, attributes: dict[str, str]) -> bool:
         return bool(attributes) and (
@@ -150,6 +222,11 @@ class _Page:
         table.grid.budget.spend(0, len(table.taken))
         table.number, table.column, table.cells, table.hidden = table.number + 1, 0, [], hidden
         table.taken = {column: last for column, last in table.taken.items() if last >= table.number}
+
+
+def _is_hidden(attributes: dict[str, str]) -> bool:
+    """For rows and cells only: Excel hides the part of a text that overflows its cell in a `span`."""
+    return "hidden" in attributes or bool(_HIDDEN.search(attributes.get("style", "")))
 
 
 def _span(given: str | None) -> int:

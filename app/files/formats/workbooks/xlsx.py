@@ -20,6 +20,8 @@ from ..package import Package
 
 _TRUE = ("1", "true")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+# WPS saves a picture in a cell as a formula whose value is the formula again.
+_PICTURE = Phrase("the cell holds a picture, which is not read", "셀에 그림이 들어 있어 읽을 수 없습니다")
 
 
 @dataclass(slots=True)
@@ -228,6 +230,8 @@ class _Worksheet(_Texts):
             # A formula whose result is "" has an empty <v>.
             unsaved = self._formula is not None and not (kind == "str" and self._saved)
             return shown.unsaved_formula("".join(self._formula or ())) if unsaved else EMPTY
+        if self._formula and stored.startswith("=DISPIMG("):
+            return Cell(stored, error=_PICTURE)
         if kind == "n":
             return book.styles.get(style, shown.plain_number)(shown.stored_number(stored))
         if kind == "b":
