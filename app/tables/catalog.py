@@ -3,10 +3,11 @@
 import re
 import sqlite3
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import Any
 
 from ..files.store import File
 from ..search.keywords import KeywordIndex
@@ -26,10 +27,11 @@ class Listed:
     notes: list[str]
 
 
-def catalog(files: Iterable[File]) -> list[Listed]:
+def catalog(files: Iterable[File], read_late: Mapping[str, list[dict[str, Any]]]) -> list[Listed]:
     """Lists the uploads' sheets and the stored tables.
 
-    The oldest comes first, so that a later upload never changes a table's name.
+    The oldest comes first, so that a later upload never changes a table's name. For the same reason, the
+    tables of `read_late`, the documents that were stored without any, never take the file's bare name.
     """
     listed, taken = [], set[str]()
     for file in sorted(files, key=lambda file: (file.created_at, file.id)):
@@ -38,9 +40,13 @@ def catalog(files: Iterable[File]) -> list[Listed]:
             notes = [note for facts in file.summaries() for note in facts["notes"]]
             listed.append(Listed(name, file, 0, name, [], 0, notes))
             continue
-        sheets = [(index, sheet) for index, sheet in enumerate(file.summaries()) if sheet["columns"]]
+        summaries = read_late.get(file.id) or file.summaries()
+        sheets = [(index, sheet) for index, sheet in enumerate(summaries) if sheet["columns"]]
         for index, sheet in sheets:
-            parts = [PurePosixPath(file.name).stem, *([sheet["name"]] if len(sheets) > 1 else [])]
+            parts = [
+                PurePosixPath(file.name).stem,
+                *([sheet["name"]] if len(sheets) > 1 or file.id in read_late else []),
+            ]
             name = free_name(_identifier(parts), taken)
             facts = sheet["name"], sheet["columns"], sheet["rows"], sheet["notes"]
             listed.append(Listed(name, file, index, *facts))

@@ -9,8 +9,8 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from ..core.config import Limits
-from ..core.errors import BadInput, NotFound
+from ..core.config import FILES_PER_CHAT, Limits
+from ..core.errors import BadInput, NotFound, TooLarge
 from ..core.phrases import Phrase
 from ..core.text import storable
 from ..files.store import File, FileStore
@@ -72,12 +72,17 @@ class Tables:
         self._files = files
         self._limits = limits
         self._cache: LRUCache[tuple[str, int], Table] = LRUCache(_CACHE_BYTES, lambda t: len(t.image))
+        self._late: LRUCache[str, list[dict[str, Any]]] = LRUCache(2 * FILES_PER_CHAT)
         self._making = asyncio.Semaphore(2)
         self._running = asyncio.Semaphore(2)
         files.watchers.append(self)
 
     async def listed(self, chat_id: str, owner: str) -> list[Listed]:
-        return await asyncio.to_thread(catalog, await self._files.of_chat(chat_id, owner, "upload", "table"))
+        files = await self._files.of_chat(chat_id, owner, "upload", "table")
+        late = [file for file in files if file.kind in ("pdf", "docx") and file.sheets is None]
+        return await asyncio.to_thread(
+            catalog, files, {file.id: await self._read_late(file) for file in late}
+        )
 
     async def describe(self, chat_id: str, owner: str, question: str) -> str:
         """Returns the schemas of the sheets that fit a question."""
@@ -144,6 +149,18 @@ class Tables:
         gone = set(file_ids)
         for key in [key for key in self._cache if key[0] in gone]:
             del self._cache[key]
+        for file_id in gone:
+            self._late.pop(file_id, None)
+
+    async def _read_late(self, file: File) -> list[dict[str, Any]]:
+        """Finds the sheets of a document from the first release, which stored none."""
+        if file.id not in self._late:
+            try:
+                self._late[file.id] = [sheet.summary() for sheet in (await self._files.parsed(file)).sheets]
+            except (BadInput, NotFound, TooLarge):
+                # One unreadable document must not stop the queries of the chat's other files.
+                self._late[file.id] = []
+        return self._late[file.id]
 
     async def _run(self, mode: Mode, chat_id: str, owner: str, text: str, api: Api | None, most: int) -> _Ran:
         if len(text) > MAX_SQL:

@@ -3,17 +3,21 @@
 import asyncio
 import re
 from datetime import date
+from types import SimpleNamespace
 
 import pytest
 
 from deskhand.core.config import Limits
 from deskhand.core.errors import BadInput, NotFound
+from deskhand.features.sql.columns import Column
 from deskhand.files.reading import DEFAULT_ENCODINGS, parse
 from deskhand.files.store import FileStore
+from deskhand.records.fields import Field
 from deskhand.sessions import chats
 from deskhand.storage.blobs import FolderBlobs
+from deskhand.storage.tables import files
 from deskhand.tables.service import Tables
-from tests.files.making import xlsx
+from tests.files.making import pdf, xlsx
 
 ORDERS = """문의 유형,금액,접수일,우편번호,Note,note
 환불,"1,200원",2024. 3. 5.,04524,=1+1,it's
@@ -186,3 +190,27 @@ async def test_another_user_has_no_tables_here(chat):
     await chat.query("SELECT * FROM 문의_내역")
     with pytest.raises(NotFound):
         await chat.tables.query(chat.id, "lee", "SELECT * FROM 문의_내역")
+
+
+async def test_a_document_that_was_stored_without_sheets_is_queried(chat, db):
+    await chat.add("manual.pdf", pdf([["Refunds take three days"]]))
+    broken = await chat.add("broken.pdf", pdf([["Lost"]]))
+    await db.write(lambda c: c.execute(files.update().where(files.c.kind == "pdf").values(sheets=None)))
+    await chat.files.discard([broken.id])
+    await chat.add("manual.csv", "name,price\nMug,3\n")
+    assert (await chat.query("SELECT text FROM manual_sections")).rows == [["Refunds take three days"]]
+    assert (await chat.query("SELECT name FROM manual")).rows == [["Mug"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "schema", "written"),
+    [
+        ("guide", {"type": "string", "format": "uri"}, "https://example.com/a"),
+        ("help_url", {"type": "string"}, "https://example.com/a"),
+        ("links", {"type": "array", "items": {"type": "string"}}, ["https://example.com/a"]),
+        ("note", {"type": "string"}, " Guide (https://example.com/a)"),
+    ],
+)
+def test_a_field_for_a_url_takes_the_address_of_a_link(name, schema, written):
+    shape = SimpleNamespace(field=lambda _: Field((name,), schema, None))
+    assert Column(shape, name, name).from_sql(" Guide (https://example.com/a)") == written

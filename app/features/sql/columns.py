@@ -10,6 +10,7 @@ from typing import Any
 from ...core.errors import BadInput
 from ...core.phrases import Phrase
 from ...core.text import compact_json, storable
+from ...files.formats.marks import split_link
 from ...files.notes import quote
 from ...files.parsed import Cell
 from ...files.sheets.cells import _flatten as flatten
@@ -77,8 +78,12 @@ class Column:
         if isinstance(value, str):
             is_text = "string" in self._types or not self._types
             if is_text and not (schema.get("enum") or schema.get("format") in ("date", "date-time")):
-                return value
-            cell = Cell(value)
+                if not split_link(value.strip())[1]:
+                    return value
+                # A sheet's link. A field for a URL takes its address, and any other keeps every letter.
+                cell = Cell(value, value)
+            else:
+                cell = Cell(value)
         else:
             if isinstance(value, float):
                 if not math.isfinite(value) or (abs(value) > 2**53 and "integer" in self._types):
@@ -92,7 +97,7 @@ class Column:
             if is_whole or self._types <= {"number"} or self._field.is_decimal:
                 return value
             cell = Cell(str(value), value)
-        return column_converter([cell], schema)(cell)
+        return column_converter([cell], schema, self.field)(cell)
 
 
 def to_sql(value: Any) -> Any:
