@@ -220,3 +220,21 @@ def test_a_korean_locale_gets_korean_unless_another_language_is_asked_for(job, s
     assert "생성 1건" in job(*sheet()).stdout
     assert "파일을 읽을 수 없습니다" in job("import", "absent.csv", "--channel", "1003").stderr
     assert "Cannot read" in job("import", "absent.csv", "--channel", "1003", "--language", "en").stderr
+
+
+def test_every_way_of_attaching_takes_an_encoding(job, terminal, box, tmp_path):
+    title, path = f"Καλημέρα {secrets.token_hex(4)}", tmp_path / "greek rules.csv"
+    path.write_text(f"title,instruction\n{title},Γεια\n", encoding="cp1253")
+    importing = ("import", path, "--channel", "1003", "--resource", "rules", "--yes", "--encoding")
+    assert job(*importing, "windows-1253").returncode == 0
+    assert title in [rule["title"] for rule in box.records("1003", "rules")]
+    screen = terminal("chat", "--channel", "1003", "--file", path, "--encoding", "cp1253")
+    for keys, reply in [
+        ("/query SELECT title FROM greek_rules", title),
+        (f"/attach {path} --encoding utf-8", "line 2"),
+        (f'/attach "{path}" --encoding=cp1253', "next message"),
+        ("/query SELECT title FROM greek_rules_2", title),
+    ]:
+        screen.expect("> ")
+        screen.type(f"{keys}\n")
+        screen.expect(reply)

@@ -1,5 +1,6 @@
 """`deskhand chat`: one message, a pipe of messages, or a prompt."""
 
+import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
@@ -101,7 +102,7 @@ def _run_line(conversation: Conversation, line: str) -> None:
     screen = conversation.screen
     command, _, rest = line.partition(" ")
     if command == "/attach":
-        path, _, encoding = rest.partition(" --encoding ")
+        path, encoding, *_ = *re.split(r"\s--encoding[=\s]", rest), ""
         file = conversation.attach(read_upload(Path(path.strip().strip("'\""))), encoding.strip())
         name, read_as = file["name"], file.get("encoding", "utf_8")
         screen.line(Phrase(f"{name} goes with your next message.", f"{name}: 다음 메시지에 첨부됩니다."))
