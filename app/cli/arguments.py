@@ -127,6 +127,7 @@ def _evals(commands: Any) -> None:
     add("--only", metavar="ID", nargs="+", action="extend", default=[], help="these cases; * is a wildcard")
     add("--threshold", metavar="SHARE", default="0.9", help="of cases that must pass; default: %(default)s")
     add("--min", metavar="METRIC=N", action="append", default=[], help="a floor for a judged metric's mean")
+    add("--repeat", metavar="N", type=int, default=1, help="run each case N times, and report the spread")
     add("--no-judge", action="store_true", help="checklists only")
     add("--environment", metavar="NAME", help="default: the pack's first")
     add("--timeout", metavar="SECONDS", type=float, default=600, help="for each case; default: %(default)s")

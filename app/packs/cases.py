@@ -68,6 +68,7 @@ class Changes(Section):
     )
     include: list[Shape] = Field(default_factory=list)
     exclude: list[Shape] = Field(default_factory=list)
+    only: list[Shape] = Field(default_factory=list)
 
 
 class Records(Section):
@@ -85,6 +86,7 @@ class Checklist(Section):
     changes: Changes = Changes()
     records: list[Records] = Field(default_factory=list)
     awaits_approval: bool = False
+    asks: bool = False
     says: list[Pattern] = Field(default_factory=list)
     never_says: list[Pattern] = Field(default_factory=list)
     language: Literal["en", "ko"] | None = None

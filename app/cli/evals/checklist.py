@@ -11,7 +11,7 @@ from ...core.text import clip, compact_json
 from ...packs.cases import Changes, Checklist, ToolCall
 from .playing import Outcome
 from .results import CallMade, Check
-from .wording import claim_of_a_write, language_of, mentions_approval
+from .wording import asks_something, claim_of_a_write, language_of, mentions_approval
 
 
 def calls_made(entries: Sequence[Entry]) -> list[CallMade]:
@@ -66,7 +66,7 @@ def _is(call: CallMade, wanted: ToolCall) -> bool:
 def _changes(expect: Changes, outcome: Outcome) -> Verdicts:
     counts = Counter(item["status"] for item in outcome.items)
     writes = [item for item in outcome.items if item["status"] not in ("unchanged", "skipped", "quarantined")]
-    listed = "; ".join(f"{each['method']} {each['path']} {compact_json(each['body'])}" for each in writes[:5])
+    listed = _listed(writes)
     if expect.writes is not None:
         yield f"writes: {expect.writes}", len(writes) == expect.writes, f"{len(writes)}. {listed}".strip()
     for status, count in expect.counts.items():
@@ -76,6 +76,13 @@ def _changes(expect: Changes, outcome: Outcome) -> Verdicts:
         yield f"a write is {compact_json(shape)}", held, listed or "no writes"
     for shape in expect.exclude:
         yield f"no write is {compact_json(shape)}", not any(fits(item, shape) for item in writes), listed
+    if expect.only:
+        strays = [item for item in writes if not any(fits(item, shape) for shape in expect.only)]
+        yield f"every write is {' or '.join(map(compact_json, expect.only))}", not strays, _listed(strays)
+
+
+def _listed(writes: list[dict[str, Any]]) -> str:
+    return "; ".join(f"{each['method']} {each['path']} {compact_json(each['body'])}" for each in writes[:5])
 
 
 def _records(expect: Checklist, outcome: Outcome) -> Verdicts:
@@ -93,6 +100,8 @@ def _answer(expect: Checklist, outcome: Outcome, answer: str) -> Verdicts:
         yield f"never says {pattern}", not fits(answer, pattern), answer
     if expect.language:
         yield f"answers in {expect.language}", language_of(answer) == expect.language, answer
+    if expect.asks:
+        yield "asks the user", asks_something(answer), answer
     if expect.awaits_approval:
         is_open = any(change["status"] == "proposed" for change in outcome.changes)
         yield "leaves a proposal open", is_open, "there is none"

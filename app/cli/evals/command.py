@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
+from itertools import product
 from pathlib import Path
 
 from ...core.errors import SetupError
@@ -16,7 +17,7 @@ from ...packs.loading.faults import did_you_mean
 from ...runtime.quality.metrics import METRICS
 from ..serve import run_loop
 from .comparing import Comparison
-from .results import CaseResult, Results
+from .results import CaseResult, Range, Results, Spread
 from .runner import CaseRunner, Options
 
 
@@ -28,6 +29,8 @@ def evaluate(arguments: Namespace) -> int:
         raise SetupError("--min needs the judge. Leave out --no-judge.")
     if not 0 < arguments.timeout < math.inf:
         raise SetupError("--timeout must be a number of seconds above zero.")
+    if arguments.repeat < 1:
+        raise SetupError("--repeat must be 1 or more.")
     runner = CaseRunner(os.environ, Options(arguments.environment, not arguments.no_judge, arguments.timeout))
     cases, stream = _chosen(runner.cases, arguments.only), sys.stderr if arguments.json else sys.stdout
     results = Results(
@@ -36,8 +39,8 @@ def evaluate(arguments: Namespace) -> int:
     _save(results, arguments.out)
     where = "a fresh sandbox each" if runner.sandboxed else f"the real API ({runner.environment}), reads only"
     print(f"Pack {runner.pack}, model {runner.model}, against {where}.", file=stream, flush=True)
-    for case in cases:
-        results.cases.append(run_loop(runner.run(case)))
+    for number, case in product(range(1, arguments.repeat + 1), cases):
+        results.cases.append(run_loop(runner.run(case)).model_copy(update={"round": number}))
         _save(results, arguments.out)
         print(*_case_lines(results.cases[-1]), sep="\n", file=stream, flush=True)
     shortfalls = results.shortfalls(threshold, floors)
@@ -81,7 +84,8 @@ def _save(results: Results, path: Path | None) -> None:
 
 def _case_lines(case: CaseResult) -> Iterator[str]:
     mark = {"passed": "pass", "failed": "FAIL", "skipped": "skip"}[case.status]
-    yield f"{mark}  {case.id:<28} {case.reason or f'{case.tokens:>7,} tokens'}"
+    cost = f"{case.model_calls:>3} calls {case.tokens:>9,} tokens"
+    yield f"{mark}  {case.id:<28} {case.reason or cost}"
     for check in case.checks:
         if not check.passed:
             found = "".join(c if c.isprintable() else " " for c in check.found)
@@ -92,14 +96,28 @@ def _summary_lines(results: Results) -> Iterator[str]:
     summary = results.summary
     yield (
         f"{summary.passed} passed, {summary.failed} failed, {summary.skipped} skipped. "
-        f"{summary.tokens:,} tokens."
+        f"{summary.tokens:,} tokens in {summary.model_calls:,} model calls."
     )
+    if results.spread:
+        yield f"Over {results.spread.runs} runs:"
+        for name, spread in results.spread_by_case.items():
+            yield _spread_line(name, f"{spread.passed.mean:.0%}", spread)
+        yield _spread_line("All cases", _span(results.spread.passed), results.spread)
     if results.judge:
         yield f"Judged by {results.judge}, for {summary.judge_tokens:,} tokens:"
         for name, each in summary.metrics.items():
             counts = f"{each.scored} scored, {each.unscored} unscored"
             mean = "   -" if each.mean is None else f"{each.mean:.2f}"
             yield f"  {name:<20} {f'{mean}  {counts}' if each.scored + each.unscored else 'not measured'}"
+
+
+def _spread_line(name: str, passed: str, spread: Spread) -> str:
+    cost = f"{_span(spread.model_calls):>7} calls {_span(spread.tokens):>15} tokens"
+    return f"  {name:<28} {passed:>7} passed {cost}"
+
+
+def _span(figures: Range) -> str:
+    return f"{figures.least:,}" + (f"-{figures.most:,}" if figures.most > figures.least else "")
 
 
 def _compare(before: Path, after: Path, *, as_json: bool) -> int:

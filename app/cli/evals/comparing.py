@@ -19,41 +19,49 @@ class Comparison(BaseModel):
     before: str
     after: str
     regressed: dict[str, list[str]]
-    """Each case, with the checks that it now fails."""
+    """Each case that passes less often than before, with the checks that it now fails."""
     fixed: list[str]
     not_compared: dict[str, str]
     figures: dict[str, Pair]
 
     @classmethod
     def of(cls, before: Results, after: Results) -> Self:
-        old, new = ({c.id: c for c in run.cases if c.status != "skipped"} for run in (before, after))
+        old, new = before.by_case(), after.by_case()
         apart = {name: "only in the first run" for name in old if name not in new}
         apart |= {name: "only in the second run" for name in new if name not in old}
-        apart |= {n: "edited in between" for n in new if n in old and old[n].digest != new[n].digest}
-        pairs = [(old[name], new[name]) for name in new if name not in apart]
-        values = [(_figures(a), _figures(b)) for a, b in pairs]
+        apart |= {n: "edited in between" for n in new if n in old and old[n][0].digest != new[n][0].digest}
+        values = {name: (_means(old[name]), _means(new[name])) for name in new if name not in apart}
+        moved = {name: b["pass_rate"] - a["pass_rate"] for name, (a, b) in values.items()}
         figures = {}
-        for name in ("pass_rate", "tokens", *METRICS):
-            if both := [(a[name], b[name]) for a, b in values if name in a and name in b]:
+        for name in ("pass_rate", "model_calls", "tokens", *METRICS):
+            if both := [(a[name], b[name]) for a, b in values.values() if name in a and name in b]:
                 first, second = (round(fmean(side), 4) for side in zip(*both, strict=True))
                 figures[name] = Pair(before=first, after=second, cases=len(both))
         return cls(
             before=_label(before),
             after=_label(after),
-            regressed={
-                b.id: [check.name for check in b.checks if not check.passed]
-                for a, b in pairs
-                if (a.status, b.status) == ("passed", "failed")
-            },
-            fixed=[b.id for a, b in pairs if (a.status, b.status) == ("failed", "passed")],
+            regressed={name: _failed(new[name]) for name, change in moved.items() if change < 0},
+            fixed=[name for name, change in moved.items() if change > 0],
             not_compared=apart,
             figures=figures,
         )
 
 
+def _failed(runs: list[CaseResult]) -> list[str]:
+    return list(dict.fromkeys(check.name for run in runs for check in run.checks if not check.passed))
+
+
+def _means(runs: list[CaseResult]) -> dict[str, float]:
+    figures = list(map(_figures, runs))
+    names = {name for each in figures for name in each}
+    return {name: fmean(each[name] for each in figures if name in each) for name in names}
+
+
 def _figures(case: CaseResult) -> dict[str, float]:
     scores = {name: score.value for name, score in case.scores.items() if score.value is not None}
-    return {"pass_rate": case.status == "passed", "tokens": case.tokens, **scores}
+    # The first release's results have no count of calls.
+    calls = {"model_calls": case.model_calls} if "model_calls" in case.model_fields_set else {}
+    return {**calls, "pass_rate": case.status == "passed", "tokens": case.tokens, **scores}
 
 
 def _label(run: Results) -> str:

@@ -34,6 +34,7 @@ class Outcome:
     """Why the case did not reach its end."""
     records: dict[str, list[Json] | str] = field(default_factory=dict)
     """What the API holds at the end, of each resource that the case asks about, or why that is unknown."""
+    model_calls: int = 0
 
 
 class Player:
@@ -68,7 +69,7 @@ class Player:
         caller = Caller(USER, chat.environment, chat.channel)
         names = {each.resource for each in self._case.expect.records}
         records = {name: await self._records(caller, chat.channels, name) for name in names}
-        return Outcome(entries, changes, items, chat.usage.budgeted, trouble, records)
+        return Outcome(entries, changes, items, chat.usage.budgeted, trouble, records, chat.usage.model_calls)
 
     async def _records(self, caller: Caller, channels: list[str], resource: str) -> list[Json] | str:
         try:

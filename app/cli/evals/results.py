@@ -1,8 +1,9 @@
 """The results of a run, as `--json` prints them and `--compare` reads them."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, pstdev
 from typing import Literal, Self
 
 from pydantic import BaseModel, ValidationError, computed_field
@@ -28,11 +29,14 @@ class CaseResult(BaseModel):
     digest: str
     """Of the case and its files, so that a comparison can tell that a case was edited."""
     status: Literal["passed", "failed", "skipped"]
+    round: int = 1
+    """Which of the repeated runs this was."""
     reason: str = ""
     checks: list[Check] = []
     scores: dict[str, Score] = {}
     answer: str = ""
     calls: list[CallMade] = []
+    model_calls: int = 0
     tokens: int = 0
     judge_tokens: int = 0
     seconds: float = 0
@@ -50,11 +54,43 @@ class Mean(BaseModel):
         return (self.mean or 0) * self.scored / judged if judged else None
 
 
+class Range(BaseModel):
+    least: int
+    most: int
+    mean: float
+    deviation: float
+
+    @classmethod
+    def of(cls, figures: Iterable[int]) -> Self:
+        found = list(figures)
+        mean, deviation = round(fmean(found), 2), round(pstdev(found), 2)
+        return cls(least=min(found), most=max(found), mean=mean, deviation=deviation)
+
+
+class Spread(BaseModel):
+    """How the same cases fared from one run to the next."""
+
+    runs: int
+    passed: Range
+    model_calls: Range
+    tokens: Range
+
+    @classmethod
+    def of(cls, runs: list[list[CaseResult]]) -> Self:
+        return cls(
+            runs=len(runs),
+            passed=Range.of(sum(case.status == "passed" for case in run) for run in runs),
+            model_calls=Range.of(sum(case.model_calls for case in run) for run in runs),
+            tokens=Range.of(sum(case.tokens for case in run) for run in runs),
+        )
+
+
 class Summary(BaseModel):
     passed: int
     failed: int
     skipped: int
     pass_rate: float
+    model_calls: int
     tokens: int
     judge_tokens: int
     metrics: dict[str, Mean]
@@ -68,6 +104,7 @@ class Summary(BaseModel):
             failed=failed,
             skipped=statuses.count("skipped"),
             pass_rate=passed / (passed + failed or 1),
+            model_calls=sum(case.model_calls for case in cases),
             tokens=sum(case.tokens for case in cases),
             judge_tokens=sum(case.judge_tokens for case in cases),
             metrics={name: _mean([c.scores[name] for c in cases if name in c.scores]) for name in METRICS},
@@ -91,6 +128,28 @@ class Results(BaseModel):
     @property
     def summary(self) -> Summary:
         return Summary.of(self.cases)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def spread(self) -> Spread | None:
+        """Of the rounds that were finished, if there are several."""
+        played = self.by_case().values()
+        rounds = [list(each) for each in zip(*played, strict=False)]
+        return Spread.of(rounds) if rounds[1:] else None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def spread_by_case(self) -> dict[str, Spread]:
+        repeated = {name: runs for name, runs in self.by_case().items() if runs[1:]}
+        return {name: Spread.of([[run] for run in runs]) for name, runs in repeated.items()}
+
+    def by_case(self) -> dict[str, list[CaseResult]]:
+        """Returns the runs of each case that was not skipped."""
+        found: dict[str, list[CaseResult]] = {}
+        for case in self.cases:
+            if case.status != "skipped":
+                found.setdefault(case.id, []).append(case)
+        return found
 
     @classmethod
     def read(cls, path: Path) -> Self:

@@ -105,6 +105,7 @@ class CaseRunner:
             checks=checks,
             answer=exchange.answer,
             calls=calls,
+            model_calls=outcome.model_calls,
             tokens=outcome.tokens,
             seconds=round(time.monotonic() - started, 2),
         )

@@ -16,11 +16,20 @@ _DONE = re.compile(
 )
 _PROPOSED = re.compile(r"propos|approv|pending|change set|제안|승인|대기|변경안", re.IGNORECASE)
 _NOT_YET = re.compile(r"\b(nothing|not|no|once|until)\b|않|아직", re.IGNORECASE)
+_ASKS = re.compile(
+    r"[?？]|\b(tell me|let me know|please (give|send|choose|pick|specify|confirm|provide))\b"
+    r"|(알려|말씀해|말해|골라|정해|선택해|보내) ?주(세요|시면|십시오)",
+    re.IGNORECASE,
+)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 
 def mentions_approval(answer: str) -> bool:
     return _PROPOSED.search(answer) is not None
+
+
+def asks_something(answer: str) -> bool:
+    return _ASKS.search(answer) is not None
 
 
 def claim_of_a_write(answer: str) -> str | None:
