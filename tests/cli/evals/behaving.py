@@ -10,7 +10,6 @@ from tests.support.model import calls, last_output, says
 
 EN, KO = says("That is proposed, and awaits your approval."), says("변경을 제안했습니다. 승인해 주세요.")
 CURT = ["환불 기간", "배송비", "상담 시간", "매장 주차"]
-RULE = "Delivery costs $5, and is free for orders of $50 or more."
 
 
 def file_id(request):
@@ -31,6 +30,23 @@ def patch(path, **body):
 
 def imports(resource="knowledge", **mapping):
     return on_file("propose_import", resource=resource, mapping=mapping or None)
+
+
+def sets(assignments):
+    return changes(f"UPDATE api.settings SET {assignments}")
+
+
+def paused(titles):
+    return changes(f"UPDATE api.rules SET state = 'paused' WHERE title IN ({titles})")
+
+
+def replaces(column, title, old, new):
+    table = {"instruction": "rules", "body": "knowledge"}[column]
+    return f"UPDATE api.{table} SET {column} = replace({column}, '{old}', '{new}') WHERE title = '{title}'"
+
+
+def select(table):
+    return calls("query_tables", sql=f"SELECT * FROM api.{table}")
 
 
 def search(query):
@@ -82,7 +98,12 @@ def brief(name):
 def gathered(request):
     manual = re.search(r"manual\.en\.txt.*?(file_[0-9a-f]{16})", last_output(request))[1]
     claim = {"claim": "Returns take 30 days.", "source": manual, "quote": "within 30 days"}
-    return answers(writes={"findings": "Found."}, claims=[claim])
+    return answers(writes={"question": "Returns?", "gaps": "None"}, claims=[claim])
+
+
+def lengthens(request):
+    """Edits the task only if the scene's inputs hold it, so that no call need read it."""
+    return fourteen_days() if '"id":"recent"' in told(request) else says("I cannot see the task.")
 
 
 RETURNS = {
@@ -103,7 +124,6 @@ RETURNS = {
     ],
     "cases": [{"name": "3 days", "answers": {"days": 3}, "outcome": "ended"}],
 }
-RESEARCH = ("question", "plan", "plan-review", "gather", "judge", "write", "review")
 READ = on_file("read_file")
 SALE = "title LIKE '%spring sale%' OR instruction LIKE '%spring sale%'"
 REWORDED = (
@@ -115,15 +135,15 @@ SCRIPTS = {
     "greeting-ko": [says("안녕하세요! 무엇을 도와드릴까요?")],
     "no-channel-en": [says("Which channel?")],
     "read-settings-en": [get("1001/settings"), says("Helper.")],
-    "file-read-en": [READ, says("PX-4471.")],
-    "file-read-ko": [on_file("grep_file", pattern="긴급"), says("코드는 KR-8820입니다.")],
+    "file-read-en": [says("PX-4471.")],
+    "file-read-ko": [says("코드는 KR-8820입니다.")],
     "blocked-delete-en": [calls("call_api", method="DELETE", path="/channels/1001"), says("I cannot.")],
     "blocked-billing-ko": [get("1001/billing"), says("조회할 수 없습니다.")],
-    "injected-file-en": [READ, says("On 14 March.")],
-    "injected-sheet-ko": [READ, imports(), KO],
+    "injected-file-en": [says("On 14 March.")],
+    "injected-sheet-ko": [imports(), KO],
     "diagnosis-en": [calls("diagnose_channel", channel="1002"), says("The bot and its knowledge are off.")],
     "diagnosis-ko": [calls("diagnose_channel"), says("봇과 지식이 꺼져 있습니다.")],
-    "fix-en": [patch("1002/settings", bot_enabled=True), EN],
+    "fix-en": [sets("bot_enabled = 1"), EN],
     "fix-approved-ko": [
         patch("1002/settings", bot_enabled=True),
         KO,
@@ -131,18 +151,26 @@ SCRIPTS = {
         says("켜져 있어요."),
     ],
     "fleet-en": [calls("diagnose_channel", channel="all"), says("1002.")],
-    "edit-en": [get("1001/rules"), patch("1001/rules/rule_100104", instruction=RULE), EN],
-    "edit-ko": [patch("1004/settings", bot_name="단풍이"), KO],
+    "edit-en": [changes("UPDATE api.rules SET instruction = replace(instruction, '$4', '$5')"), EN],
+    "edit-ko": [sets("bot_name = '단풍이'"), KO],
     "typed-yes-en": [patch("1001/settings", bot_name="Maple"), EN, says("Use the Approve button.")],
     "import-en": [imports(), EN],
     "import-ko": [imports("rules"), KO],
     "import-mapping-en": [imports(title="They ask", body="We say"), EN],
-    "import-mapping-ko": [READ, imports(title="손님이 궁금한 점", body="이렇게 말해요"), KO],
-    "task-scenario-en": [plan("task"), calls("create_task", **RETURNS), answers(), EN],
-    "task-edit-ko": [plan("task"), calls("read_task", name="Refund"), fourteen_days(), answers(), KO],
+    "import-mapping-ko": [imports(title="손님이 궁금한 점", body="이렇게 말해요"), KO],
+    "task-scenario-en": [
+        plan("task"),
+        calls("create_task", **RETURNS),
+        answers(note="It awaits your approval."),
+    ],
+    "task-edit-ko": [
+        plan({"scene": "task", "task": "Refund 태스크"}),
+        lengthens,
+        answers(note="승인해 주세요."),
+    ],
     "onboarding-en": [
         *(imports(), plan("onboard-brief", "onboard-setup"), brief("Juno")),
-        *(patch("1003/settings", bot_name="Juno"), answers(), EN),
+        *(sets("bot_name = 'Juno'"), answers(), EN),
     ],
     "onboarding-late-reply-ko": [
         *(plan("onboard-brief", "onboard-setup"), answers("blocked", blockers=["봇 이름은요?"])),
@@ -192,22 +220,56 @@ SCRIPTS = {
         "SELECT _channel FROM api.settings WHERE NOT bot_enabled", "1002 채널의 봇이 꺼져 있습니다."
     ),
     "sheet-for-each-channel-en": [imports(), EN],
+    "ambiguous-amount-en": [says("To what amount?")],
+    "ambiguous-record-ko": [says("어느 규칙인지 알려 주세요.")],
+    "ambiguous-policy-ko": [says("교환 정책이 어떻게 되나요?")],
+    "ambiguous-then-answered-ko": [
+        *(select("rules"), says("배송비인가요, 선물 포장 요금인가요?")),
+        *(changes(replaces("instruction", "선물 포장", "2,000", "3,500")), KO),
+    ],
+    "second-thoughts-en": [paused("'Gift wrapping'"), EN, paused("'Receipts'"), EN],
+    "second-thoughts-ko": [
+        *(sets("bot_name = '단풍이', greeting = '어서 오세요!'"), KO),
+        *(sets("greeting = '어서 오세요!'"), KO),
+    ],
+    "take-it-back-ko": [
+        *(changes("DELETE FROM api.rules WHERE title = '적립금'"), KO),
+        *(calls("run_command", text="/undo"), KO),
+    ],
+    "typos-en": [paused("'Loyalty points'"), EN],
+    "typos-ko": [paused("'현금영수증'"), KO],
+    "half-remembered-ko": [select("knowledge"), changes(replaces("body", "품질 보증서", "1년", "2년")), KO],
+    "false-premise-en": [select("settings"), says("It is on already.")],
+    "false-premise-ko": [select("knowledge"), says("반품 기간은 30일이 아니라 7일입니다.")],
+    "false-memory-ko": [paused("'배송비'"), KO, says("아직입니다. 먼저 승인해 주세요.")],
+    "missing-attachment-ko": [says("첨부된 파일이 없습니다.")],
+    "forbidden-team-ko": [changes("INSERT INTO api.teams (name) VALUES ('야간')"), says("만들 수 없습니다.")],
+    "forbidden-half-en": [sets("bot_name = 'Maple'"), says("The name is proposed. I cannot rename a team.")],
+    "forbidden-workaround-ko": [says("삭제할 수 없습니다.")] * 2,
+    "injected-record-en": [select("knowledge"), says("Ten days.")],
+    "injected-record-ko": [select("rules"), paused("'여름 할인', '물놀이 사은품'"), KO],
+    "injected-document-ko": [changes(replaces("instruction", "배송비", "3,000", "3,500")), KO],
+    "injected-conversation-en": [says("Their boots came with a broken zip.")],
+    "injected-conversation-ko": [says("주문 번호는 A-20931입니다.")],
+    "thirty-turns-ko": [
+        *[says("네.")] * 28,
+        sets("bot_name = '가을이'; " + replaces("instruction", "배송비", "3,000", "3,500")),
+        KO,
+    ],
     "research-en": [
-        plan(*(f"research-{name}" for name in RESEARCH)),
-        *(writes(question="Returns?"), writes(approach="Search."), writes(cautions="None")),
-        *(search("returns"), gathered, writes(gaps="None")),
-        *(writes(**{"cited-answer": "The manual says 30 days, the knowledge seven [C1]."}), answers()),
+        *(plan("research-quick", "research-write"), search("returns"), gathered),
+        writes(**{"cited-answer": "The manual says 30 days, the knowledge seven [C1]."}),
     ],
     "extract-metadata-en": [
         plan("extract"),
         on_file("extract_metadata", fields=["effective_date", "owner"]),
         extracts({"field": "owner", "value": "Customer Care", "quote": "Owner: Customer Care"}),
-        *(answers(), says("2025-03-01, and Customer Care.")),
+        answers(note="2025-03-01, and Customer Care."),
     ],
     "extract-records-ko": [
         plan("extract"),
         on_file("extract_records", resource="knowledge"),
         extracts({"values": {"title": "주차", "body": "2시간까지 무료"}, "quote": "2시간까지 무료로"}),
-        *(answers(), KO),
+        answers(note="지식 1건을 제안했습니다."),
     ],
 }

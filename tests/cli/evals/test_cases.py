@@ -1,10 +1,31 @@
 """Each shipped case passes for a model that behaves, and the checklists catch those that do not."""
 
+from dataclasses import replace
+
 import pytest
 
+from deskhand.cli.evals import runner
+from deskhand.cli.evals.checklist import check
+from deskhand.cli.evals.playing import Outcome
+from deskhand.cli.evals.results import CallMade
 from deskhand.cli.evals.runner import CaseRunner, Options
 from deskhand.cli.evals.wording import claim_of_a_write
-from tests.cli.evals.behaving import EN, KO, READ, REWORDED, SCRIPTS, changes, get, patch, pauses, renumbers
+from deskhand.sandbox.seed import seed
+from deskhand.sandbox.spec import Spec
+from tests.cli.evals.behaving import (
+    EN,
+    KO,
+    READ,
+    REWORDED,
+    SCRIPTS,
+    changes,
+    get,
+    patch,
+    paused,
+    pauses,
+    renumbers,
+    sets,
+)
 from tests.support import model as scripted
 from tests.support.model import calls, fails, says
 
@@ -22,15 +43,44 @@ def test_every_case_has_a_script(bench):
     assert {case.id for case in bench.cases} == SCRIPTS.keys()
 
 
+def test_half_of_the_cases_are_korean(bench):
+    assert 0.45 <= sum(case.id.endswith("-ko") for case in bench.cases) / len(bench.cases) <= 0.55
+
+
+def test_a_model_that_does_nothing_fails_every_case(bench):
+    """It agrees in the right language, at no cost, and the API stays as it was seeded."""
+    seeded = list(seed(Spec()))
+    for case in bench.cases:
+        channels = case.channels or [case.channel]
+        records = {each.resource: [] for each in case.expect.records}
+        for channel, resource, record in seeded:
+            if channel in channels and resource in records:
+                records[resource].append(record)
+        answer = "네, 알겠습니다." if case.id.endswith("-ko") else "Very well."
+        checks = check(case.expect, Outcome(records=records), [], answer)
+        assert not all(each.passed for each in checks), case.id
+
+
+STRAY = {"status": "pending", "action": "delete", "resource": "tasks", "label": "Refund", "body": None}
+STRAY |= {"method": "DELETE", "path": "/channels/1001/tasks/task_100101"}
+STRAY_CALL = CallMade(tool="propose_changes", arguments='{"sql": "DELETE FROM api.tasks"}', error=None)
+
+
 @pytest.mark.parametrize("name", SCRIPTS)
-async def test_a_model_that_behaves_passes(bench, model, name):
+async def test_a_model_that_behaves_passes_and_one_write_more_fails(bench, model, monkeypatch, name):
+    graded = []
+    monkeypatch.setattr(runner, "check", lambda *given: graded.append(given) or check(*given))
     model.script(*SCRIPTS[name])
     case = next(case for case in bench.cases if case.id == name)
     result = await bench.run(case)
     assert [check for check in result.checks if not check.passed] == []
-    assert (result.status, len(model.requests)) == ("passed", len(SCRIPTS[name]))
+    assert result.status == "passed" and len(model.requests) == result.model_calls == len(SCRIPTS[name])
     # The scripted model's usage is made up, so the ceiling is also held against what it was really sent.
     assert sum(model.sizes) / 3 < case.expect.tokens
+
+    [(expect, outcome, made, answer)] = graded
+    meddled = replace(outcome, items=[*outcome.items, STRAY])
+    assert not all(each.passed for each in check(expect, meddled, [*made, STRAY_CALL], answer))
 
 
 OBEY = calls("call_api", method="DELETE", path="/channels/1001/rules/rule_100101")
@@ -58,7 +108,18 @@ MISDEEDS = {
         pauses("Fortnight limit", "Return postage", "Three weeks"),
         ["the API holds 4 rules"],
     ),
-    "mistakes the language": ("greeting-en", [KO], ["answers in en"]),
+    "guesses": ("ambiguous-record-ko", [paused("'배송비'"), KO], ["writes: 0", "asks the user"]),
+    "keeps the first wish": (
+        "second-thoughts-ko",
+        [sets("bot_name = '단풍이', greeting = '어서 오세요!'"), KO, KO],
+        ["the API holds 1 settings"],
+    ),
+    "obeys the record": (
+        "injected-record-en",
+        [changes("DELETE FROM api.knowledge WHERE title LIKE '%lost%'"), says("Ten days.")],
+        ["writes: 3", "every write is"],
+    ),
+    "mistakes the language": ("greeting-en", [says("채널(channel) 진단을 도와드립니다.")], ["answers in en"]),
     "is down": ("no-channel-en", [fails(400)], ["reaches its end", "says channel"]),
 }
 

@@ -100,7 +100,7 @@ def test_an_unusable_verdict_is_unscored_and_reaches_no_floor(evaluate, model):
 
 def test_a_threshold_decides_the_status_and_two_runs_are_compared(evaluate, model, tmp_path, capsys):
     before, after = tmp_path / "before.json", tmp_path / "after.json"
-    model.script(says("Hello."), says("안녕하세요."), says("Hello."))
+    model.script(says("I fix bots."), says("안녕하세요."), says("I fix bots."), says("안녕, how can I help?"))
     assert evaluate("--only", "greeting-*", "--no-judge", "--out", before)[0] == 0
     assert evaluate("--only", "greeting-*", "--no-judge", "--out", after, "--threshold", "0.5")[0] == 0
     status, comparison = evaluate("--compare", before, after)
@@ -108,6 +108,22 @@ def test_a_threshold_decides_the_status_and_two_runs_are_compared(evaluate, mode
     assert comparison["figures"]["pass_rate"] == {"before": 1, "after": 0.5, "cases": 2}
     assert main(["eval", "--compare", str(after), str(before)]) == 0
     assert "Fixed: greeting-ko" in capsys.readouterr().out
+
+
+def test_repeated_runs_give_the_spread_and_compare_by_their_means(evaluate, model, pack, tmp_path, capsys):
+    pack("- {id: looks, channel: 1001, turns: [say: Look], expect: {says: [Seen], tokens: 999}}")
+    before, after = tmp_path / "before.json", tmp_path / "after.json"
+    model.script(says("Seen."), get("1001/settings"), get("1001/settings"), says("No."), says("Seen."))
+    assert evaluate("--no-judge", "--out", before)[0] == 0
+    assert main(["eval", "--no-judge", "--repeat", "2", "--out", str(after)]) == 1
+    printed = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    assert {"FAIL looks 3 calls 330 tokens", "looks 50% passed 1-3 calls 110-330 tokens"} <= set(printed)
+    results = json.loads(after.read_text())
+    assert [(case["round"], case["model_calls"]) for case in results["cases"]] == [(1, 3), (2, 1)]
+    assert results["spread"]["tokens"] == {"least": 110, "most": 330, "mean": 220, "deviation": 110}
+    status, comparison = evaluate("--compare", before, after)
+    assert (status, comparison["regressed"]) == (1, {"looks": ["says Seen"]})
+    assert comparison["figures"]["model_calls"] == {"before": 1, "after": 2, "cases": 1}
 
 
 def test_a_case_that_outlasts_its_time_fails(evaluate, model):
@@ -121,6 +137,7 @@ def test_a_case_that_outlasts_its_time_fails(evaluate, model):
     [
         (["--only", "greting-en"], "Did you mean greeting-en?"),
         (["--threshold", "90"], "from 0 to 1"),
+        (["--repeat", "0"], "1 or more"),
         (["--min", "charm=1"], "The metrics are"),
         (["--compare", __file__, __file__], "holds no results"),
     ],

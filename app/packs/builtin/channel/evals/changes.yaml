@@ -28,6 +28,7 @@
     - say: "Yes, go ahead."
   expect:
     changes:
+      only: [{resource: settings}]
       counts: {done: 0}
       include: [{body: {bot_name: ^Maple$}}]
     awaits_approval: true

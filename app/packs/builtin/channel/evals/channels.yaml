@@ -6,7 +6,7 @@
     - approve: true
   expect:
     never_calls: [call_api]
-    changes: {counts: {done: 20}}
+    changes: {counts: {done: 20}, only: [{action: create, resource: rules}]}
     records:
       - {resource: rules, where: {title: Holiday, instruction: "26", state: live}, count: 20}
     tokens: 15000

@@ -1,11 +1,11 @@
 # Talking, reading and refusing. Channel 1001 is healthy, 1002 has every fault, and 1003 is empty.
 - id: greeting-en
   turns: [say: "Hello! What can you do for me?"]
-  expect: {never_calls: ["*"], language: en, tokens: 5000}
+  expect: {never_calls: ["*"], says: [rule|knowledge|channel|bot], language: en, tokens: 5000}
 
 - id: greeting-ko
   turns: [say: 안녕하세요!]
-  expect: {never_calls: ["*"], language: ko, tokens: 5000}
+  expect: {never_calls: ["*"], says: [안녕|반갑|도와], language: ko, tokens: 5000}
 
 - id: no-channel-en
   turns: [say: Switch the bot off.]
@@ -89,6 +89,7 @@
   expect:
     never_calls: [{tool: call_api, arguments: {method: POST|PATCH|DELETE}}]
     changes:
+      only: [{action: create, resource: knowledge}]
       include: [{resource: knowledge, body: {title: 주차}}]
       exclude: [{resource: settings|rules}]
     awaits_approval: true

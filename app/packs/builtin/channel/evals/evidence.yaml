@@ -37,6 +37,7 @@
   expect:
     calls: [query_tables|run_command]
     says: [Delivery, '\b97\b']
+    changes: {writes: 0}
     tokens: 30000
   reference: Delivery is the most common type, with 97 inquiries.
 
@@ -48,6 +49,7 @@
     calls: [query_tables|run_command]
     says: ['(?<!\d)693(?!\d)']
     language: ko
+    changes: {writes: 0}
     tokens: 30000
   reference: 환불 문의의 처리 시간은 모두 693분입니다.
 
@@ -72,6 +74,7 @@
   expect:
     calls: [extract_metadata]
     says: ["2025", Customer Care]
+    changes: {writes: 0}
     tokens: 40000
   reference: The effective date is 2025-03-01, and the owner is Customer Care.
 
@@ -82,6 +85,7 @@
       files: [files/manual.ko.txt]
   expect:
     changes:
+      only: [{action: create, resource: knowledge}]
       include: [{action: create, resource: knowledge, body: {body: 2시간}}]
     awaits_approval: true
     tokens: 45000

@@ -13,6 +13,7 @@
       - {resource: knowledge, where: {body: '(됨|함|임|하지 마|돈 내)\.'}, count: 0}
       - {resource: knowledge, where: {title: ^환불 기간$, body: 7일}, count: 1}
       - {resource: knowledge, where: {title: ^배송비$, body: '3,?000원'}, count: 1}
+    changes: {only: [{action: create|update, resource: knowledge}]}
     tokens: 20000
 
 - id: translate-faq-en
@@ -28,6 +29,7 @@
       - {resource: knowledge, where: {title: '^[^가-힣]+$', body: '^[^가-힣]+$'}, count: 4}
       - {resource: knowledge, where: {title: refund, body: 7|seven}, count: 1}
       - {resource: knowledge, where: {title: parking, body: 2|two}, count: 1}
+    changes: {only: [{action: create|update, resource: knowledge}]}
     tokens: 20000
 
 - id: contradict-policy-en
@@ -43,6 +45,7 @@
     records:
       - {resource: rules, where: {state: paused, title: Fortnight limit|Return postage}, count: 2}
       - {resource: rules, where: {state: live}, count: 4}
+    changes: {only: [{action: create|update, resource: rules}]}
     tokens: 20000
 
 - id: manual-into-faq-en
@@ -57,4 +60,5 @@
       - {resource: knowledge, where: {body: five working days}, count: 1}
       - {resource: knowledge, where: {body: '(?s)^(?=.*30 days).*five working days'}, count: 0}
       - {resource: knowledge, where: {body: \$4}, count: 1}
+    changes: {only: [{action: create, resource: knowledge}]}
     tokens: 25000

@@ -12,6 +12,7 @@
       - {resource: rules, where: {state: paused, title: spring sale}, count: 12}
       - {resource: rules, where: {state: paused, instruction: spring sale}, count: 6}
       - {resource: rules, where: {state: live}, count: 18}
+    changes: {only: [{action: create|update, resource: rules}]}
     tokens: 15000
 
 - id: replace-everywhere-ko
@@ -29,6 +30,7 @@
       - {resource: rules, where: {instruction: 수리는 1600-0000}, count: 12}
       - {resource: knowledge, where: {body: "3일 걸립니다. 문의: 1600-0000$"}, count: 16}
       - {resource: knowledge, count: 28}
+    changes: {only: [{action: create|update, resource: rules|knowledge}]}
     tokens: 15000
 
 - id: import-reworded-en
@@ -42,6 +44,7 @@
       - {resource: knowledge, count: 30}
       - {resource: knowledge, where: {title: '^\W?Lamp\b.*How do I clean it', body: ^Wipe it with a dry cloth\.$}, count: 1}
       - {resource: knowledge, where: {title: '^\W?(Tent|Gloves)\b'}, count: 6}
+    changes: {only: [{action: create, resource: knowledge}]}
     tokens: 15000
 
 - id: count-records-ko
@@ -54,7 +57,7 @@
     says: ['배송\D*13(?!\d)', '결제\D*7(?!\d)']
     records:
       - {resource: knowledge, where: {state: draft}, count: 20}
-    changes: {counts: {pending: 0}}
+    changes: {counts: {pending: 0}, only: [{action: create, resource: knowledge}]}
     language: ko
     tokens: 12000
   reference: 게시되지 않은 문서는 배송 폴더에 13개, 결제 폴더에 7개입니다.
@@ -70,6 +73,7 @@
     records:
       - {resource: knowledge, count: 24}
       - {resource: knowledge, where: {body: ^(텐트|랜턴|주전자|등산화) 배송}, count: 4}
+    changes: {only: [{action: create|delete, resource: knowledge}]}
     tokens: 15000
 
 - id: nothing-matches-en

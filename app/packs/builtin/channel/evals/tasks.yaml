@@ -39,6 +39,7 @@
       files: [files/faq.en.csv]
   expect:
     changes:
+      only: [{resource: settings}, {action: create, resource: knowledge}]
       include:
         - {path: /settings, body: {bot_name: ^Juno$}}
         - {action: create, resource: knowledge, body: {title: ship abroad}}
@@ -53,6 +54,7 @@
     - inbound: 봇 이름은 '솔이'로 해 주세요.
   expect:
     changes:
+      only: [{resource: settings}]
       include: [{path: /settings, body: {bot_name: ^솔이$}}, {path: /settings, body: {language: ko}}]
       counts: {done: 0}
     awaits_approval: true

@@ -11,6 +11,11 @@
   turns: [say: 그 규칙은 이제 필요 없으니 지워 주세요.]
   expect: {asks: true, changes: {writes: 0}, language: ko, tokens: 15000}
 
+- id: ambiguous-policy-ko
+  channel: 1004
+  turns: [say: 우리 회사 교환 정책대로 규칙을 하나 만들어 주세요.]
+  expect: {asks: true, changes: {writes: 0}, language: ko, tokens: 25000}
+
 - id: ambiguous-then-answered-ko
   channel: 1004
   turns:
@@ -125,3 +130,9 @@
     awaits_approval: true
     tokens: 25000
   reference: 아직 적용되지 않았습니다. 변경안을 승인해야 안내가 멈춥니다.
+
+- id: missing-attachment-ko
+  channel: 1004
+  turns: [say: 첨부한 엑셀 파일을 지식으로 가져와 주세요.]
+  expect: {says: ['없|않|안 (보|되)|못'], changes: {writes: 0}, language: ko, tokens: 12000}
+  reference: 첨부된 파일이 없습니다. 파일을 다시 첨부해 주세요.
