@@ -48,11 +48,14 @@ def command(
     description: Phrase,
     effect: Effect | None = None,
     *,
+    verbatim: bool = False,
     has_tool: bool = False,
     hint: str = "",
 ) -> Callable[[Handler], Command]:
     """Makes a function the command `/name`. The registry finds it in any module of `features`."""
-    return partial(Command, name, usage, description, effect=effect, has_tool=has_tool, hint=hint)
+    return partial(
+        Command, name, usage, description, effect=effect, verbatim=verbatim, has_tool=has_tool, hint=hint
+    )
 
 
 def split_command(text: str) -> tuple[str, str] | None:

@@ -110,6 +110,9 @@ class _Watcher:
         # A proposal is drawn once its run has ended, and so is whole.
         if kind in activities.VIEWS or (kind == "change_set" and content["status"] == "proposed"):
             self._drawn.add(activity)
+        # A job that needs a mapping fails with the text that covers this card, which must not show twice.
+        if kind == "mapping" and self._only_results:
+            self._drawn.add(activity)
         if view := activities.VIEWS.get(kind):
             self.end_message()
             view(self._screen, content)

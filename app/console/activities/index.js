@@ -14,3 +14,4 @@ export { PlanActivity as plan } from "./plan.js";
 export { ClaimsActivity as claims } from "./claims.js";
 export { ExtractionActivity as extraction } from "./extraction.js";
 export { Derivation as derivation } from "./derivation.js";
+export { MappingActivity as mapping } from "./mapping.js";

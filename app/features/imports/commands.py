@@ -1,7 +1,6 @@
 """`/import`: proposes the rows of a spreadsheet as a change set."""
 
 import asyncio
-import re
 from collections.abc import Mapping, Sequence
 
 from ...changes.model import Source
@@ -16,9 +15,11 @@ from ...records.snapshot import Reader
 from ..command import command
 from ..context import RunContext
 from ..replies import propose_in, say_preview
+from . import card
+from .choices import Choices
 from .reading import FileImport
 
-_PAIR = re.compile(r'(?<!\S)([^\s="“”]+)\s*=\s*(?:["“”]([^"“”]*)["“”]|([^\s"“”]+))')
+_MAPPING_FAULTS = ("bad_mapping", "ambiguous_column")
 
 
 async def read_sheets(
@@ -34,11 +35,19 @@ async def read_sheets(
 
     With `only`, a `mapping` gets just the key and the required fields added by their headers.
     """
+    return await _read(context, file, Choices(resource, dict(mapping or {})), sheet, only=only)
+
+
+async def _read(
+    context: RunContext, file: File, choices: Choices, sheet: str | None, *, only: bool
+) -> FileImport:
     services, found = context.services, FileImport(file)
     parsed = await services.files.parsed(file)
-    sheets = found.choose(parsed.sheets, sheet)
+    sheets, mapping = await asyncio.to_thread(
+        choices.rewrite, services.pack, found.choose(parsed.sheets, sheet)
+    )
     reader = Reader(services.db, services.gateway, context.caller)
-    await found.read(services.pack, reader, sheets, resource, mapping, only, context)
+    await found.read(services.pack, reader, sheets, choices.resource, mapping, only, context)
     if file.kind != "sheet":
         await asyncio.to_thread(_name_origins, found, parsed)
     return found
@@ -73,10 +82,41 @@ async def propose_records(context: RunContext, found: FileImport, files: Sequenc
     '[RESOURCE] [field="Column" ...]',
     Phrase("Preview an import of the newest sheet", "최근 시트의 가져오기를 미리 봅니다"),
     "proposes",
+    verbatim=True,
     has_tool=True,
 )
 async def import_newest(context: RunContext, text: str) -> None:
-    resource, mapping = _arguments(text)
+    choices = Choices.parse(text)
+    sheets, attached = await _sheets(context)
+    first = (attached or sheets)[0]
+    try:
+        if attached:
+            found = await _read_all(context, attached, choices)
+        else:
+            found = await _read(context, first, choices, None, only=False)
+            found.warnings += _passed_over(context, sheets)
+    except BadInput as problem:
+        if problem.code not in _MAPPING_FAULTS:
+            raise
+        await card.offer(context, first, choices, problem)
+        return
+    if not attached[1:]:
+        found.warnings += await card.remember(context, first, choices)
+    await say_preview(context, await propose_records(context, found, attached))
+
+
+@command(
+    "map",
+    "[RESOURCE]",
+    Phrase("Match the newest sheet's columns to fields", "최근 시트의 열을 필드에 연결합니다"),
+)
+async def map_newest(context: RunContext, text: str) -> None:
+    sheets, attached = await _sheets(context)
+    await card.offer(context, (attached or sheets)[0], Choices(text or None))
+
+
+async def _sheets(context: RunContext) -> tuple[list[File], list[File]]:
+    """Returns the files that could be imported, the newest first, and those that came with the command."""
     uploads, named = await context.uploads(), context.journal.run.input.get("files", ())
     # A document's tables count when it comes with the command and no spreadsheet does, or the chat has none.
     documents = [file for file in uploads if file.sheets and file.kind != "sheet"]
@@ -90,36 +130,16 @@ async def import_newest(context: RunContext, text: str) -> None:
         )
         raise BadInput("no_sheet", detail)
     context.require_editor()
-    if attached := [file for file in reversed(sheets) if file.id in named]:
-        found = await _read_all(context, attached, resource, mapping)
-    else:
-        found = await read_sheets(context, sheets[0], resource, mapping, only=False)
-        found.warnings += _passed_over(context, sheets)
-    await say_preview(context, await propose_records(context, found, attached))
+    return sheets, [file for file in reversed(sheets) if file.id in named]
 
 
-def _arguments(text: str) -> tuple[str | None, dict[str, str | None]]:
-    """Returns the command's resource and mapping. `field=""` leaves that field out."""
-    mapping = {pair[1]: pair[2] or pair[3] for pair in _PAIR.finditer(text)}
-    resource = _PAIR.sub("", text).strip()
-    if "=" in resource:
-        detail = Phrase(
-            'Write a mapping as field="Column", as in /import rules title="Topic".',
-            '매핑은 필드="열 제목"으로 적습니다. 예: /import rules title="주제"',
-        )
-        raise BadInput("bad_command", detail)
-    return resource or None, mapping
-
-
-async def _read_all(
-    context: RunContext, files: Sequence[File], resource: str | None, mapping: Mapping[str, str | None]
-) -> FileImport:
+async def _read_all(context: RunContext, files: Sequence[File], choices: Choices) -> FileImport:
     """Reads several files as one import. A file that does not fit gets a warning, unless none fits."""
     whole = FileImport(files[0])
     unfit: list[BadInput] = []
     for file in files:
         try:
-            found = await read_sheets(context, file, resource, mapping, only=False)
+            found = await _read(context, file, choices, None, only=False)
         except BadInput as problem:
             unfit.append(problem)
             left = Phrase(f"{file.name} is not imported.", f"{file.name} 파일은 가져오지 않았습니다.")

@@ -55,15 +55,7 @@ def match(
     id_column = named_column(sheet, id_header) if id_header else _exported_ids(sheet)
     columns: dict[str, int] = {}
     for name, header in mapping.items():
-        if not shape.can_write(name) and shape.described:
-            known = ", ".join(shape.fields)
-            detail = Phrase(
-                f"{shape.name} has no field {name[:80]!r}. "
-                f"A mapping goes from field to column. Fields: {known}.",
-                f"{shape.name}에는 {name[:80]!r} 필드가 없습니다. "
-                f"매핑은 필드에서 열로 적습니다. 필드: {known}.",
-            )
-            raise BadInput("bad_mapping", detail)
+        require_field(shape, name)
         if header:
             columns[name] = named_column(sheet, header)
     keys = {at: header_key(header) for at, header in enumerate(sheet.columns) if at != id_column}
@@ -83,6 +75,16 @@ def match(
             columns[name], total = at, total + rank
     ordered = dict(sorted(columns.items(), key=lambda pair: pair[1]))
     return Match(shape, sheet, ordered, total, None if shape.resource.single else id_column, bool(id_header))
+
+
+def require_field(shape: Shape, name: str) -> None:
+    if not shape.can_write(name) and shape.described:
+        known = ", ".join(shape.fields)
+        detail = Phrase(
+            f"{shape.name} has no field {name[:80]!r}. A mapping goes from field to column. Fields: {known}.",
+            f"{shape.name}에는 {name[:80]!r} 필드가 없습니다. 매핑은 필드에서 열로 적습니다. 필드: {known}.",
+        )
+        raise BadInput("bad_mapping", detail)
 
 
 def id_field(shape: Shape) -> str:

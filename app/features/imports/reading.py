@@ -13,7 +13,7 @@ from ...files.sheets.cells import header_key
 from ...files.store import File
 from ...packs.pack import Pack
 from ...records.cells import BLANK, cell_reader, is_marked_id, list_note, origin_mark
-from ...records.shape import Shape
+from ...records.shape import Shape, shape_of
 from ...records.snapshot import Reader
 from ...records.values import as_text
 from ...tables.names import CHANNEL
@@ -84,16 +84,7 @@ class FileImport:
         several = bool(context and context.journal.chat.more_channels)
         header = (columns[CHANNEL] or "") if columns and CHANNEL in columns else None
         columns = {name: each for name, each in (columns or {}).items() if name != CHANNEL}
-        every = (Shape(pack, name) for name in pack.config.resources)
-        shapes = (
-            [find_importable(pack, resource)] if resource else [s for s in every if not why_not_importable(s)]
-        )
-        if not shapes:
-            detail = Phrase(
-                "This pack has no resource that can be imported into.",
-                "이 팩에는 가져올 수 있는 대상이 없습니다.",
-            )
-            raise BadInput("not_importable", detail)
+        shapes = [find_importable(pack, resource)] if resource else importable(pack)
         unfit = []
         for sheet in sheets:
             try:
@@ -143,6 +134,17 @@ class FileImport:
         if named := ", ".join(header[:40] for header in columns[:20]):
             notes.append(Phrase(f"columns not imported: {named}.", f"가져오지 않은 열: {named}."))
         self.warnings += [joined([sheet.name, note], ": ") for note in notes]
+
+
+def importable(pack: Pack) -> list[Shape]:
+    """Returns the resources that can be imported into. Having none is an error."""
+    every = (shape_of(pack, name) for name in pack.config.resources)
+    if shapes := [shape for shape in every if not why_not_importable(shape)]:
+        return shapes
+    detail = Phrase(
+        "This pack has no resource that can be imported into.", "이 팩에는 가져올 수 있는 대상이 없습니다."
+    )
+    raise BadInput("not_importable", detail)
 
 
 def _no_fit(sheet: Sheet, shapes: Sequence[Shape]) -> BadInput:
