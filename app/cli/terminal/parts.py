@@ -39,7 +39,7 @@ def progress(change: Json) -> Phrase:
     statuses = Counter(part["status"] for part in parts)
     ended = statuses["applied"] + statuses["partial"]
     total = ended + statuses["applying"] + statuses["waiting"]
-    going = ", ".join([part["channel"] for part in parts if part["status"] == "applying"][:_NAMED])
+    going = ", ".join([part["channel"] for part in parts if part["status"] == "applying"][:2])
     return joined([Phrase(f"channels {ended:,} / {total:,}", f"채널 {ended:,} / {total:,}"), going], " · ")
 
 

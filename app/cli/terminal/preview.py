@@ -9,10 +9,13 @@ from rich.text import Text
 
 from ...core.excerpts import from_difference
 from ...core.phrases import Phrase, joined
+from . import parts
 from .remote import Json, Remote
 from .screen import Screen, one_line
 
 _FIRST_ITEMS = 10
+_FIRST_GROUPS = 5
+_FIRST_ITEMS_OF_GROUP = 3
 _UNSUMMARISED = 5
 _VALUE_LENGTH = 200
 _ACTIONS = {
@@ -51,24 +54,21 @@ def show(screen: Screen, remote: Remote, change: Json, *, whole: bool = False) -
     counts = change["counts"]
     screen.line(change["title"], "bold")
     where = f"{change['channel_name']} ({change['channel']}), {change['environment']}"
-    screen.line(Phrase(f"Channel: {where}", f"채널: {where}"))
+    if count := len(parts.several(change)):
+        screen.line(
+            Phrase(
+                f"Channels: {count:,}, {change['environment']}", f"채널: {count:,}개, {change['environment']}"
+            )
+        )
+    else:
+        screen.line(Phrase(f"Channel: {where}", f"채널: {where}"))
     if counts["pending"] > _UNSUMMARISED:
         _show_summary(screen, remote, change)
-    headings = {
-        "pending": None,
-        "quarantined": Phrase("Set aside, and not written:", "보류되어 반영되지 않는 항목:"),
-    }
-    for status, heading in headings.items():
-        if not counts[status]:
-            continue
+    if count:
+        _show_groups(screen, remote, change, whole)
+    else:
+        _show_items(screen, remote, change["id"], counts, None if whole else _FIRST_ITEMS)
         screen.line()
-        if heading:
-            screen.line(heading, "bold yellow")
-        for item in remote.items(change["id"], status, None if whole else _FIRST_ITEMS):
-            _show_item(screen, item, None if whole else _VALUE_LENGTH)
-        if not whole and (more := counts[status] - _FIRST_ITEMS) > 0:
-            screen.line(Phrase(f"… and {more:,} more", f"… 외 {more:,}건"), "dim")
-    screen.line()
     for warning in change["warnings"]:
         screen.line(f"! {warning}", "yellow")
     totals = [
@@ -78,6 +78,48 @@ def show(screen: Screen, remote: Remote, change: Json, *, whole: bool = False) -
     ]
     totals += _counted(change, _LEFT_OUT)
     screen.line(f"{screen.text(joined(totals, ', '))}.", "bold")
+
+
+def _show_groups(screen: Screen, remote: Remote, change: Json, whole: bool) -> None:
+    """Draws each change once, under the channels that get it, and then the channels that get none."""
+    changing = [group for group in change["groups"] if group["kind"] in ("same", "different")]
+    for group in changing[: None if whole else _FIRST_GROUPS]:
+        screen.line()
+        screen.line(parts.heading(change, group, whole=whole), "bold cyan")
+        most = None if whole else _FIRST_ITEMS_OF_GROUP
+        _show_items(screen, remote, change["id"], group["counts"], most, group["channels"][0])
+    screen.line()
+    if not whole and (more := sum(len(group["channels"]) for group in changing[_FIRST_GROUPS:])):
+        screen.line(
+            Phrase(
+                f"… and {more:,} more channels with other changes", f"… 변경 내용이 다른 채널 {more:,}개 더"
+            ),
+            "dim",
+        )
+    for group in change["groups"][len(changing) :]:
+        screen.line(
+            parts.heading(change, group, whole=whole), "yellow" if group["kind"] == "unread" else "dim"
+        )
+
+
+def _show_items(
+    screen: Screen, remote: Remote, change_id: str, counts: Json, most: int | None, channel: str | None = None
+) -> None:
+    headings = {
+        "pending": None,
+        "quarantined": Phrase("Set aside, and not written:", "보류되어 반영되지 않는 항목:"),
+    }
+    for status, heading in headings.items():
+        if not counts[status]:
+            continue
+        if not channel:
+            screen.line()
+        if heading:
+            screen.line(heading, "bold yellow")
+        for item in remote.items(change_id, status, most, channel):
+            _show_item(screen, item, most and _VALUE_LENGTH)
+        if most and (more := counts[status] - most) > 0:
+            screen.line(Phrase(f"… and {more:,} more", f"… 외 {more:,}건"), "dim")
 
 
 def _show_summary(screen: Screen, remote: Remote, change: Json) -> None:
