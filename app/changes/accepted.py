@@ -20,6 +20,15 @@ ACCEPTED = "accepted"
 SENT_EARLIER = "accepted_earlier"
 # Nobody can decide on the items of a deleted chat, so they cannot hold others back for ever.
 _WITHOUT_CHAT_SECONDS = 7 * 24 * 3600
+_ANY_UNKNOWN = sa.select(
+    sa.exists().where(
+        sets.c.channel == sa.bindparam("channel"),
+        sets.c.environment == sa.bindparam("environment"),
+        sets.c.status.in_(("applying", "partial")),
+        items.c.change_id == sets.c.id,
+        items.c.status == "unknown",
+    )
+)
 
 
 class AcceptedWrites:
@@ -31,6 +40,9 @@ class AcceptedWrites:
 
     @classmethod
     async def read(cls, reader: Reader, change_id: str) -> "AcceptedWrites":
+        where = {"channel": reader.caller.channel, "environment": reader.caller.environment}
+        if not await reader.db.look_up(lambda c: c.scalar(_ANY_UNKNOWN, where)):
+            return cls(reader)
         with_job = [name for name, each in reader.gateway.pack.config.resources.items() if each.job]
         # Where writes are known to be queued, one whose answer was lost may well be in the queue.
         queued = sa.and_(

@@ -27,11 +27,20 @@ class ShownRecords:
     """Why these are not all the records."""
 
 
-async def read_shown(reader: Reader, name: str, is_needed: Callable[[str], bool] = bool) -> ShownRecords:
-    """Reads every record with each field that `is_needed`, and the records that they refer to."""
+async def read_shown(
+    reader: Reader,
+    name: str,
+    is_needed: Callable[[str], bool] = bool,
+    found_whole: set[frozenset[str]] | None = None,
+) -> ShownRecords:
+    """Reads every record with each field that `is_needed`, and the records that they refer to.
+
+    Reads of one resource in many channels share `found_whole`, the fields of the listed records that proved
+    to lack nothing. A channel whose list gives the same fields then needs no request to find that out.
+    """
     snapshot = await reader.snapshot(name)
     shape = snapshot.shape
-    if await _are_summaries(reader, snapshot, is_needed):
+    if await _are_summaries(reader, snapshot, is_needed, set() if found_whole is None else found_whole):
         await reader.fill_in(name, [i for i, record in snapshot.records.items() if shape.id_of(record)])
     stored = dict(snapshot.records)
     await reader.read_referenced(shape, list(stored.values()))
@@ -43,7 +52,9 @@ async def read_shown(reader: Reader, name: str, is_needed: Callable[[str], bool]
     return ShownRecords(shape, stored, await asyncio.to_thread(show), snapshot.cut_off)
 
 
-async def _are_summaries(reader: Reader, snapshot: Snapshot, is_needed: Callable[[str], bool]) -> bool:
+async def _are_summaries(
+    reader: Reader, snapshot: Snapshot, is_needed: Callable[[str], bool], found_whole: set[frozenset[str]]
+) -> bool:
     """Tells whether the list leaves fields out, as many APIs do, by reading its first record whole."""
     shape, first = snapshot.shape, next(iter(snapshot.records.values()), {})
     if not (shape.resource.get and (record_id := shape.id_of(first))):
@@ -52,8 +63,13 @@ async def _are_summaries(reader: Reader, snapshot: Snapshot, is_needed: Callable
     required = list(filter(is_needed, required))
     if any(name not in record for record in snapshot.records.values() for name in required):
         return True
+    if frozenset(first) in found_whole:
+        return False
     with suppress(UpstreamError):
         whole = await reader.current(shape.name, record_id) or {}
         absent = (name for name in whole if name not in first and is_needed(name))
-        return any(name in shape.fields or not shape.described for name in absent)
+        if any(name in shape.fields or not shape.described for name in absent):
+            return True
+        if whole:
+            found_whole.add(frozenset(first))
     return False

@@ -6,7 +6,7 @@ It may be any attempt: after a crash it starts from the top, and the ledger says
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import sqlalchemy as sa
 
@@ -25,7 +25,7 @@ from ..accepted import AcceptedWrites
 from ..model import ChangeSet, Pause, Tally
 from . import channel_queue
 from .grounds import Derive, Grounds
-from .recorder import Recorder
+from .recorder import Recorder, Unsaved
 from .sender import Sender
 from .settler import Settler
 
@@ -40,6 +40,7 @@ class Shared:
     derivers: Mapping[str, Derive]
     room: asyncio.Semaphore
     """A place for each request that may be in flight."""
+    unsaved: Unsaved = field(default_factory=Unsaved)
 
 
 class Applier:
@@ -50,6 +51,7 @@ class Applier:
         self._db, self._gateway, self._journal = shared.db, shared.gateway, shared.journal
         self._change = change
         self._card = card
+        self._has_doubts = False
         self._caller = replace(change.caller(self._journal.run.principal), run_id=self._journal.run.id)
 
     async def apply(self) -> bool:
@@ -70,7 +72,7 @@ class Applier:
         grounds, deletes = Grounds(self._change), tally.actions["delete"] + tally.count("quarantined")
         known: Tally | None = tally
         if tally.count("done", "unknown"):
-            known = None
+            known, self._has_doubts = None, True
             await self._settle(wait=False)
             if self._gateway.pack.config.writes.idempotency_header and not self._journal.stop.is_set():
                 unknown = self._may_repeat()
@@ -82,7 +84,7 @@ class Applier:
         while not self._journal.stop.is_set():
             error, known = await self._send(grounds, known), None
             settled = False
-            if error is None or isinstance(error, UpstreamError):
+            if self._has_doubts and (error is None or isinstance(error, UpstreamError)):
                 # The writes stand whether or not the channel can be read now.
                 with suppress(UpstreamError):
                     settled = await self._settle(wait=error is None)
@@ -125,7 +127,9 @@ class Applier:
 
     async def _send(self, grounds: Grounds, tally: Tally | None) -> Exception | None:
         tally = tally or await self._db.read(lambda connection: ledger.tally(connection, self._change))
-        recorder = Recorder(self._journal, self._caller, self._change, tally, self._card)
+        recorder = Recorder(
+            self._journal, self._caller, self._change, tally, self._card, self._shared.unsaved
+        )
         reader = self._reader()
         accepted = await AcceptedWrites.read(reader, self._change.id)
         sender = Sender(self._journal, self._change, reader, recorder, grounds, accepted, self._shared.room)
@@ -137,6 +141,7 @@ class Applier:
                 committing.cancel()
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
+        self._has_doubts |= recorder.has_doubts
         return sender.error
 
     async def _settle(self, *, wait: bool) -> bool:

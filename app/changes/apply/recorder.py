@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
@@ -21,6 +22,18 @@ _PROGRESS_SECONDS = 0.5
 _CANCELLED = sa.select(tables.runs.c.cancel).where(tables.runs.c.id == sa.bindparam("run"))
 
 
+@dataclass
+class Unsaved:
+    """The results that a run's parts have yet to commit.
+
+    Any part's commit takes them all, so no write is claimed while an earlier one's result is only in memory.
+    """
+
+    states: dict[tuple[str, int], Record] = field(default_factory=dict)
+    audit_rows: list[audit.Row] = field(default_factory=list)
+    committing: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
 class Recorder:
     """Batches commits: a sender's result and its next claim go with those of every sender that is ready."""
 
@@ -31,14 +44,16 @@ class Recorder:
         change: ChangeSet,
         tally: Tally,
         card: Callable[[Tally], Sequence[Draft]],
+        unsaved: Unsaved,
     ) -> None:
+        self.has_doubts = False
+        """Whether a write is unknown, or was answered without its record."""
         self._journal = journal
         self._caller = caller
         self._change = change
         self._tally = tally
         self._card = card
-        self._states: dict[int, Record] = {}
-        self._audit: list[audit.Row] = []
+        self._unsaved = unsaved
         self._claims: list[tuple[Item, asyncio.Future[bool]]] = []
         self._barriers: list[asyncio.Future[bool]] = []
         self._wake = asyncio.Event()
@@ -54,12 +69,15 @@ class Recorder:
     ) -> None:
         item.code, item.reason = code, reason and reworded(reason, storable)
         self._move(item, status)
-        self._states[item.index] = ledger.state_of(self._change.id, item, replan=bool(item.needs))
+        is_bare = status == "done" and item.result is None and item.action in ("create", "update")
+        self.has_doubts |= is_bare or status == "unknown"
+        state = ledger.state_of(self._change.id, item, replan=bool(item.needs))
+        self._unsaved.states[self._change.id, item.index] = state
         self._wake.set()
 
     def audit_call(self, call: CallOutcome) -> None:
         """Adds a request to the audit trail, in the commit that records its items."""
-        self._audit.append(audit.row(self._caller, "call", call, self._change.whole_id))
+        self._unsaved.audit_rows.append(audit.row(self._caller, "call", call, self._change.whole_id))
 
     async def claim(self, items: Sequence[Item]) -> bool:
         """Commits `sending` and returns True. If a cancel is stored, it changes nothing and returns False."""
@@ -81,14 +99,16 @@ class Recorder:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_PROGRESS_SECONDS if self._unshown else None):
                     await self._wake.wait()
-            self._wake.clear()
-            await self._commit()
+            async with self._unsaved.committing:
+                self._wake.clear()
+                await self._commit()
 
     async def _commit(self) -> None:
-        states, rows, claims, barriers = self._states, self._audit, self._claims, self._barriers
-        self._states, self._audit, self._claims, self._barriers = {}, [], [], []
+        unsaved = self._unsaved
+        states, rows, claims, barriers = unsaved.states, unsaved.audit_rows, self._claims, self._barriers
+        unsaved.states, unsaved.audit_rows, self._claims, self._barriers = {}, [], [], []
         sending = {
-            item.index: ledger.state_of(self._change.id, item, replan=bool(item.needs))
+            (self._change.id, item.index): ledger.state_of(self._change.id, item, replan=bool(item.needs))
             | {"status": "sending"}
             for item, _ in claims
         }
@@ -105,7 +125,9 @@ class Recorder:
         if not self._unshown:
             self._shown_at = time.monotonic()
             progress = self._card(self._tally)
-        granted = await self._journal.transact(work, *progress, durable=bool(claims))
+        granted = False
+        if states or rows or claims or progress:
+            granted = await self._journal.transact(work, *progress, durable=bool(claims))
         if claims and not granted:
             self._journal.run.cancel = True
             self._journal.stop.set()

@@ -125,7 +125,7 @@ class Sender:
             self._queue += await self._reader.db.read(
                 lambda c: ledger.read(c, self._change, status="pending", after=self._last_queued, limit=_PAGE)
             )
-            self._last_queued = self._queue[-1].index if self._queue else self._change.size
+            self._last_queued = self._queue[-1].index if len(self._queue) == _PAGE else self._change.size
         return bool(self._queue)
 
     async def _is_due(self, item: Item) -> bool:

@@ -102,8 +102,9 @@ class ApiTables:
             )
             raise BadInput("no_channel", detail)
         shape = shape_of(self._pack, name)
+        found_whole: set[frozenset[str]] = set()
         records, unread = await read_each(
-            self._gateway, self.channels, lambda each: self._records(each, shape, is_needed)
+            self._gateway, self.channels, lambda each: self._records(each, shape, is_needed, found_whole)
         )
         self.unread |= unread
         self.channels[:] = records
@@ -118,11 +119,11 @@ class ApiTables:
         return _outline(name, self.tables[name].columns.values())
 
     async def _records(
-        self, channel: str, shape: Shape, is_needed: Callable[[str], bool]
+        self, channel: str, shape: Shape, is_needed: Callable[[str], bool], found_whole: set[frozenset[str]]
     ) -> list[tuple[str, Record]]:
         reader = self.readers[channel]
         reader.caller.principal.require_channel(channel)
-        read = await read_shown(reader, shape.name, is_needed)
+        read = await read_shown(reader, shape.name, is_needed, found_whole)
         shown, cut_off = read.shown, read.cut_off
         if cut_off and self._writing:
             detail = Phrase(
