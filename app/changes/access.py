@@ -91,6 +91,8 @@ def actionable(
             ),
         )
     if lock:
+        # Its original may be in another chat, whose lock does not keep a resume or a second undo away.
+        wholes.lock_parts(connection, [part.undo_of for part in whole.parts if part.undo_of])
         whole = wholes.load(connection, change_id, lock=True) or whole
         for part in whole.seen_by(principal).parts:
             principal.require_channel(part.channel)

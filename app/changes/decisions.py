@@ -47,8 +47,9 @@ class Choice:
 
 def approve(leases: Leases, connection: sa.Connection, whole: Whole, approver: Principal) -> None:
     """Queues the run that applies the set. A part with nothing to send is closed at once."""
+    now = time.time()
     for part in whole.parts:
-        part.approver = approver.user
+        part.approver, part.approved_at = approver.user, now
         part.status = "rejected" if part.left_out in ("skipped", "unread") else "applied"
     due = [part for part in whole.included if whole.tallies[part.id].count("pending") or not whole.has_parts]
     _start(leases, connection, whole, due, approver, due[0] if due else None)
@@ -186,7 +187,7 @@ def _withdraw_undos(connection: sa.Connection, parts: Sequence[ChangeSet]) -> No
     If the set is itself an undo, that includes the other undos of its original.
     """
     theirs = sets.c.undo_of.in_([each for part in parts for each in (part.id, part.undo_of) if each])
-    for undo in wholes.find(connection, sets.c.chat_id == parts[0].chat_id, theirs, ledger.is_open()):
+    for undo in wholes.find(connection, theirs, ledger.is_open()):
         if undo.id != parts[0].whole_id:
             reject(connection, undo, "It was withdrawn, because what it was to undo has changed.")
             ledger.save(connection, *undo.parts)

@@ -50,12 +50,13 @@ IS_AHEAD = sa.and_(
 )
 """Whether another set is before this one in their channel's queue."""
 AHEAD = sa.select(sa.func.count()).select_from(_OTHER).where(IS_AHEAD).correlate(sets).scalar_subquery()
-_IS_CLOSED = sa.exists().where(
-    _OTHER.c.chat_id == sets.c.chat_id,
-    _OTHER.c.status.in_(_APPROVED),
-    sa.or_(
-        _OTHER.c.undo_of == sets.c.id,
-        sa.and_(_OTHER.c.undo_of == sets.c.undo_of, _OTHER.c.created_at > sets.c.created_at),
+# An undo may be in any chat, since a colleague can propose it from the channel's history.
+_IS_CLOSED = sa.or_(
+    sa.exists().where(_OTHER.c.undo_of == sets.c.id, _OTHER.c.status.in_(_APPROVED)),
+    sa.exists().where(
+        _OTHER.c.undo_of == sets.c.undo_of,
+        _OTHER.c.created_at > sets.c.created_at,
+        _OTHER.c.status.in_(_APPROVED),
     ),
 )
 _SETS = sa.select(
@@ -92,8 +93,7 @@ def find(
 
 
 def approved_undos(connection: sa.Connection, change: ChangeSet) -> list[ChangeSet]:
-    ours = (sets.c.chat_id == change.chat_id, sets.c.undo_of == change.id)
-    return find(connection, *ours, sets.c.status.in_(_APPROVED))
+    return find(connection, sets.c.undo_of == change.id, sets.c.status.in_(_APPROVED))
 
 
 def _account_for_undos(connection: sa.Connection, change: ChangeSet) -> None:

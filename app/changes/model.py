@@ -282,6 +282,7 @@ class ChangeSet:
     ordered: bool = False
     """Its items go one at a time, since a later one may count on an earlier one."""
     approver: str | None = None
+    approved_at: float | None = None
     resource: str | None = None
     notes: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)

@@ -133,6 +133,14 @@ class Changes:
         await show(journal, self._gateway.pack, proposal.whole)
         return proposal
 
+    async def undo_parts(self, journal: Journal, caller: Caller, parts: Sequence[ChangeSet]) -> Proposal:
+        """Proposes, in this chat, an undo of what a channel's history holds, whoever made it."""
+        proposal = await undoing.of_parts(
+            self._db, self._gateway, journal.transact, journal.chat, caller, parts
+        )
+        await show(journal, self._gateway.pack, proposal.whole)
+        return proposal
+
     async def apply(self, journal: Journal, derivers: Mapping[str, Derive]) -> None:
         """Makes one attempt at the run's change set. `derivers` run each kind of `Basis` again."""
         await ApplyRun(self._db, self._gateway, journal, derivers).run()

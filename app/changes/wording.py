@@ -81,7 +81,7 @@ def to_do(tally: Tally) -> Phrase:
 
 def first_writes(pack: Pack, items: Sequence[Item], most: int) -> Phrase:
     writes = [item for item in items if item.status == "pending"]
-    lines = [_line(pack, item) for item in writes[:most]]
+    lines = [item_line(pack, item) for item in writes[:most]]
     if more := len(writes[most:]):
         lines.append(Phrase(f"- and {more:,} more", f"- 외 {more:,}건"))
     return joined(lines, "\n")
@@ -144,7 +144,8 @@ def _trouble(item: Item) -> Phrase:
     return joined([item.place, f"{label}: ", reworded(item.reason or "", lambda text: text[:240])], "")
 
 
-def _line(pack: Pack, item: Item) -> Phrase:
+def item_line(pack: Pack, item: Item) -> Phrase:
+    """Returns a list item in Markdown that says what one write does."""
     changes = [
         Phrase(f"{name}: {_change(old, new)}", f"{name.ko}: {_change(old.ko, new.ko)}")
         for name, old, new in differences(pack, item)[:3]

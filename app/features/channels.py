@@ -26,11 +26,11 @@ class ChosenChannel(Activity):
 
 
 class Selection(Activity):
-    """Several channels that the chat now works on. `channels` holds only the first few."""
+    """Several channels that the chat now works on. `channels` names only the first few."""
 
     type = "selection"
     channels: list[ChosenChannel]
-    total: int
+    ids: list[str]
 
 
 async def switch_to(journal: Journal, channel: ChannelInfo, *, only_if_unset: bool = False) -> None:
@@ -58,7 +58,7 @@ async def select_channels(journal: Journal, channels: Sequence[ChannelInfo]) -> 
         await _update_channels(journal, lambda chat: chats.select(chat, selection))
         first = islice(selection.items(), _CHANNELS_NAMED)
         named = [ChosenChannel(id=key, name=name, environment=environment) for key, name in first]
-        await journal.show(new_id("selection"), Selection(channels=named, total=len(selection)))
+        await journal.show(new_id("selection"), Selection(channels=named, ids=list(selection)))
 
 
 def name_some(selection: Mapping[str, str]) -> Phrase:

@@ -8,6 +8,7 @@ from starlette.responses import Response
 from ..core.errors import NotFound
 from ..core.identity import Caller, Role
 from ..core.phrases import Phrase
+from ..features.selection.queries import search_channels
 from ..runtime.runs.commands import commands_of
 from .http.endpoint import Api, Input, Name, UserRequest, download
 
@@ -32,7 +33,7 @@ class Me(BaseModel):
 
 
 class WhichChannels(Input):
-    q: Name | None = Field(None, description="Part of an ID or a name.")
+    q: Name | None = Field(None, description="Part of an ID or a name, or a range such as 1004-1023.")
     environment: Name | None = None
     limit: int = Field(200, ge=1, le=1000)
 
@@ -74,12 +75,7 @@ async def get_me(request: UserRequest) -> Me:
 async def list_channels(request: UserRequest, query: WhichChannels) -> Channels:
     """The channels that you may reach."""
     caller = Caller(request.principal, request.services.chats.environment(query.environment))
-    wanted = (query.q or "").casefold()
-    found = [
-        each
-        for each in await request.services.channels.list(caller)
-        if wanted in f"{each.id} {each.name}".casefold()
-    ]
+    found = search_channels(await request.services.channels.list(caller), query.q or "")
     return Channels(
         items=[ChannelView(id=each.id, name=each.name) for each in found[: query.limit]], total=len(found)
     )

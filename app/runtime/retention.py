@@ -77,6 +77,11 @@ class Retention:
     async def _change_sets(self, cutoff: float) -> int:
         """Deletes the old change sets of deleted chats, since their ledgers hold imported rows."""
         old = sa.select(change_sets.c.id).where(change_sets.c.created_at < cutoff, _has_no_chat(change_sets))
+        # An undo is all that says that its original was undone, so it stays while that one has a chat.
+        original = change_sets.alias("original")
+        old = old.where(
+            ~sa.exists().where(original.c.id == change_sets.c.undo_of, original.c.chat_id == _CHATS.c.id)
+        )
         return await self._erase_sets(await self._db.read(lambda c: c.scalars(old).all()))
 
     async def _half_stored(self) -> int:

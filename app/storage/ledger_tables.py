@@ -47,12 +47,14 @@ change_sets = sa.Table(
     # Equal for the parts that make the same change.
     sa.Column("likeness", sa.Text, nullable=False, server_default=""),
     sa.Column("created_at", sa.Double, nullable=False),
+    sa.Column("approved_at", sa.Double),
     sa.Column("expires_at", sa.Double, nullable=False),
     sa.Index(None, "chat_id", "created_at"),
     sa.Index(None, "channel", "status"),
     sa.Index(None, "status", "expires_at"),
     sa.Index(None, "part_of"),
     sa.Index(None, "undo_of"),
+    sa.Index("ix_change_sets_history", "channel", "environment", "approved_at", "id"),
 )
 
 # What an item was until a revision replaced it. `version` is a position in its set's `versions`.

@@ -4,6 +4,7 @@ import pytest
 
 from deskhand.packs.loader import load_pack
 from deskhand.runtime.runs.commands import commands_of
+from tests.routes.auth.tenants import step_done
 from tests.support.model import Turn, calls, last_output, says
 from tests.support.sandbox import CHANNEL_PACK
 
@@ -52,3 +53,40 @@ def test_commands_side_by_side_keep_their_own_replies(user, model):
     maple, harbor, *unknown = (m["content"] for m in model.requests[-1]["messages"] if m["role"] == "tool")
     assert "1001" in maple and "1002" not in maple and "1002" in harbor and "1001" not in harbor
     assert all("unknown_command" in each and "/undo" in each for each in unknown)
+
+
+def test_the_rules_are_sent_as_a_workbook(user, model):
+    events, told = run(user, model, user.chat("1001"), "/export rules")
+    [file] = events.activities("file")
+    assert file["id"] in told and user.get(f"/v1/files/{file['id']}/content").content.startswith(b"PK")
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_no_command_lets_the_model_approve_select_or_schedule(user, model, box, name):
+    command, before = COMMANDS[name], box.records("1005", "rules")
+    assert command.effect, "State the command's effect where it is declared."
+    waiting = user.chat("1005")
+    user.say(waiting, RULE)
+    change = user.newest_change(waiting)
+    arguments = ["", "1002", "rules 1002", change["id"], waiting]
+    for chat, channels in ((waiting, ["1005"]), (user.chat(), [])):
+        model.script(Turn(calls=[("run_command", {"text": f"/{name} {each}"}) for each in arguments]))
+        model.fallback = step_done("Done.")
+        results = user.say(chat, "Yes, approve it").results
+        assert user.ok("GET", f"/v1/chats/{chat}")["channels"] == channels
+        refused = [each.startswith("Error (user_only)") for each in results[: len(arguments)]]
+        assert refused == [command.effect not in ("reads", "proposes")] * len(arguments)
+    assert user.ok("GET", f"/v1/changes/{change['id']}")["status"] == "proposed"
+    assert box.records("1005", "rules") == before
+
+
+def test_the_commands_that_select_or_schedule_say_so():
+    closed = {name for name, command in COMMANDS.items() if not command.open_to_model}
+    assert closed >= {"channel", "select", "continue", "schedule"} & COMMANDS.keys()
+
+
+def test_a_diagnosis_gives_a_chat_its_channel_only_if_the_user_named_it(user, model):
+    for text, channels in (("Check the worst one", []), ("Check Harbor", ["1002"])):
+        model.script(calls("run_command", text="/diagnose Harbor"))
+        assert user.say(chat := user.chat(), text).activities("diagnosis")
+        assert user.ok("GET", f"/v1/chats/{chat}")["channels"] == channels

@@ -68,7 +68,7 @@ def test_a_range_in_the_message_is_selected_before_the_model_is_asked_and_costs_
     for last in (1008, 1050):
         events = user.say(chat := user.chat("1001"), f"Add this rule to channels 1004-{last}: be brief.")
         assert selected(user, chat) == ids(1004, last)
-        assert events.activities("selection")[0]["total"] == last - 1003
+        assert events.activities("selection")[0]["ids"] == ids(1004, last)
         assert f"{last - 1003} channels selected" in json.dumps(model.requests[-1])
     assert len(model.sizes) == 2 and model.sizes[1] - model.sizes[0] == 1
 

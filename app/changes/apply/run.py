@@ -192,7 +192,9 @@ class ApplyRun:
             if not self._applying:
                 whole, troubled = self._outcome(connection)
                 facts = [wording.fact(whole, troubled)]
-                if whole.undo_of and (original := wholes.load(connection, whole.undo_of)):
+                original = wholes.load(connection, whole.undo_of) if whole.undo_of else None
+                # A set of another chat keeps its title, and its other channels, to itself.
+                if original and original.first.chat_id == whole.first.chat_id:
                     facts.append(wording.fact(original))
                 chats.add_notice(connection, whole.first.chat_id, "\n".join(facts))
 

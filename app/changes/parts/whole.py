@@ -186,6 +186,13 @@ def load(connection: sa.Connection, change_id: str, *, lock: bool = False) -> Wh
     return _whole(connection, parts, alone=parts[0].id == change_id) if parts else None
 
 
+def lock_parts(connection: sa.Connection, part_ids: Collection[str]) -> None:
+    """Locks some parts of one set, in the order in which `load` does."""
+    if part_ids:
+        query = sa.select(sets.c.id).where(sets.c.id.in_(part_ids)).order_by(sets.c.place)
+        connection.execute(query.with_for_update()).all()
+
+
 def find(connection: sa.Connection, *where: sa.ColumnElement[bool], limit: int | None = None) -> list[Whole]:
     """Returns the sets that have a matching part, the newest first, each of them once."""
     whole_id = sa.func.coalesce(sets.c.part_of, sets.c.id)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -67,6 +68,31 @@ async def newest(db: Database, gateway: Gateway, transact: Transact, chat: Chat,
     return await _propose(db, gateway, transact, chat, caller, *await db.read(load))
 
 
+async def of_parts(
+    db: Database, gateway: Gateway, transact: Transact, chat: Chat, caller: Caller, parts: Sequence[ChangeSet]
+) -> Proposal:
+    """Proposes to undo some parts of one set. They may be a colleague's, and their chat may be deleted."""
+
+    def load(connection: sa.Connection) -> tuple[Whole, list[_Target]]:
+        current = _finished(connection, parts)
+        original = Whole.of(current, ledger.tallies(connection, current).values(), alone=not current[1:])
+        return original, [_target(connection, part) for part in current]
+
+    return await _propose(db, gateway, transact, chat, caller, *await db.read(load))
+
+
+def _finished(connection: sa.Connection, parts: Sequence[ChangeSet]) -> list[ChangeSet]:
+    """Reads the parts again, and refuses them if one is being applied or has passed its retention."""
+    current = ledger.find(connection, sets.c.id.in_([part.id for part in parts]))
+    if len(current) < len(parts) or any(part.status not in _UNDOABLE for part in current):
+        detail = Phrase(
+            "This change set is still being applied, or is gone. It can be undone once it has ended.",
+            "이 변경안은 아직 적용 중이거나 삭제되었습니다. 적용이 끝난 뒤에 되돌릴 수 있습니다.",
+        )
+        raise Conflict("wrong_status", detail)
+    return sorted(current, key=lambda part: part.place)
+
+
 async def _propose(
     db: Database,
     gateway: Gateway,
@@ -86,6 +112,13 @@ async def _propose(
             ),
         )
     title = Phrase(f"Undo: {original.first.title}", f"되돌리기: {original.first.title}")
+    if elsewhere := original.first.chat_id != chat.id:
+        # The title, and the sheets that the items came from, belong to that other chat.
+        when = f"{datetime.fromtimestamp(original.first.approved_at or 0, UTC):%Y-%m-%d %H:%M} UTC"
+        who = original.first.proposer
+        title = Phrase(f"Undo: {who}'s change of {when}", f"되돌리기: {who} 님의 {when} 변경")
+        for item in (item for target in targets for item in target.written):
+            item.wanted.source = ()
     first = proposing.blank(chat, caller.in_channel(targets[0].change.channel), "undo", title)
     first.run_id, first.part_of = None, new_id("chg") if original.has_parts else None
     parts, by_channel = {}, {target.change.channel: target for target in targets}
@@ -105,11 +138,15 @@ async def _propose(
 
     def close_others(connection: sa.Connection) -> None:
         """Closes the set's other open undos, or two approvals could restore a record twice."""
-        access.actionable(connection, gateway.pack, caller.principal, original.id, _UNDOABLE, lock=True)
+        if elsewhere:
+            wholes.lock_parts(connection, [part.id for part in original.parts])
+            _finished(connection, original.parts)
+        else:
+            access.actionable(connection, gateway.pack, caller.principal, original.id, _UNDOABLE, lock=True)
         for target in targets:
             _require_as_it_was(connection, target)
         theirs = sets.c.undo_of.in_([target.change.id for target in targets])
-        for other in wholes.find(connection, sets.c.chat_id == chat.id, theirs, ledger.is_open()):
+        for other in wholes.find(connection, theirs, ledger.is_open()):
             ledger.reject_open(connection, sets.c.id.in_([part.id for part in other.parts]))
         proposed = Whole.of(list(parts.values()), (Tally.of(each.items) for each in drafts))
         chats.add_notice(connection, chat.id, wording.fact(proposed.change, proposed.tally))
@@ -176,7 +213,7 @@ def _refused(connection: sa.Connection, change: ChangeSet) -> set[int | None]:
 
 
 def _undos(connection: sa.Connection, change: ChangeSet) -> list[ChangeSet]:
-    return ledger.find(connection, sets.c.chat_id == change.chat_id, sets.c.undo_of == change.id)
+    return ledger.find(connection, sets.c.undo_of == change.id)
 
 
 def _inverses(reader: Reader, written: Sequence[Item]) -> list[DesiredRecord]:

@@ -52,6 +52,25 @@ def derivation(screen: Screen, content: Json) -> None:
         screen.line(starting, "yellow" if estimate > budget else "dim")
 
 
+def selection(screen: Screen, content: Json) -> None:
+    count, first = len(content["ids"]), ", ".join(each["name"] for each in content["channels"])
+    first += ", …" if count > len(content["channels"]) else ""
+    screen.line(
+        Phrase(f"Now working on {count:,} channels: {first}", f"작업 채널 {count:,}개: {first}"), "dim"
+    )
+
+
+def channel_suggestion(screen: Screen, content: Json) -> None:
+    """Lists every suggested channel, since the user is about to select them all."""
+    count, command = len(content["channels"]), content["command"]
+    screen.line(", ".join(f"{each['name']} ({each['id']})" for each in content["channels"]))
+    asking = Phrase(
+        f"Suggested channels: {count:,}. To select them and go on, send: {command}",
+        f"제안된 채널: {count:,}개. 선택하고 계속하려면 다음을 보내세요: {command}",
+    )
+    screen.line(asking, "yellow")
+
+
 def progress(kind: str, content: Json) -> tuple[int, int] | None:
     """Returns how much is done, and of how much, while the activity is under way."""
     if kind == "fleet_progress":
@@ -67,4 +86,10 @@ def progress(kind: str, content: Json) -> tuple[int, int] | None:
     return None
 
 
-VIEWS = {"derivation": derivation, "diagnosis": diagnosis, "sql": sql}
+VIEWS = {
+    "selection": selection,
+    "channel_suggestion": channel_suggestion,
+    "derivation": derivation,
+    "diagnosis": diagnosis,
+    "sql": sql,
+}

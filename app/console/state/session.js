@@ -42,7 +42,7 @@ export class Session extends Store {
 
   /** @param {Workspace} workspace @param {Partial<Chat>} known */
   constructor(workspace, known) {
-    const blank = { id: "", title: "", channel: null, channel_name: null, environment: "", run: null, usage: null };
+    const blank = { id: "", title: "", channel: null, channel_name: null, channels: [], environment: "", run: null, usage: null };
     const chat = { ...blank, awaiting_approval: false, updated_at: "", ...known };
     const flags = { loaded: !chat.id, running: false, stopping: false, reconnecting: false };
     super({ chat, transcript: EMPTY, changes: {}, acted: null, outgoing: null, error: null, ...flags });
@@ -134,13 +134,15 @@ export class Session extends Store {
     this.set({ stopping: false });
   }
 
-  /** @param {Channel} channel @param {string} environment Fixed once the chat exists. */
-  async target(channel, environment) {
-    if (!this.id) return this.set({ chat: { ...this.state.chat, channel: channel.id, channel_name: channel.name, environment } });
-    await this.update({ channel: channel.id });
+  /** @param {Channel[]} selection @param {string} environment Fixed once the chat exists. */
+  async target(selection, environment) {
+    const [{ id, name }] = selection;
+    const channels = selection.map((each) => each.id);
+    if (!this.id) return this.set({ chat: { ...this.state.chat, channel: id, channel_name: name, channels, environment } });
+    await this.update({ channels });
   }
 
-  /** @param {{title?: string, channel?: string, language?: string}} body */
+  /** @param {{title?: string, channels?: string[], language?: string}} body */
   async update(body) {
     const { messages, ...chat } = await call("PATCH", route`/v1/chats/${this.id}`, { body });
     this.set({ chat });
@@ -181,8 +183,8 @@ export class Session extends Store {
 
   async #create() {
     if (this.id) return this.id;
-    const { title, channel, environment } = this.state.chat;
-    this.#creating ??= call("POST", "/v1/chats", { body: { title: title || null, channel, environment, language: language() } })
+    const { title, channels, environment } = this.state.chat;
+    this.#creating ??= call("POST", "/v1/chats", { body: { title: title || null, channels, environment, language: language() } })
       .then(({ messages, ...chat }) => {
         remember("sessionStorage", this.#saved("outgoing"), null);
         this.set({ chat });
@@ -226,7 +228,8 @@ export class Session extends Store {
       if (event.type !== "ACTIVITY_SNAPSHOT") continue;
       const { activityType, content } = event;
       if (activityType === "change_set") changes = { ...changes, [content.id]: content };
-      if (activityType === "channel") chat = { ...chat, channel: content.id, channel_name: content.name };
+      if (activityType === "channel") chat = { ...chat, channel: content.id, channel_name: content.name, channels: [content.id] };
+      if (activityType === "selection") chat = { ...chat, channel: content.ids[0], channel_name: content.channels[0].name, channels: content.ids };
     }
     this.set({ chat, changes, transcript: events.reduce(reduce, this.state.transcript) });
   }

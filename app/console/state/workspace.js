@@ -12,6 +12,7 @@
  * @property {ChangeSet[]} approvals Other people's change sets that wait for this user.
  * @property {Session | null} session The open chat.
  * @property {string | null} review The open change set, when no chat is open.
+ * @property {{channel: string, environment: string} | null} history The channel whose history is open.
  * @property {string | null} toast
  */
 
@@ -33,7 +34,7 @@ export class Workspace extends Store {
   #timer = 0;
 
   constructor() {
-    super({ me: null, signedOut: false, error: null, chats: null, more: false, search: "", approvals: [], session: null, review: null, toast: null });
+    super({ me: null, signedOut: false, error: null, chats: null, more: false, search: "", approvals: [], session: null, review: null, history: null, toast: null });
   }
 
   start() {
@@ -53,6 +54,17 @@ export class Workspace extends Store {
   go(url) {
     if (url !== location.pathname + location.search) history.pushState(null, "", url);
     this.#route();
+  }
+
+  /** Starts a chat on a channel with a first message. @param {string} channel @param {string} environment @param {string} text */
+  async begin(channel, environment, text) {
+    try {
+      const { id } = await call("POST", "/v1/chats", { body: { channel, environment } });
+      this.go(route`/?chat=${id}`);
+      this.#session(id).send(text);
+    } catch (error) {
+      this.report(error);
+    }
   }
 
   /** A new chat has been given its ID. @param {Session} session */
@@ -174,12 +186,14 @@ export class Workspace extends Store {
     if (!this.state.me) return;
     const query = new URLSearchParams(location.search);
     const review = query.get("change");
-    const session = review ? null : this.#session(query.get("chat") ?? "");
+    const channel = query.get("history");
+    const history = channel ? { channel, environment: query.get("environment") ?? this.state.me.environments[0] } : null;
+    const session = review || history ? null : this.#session(query.get("chat") ?? "");
     if (session !== this.state.session) {
       this.state.session?.hide();
       session?.show();
     }
-    this.set({ session, review });
+    this.set({ session, review, history });
   }
 
   /** @param {string} id */

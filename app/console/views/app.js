@@ -1,10 +1,11 @@
 /**
- * The page: the sidebar beside a chat or a change set, or else a way to sign in.
+ * The page: the sidebar beside a chat, a change set or a channel's history, or else a way to sign in.
  *
  * @import { Workspace } from "../state/workspace.js"
  */
 
 import { Review } from "../changes/review.js";
+import { HistoryPage } from "../history/page.js";
 import { html, icon, logo, styles, useStore } from "../lib/ui.js";
 import { common, language, words } from "../lib/words.js";
 import { useEffect, useState } from "../vendor/hooks.js";
@@ -37,7 +38,7 @@ export function App({ workspace }) {
 
 /** @param {{workspace: Workspace}} props */
 function Shell({ workspace }) {
-  const { session, review, toast } = workspace.state;
+  const { session, review, history, toast } = workspace.state;
   const [phone, setPhone] = useState(PHONE.matches);
   const [open, setOpen] = useState(!phone);
 
@@ -57,14 +58,16 @@ function Shell({ workspace }) {
     return () => (PHONE.removeEventListener("change", resize), removeEventListener("keydown", shortcut));
   }, []);
 
-  useEffect(() => void (phone && setOpen(false)), [session, review]);
+  useEffect(() => void (phone && setOpen(false)), [session, review, history]);
 
   const sidebar = open && html`<${Sidebar} workspace=${workspace} />`;
   const menu = html`<${IconButton} name="panel-left" label=${t("sidebar")} aria-expanded=${open} onClick=${() => setOpen(!open)} />`;
   return html`<div class="shell">
     ${session && html`<button class="button skip" onClick=${() => document.getElementById("message")?.focus()}>${t("skip")}</button>`}
     ${phone && open ? html`<${Dialog} bare kind="drawer" title=${t("chats")} close=${() => setOpen(false)}>${sidebar}<//>` : sidebar}
-    ${session ? html`<${ChatPage} key=${session.key} session=${session} menu=${menu} />` : html`<${Review} key=${review} id=${review} workspace=${workspace} menu=${menu} />`}
+    ${session ? html`<${ChatPage} key=${session.key} session=${session} menu=${menu} />`
+      : history ? html`<${HistoryPage} key=${JSON.stringify(history)} ...${history} workspace=${workspace} menu=${menu} />`
+      : html`<${Review} key=${review} id=${review} workspace=${workspace} menu=${menu} />`}
     ${toast && html`<${Toast} key=${toast} text=${toast} close=${() => workspace.set({ toast: null })} />`}
   </div>`;
 }

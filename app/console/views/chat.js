@@ -4,6 +4,7 @@
  * @import { Session } from "../state/session.js"
  */
 
+import { route } from "../lib/api.js";
 import { Problem } from "../lib/problems.js";
 import { html, icon, spinner, styles, useStore } from "../lib/ui.js";
 import { common, words } from "../lib/words.js";
@@ -11,7 +12,7 @@ import { useEffect, useState } from "../vendor/hooks.js";
 import { ChannelPicker } from "./channels.js";
 import { Composer } from "./composer.js";
 import { Meter } from "./meter.js";
-import { Code, Environment, Failure, Link, Loading } from "./parts.js";
+import { Code, Environment, Failure, IconButton, Link, Loading } from "./parts.js";
 import { Transcript } from "./transcript.js";
 import { Greeting, Starters } from "./welcome.js";
 
@@ -20,6 +21,9 @@ styles(import.meta.url);
 const t = words({
   choose: ["Choose a channel", "채널 선택"],
   channel: ["Channel:", "채널:"],
+  channels: ["{n} channels", "채널 {n}개"],
+  history: ["History of this channel", "이 채널의 변경 기록"],
+  histories: ["History of these channels", "선택한 채널의 변경 기록"],
   drop: ["Drop files to attach them", "파일을 놓아 첨부하세요"],
   kinds: ["Spreadsheets, PDF, Word or text, up to 50 MB", "스프레드시트, PDF, Word, 텍스트 · 최대 50MB"],
   reconnecting: ["Reconnecting…", "다시 연결하는 중…"],
@@ -43,13 +47,18 @@ export function ChatPage({ session, menu }) {
       <h1 class="clip chat-title">${title}</h1>
       <button class="button small channel-button" aria-haspopup="dialog" disabled=${session.busy || !loaded} onClick=${() => setPicking({})}>
         ${icon("hash")}
-        ${chat.channel
+        ${chat.channels.length > 1
+          ? html`<span>${t("channels", { n: chat.channels.length })}</span><span class="muted wide-only clip">${chat.channel_name}, …</span>`
+          : chat.channel
           ? html`<span class="unseen">${t("channel")}</span><span class="clip">${chat.channel_name}</span><span class="muted wide-only">${chat.channel !== chat.channel_name && chat.channel}</span>`
           : t("choose")}
         ${icon("chevrons-up-down")}
       </button>
       ${chat.environment && html`<${Environment} name=${chat.environment} />`}
       <span class="grow"></span>
+      ${chat.channels.length > 1
+        ? html`<${IconButton} name="clock" label=${t("histories")} disabled=${session.busy} onClick=${() => session.send("/history")} />`
+        : chat.channel && html`<${Link} class="icon-button" aria-label=${t("history")} title=${t("history")} workspace=${session.workspace} href=${route`/?history=${chat.channel}&environment=${chat.environment}`}>${icon("clock")}<//>`}
       <${Meter} usage=${chat.usage} />
     </header>
     <div class="link-state" role="status">${reconnecting && html`<span class="badge" data-tone="warn">${spinner()}${t("reconnecting")}</span>`}</div>

@@ -111,7 +111,7 @@ function ChatRow({ chat, workspace }) {
   const mark = chat.run ? "running" : chat.awaiting_approval ? "waiting" : null;
   return html`<div class="chat-row">
     <${Link} workspace=${workspace} href=${href} aria-current=${chat.id === workspace.state.session?.id ? "page" : null}>
-      <span class="grow"><span class="clip">${title}</span>${chat.channel && html`<small class="clip">${chat.channel_name ?? chat.channel}</small>`}</span>
+      <span class="grow"><span class="clip">${title}</span>${chat.channel && html`<small class="clip">${chat.channel_name ?? chat.channel}${chat.channels.length > 1 && ` +${chat.channels.length - 1}`}</small>`}</span>
       ${mark && html`<span class="chat-mark" data-tone=${chat.run ? "accent" : "warn"} role="img" aria-label=${t(mark)} title=${t(mark)}>
         ${chat.run ? spinner() : icon("clock")}
       </span>`}

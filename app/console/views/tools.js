@@ -19,6 +19,7 @@ const t = words({
   query_tables: ["Run a query", "쿼리 실행"],
   propose_changes: ["Prepare the changes", "변경안 준비"],
   derive_columns: ["Have the model read each row", "모델로 행마다 읽기"],
+  run_command: ["Run a command", "명령어 실행"],
   select_channel: ["Choose the channel", "채널 선택"],
   diagnose_channel: ["Diagnose the channel", "채널 진단"],
   propose_import: ["Prepare an import", "가져오기 준비"],
@@ -43,11 +44,12 @@ const TOOLS = {
   query_tables: ["file-spreadsheet"],
   propose_changes: ["file-spreadsheet", "title"],
   derive_columns: ["file-spreadsheet"],
+  run_command: ["terminal", "text"],
   select_channel: ["hash", "query"],
   diagnose_channel: ["stethoscope", "channel"],
   propose_import: ["file-spreadsheet", "resource", "sheet"],
 };
-const BLOCKED = ["not_allowed", "bad_path", "role_forbidden", "no_channel", "channel_forbidden", "channel_not_named", "not_a_read", "not_a_write"];
+const BLOCKED = ["not_allowed", "bad_path", "role_forbidden", "no_channel", "channel_forbidden", "channel_not_named", "user_only", "not_a_read", "not_a_write"];
 
 /** @param {{call: import("../types.js").ToolCall, result?: import("../types.js").Message, live: boolean, step?: string}} props */
 export function ToolLine({ call, result, live, step }) {

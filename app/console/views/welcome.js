@@ -49,7 +49,7 @@ export function Starters({ session, pick }) {
   /** @param {string} title @param {string} sample */
   async function prepare(title, sample) {
     session.set({ chat: { ...session.state.chat, title } });
-    if (!channel) await session.target({ id: sample, name: sample }, environment);
+    if (!channel) await session.target([{ id: sample, name: sample }], environment);
   }
 
   async function diagnoseSample() {

@@ -38,6 +38,13 @@ async def find_channels(directory: ChannelDirectory, caller: Caller, text: str) 
     return [ChannelInfo(*pair) for pair in as_selection(found).items()]
 
 
+def search_channels(channels: Sequence[ChannelInfo], text: str) -> list[ChannelInfo]:
+    """Returns the channels whose ID or name holds `text`, or else those in the range that it gives."""
+    found = [each for each in channels if text.casefold() in f"{each.id} {each.name}".casefold()]
+    ends = None if found else _RANGE.fullmatch(text)
+    return in_range(channels, int(ends[1]), int(ends[2])) if ends else found
+
+
 def in_range(channels: Sequence[ChannelInfo], low: int, high: int) -> list[ChannelInfo]:
     """Returns the channels whose ID is a number from `low` to `high`, in that order."""
     numbered = (each for each in channels if re.fullmatch("[0-9]{1,18}", each.id))

@@ -21,6 +21,7 @@ from .. import (
     feedback,
     files,
     health,
+    history,
     inbound,
     messages,
     search,
@@ -42,6 +43,7 @@ APIS = [
         inbound,
         workspace,
         chats,
+        history,
         files,
         search,
         changes,
@@ -81,7 +83,7 @@ def create_app(
         for endpoint in api.endpoints:
             paths.setdefault(endpoint.path, {})[endpoint.method] = endpoint
     routes: list[BaseRoute] = [
-        Route(path, responder(each), methods=list(each)) for path, each in paths.items()
+        Route(_pattern(path), responder(each), methods=list(each)) for path, each in paths.items()
     ]
     routes += [] if probes_only else [Route("/openapi.json", description), *console.routes()]
     # Other origins use keys. They never get the console's cookie.
@@ -97,3 +99,8 @@ def create_app(
     )
     app.router.redirect_slashes = False
     return app
+
+
+def _pattern(path: str) -> str:
+    """Lets a channel's ID hold a slash, as a repository's does. The server decodes %2F before it routes."""
+    return path.replace("/channels/{id}/", "/channels/{id:path}/")
