@@ -29,7 +29,7 @@ def add(title):
     return f"INSERT INTO api.rules (title, instruction) VALUES ('{title}', 'Closed.')"
 
 
-def history(user, channel, **query):
+def history(user, channel, /, **query):
     return user.ok("GET", f"/v1/channels/{channel}/history", params=query)
 
 

@@ -59,7 +59,7 @@ def in_channels(environment: str, channels: Collection[str]) -> Where:
 
 
 def about_record(connection: sa.Connection, here: Where, text: str) -> sa.ColumnElement[bool]:
-    """Matches the items of each record that has this ID, or ever had it in its name, so a rename hides none."""
+    """Matches every item of each record that has this ID, or has ever had this text in its name."""
     # The label is inside the stored JSON. SQL narrows the items, and only the label then counts, since
     # the rest of a plan holds hidden fields and the names of files.
     in_plan = items.c.plan.icontains(json.dumps(text)[1:-1], autoescape=True)
@@ -76,7 +76,7 @@ def about_record(connection: sa.Connection, here: Where, text: str) -> sa.Column
             if len(found) > MOST_RECORDS:
                 detail = Phrase(
                     f"More than {MOST_RECORDS:,} records match. Give more of the name, or the ID.",
-                    f"일치하는 레코드가 {MOST_RECORDS:,}개를 넘습니다. 이름을 더 길게 적거나 ID를 적어 주세요.",
+                    f"일치하는 레코드가 {MOST_RECORDS:,}개를 넘습니다. 더 긴 이름이나 ID를 적어 주세요.",
                 )
                 raise BadInput("too_many_records", detail)
     ids: dict[str, list[str]] = {}

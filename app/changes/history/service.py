@@ -56,7 +56,7 @@ class History:
         limit: int,
         after: str | None = None,
     ) -> tuple[list[Found], str | None]:
-        """Returns a page of the sets that wrote to `channels`, each of them once, and the next page's cursor."""
+        """Returns a page of the sets that wrote to `channels`, and the next page's cursor."""
         here = self._here(caller, channels)
 
         def work(c: sa.Connection) -> tuple[list[Found], str | None]:

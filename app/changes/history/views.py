@@ -22,7 +22,8 @@ from ..views import Difference, item_view
 NOTICE = Phrase(
     "This history holds only the changes that were made through Deskhand. Changes that were made in the "
     "product itself, or by other tools, are not here.",
-    "이 기록에는 Deskhand를 통해 반영한 변경만 있습니다. 제품에서 직접 바꾸거나 다른 도구로 바꾼 내용은 없습니다.",
+    "이 기록에는 Deskhand를 통해 반영한 변경만 있습니다. "
+    "제품에서 직접 바꾸거나 다른 도구로 바꾼 내용은 없습니다.",
 )
 NAMED = 3
 Counts = dict[tuple[str | None, Action, Status], int]

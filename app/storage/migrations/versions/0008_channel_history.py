@@ -15,7 +15,9 @@ def upgrade() -> None:
     op.execute("UPDATE change_sets SET approved_at = created_at WHERE approver IS NOT NULL")
     op.execute("""
         UPDATE change_sets SET approved_at = approvals.at
-        FROM (SELECT change_id, min(at) AS at FROM audit WHERE action = 'approved' GROUP BY change_id) approvals
+        FROM (
+            SELECT change_id, min(at) AS at FROM audit WHERE action = 'approved' GROUP BY change_id
+        ) approvals
         WHERE approvals.change_id = coalesce(change_sets.part_of, change_sets.id)
     """)
     op.create_index("ix_change_sets_history", "change_sets", ["channel", "environment", "approved_at", "id"])
