@@ -33,6 +33,7 @@ export interface Chat {
   title: string;
   channel: string | null;
   channel_name: string | null;
+  channels: string[];
   environment: string;
   run: string | null;
   awaiting_approval: boolean;
