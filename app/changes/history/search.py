@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -108,10 +109,10 @@ def newest(
         query = query.where(sa.tuple_(*order) < _position(after))
     # The parts of a set are approved at one instant, so they are next to each other.
     query = query.order_by(*(column.desc() for column in order)).limit(limit * channels + 1)
-    found: dict[str, list[sa.Row[tuple[float, str, str | None]]]] = {}
+    found: dict[str, list[Any]] = {}
     for row in connection.execute(query).all():
         found.setdefault(row.part_of or row.id, []).append(row)
-    page: Sequence[list[sa.Row[tuple[float, str, str | None]]]] = list(found.values())[:limit]
+    page = list(found.values())[:limit]
     following = f"{page[-1][-1].approved_at!r}:{page[-1][-1].id}" if len(found) > limit else None
     return [[row.id for row in parts] for parts in page], following
 

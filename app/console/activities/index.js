@@ -15,3 +15,5 @@ export { ClaimsActivity as claims } from "./claims.js";
 export { ExtractionActivity as extraction } from "./extraction.js";
 export { Derivation as derivation } from "./derivation.js";
 export { MappingActivity as mapping } from "./mapping.js";
+export { HistoryActivity as history } from "./history.js";
+export { SelectionActivity as selection, SuggestionActivity as channel_suggestion } from "./selection.js";

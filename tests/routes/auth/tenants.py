@@ -36,6 +36,12 @@ class Neighbour:
         chat, thread = client.chat(CHANNEL, title=f"Refund {WORD}"), "theirthread"
         file = client.upload(chat, f"{WORD}.csv", _sheet(WORD))["id"]
 
+        client.say(chat, f"/change INSERT INTO api.rules (title, instruction) VALUES ('Old {WORD}', 'x')")
+        applied = client.newest_change(chat)
+        approval = {"digest": applied["digest"]}
+        server.client("approver", [CHANNEL]).ok("POST", f"/v1/changes/{applied['id']}/approve", json=approval)
+        client.events(chat)
+
         # Whatever caches there are now hold their data.
         model.script(calls("search_knowledge", queries=["refund"]), says(WORD))
         client.say(chat, f"Refund {WORD}")
@@ -51,7 +57,7 @@ class Neighbour:
         ).raise_for_status()
 
         change = client.newest_change(chat)
-        ids = {"chat": chat, "file": file, "change": change["id"], "run": run}
+        ids = {"chat": chat, "file": file, "change": change["id"], "applied": applied["id"], "run": run}
         self.real = ids | {
             "channel": CHANNEL,
             "name": self.name.split()[0],

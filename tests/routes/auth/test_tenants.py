@@ -24,13 +24,15 @@ PACK = load_pack(CHANNEL_PACK, {"DESKHAND_SANDBOX_URL": "http://127.0.0.1", "DES
 ROUTES = {f"{each.method} {each.path}": each for api in APIS for each in api.endpoints}
 TOOLS, COMMANDS, DEFAULT_TOOLS = tools_of(PACK), commands_of(PACK), default_scene(PACK).tools
 
-KINDS = ["channel", "name", "chat", "file", "change", "run", "user", "thread"]
+KINDS = ["channel", "name", "chat", "file", "change", "applied", "run", "user", "thread"]
 OWN_IDS = {
     "/v1/chats/": "<own chat>",
     "/v1/agui/": "<own chat>",
     "/v1/ai-sdk/": "<own chat>",
     "/v1/files/": "<own file>",
     "/v1/changes/": "<own change>",
+    "/v1/channels/": "<own channel>",
+    "/v1/history/": "<own change>",
     "/v1/actions/": "none",
     "/v1/connections/": "sandbox",
     "/v1/examples/": "rules.en.xlsx",
@@ -93,6 +95,14 @@ SAMPLES = {
     "propose_import": [{"file_id": "<own file>", "resource": "rules"}],
     "interpret_rows": [{"file_id": "<new>", "resource": "rules"}],
     "diagnose_channel": [{"channel": "all"}],
+    "run_command": [
+        {"text": "/channels"},
+        *({"text": f"/{name} <{kind}>"} for name in ("history", "undo") for kind in ("applied", "channel")),
+        {"text": "/compare <channel>"},
+        {"text": "/copy rules <channel>"},
+        {"text": "/select <channel>"},
+    ],
+    "select_channel": [{"query": "all"}, {"query": "1001-1003"}],
     "query_tables": [{"sql": "SELECT * FROM sqlite_master"}, {"sql": "SELECT * FROM rules, knowledge"}],
     "propose_changes": [{"sql": "DELETE FROM api.rules WHERE _channel = '<channel>'"}],
     "derive_columns": [
@@ -215,7 +225,7 @@ def test_command(server, them, model, name):
         us, said, asked = Visitor(server, "1006"), [], ""
         assert us.file
         for line in lines:
-            for kind in KINDS[:5] if SLOT in line else [None]:
+            for kind in KINDS[:6] if SLOT in line else [None]:
                 asked += (text := us.fill(line, names, kind))
                 events = us.client.say(us.chat, text)
                 assert them.leaks(json.dumps([events, model.requests]), asked) == [], text
@@ -232,6 +242,8 @@ def test_the_same_requests_do_show_the_secrets_to_their_owner(them):
         "/v1/files/{file}/content",
         "/v1/changes/{change}/report.xlsx",
         "/v1/channels?q={name}",
+        "/v1/channels/{channel}/history",
+        "/v1/history/{applied}/items",
         "/v1/usage?channel={channel}",
         "/v1/audit?user={user}",
     ):
