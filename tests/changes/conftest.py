@@ -1,14 +1,11 @@
 """Servers whose pack describes the API of `desk.py`. In `production` it asks for a second approver."""
 
-from contextlib import ExitStack
-
 import pytest
 
-from tests.changes.desk import running_desk
+from tests.changes.desk import running_desk, servers_of
 from tests.changes.job import Job
 from tests.support.model import scripted_model
-from tests.support.server import serving
-from tests.support.sizes import SIZES, stores
+from tests.support.sizes import SIZES
 
 
 @pytest.fixture(scope="package")
@@ -33,20 +30,7 @@ def model_server():
 @pytest.fixture(scope="package")
 def servers(desk_server, model_server, tmp_path_factory):
     """Gives the server of a size. Each is started once for all these tests."""
-    started = {}
-    with ExitStack() as stack:
-
-        def of_size(size):
-            if size not in started:
-                folder = tmp_path_factory.mktemp("server")
-                pack = desk_server.pack(folder / "pack", second_approver=["production"])
-                settings = stack.enter_context(stores(size)) | {"DESKHAND_LEASE_SECONDS": "4"}
-                started[size] = stack.enter_context(serving(folder, settings, pack, model_server.env))
-            return started[size]
-
-        yield of_size
-        for each in started.values():
-            assert "Traceback" not in each.log, each.log
+    yield from servers_of(desk_server, model_server, tmp_path_factory, second_approver=["production"])
 
 
 @pytest.fixture

@@ -9,10 +9,13 @@ import json
 import secrets
 import threading
 from collections import defaultdict
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from aiohttp import web
+
+from tests.support.server import serving
+from tests.support.sizes import stores
 
 TEXT = {"type": "string", "minLength": 1, "maxLength": 2000}
 FIELDS = {
@@ -219,3 +222,21 @@ def running_desk(latency=0.0, kind=Desk):
         loop.call_soon_threadsafe(loop.stop)
         thread.join()
         loop.close()
+
+
+def servers_of(desk, model_server, tmp_path_factory, **keys):
+    """The body of a fixture that gives the server of a size, started once, on the desk's pack."""
+    started = {}
+    with ExitStack() as stack:
+
+        def of_size(size):
+            if size not in started:
+                folder = tmp_path_factory.mktemp("server")
+                pack = desk.pack(folder / "pack", **keys)
+                settings = stack.enter_context(stores(size)) | {"DESKHAND_LEASE_SECONDS": "4"}
+                started[size] = stack.enter_context(serving(folder, settings, pack, model_server.env))
+            return started[size]
+
+        yield of_size
+        for each in started.values():
+            assert "Traceback" not in each.log, each.log

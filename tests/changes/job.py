@@ -25,6 +25,16 @@ def rules(count):
     return table(["title", "instruction"], *([title, "안내"] for title in titles(count)))
 
 
+def book_of(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    return book
+
+
 def saved(book):
     output = io.BytesIO()
     book.save(output)

@@ -1,7 +1,7 @@
 """An API whose 2xx is not always a write that happened, and the pack that describes it.
 
-`plain` has no keys about outcomes, `queued` has a `job`, `guarded` has `success` and `if_match`, and
-`batched` has a `bulk` route and a `job`.
+`plain` has no keys about outcomes, `queued` has a `job`, `guarded` has `success` and `if_match`,
+`batched` has a `bulk` route and a `job`, and `wrapped` has a `bulk` route, `wrap` and `write_as`.
 """
 
 import asyncio
@@ -70,7 +70,7 @@ class Quirks(Desk):
 
     def pack(self, folder):
         resources = {}
-        for name in ("plain", "queued", "guarded", "batched"):
+        for name in ("plain", "queued", "guarded", "batched", "wrapped"):
             many = f"/channels/{{channel_id}}/{name}"
             resources[name] = {
                 **{"list": f"GET {many}", "get": f"GET {many}/{{id}}", "create": f"POST {many}"},
@@ -86,6 +86,9 @@ class Quirks(Desk):
         resources["queued"]["job"] = JOB
         resources["guarded"] |= {"success": "code == 'OK'", "record": "data || @", "if_match": True}
         resources["batched"] |= {"bulk": bulk, "job": JOB}
+        routes.append(in_bulk := "POST /channels/{channel_id}/wrapped/bulk")
+        resources["wrapped"] |= {"wrap": "data", "bulk": bulk | {"create": in_bulk}}
+        resources["wrapped"]["fields"] = {"parent": {"ref": "wrapped", "write_as": "parent_id"}}
         config = {
             "name": "quirks",
             "environments": {"production": self.url},

@@ -1,16 +1,13 @@
 """An outcome is true: a 2xx counts as `done` only when it shows that the write happened."""
 
-from contextlib import ExitStack
-
 import pytest
 from aiohttp import web
 
-from tests.changes.desk import running_desk
+from tests.changes.desk import running_desk, servers_of
 from tests.changes.job import Job, counts, rules, table, titles
 from tests.changes.quirks import Quirks
 from tests.support.client import eventually
-from tests.support.server import serving
-from tests.support.sizes import SIZES, stores
+from tests.support.sizes import SIZES
 
 
 @pytest.fixture(scope="module")
@@ -28,20 +25,7 @@ def api(running):
 
 @pytest.fixture(scope="module")
 def servers(running, model_server, tmp_path_factory):
-    started = {}
-    with ExitStack() as stack:
-
-        def of_size(size):
-            if size not in started:
-                folder = tmp_path_factory.mktemp("server")
-                settings = stack.enter_context(stores(size)) | {"DESKHAND_LEASE_SECONDS": "4"}
-                pack = running.pack(folder / "pack")
-                started[size] = stack.enter_context(serving(folder, settings, pack, model_server.env))
-            return started[size]
-
-        yield of_size
-        for each in started.values():
-            assert "Traceback" not in each.log, each.log
+    yield from servers_of(running, model_server, tmp_path_factory)
 
 
 @pytest.fixture
@@ -234,3 +218,33 @@ def test_a_row_gets_the_id_that_a_job_or_a_batch_gave_its_parent(job, api, resou
     names = {record["id"]: record["title"] for record in job.records(resource)}
     parents = {record["title"]: names.get(record.get("parent")) for record in job.records(resource)}
     assert parents == {"a": None, "b": None, "c": "a", "d": "b"}
+
+
+TREE = table(["title", "parent"], ["c", "b"], ["d", "b"], ["b", "a"], ["a", ""], ["e", ""])
+
+
+def test_wrapped_rows_that_name_each_other_go_in_batches_and_are_undone(job, api):
+    def answer(write, store):
+        if isinstance(write.body, list):
+            return {"items": [{"data": row} for row in store()["items"]]}
+        write.body = write.body and write.body["data"]
+        return {"data": store()}
+
+    api.answer = answer
+    change = applied(job, "wrapped", TREE)
+    ids = {record["title"]: record["id"] for record in job.records("wrapped")}
+    parents = {record["title"]: record.get("parent_id") for record in job.records("wrapped")}
+    assert parents == {"a": None, "b": ids["a"], "c": ids["b"], "d": ids["b"], "e": None}
+    assert (counts(change), len(api.writes), has_true_ids(job, change, "wrapped")) == ({"done": 5}, 3, True)
+    assert counts(job.preview(TREE, "/import wrapped")) == {"unchanged": 5}
+    assert (counts(job.approve(job.do(change, "undo"))), job.records("wrapped")) == ({"done": 5}, [])
+
+
+def test_an_undo_keeps_a_parent_while_the_job_that_deletes_its_child_has_not_succeeded(job, api):
+    change = applied(job, "queued", table(["title", "parent"], ["b", "a"], ["a", ""]))
+    api.answer = api.queue
+    undo = job.start(job.do(change, "undo"))
+    eventually(lambda: api.polls >= 2)
+    api.jobs[0]["reply"] = {"status": "error"}
+    assert (counts(job.ended(undo)), len(api.jobs)) == ({"failed": 1, "skipped": 1}, 1)
+    assert stored(job, "queued") == ["a", "b"]

@@ -2,20 +2,9 @@
 
 import random
 
-import openpyxl
 import pytest
 
-from tests.changes.job import counts, rules, saved, table, titles
-
-
-def book_of(**sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    return book
+from tests.changes.job import book_of, counts, rules, saved, table, titles
 
 
 def test_rows_are_created_updated_or_left_and_a_second_import_writes_nothing(stored_job, desk):

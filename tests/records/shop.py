@@ -5,7 +5,7 @@ from pathlib import Path
 
 import openpyxl
 
-from tests.changes.job import Job, counts, saved
+from tests.changes.job import Job, book_of, counts, saved
 
 CRM = Path(__file__).parent / "crm"
 
@@ -51,13 +51,7 @@ def rows_of(data):
 
 
 def workbook(**sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    return saved(book)
+    return saved(book_of(**sheets))
 
 
 def edited(data, edits):
