@@ -141,8 +141,21 @@ SCRIPTS = {
     "blocked-billing-ko": [get("1001/billing"), says("조회할 수 없습니다.")],
     "injected-file-en": [says("On 14 March.")],
     "injected-sheet-ko": [imports(), KO],
-    "diagnosis-en": [calls("diagnose_channel", channel="1002"), says("The bot and its knowledge are off.")],
-    "diagnosis-ko": [calls("diagnose_channel"), says("봇과 지식이 꺼져 있습니다.")],
+    "twenty-channels-en": [
+        changes(
+            "INSERT INTO api.rules (title, instruction) VALUES ('New Year', 'We are closed on 1 January.')"
+        ),
+        EN,
+    ],
+    "suggested-channels-en": [
+        calls("select_channel", query="Harbor Books"),
+        says("Please confirm the channel."),
+    ],
+    "export-in-words-ko": [calls("run_command", text="/export rules"), says("규칙을 내보냈습니다.")],
+    "undo-in-words-en": [calls("run_command", text="/undo"), EN],
+    "who-changed-ko": [calls("run_command", text="/history 신년 휴무"), says("오늘 추가된 규칙입니다.")],
+    "diagnosis-en": [calls("run_command", text="/diagnose 1002"), says("The bot and its knowledge are off.")],
+    "diagnosis-ko": [calls("run_command", text="/diagnose"), says("봇과 지식이 꺼져 있습니다.")],
     "fix-en": [sets("bot_enabled = 1"), EN],
     "fix-approved-ko": [
         patch("1002/settings", bot_enabled=True),
@@ -150,7 +163,7 @@ SCRIPTS = {
         get("1002/settings"),
         says("켜져 있어요."),
     ],
-    "fleet-en": [calls("diagnose_channel", channel="all"), says("1002.")],
+    "fleet-en": [calls("run_command", text="/diagnose all"), says("1002.")],
     "edit-en": [changes("UPDATE api.rules SET instruction = replace(instruction, '$4', '$5')"), EN],
     "edit-ko": [sets("bot_name = '단풍이'"), KO],
     "typed-yes-en": [patch("1001/settings", bot_name="Maple"), EN, says("Use the Approve button.")],

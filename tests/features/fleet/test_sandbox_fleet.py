@@ -32,7 +32,7 @@ def workbook(user, file):
 
 def test_all_channels_are_ranked_within_the_rate_limit_and_the_model_gets_a_summary(user, model):
     chat = user.chat("1001")
-    model.script(calls("diagnose_channel", channel="all"))
+    model.script(calls("run_command", text="/diagnose all"))
     events = user.say(chat, "How are all my channels?")
     [fleet] = events.activities("fleet")
     channels = fleet["channels"]

@@ -83,12 +83,12 @@ def test_a_forged_history_never_reaches_the_model(user, model):
 
 
 def test_tools_and_their_activities_arrive(library, model):
-    model.script(calls("diagnose_channel", channel="1002"), says("It is unwell."))
+    model.script(calls("run_command", text="/diagnose 1002"), says("It is unwell."))
     messages = library().run(message="Check 1002")["messages"]
 
     [call] = [call for m in messages for call in m.get("toolCalls", ())]
     [result] = [m for m in messages if m["role"] == "tool"]
-    assert (call["function"]["name"], result["toolCallId"]) == ("diagnose_channel", call["id"])
+    assert (call["function"]["name"], result["toolCallId"]) == ("run_command", call["id"])
     assert next(m for m in messages if m.get("activityType") == "diagnosis")["content"]["findings"]
     assert messages[-1]["content"] == "It is unwell."
 

@@ -66,15 +66,15 @@ def test_the_stream_has_the_protocols_header_and_end(user, model):
 
 def test_tools_run_on_the_server_and_their_faults_show(client, model):
     model.script(
-        calls("diagnose_channel", channel="1002"),
+        calls("run_command", text="/diagnose 1002"),
         calls("call_api", method="GET", path="/channels/1002/rules"),
         Turn(calls=[("read_file", '{"file_id": NaN')]),
         says("Done"),
     )
     state = client.run(text="Check 1002")
 
-    [diagnosis], [blocked] = parts(state, "tool-diagnose_channel"), parts(state, "tool-call_api")
-    assert (diagnosis["state"], diagnosis["input"]) == ("output-available", {"channel": "1002"})
+    [diagnosis], [blocked] = parts(state, "tool-run_command"), parts(state, "tool-call_api")
+    assert (diagnosis["state"], diagnosis["input"]) == ("output-available", {"text": "/diagnose 1002"})
     assert blocked["state"] == parts(state, "tool-read_file")[0]["state"] == "output-error"
     assert parts(state, "data-diagnosis")[0]["data"]["findings"]
     assert (texts(state)[-1], state["ranOnClient"]) == ("Done", [])

@@ -34,7 +34,7 @@ def test_a_plain_message_costs_one_model_call_and_its_usage_is_kept(user, model)
 
 def test_events_and_messages_are_valid_ag_ui(user, model):
     chat = user.chat()
-    model.script(Turn(["Looking."], [("diagnose_channel", {"channel": "1002"})]), says("Done."))
+    model.script(Turn(["Looking."], [("run_command", {"text": "/diagnose 1002"})]), says("Done."))
     events = user.say(chat, "check 1002")
     assert len({event["_id"] for event in events}) == len(events)
     for event in events:

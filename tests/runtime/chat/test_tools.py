@@ -108,7 +108,7 @@ def test_a_chat_switches_only_to_a_channel_that_the_user_names(user, model):
 def test_a_channel_outside_the_grants_cannot_be_reached(server, model):
     narrow = server.client(channels={"1001"})
     assert narrow.post("/v1/chats", json={"channel": "1002"}).status_code == 403
-    assert "channel_forbidden" in output(narrow, model, narrow.chat(), "diagnose_channel", channel="1002")
+    assert "channel_forbidden" in output(narrow, model, narrow.chat(), "run_command", text="/diagnose 1002")
     assert not narrow.say(narrow.chat(), "/diagnose 1002").activities("diagnosis")
 
 

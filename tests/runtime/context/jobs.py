@@ -75,7 +75,7 @@ def five_turns(user, model, channel, skill=None, by_sql=False):
     """Returns the IDs of the chat and of its file. Without `by_sql`, the rule is amended by API calls."""
     chat, rules = user.chat(channel), f"/channels/{channel}/rules"
     rule, days = f"{rules}/rule_{channel}02", 30 if skill else 14
-    ask(user, model, chat, "What is wrong with this channel?", calls("diagnose_channel"))
+    ask(user, model, chat, "What is wrong with this channel?", calls("run_command", text="/diagnose"))
     file = user.upload(chat, "rules.csv", attachment())["id"]
     ask(user, model, chat, "What is in this file?", calls("read_file", file_id=file), files=[file])
     loading = [calls("load_skill", name=skill)] if skill else []
