@@ -123,6 +123,8 @@ class Snapshot:
         names = self.shape.differences(values, self.records[record_id])
         if by_key:
             names = [name for name in names if name not in self.shape.key]
+        if record_id not in self._echoes:
+            return names
         return self.shape.differences({name: values[name] for name in names}, self._as_written(record_id))
 
     def require_complete(self, values: Record | None = None) -> None:

@@ -22,6 +22,12 @@ def is_token(text: str) -> bool:
     return bool(_TOKEN.fullmatch(text))
 
 
+def maker_of(change_id: str, record_id: str | None) -> int | None:
+    """Returns the index of the item that creates a record, if the record's ID is a placeholder."""
+    found = _TOKEN.fullmatch((record_id or "").rpartition("/")[2])
+    return int(found[2]) if found and f"chg_{found[1]}" == change_id else None
+
+
 def found_in(call: Call) -> set[tuple[str, int]]:
     """Returns the change set and index of everything in the call that looks like a placeholder."""
     matches = map(_TOKEN.fullmatch, strings([call.path.split("/"), call.query, call.body]))

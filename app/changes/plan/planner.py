@@ -1,6 +1,7 @@
 """Turns desired records into items, by comparing each with the channel as earlier items will leave it."""
 
 from collections.abc import Iterable, Sequence
+from operator import is_
 
 from ...core.calls import Record
 from ...core.phrases import Phrase, joined, reworded
@@ -238,7 +239,10 @@ class Planner:
         )
         if body is not None and (request := shape.request(body, item.before)) != body:
             item.request = request
-        if makers := self._references.makers(shape, body or {}):
+        makers = self._references.makers(shape, body or {})
+        if (maker := new_ids.maker_of(self._change_id, item.record_id)) is not None:
+            makers.append(maker)
+        if makers:
             item.references = sorted({*item.references, *makers})
             item.needs = sorted({*item.needs, *makers})
         inverse: Write = "delete" if action == "create" else "create" if action == "delete" else "update"
@@ -247,8 +251,7 @@ class Planner:
             raise _Unfit("invalid", flaws)
         if (after := item.after) is None:
             return
-        key = shape.key_of(after)
-        renamed = item.before and key != shape.key_of(item.before)
+        renamed = item.before and _has_new_key(shape, item.before, after)
         if renamed and (taken := snapshot.matching(after, but=[item.record_id, *item.wanted.beside])):
             raise _Unfit(
                 "exists",
@@ -257,6 +260,7 @@ class Planner:
                     f"다른 레코드(ID {taken[0]})가 이미 그 키를 쓰고 있습니다",
                 ),
             )
+        key = shape.key_of(after) if self._freed else None
         if key and (freed_by := self._freed.get((shape.name, key))) is not None:
             item.needs = sorted({*item.needs, freed_by})
         whole = shape.defaults | after if action == "create" else after
@@ -289,12 +293,19 @@ class Planner:
             self._claims.setdefault((shape.name, record_id), item)
             return
         self._claims[shape.name, record_id] = item
-        if item.before and shape.key_of(item.before) != shape.key_of(after or {}):
+        if item.before and _has_new_key(shape, item.before, after or {}):
             self._freed[shape.name, shape.key_of(item.before)] = item.index
         if after is None:
             snapshot.remove(record_id)
         else:
             snapshot.put(record_id, after)
+
+
+def _has_new_key(shape: Shape, before: Record, after: Record) -> bool:
+    return not (
+        all(map(is_, shape.key_values(before), shape.key_values(after)))
+        or shape.key_of(before) == shape.key_of(after)
+    )
 
 
 def _duplicate(shape: Shape, first: Item) -> _Unfit:

@@ -179,7 +179,8 @@ def _too_little_known(names: Names, snapshot: Snapshot, rows: Sequence[DesiredRe
     for row, record_id in _found(names, snapshot, rows):
         listed = snapshot.records.get(record_id)
         if listed is None:
-            found.add(record_id)
+            if not new_ids.is_token(record_id.rpartition("/")[2]):
+                found.add(record_id)
         elif shape.id_of(listed) is not None:
             whole = row.delete or (
                 shape.replaces and snapshot.differences(_values(names, shape, row, listed), record_id)

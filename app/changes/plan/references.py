@@ -60,7 +60,7 @@ class References:
         return [self._made[each] for each in ids if isinstance(each, str) and each in self._made]
 
     def releasers(self, shape: Shape, record: Record) -> list[int]:
-        """Returns the items of an undo that take away a reference to `record`."""
+        """Returns the items that take away a reference to `record`."""
         return self._releases.get((shape.name, as_text(record.get(shape.resource.id))), [])
 
     def holder(self, shape: Shape, record: Record) -> Phrase | None:
@@ -109,7 +109,7 @@ class References:
         ]
 
     def adopt(self, item: Item) -> None:
-        if item.status == "pending" and item.resource and item.wanted.reverses is not None:
+        if item.status == "pending" and item.resource and item.before:
             for field in self._reader.shape(item.resource).references:
                 for each in {*map(as_text, field.listed(item.before))} - {
                     *map(as_text, field.listed(item.after))

@@ -21,7 +21,7 @@ from ..command import Command
 from ..context import RunContext, RunServices
 from ..replies import escape, propose_in, say_preview
 from .api_tables import ApiTables
-from .desired import desired, sheet_notes, surprises
+from .desired import desired, referrers_first, sheet_notes, surprises
 from .query import corrections, unfenced
 
 _EXAMPLES = 3
@@ -43,7 +43,7 @@ def jobs_for(
     for channel, own in by_channel.items():
         sources = [difference.sources[row.statement] if difference else () for row in own]
         records = [desired(api.tables[row.table], row, each) for row, each in zip(own, sources, strict=True)]
-        warnings = [*notes]
+        records, warnings = referrers_first(records, api.readers[channel]), [*notes]
         for name, table in api.tables.items():
             alone = replace(table, records={channel: table.records[channel]})
             # A statement that matched every record of the table matched all of this channel's.

@@ -2,9 +2,11 @@
 
 import json
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any
 
 from ...core.errors import BadInput
@@ -13,8 +15,7 @@ from ...core.text import compact_json, storable
 from ...files.formats.marks import split_link
 from ...files.notes import quote
 from ...files.parsed import Cell
-from ...files.sheets.cells import _flatten as flatten
-from ...files.sheets.cells import column_converter
+from ...files.sheets.cells import column_converter, flatten
 from ...records.shape import Shape
 from ...tables.channels import Affinity
 from ...tables.names import spelled
@@ -23,6 +24,8 @@ from ...tables.statements import composed
 _TYPES = {str: "string", bool: "boolean", int: "number", float: "number", dict: "object", list: "array"}
 _SQL_INTEGERS = range(-(2**63), 2**63)
 _CHOICES_NAMED = 8
+_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::[\d.]+)?(?P<zone>Z|[+-]\d\d:?\d\d)?")
+_UTC = (None, "Z", "+00:00", "+0000")
 
 
 class Column:
@@ -34,16 +37,27 @@ class Column:
         self.is_named = bool(known.rule.ref or known.rule.labels)
         """Whether people write it as a name or a label, which only the planner can resolve."""
         self.schema = flatten(known.schema)
-        seen, huge = set(), False
-        for value in values:
-            seen.add(kind := type(value))
-            huge = huge or (kind is int and value not in _SQL_INTEGERS)
+        given = [value for value in values if value is not None]
+        seen = set(map(type, given))
+        huge = int in seen and any(type(each) is int and each not in _SQL_INTEGERS for each in given)
         held = {_TYPES[kind] for kind in seen if kind in _TYPES}
         self._types = known.types or held
         self.affinity = _affinity(held or (set() if self.is_named else self._types), huge)
         if known.is_decimal:
             # As a text, "900.00" would be greater than "1200.50".
             self.affinity = "NUMERIC"
+        if (
+            self.affinity == "NUMERIC"
+            and (known.is_decimal or float in seen)
+            and all(map(_fits_a_real, given))
+        ):
+            # NUMERIC would make an integer of "990.00", and SQLite's 990 / 4 is 247.
+            self.affinity = "REAL"
+        times = takewhile(bool, (_TIME.fullmatch(each) for each in given if isinstance(each, str) and each))
+        self._zone = next((at["zone"] for at in times if at and at["zone"] not in _UTC), None)
+        """The offset of its times, unless they are in UTC or have none."""
+        is_text = "string" in self._types or not self._types
+        self._holds_text = is_text and not (self.is_named or known.is_decimal)
         self._scalar: Callable[[Any], Any] = lru_cache(4096, typed=True)(self._converted)
 
     def describe(self) -> str:
@@ -63,7 +77,7 @@ class Column:
 
     def from_sql(self, value: Any, old: Any = None) -> Any:
         """Returns what to write for `value`. Raises BadInput if the field cannot hold it."""
-        if value is None:
+        if value is None or (value == "" and not self._holds_text):
             return None
         nested = self._types & {"object", "array"}
         if isinstance(old, dict | list) or (nested and not isinstance(old, str)):
@@ -72,6 +86,20 @@ class Column:
             if self._types == {"object"} and not self.is_named:
                 return _parsed(str(value))
         return value if self.is_named else self._scalar(value)
+
+    def require_zone(self, value: Any) -> None:
+        """Raises BadInput for a time with no zone among local times.
+
+        SQLite's date functions give UTC without saying so, and the API would take that for its local time.
+        """
+        if self._zone and isinstance(value, str) and (time := _TIME.fullmatch(value)) and not time["zone"]:
+            detail = Phrase(
+                f"{quote(value)} has no time zone. Add || 'Z' to what datetime() gives, which is UTC, "
+                f"or || '{self._zone}' to a local time",
+                f"{quote(value)} 값에 시간대가 없습니다. datetime()의 결과는 UTC이므로 || 'Z'를, "
+                f"현지 시각에는 || '{self._zone}' 표기를 붙이세요",
+            )
+            raise BadInput("no_time_zone", detail)
 
     def _converted(self, value: Any) -> Any:
         schema: Mapping[str, Any] = {**self.schema, "type": sorted(self._types)}
@@ -93,6 +121,7 @@ class Column:
                     raise BadInput("not_a_number", detail)
                 # Past 15 digits, 0.1 + 0.2 is only noise.
                 value = float(f"{value:.15g}")
+                value = int(value) if value.is_integer() and _fits_a_real(value) else value
             is_whole = isinstance(value, int) and self._types == {"integer"}
             if is_whole or self._types <= {"number"} or self._field.is_decimal:
                 return value
@@ -116,6 +145,11 @@ def _affinity(types: set[str], huge: bool) -> Affinity:
     if types and types <= {"string", "object", "array"}:
         return "TEXT"
     return "NUMERIC" if types and types <= {"boolean", "integer", "number"} and not huge else ""
+
+
+def _fits_a_real(value: Any) -> bool:
+    """Whether a number, or a decimal's text, has few enough digits before its point for a float to keep."""
+    return abs(value) < 10**15 if isinstance(value, int | float) else len(str(value).partition(".")[0]) <= 15
 
 
 def _parsed(text: str) -> Any:

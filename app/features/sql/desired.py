@@ -2,11 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from graphlib import CycleError, TopologicalSorter
+from itertools import groupby, product
 
 from ...changes.model import DesiredRecord, Flaw, Source
 from ...core.calls import Record
 from ...core.errors import BadInput
 from ...core.phrases import Phrase, joined
+from ...records.snapshot import Reader
 from ...records.values import as_text, is_empty, is_respaced
 from ...tables.channels import ChangedRow
 from ...tables.names import CHANNEL, HIDDEN, ROW
@@ -38,8 +41,13 @@ def desired(table: ResourceTable, row: ChangedRow, sheets: Sequence[RowSource] =
             flaws.append(Flaw(Phrase(f"{field} is read-only", f"{field} 필드는 읽기 전용입니다")))
         else:
             try:
-                wanted.values[field] = table.columns[name].from_sql(value, old.get(field))
-                wanted.exact |= is_respaced(wanted.values[field], old.get(field))
+                written = table.columns[name].from_sql(value, old.get(field))
+                if row.row is not None:
+                    table.columns[name].require_zone(written)
+                elif written is None:
+                    continue
+                wanted.values[field] = written
+                wanted.exact |= is_respaced(written, old.get(field))
             except BadInput as error:
                 flaws.append(Flaw(joined([f"{field}:", error.detail]), field))
                 texts[field] = as_text(value)
@@ -48,6 +56,28 @@ def desired(table: ResourceTable, row: ChangedRow, sheets: Sequence[RowSource] =
         # A quarantined item takes its label from these.
         wanted.values = {name: old[name] for name in shape.key if name in old} | wanted.values
     return wanted
+
+
+def referrers_first(records: Sequence[DesiredRecord], reader: Reader) -> list[DesiredRecord]:
+    """Orders one table's deletes so that a record goes before those that it refers to, as its parent."""
+    ordered: list[DesiredRecord] = []
+    for (name, delete), run in groupby(records, lambda each: (each.resource or "", each.delete)):
+        snapshot = reader.snapshots[name]
+        fields = [field for field in snapshot.shape.references if field.rule.ref == name]
+        if not (delete and fields):
+            ordered += run
+            continue
+        by_id = {each.record_id: each for each in run}
+        graph = TopologicalSorter[str | None](dict.fromkeys(by_id, ()))
+        for record_id, field in product(by_id, fields):
+            for target in map(as_text, field.listed(snapshot.records.get(record_id or ""))):
+                if target in by_id and target != record_id:
+                    graph.add(target, record_id)
+        try:
+            ordered += [by_id[each] for each in graph.static_order()]
+        except CycleError:
+            ordered += by_id.values()
+    return ordered
 
 
 def is_writable(table: ResourceTable, field: str, *, is_new: bool) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...core.errors import BadInput
 from ...core.phrases import Phrase, joined
-from ...files.sheets.cells import _flatten as flatten
+from ...files.sheets.cells import flatten
 from ...records.shape import shape_of
 from ...tables.channels import ChangedRow
 from ...tables.statements import composed
@@ -87,6 +87,9 @@ def _arguments(text: str) -> tuple[str, str, str]:
         words.append(re.sub(r'\\(["\\])', r"\1", found[1]) if found[1] else found[found.lastindex or 0])
     if len(words) not in (2, 3) or not words[0]:
         raise BadInput("bad_command", _USAGE)
+    if words[0] == words[1]:
+        detail = Phrase("The old text and the new one are the same.", "찾을 글과 바꿀 글이 같습니다.")
+        raise BadInput("bad_command", detail)
     return words[0], words[1], "".join(words[2:])
 
 

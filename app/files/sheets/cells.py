@@ -58,7 +58,7 @@ def column_note(cells: Sequence[Cell], schema: Mapping[str, Any]) -> Phrase | No
 class _Column:
     def __init__(self, cells: Sequence[Cell], schema: Mapping[str, Any], name: str = "") -> None:
         self._cells, self._name = cells, name
-        self._schema = _flatten(schema)
+        self._schema = flatten(schema)
         self._types = [name for name in _TYPES if name in _declared_types(self._schema)]
         self._choices: list[Any] = [choice for choice in self._schema.get("enum") or () if choice is not None]
         self._format = self._schema.get("format")
@@ -257,10 +257,10 @@ def _declared_types(schema: Mapping[str, Any]) -> Sequence[str]:
     return [declared] if isinstance(declared, str) else declared
 
 
-def _flatten(schema: Mapping[str, Any]) -> Mapping[str, Any]:
+def flatten(schema: Mapping[str, Any]) -> Mapping[str, Any]:
     """Folds `anyOf`, `oneOf` and `allOf` into one schema, which is how OpenAPI spells a nullable field."""
     branches = [
-        _flatten(branch)
+        flatten(branch)
         for word in ("anyOf", "oneOf", "allOf")
         for branch in schema.get(word, ())
         if isinstance(branch, Mapping) and branch.get("type") != "null"
