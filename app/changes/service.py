@@ -29,7 +29,7 @@ from .plan import new_ids, proposing, undoing
 from .plan.calls import not_proposed, plan_call
 from .plan.extending import Addition, OpenSet, open_in_run, row_of, show
 from .plan.planner import Planner
-from .plan.proposing import Proposal
+from .plan.proposing import PartDraft, Proposal
 from .plan.reading import read_for
 
 _SUMMARISED = 10
@@ -85,10 +85,19 @@ class Changes:
         )
         return await self._open(journal).extend(journal, caller, addition)
 
-    async def proposed(self, journal: Journal) -> dict[str, list[Item]]:
-        """Returns the items of the run's open change sets, by channel."""
+    async def proposed(self, journal: Journal) -> dict[str, PartDraft]:
+        """Returns the parts of the run's open change sets, with their items, by channel."""
         found = await self._db.read(partial(open_in_run, journal))
-        return {part.channel: list(items) for drafts in found for part, items in drafts}
+        return {draft.part.channel: draft for drafts in found for draft in drafts}
+
+    async def first_items(self, change_id: str, count: int) -> list[Item]:
+        """Returns the first items of one channel's change set, as they are now."""
+
+        def work(connection: sa.Connection) -> list[Item]:
+            change = ledger.get(connection, change_id)
+            return ledger.read(connection, change, limit=count) if change else []
+
+        return await self._db.read(work)
 
     async def withdraw(self, journal: Journal, caller: Caller) -> bool:
         """Closes the change sets that the run has proposed. Returns False if it has none open."""

@@ -47,7 +47,12 @@ async def read_shown(
 
     def show() -> dict[str, Record]:
         names, hidden = Names(reader), reader.gateway.pack.config.hide
-        return {i: hide_fields(names.shown(shape, record), hidden) for i, record in stored.items()}
+        shown = {}
+        for record_id, record in stored.items():
+            without = hide_fields(named := names.shown(shape, record), hidden)
+            # Most records hide nothing, and a copy of each would take as much memory again.
+            shown[record_id] = named if without == named else without
+        return shown
 
     return ShownRecords(shape, stored, await asyncio.to_thread(show), snapshot.cut_off)
 

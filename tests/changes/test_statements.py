@@ -3,6 +3,8 @@
 import json
 import unicodedata
 
+import pytest
+
 from tests.changes.job import counts, table
 from tests.files.making import pdf
 from tests.support.model import Turn
@@ -167,6 +169,35 @@ def test_a_second_statement_builds_on_the_first_or_withdraws_it(job):
     assert job.newest()["status"] == "rejected"
 
 
+def test_a_second_statement_sees_and_changes_the_records_that_the_first_creates(stored_job):
+    job = stored_job
+    job.use(
+        change("INSERT INTO api.rules (title, instruction) VALUES ('a', 'x'), ('b', 'x')"),
+        change("UPDATE api.rules SET instruction = title || instruction WHERE title = 'a'"),
+        change("INSERT INTO api.notes (name, text) SELECT title, instruction FROM api.rules"),
+        change("DELETE FROM api.rules WHERE instruction = 'x'"),
+    )
+    assert counts(job.approve()) == {"done": 6}
+    assert [(each["title"], each["instruction"]) for each in job.records()] == [("a", "ax")]
+    assert [(each["name"], each["text"]) for each in job.records("notes")] == [("a", "ax"), ("b", "x")]
+
+
+@pytest.mark.parametrize("meanwhile", ["nothing", "left out", "edited"])
+def test_a_delete_that_counts_on_an_earlier_update_goes_only_if_that_update_can(job, meanwhile):
+    add_rules(job, "a", instruction="one")
+    add_rules(job, "b", instruction="two")
+    job.use(
+        change("UPDATE api.rules SET instruction = 'two' WHERE title = 'a'"),
+        change("DELETE FROM rules WHERE rowid NOT IN (SELECT min(rowid) FROM rules GROUP BY instruction)"),
+    )
+    if meanwhile == "left out":
+        job.revise(job.newest(), skip=[0])
+    elif meanwhile == "edited":
+        job.records()[0]["instruction"] = "three"
+    job.approve()
+    assert job.titles() == (["a"] if meanwhile == "nothing" else ["a", "b"])
+
+
 def test_replace_reaches_every_writable_text_and_no_other(job):
     job.add(title="Call 1588-1234", instruction="'1588-1234' or 1588-1234.", code="1588")
     job.add("notes", name="n", text=unicodedata.normalize("NFD", "전화 1588-1234"), secret="1588-1234")
@@ -181,6 +212,7 @@ def test_replace_reaches_every_writable_text_and_no_other(job):
     assert "nothing is proposed" in job.say('/replace "1588-1234" "x"').text
     for wrong in ("", '"a"', '"" "b"', '"a "b"', "a b c d"):
         assert "Give the old text" in job.say(f"/replace {wrong}").text
+    assert "are the same" in job.say("/replace a a").text
     assert "allows no update of logs" in job.say("/replace a b logs").text
 
 

@@ -5,13 +5,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from ...changes.model import Item
 from ...core.calls import Record
 from ...core.errors import BadInput, Conflict
 from ...core.identity import Caller
 from ...core.phrases import Phrase, joined
 from ...core.text import storable
-from ...guardrails.redaction import hide_fields
 from ...packs.pack import Pack
 from ...records.across import Unread, read_each, unread_note
 from ...records.shape import Shape, shape_of
@@ -23,6 +21,7 @@ from ...tables.sheets import MAX_COLUMNS
 from ...tables.statements import Sql
 from ..context import RunContext, RunServices
 from .columns import Column, to_sql
+from .earlier import Earlier
 
 _RESERVED = (CHANNEL, ROW, "rowid", "oid", "_rowid_")
 
@@ -49,8 +48,8 @@ class ResourceTable:
 class ApiTables:
     """The records that one statement runs on. They are read as `caller`, in each of `channels`.
 
-    A table for `writing` is never made of an incomplete list. It shows the records as the items in
-    `proposed`, by channel, will leave them, so that a second statement builds on the first.
+    A table for `writing` is never made of an incomplete list. It shows the records as each
+    channel's `earlier` items will leave them.
     """
 
     def __init__(
@@ -60,7 +59,7 @@ class ApiTables:
         channels: Sequence[str],
         *,
         writing: bool = False,
-        proposed: Mapping[str, Sequence[Item]] | None = None,
+        earlier: Mapping[str, Earlier] | None = None,
     ) -> None:
         self.names = list(services.pack.config.resources)
         self.channels = list(channels)
@@ -72,7 +71,7 @@ class ApiTables:
         self.tables: dict[str, ResourceTable] = {}
         self._cut_off: dict[str, list[Phrase]] = {}
         self._gateway = services.gateway
-        self._pack, self._writing, self._proposed = services.pack, writing, proposed or {}
+        self._pack, self._writing, self.earlier = services.pack, writing, earlier or {}
 
     @property
     def warnings(self) -> list[Phrase]:
@@ -137,18 +136,8 @@ class ApiTables:
                 f"불완전한 결과입니다. {channel} 채널의 {shape.name} {len(shown):,}건만 조회했습니다.",
             )
             self._cut_off.setdefault(shape.name, []).append(joined([warning, cut_off]))
-        return await asyncio.to_thread(self._as_proposed, shape, shown, self._proposed.get(channel, ()))
-
-    def _as_proposed(
-        self, shape: Shape, shown: dict[str, Record], items: Sequence[Item]
-    ) -> list[tuple[str, Record]]:
-        for item in items:
-            if item.resource == shape.name and item.status == "pending" and item.record_id in shown:
-                if (after := item.shown_after) is None:
-                    del shown[item.record_id]
-                else:
-                    changed = hide_fields({name: after[name] for name in item.changed}, shape.hidden)
-                    shown[item.record_id] = shown[item.record_id] | changed
+        if earlier := self.earlier.get(channel):
+            shown = await asyncio.to_thread(earlier.applied_to, read)
         return list(shown.items())
 
 

@@ -22,6 +22,7 @@ from ..context import RunContext, RunServices
 from ..replies import escape, propose_in, say_preview
 from .api_tables import ApiTables
 from .desired import desired, referrers_first, sheet_notes, surprises
+from .earlier import Earlier
 from .query import corrections, unfenced
 
 _EXAMPLES = 3
@@ -51,7 +52,10 @@ def jobs_for(
                 [count if count >= totals[name] else 0 for count in difference.matched] if difference else ()
             )
             warnings += surprises(alone, [row for row in own if row.table == name], matched)
-        jobs[channel] = ChannelJob(records, warnings, basis, api.readers[channel])
+        own_basis = basis
+        if basis and (earlier := api.earlier.get(channel)):
+            own_basis = basis._replace(input=basis.input | {"after": [earlier.change_id, len(earlier.items)]})
+        jobs[channel] = ChannelJob(records, warnings, own_basis, api.readers[channel])
     return jobs
 
 
@@ -65,7 +69,8 @@ async def tables_to_write(context: RunContext, *, afresh: bool = False) -> Async
     services, journal = context.services, context.journal
     async with _turns.setdefault(journal, asyncio.Lock()):
         proposed = {} if afresh else await services.changes.proposed(journal)
-        yield ApiTables(services, context.caller, journal.chat.channels, writing=True, proposed=proposed)
+        earlier = {channel: Earlier(part.id, items) for channel, (part, items) in proposed.items() if items}
+        yield ApiTables(services, context.caller, journal.chat.channels, writing=True, earlier=earlier)
 
 
 async def propose_statements(
@@ -92,7 +97,12 @@ async def propose_statements(
 async def current_deletes(services: RunServices, caller: Caller, basis: Record) -> list[DesiredRecord]:
     """Runs a change set's statements again on fresh records, and returns the deletes that they give now."""
     assert caller.channel and caller.chat_id
-    api = ApiTables(services, caller, [caller.channel], writing=True)
+    earlier = {}
+    if after := basis.get("after"):
+        change_id, count = after
+        items = await services.changes.first_items(change_id, count)
+        earlier[caller.channel] = Earlier(change_id, items, is_recheck=True)
+    api = ApiTables(services, caller, [caller.channel], writing=True, earlier=earlier)
     difference = await services.tables.change(caller.chat_id, basis["owner"], basis["sql"], api, MAX_ITEMS)
     return [desired(api.tables[row.table], row) for row in difference.rows if row.values is None]
 
