@@ -44,7 +44,10 @@ def load(name: str, data: bytes) -> Table | ChannelTable:
         db.commit()
         described = zip(columns, values, strict=True)
         return Table(
-            [describe_column(n, kind or "TEXT", v, "") for (n, kind), v in described],
+            [
+                describe_column(n, "TEXT" if kind in ("TEXT", "") else "NUMERIC", v, "")
+                for (n, kind), v in described
+            ],
             db.serialize(),
             stored.source,
         )
@@ -57,4 +60,7 @@ def _value(value: Any) -> Any:
 
 def _affinity(values: Sequence[Any]) -> Affinity:
     texts = {isinstance(value, str) for value in values if value is not None}
+    if {type(value) for value in values if value is not None} == {float}:
+        # NUMERIC would make an integer of a price of 990.0, and then divide it as one.
+        return "REAL"
     return "" if len(texts) != 1 else "TEXT" if True in texts else "NUMERIC"

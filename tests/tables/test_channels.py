@@ -143,6 +143,11 @@ async def test_only_the_tables_of_api_can_be_written(tables, tmp_path):
     assert not (tmp_path / "other.db").exists()
 
 
+async def test_a_stored_real_number_stays_one(tables):
+    _, name = await tables.derive("SELECT 990.0 AS price FROM api.rules", Api(a=["x"]))
+    assert await tables.query(f"SELECT price / 4 FROM {name}", Api(a=["x"])) == [[247.5]]
+
+
 async def test_an_error_says_what_a_correction_needs(tables):
     expected = {
         "DELETE FROM api.rule": "The tables are: 문의_내역, api.rules, api.teams.",
