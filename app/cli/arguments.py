@@ -51,6 +51,9 @@ def _jobs(commands: Any) -> None:
     )
     importing.add_argument("file", type=Path, metavar="FILE")
     importing.add_argument("--resource", help="default: the one whose columns fit best")
+    importing.add_argument(
+        "--map", default="", metavar="TEXT", help="""as in /import: 'title="Topic" state:="live"'"""
+    )
     for job in (chat, importing):
         job.add_argument("--channel", metavar="ID", required=job is importing, help="the channel to work on")
         job.add_argument("--yes", "-y", action="store_true", help="approve without asking")

@@ -104,7 +104,9 @@ def import_file(arguments: Namespace, screen: Screen) -> int:
                     f"{arguments.file} 파일은 스프레드시트가 아니라 {kind} 형식으로 읽힙니다.",
                 ),
             )
-        turn = conversation.say(f"/import {arguments.resource or ''}".strip(), only_results=True)
+        turn = conversation.say(
+            f"/import {arguments.resource or ''} {arguments.map}".strip(), only_results=True
+        )
         status, change = conversation.decide(_result(turn, "change_set")["id"], yes=arguments.yes)
         conversation.save("report.xlsx", f"/v1/changes/{change['id']}/report.xlsx")
         if arguments.json:

@@ -26,7 +26,7 @@ const t = words({
   samples: ["Sample values", "예시 값"],
   needed: ["required", "필수"],
   none: ["Not imported", "가져오지 않음"],
-  constant: ["The same value in every row…", "모든 행에 같은 값…"],
+  constant: ["One value for all rows…", "모든 행에 같은 값…"],
   constantOf: ["Value of {field} in every row", "모든 행의 {field} 값"],
   meaning: ["What “{value}” means for {field}", "“{value}”에 해당하는 {field} 값"],
   asWritten: ["As written", "그대로"],

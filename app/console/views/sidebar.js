@@ -17,6 +17,7 @@ styles(import.meta.url);
 
 const t = words({
   chats: ["Chats", "대화 목록"],
+  inChannels: ["{n} {n|channel|channels}", "채널 {n}곳"],
   search: ["Search chats", "대화 검색"],
   approvals: ["Waiting for your approval", "내 승인을 기다리는 변경"],
   today: ["Today", "오늘"],
@@ -57,7 +58,7 @@ export function Sidebar({ workspace }) {
       ${approvals.length > 0 && html`<h2 class="eyebrow">${t("approvals")}</h2>`}
       ${approvals.map((each) => html`<div key=${each.id} class="chat-row">
         <${Link} workspace=${workspace} href=${route`/?change=${each.id}`} aria-current=${each.id === review ? "page" : null}>
-          <span class="grow"><span class="clip">${each.title}</span><small class="clip">${each.proposer} · ${each.channel_name ?? each.channel}</small></span>
+          <span class="grow"><span class="clip">${each.title}</span><small class="clip">${each.proposer} · ${each.parts?.length ? t("inChannels", { n: each.parts.length }) : (each.channel_name ?? each.channel)}</small></span>
           <span class="chat-mark" data-tone="warn">${icon("user-check")}</span>
         <//>
       </div>`)}
