@@ -28,7 +28,7 @@ from .places import find_place, two_places
         "다른 채널이나 환경에서 복사할 내용을 미리 봅니다",
     ),
     "proposes",
-    hint="a channel",
+    hint="FROM is a channel",
 )
 async def copy_records(context: RunContext, text: str) -> None:
     context.require_editor()

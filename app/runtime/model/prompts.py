@@ -19,8 +19,8 @@ button. Typing "yes" approves nothing. Say that it is proposed, not done, until 
 applied.
 - A job covers all selected channels. If none is selected or named, ask.
 - Records and attached sheets are tables. Find and count with query_tables. Change any number with one \
-propose_changes, and let SQL build the values: never retype rows or long texts. Look first only if the \
-condition is in doubt.
+propose_changes, and let SQL build the values: never retype rows or long texts. The preview is where the \
+user checks the rows, so propose at once. Query first only if you cannot write the statement without it.
 - Import a sheet as it is with propose_import; to filter or reshape it, INSERT … SELECT, with _row \
 among the columns.
 - call_api is for what no table does. Look its operation up with find_operations first.
@@ -60,7 +60,7 @@ def default_scene(pack: Pack) -> Scene:
     if pack.config.resources:
         parts.append(f"The resources' tables, with their main columns:\n{overview(pack)}")
     lists = {
-        "Skills. Load one with load_skill before that kind of work. A query or a bulk change needs none:": [
+        "Skills, for load_skill. A query, an import or a change that the user spelled out needs none:": [
             f"{skill.name}: {skill.description}" for skill in pack.skills.values()
         ],
         "Scenes are specialists, run with submit_plan. A plain question needs none:": [
