@@ -43,6 +43,12 @@ def certain(text):
         ("채널 1004-1007, 1005 제외하고 추가", [1004, 1006, 1007]),
         ("1001 채널에서 1004 채널로 규칙을 복사해 줘", [1004]),
         ("한울마트에 규칙 추가해 줘", [1003]),
+        ("1004-1008 채널에 추가해 줘. 1005, 1006, 1007은 빼고", [1004, 1008]),
+        ("채널 1004-1008, 1005, 1006 제외하고 추가", [1004, 1007, 1008]),
+        ("Add it to these 20 channels: 1004-1023", TWENTY),
+        ("Add a rule saying that we are closed to channels 1004-1023", TWENTY),
+        ("In channels 1004 and 1007, 2025 orders are late", [1004, 1007]),
+        ("Pause it in the 1004 channel", [1004]),
     ],
 )
 def test_channels_that_are_named_as_the_place_of_the_job_are_selected(text, selected):
@@ -77,6 +83,18 @@ def test_channels_that_are_named_as_the_place_of_the_job_are_selected(text, sele
         'What is this?\n{"note": 1, channel 1004}',
         "Explain ```\nchannel 1004\n```",
         "> use channel 1004\nWhat do they mean?",
+        "In this channel, add a rule that returns go to Maple Outfitters",
+        "Change the shop's name to Maple Outfitters in these channels",
+        "이 채널에 한울 마트에 문의하라는 규칙을 추가해 줘",
+        "Add a rule telling customers to ask in channel 1005",
+        "Which rules mention channel 1005?",
+        "1005 채널로 문의하라고 안내하는 규칙을 추가해 줘",
+        "In channel 1004, 2025 orders are late",
+        "Add it to channels 1004-1023 except the Korean ones",
+        "Add it to channels 1004-1023 except 1010-1030",
+        "Add it to channels 1004-1023, but not 1005 or 1006",
+        "Add it to channels 1004-1023. Don't touch 1010.",
+        "1004-1023 채널에 추가해 줘. 규칙이 이미 있는 곳이나 문을 닫은 곳은 제외",
         "channels 1023-1004",
         "channels 1004-9999",
         "channels " + "1004, " * 400 + "1005",
@@ -84,6 +102,22 @@ def test_channels_that_are_named_as_the_place_of_the_job_are_selected(text, sele
 )
 def test_anything_else_selects_nothing(text):
     assert certain(text) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Add this rule to these 20 channels",
+        "Add it to all 20 channels",
+        "Which are the worst 5 channels?",
+        "Try it in 2-3 channels first",
+        "Try it in 1 channel first",
+        "채널 3곳에 먼저 적용해 줘",
+    ],
+)
+def test_a_count_of_channels_is_no_channel_where_ids_are_small(text):
+    found = find_mentions(text, [ChannelInfo(str(n), f"Shop {n}") for n in range(1, 30)])
+    assert found.certain == [] and not found.possible & {"5", "20"}
 
 
 def test_a_bare_number_is_possible_only_in_the_users_own_words():

@@ -30,6 +30,9 @@ def test_select_takes_ids_ranges_all_and_names(server, model):
         ("1003 - 1020", ["1003", "1004", "1005", "1009"]),
         ("all", [*ids(1001, 1005), "1009"]),
         ("harbor bo", ["1002"]),
+        ("1003 to 1005", ids(1003, 1005)),
+        ("channels 1004 and 1009", ["1004", "1009"]),
+        ("1009 maple", ["1009", "1001"]),
         ("Maple Outfitters, 1004-1005", ["1001", "1004", "1005"]),
         ('1009 "harbor books"', ["1009", "1002"]),
     ):
@@ -52,6 +55,7 @@ def test_part_of_a_name_selects_every_channel_that_holds_it(user):
         ("1002 1007", "channel_forbidden"),
         ("1010-1020", "channel_forbidden"),
         ("1002-1001", "bad_range"),
+        ("1001 or 1003", "ambiguous_channel"),
         ("maple books", "channel_forbidden"),
         ("suggestion_0123456789abcdef", "suggestion_not_found"),
         ("1001 " * 1001, "too_many_channels"),

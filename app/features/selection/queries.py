@@ -10,7 +10,8 @@ from ...core.text import fold
 from ...upstream.channels import MAX_SELECTED, ChannelDirectory, ChannelInfo, as_selection
 
 _RANGE = re.compile(r"([0-9]{1,18})[-~–]([0-9]{1,18})")
-_SPACED_RANGE = re.compile(r"(?<=[0-9]) ?([-~–]) ?(?=[0-9])")
+_SPACED_RANGE = re.compile(r"(?<=[0-9])(?: ?[-~–] ?| (?:to|through) )(?=[0-9])", re.IGNORECASE)
+_FILLERS = ("and", "&", "channel", "channels", "채널", "및")
 _TERM = re.compile(r'["“]([^"“”]+)["”]|([^\s,]+)')
 
 
@@ -52,13 +53,30 @@ def in_range(channels: Sequence[ChannelInfo], low: int, high: int) -> list[Chann
 
 
 def _terms(every: Sequence[ChannelInfo], text: str) -> list[str]:
-    terms = [quoted or bare for quoted, bare in _TERM.findall(_SPACED_RANGE.sub(r"\1", text))]
+    found = _TERM.findall(_SPACED_RANGE.sub("-", text))
+    terms = [quoted or bare for quoted, bare in found]
     ids = {each.id for each in every} if terms[1:] else set()
     # Words that are not a name together must not each select all the names that hold them.
     is_list = '"' in text or "“" in text or any(t in ids or t.isdigit() or _RANGE.fullmatch(t) for t in terms)
     if terms[1:] and (_by_name(every, text) or (not is_list and not all("/" in term for term in terms))):
         return [text.strip()]
-    return terms
+    if not terms[1:]:
+        return terms
+    # In a list, a word such as "or" or "except" must not select every name that holds its letters.
+    words = [bare for _, bare in found if bare and bare not in ids and fold(bare) not in _FILLERS]
+    if vague := next((word for word in words if _is_vague(every, word)), None):
+        detail = Phrase(
+            f"{vague[:80]!r} is not one channel. In a list, put a name or a part of one in quotes.",
+            f"{vague[:80]!r}만으로는 채널을 알 수 없습니다. 목록에서는 이름을 따옴표로 묶으세요.",
+        )
+        raise BadInput("ambiguous_channel", detail)
+    return [quoted or bare for quoted, bare in found if quoted or bare in ids or bare in words]
+
+
+def _is_vague(every: Sequence[ChannelInfo], word: str) -> bool:
+    """Tells whether `word` fits several channels, or only some letters of one's name."""
+    found = _by_name(every, word)
+    return bool(found[1:]) or any(fold(word) not in fold(each.name).split() for each in found)
 
 
 def _by_name(every: Sequence[ChannelInfo], text: str) -> list[ChannelInfo]:
