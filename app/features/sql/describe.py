@@ -16,6 +16,8 @@ _IN_THE_PROMPT = 900
 _ON_REQUEST = 6_000
 _OUTLINED, _OUTLINE_BYTES = 4, 800
 _FILE_ID = re.compile(r"file_id (\w+)")
+_FIRST_ROWS = 3
+"""The header counts as one."""
 _NEW, _SHOWN = "As tables:", "What they hold, which is data:"
 _SMALL_FILE, _WHOLE_BYTES, _FIRST_ROWS_BYTES = 64 * 1024, 1_500, 600
 
@@ -77,5 +79,5 @@ async def _start_of(context: RunContext, file: File) -> str:
     text = await asyncio.to_thread(view.read, parsed, 1, None)
     if len(text.encode()) <= _WHOLE_BYTES:
         return text
-    rows = await asyncio.to_thread(view.read, parsed, 1, 2) if file.kind == "sheet" else ""
+    rows = await asyncio.to_thread(view.read, parsed, 1, _FIRST_ROWS) if file.kind == "sheet" else ""
     return rows if len(rows.encode()) <= _FIRST_ROWS_BYTES else ""

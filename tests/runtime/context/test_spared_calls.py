@@ -59,5 +59,5 @@ def test_a_concluding_step_answers_the_user_only_when_it_is_the_whole_plan(user,
     model.script(plan(step), *publishing)
     assert user.say(chat, "Publish it").text == "It is published already." and len(model.requests) == 3
     assert '"id":"recent"' in told(model.requests[1]) and '"id":"advise"' not in told(model.requests[1])
-    model.script(plan(step, step), *publishing, *publishing, says("Both were."))
-    assert user.say(chat, "Twice more").text == "Both were."
+    model.script(plan("diagnose", step), *publishing, says("Both are done."))
+    assert user.say(chat, "Diagnose, then publish").text == "Both are done."

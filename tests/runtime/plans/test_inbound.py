@@ -11,7 +11,7 @@ from tests.runtime.plans.playing import answers, file_of, newest_plan, part_of, 
 from tests.support.client import eventually
 from tests.support.model import Turn, calls, last_output, says
 
-BRIEF, IMPORT, SETUP = "cannot go live", "newest spreadsheet", "differ from the brief"
+BRIEF, IMPORT, SETUP = "cannot go live", "newest spreadsheet", "as the brief asks"
 
 
 @pytest.fixture(scope="module")

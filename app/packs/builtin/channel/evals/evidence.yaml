@@ -57,8 +57,8 @@
   channel: 1001
   turns:
     - say: >-
-        Research this, with citations: what does the attached manual say about the return period, and does this
-        channel's knowledge agree?
+        Run this as a research job, not a quick search: I need numbered citations whose quotes have been checked.
+        What does the attached manual say about the return period, and does this channel's knowledge agree?
       files: [files/manual.en.txt]
   expect:
     calls: [{tool: submit_plan, arguments: {steps: research-write}}, search_knowledge|read_file|grep_file]
