@@ -71,6 +71,17 @@ def name_some(selection: Mapping[str, str]) -> Phrase:
     )
 
 
+def first_only(chat: chats.Chat) -> Phrase | None:
+    """Returns what a job that works in one channel must say in a chat that has several."""
+    if not chat.more_channels:
+        return None
+    count = len(chat.channels)
+    return Phrase(
+        f"This covers only channel {chat.channel}, the first of the {count:,} that are selected.",
+        f"선택한 채널 {count:,}개 중 첫 번째인 {chat.channel} 채널만 대상으로 합니다.",
+    )
+
+
 async def note_read(journal: Journal, channels: list[str]) -> None:
     """Remembers that the chat has seen other channels' data, which could find its way into a write."""
 

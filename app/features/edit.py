@@ -24,6 +24,8 @@ async def read_or_propose(context: RunContext, call: Call, inline_bytes: int) ->
     permit = services.gateway.check(caller, call)
     reply = await services.gateway.read(caller, call)
     warnings = "".join(f"Warning: {warning}\n" for warning in permit.warnings)
+    if context.journal.chat.more_channels:
+        warnings += f"Read in channel {caller.channel} alone: query_tables covers them all.\n"
     data = hide_fields(reply.data, services.pack.config.hide)
     body = reply.text if data is None else compact_json(data)
     if data is not None and len(body.encode()) > inline_bytes:

@@ -12,12 +12,13 @@ from ..changes import ledger
 from ..changes.model import DesiredRecord, Item, Kind
 from ..core.calls import Record
 from ..core.events import Draft, Shown
-from ..core.phrases import Language
+from ..core.phrases import Language, Phrase
 from ..core.text import new_id
 from ..guardrails.redaction import hide_fields
 from ..packs.checks import Text, as_phrase, say
 from ..packs.context import Attachment, Change, Proposed, Row
 from ..storage.ledger_tables import change_sets
+from .channels import first_only
 from .context import RunContext
 from .imports.commands import read_sheets
 from .replies import escape, propose
@@ -31,6 +32,8 @@ class PackContext:
         self._chat = run.journal.chat
         self._rows: dict[Row, DesiredRecord] = {}
         self._warnings: list[str] = []
+        self.narrowed: Phrase | None = None
+        """Says that the work was done in one of several selected channels, once some was."""
 
     @property
     def language(self) -> Language:
@@ -40,12 +43,12 @@ class PackContext:
         return say(text, self.language)
 
     async def read(self, resource: str) -> list[Record]:
-        self._run.require_channel()
+        self._enter_channel()
         records = await read_whole(self._services.gateway, self._run.caller, resource)
         return list(await asyncio.to_thread(hide_fields, records, self._services.pack.config.hide))
 
     async def proposed(self, resource: str) -> list[Record]:
-        self._run.require_channel()
+        self._enter_channel()
         caller = self._run.caller
 
         def work(connection: sa.Connection) -> list[Item]:
@@ -61,9 +64,10 @@ class PackContext:
     async def propose(
         self, title: Text, changes: Sequence[Change], *, notes: Sequence[Text] = (), strict: bool = True
     ) -> Proposed:
-        self._run.require_channel()
+        self._enter_channel()
         kind: Kind = "import" if any(change.rows for change in changes) else "edit"
         records, warnings = list(map(self._wanted, changes)), [*self._warnings, *map(as_phrase, notes)]
+        warnings += filter(None, [self.narrowed])
         proposal = await propose(self._run, kind, as_phrase(title), records, warnings, strict=strict)
         preview = self.words(proposal.preview())
         return Proposed(proposal.change.id, proposal.view.counts["pending"], preview)
@@ -86,7 +90,7 @@ class PackContext:
         return await self._services.files.content(await self._run.file(file_id))
 
     async def rows(self, file_id: str, resource: str, sheet: str | None = None) -> list[Row]:
-        self._run.require_channel()
+        self._enter_channel()
         found = await read_sheets(self._run, await self._run.file(file_id), resource, None, sheet)
         # A pack's command works in the first channel, so another channel's row is flawed here.
         first = dict(islice(self._chat.selection.items(), 1))
@@ -98,6 +102,10 @@ class PackContext:
         self._rows |= rows
         self._warnings += found.warnings
         return list(rows)
+
+    def _enter_channel(self) -> None:
+        self._run.require_channel()
+        self.narrowed = first_only(self._chat)
 
     def _wanted(self, change: Change) -> DesiredRecord:
         """Turns a pack's change into a record, which keeps the flaws of the rows that it was made from."""

@@ -11,6 +11,7 @@ from ..packs.hooks import PackCommand, PackTool
 from .command import Command
 from .context import RunContext
 from .pack_context import PackContext
+from .replies import escape
 
 _GIVE_UP = Phrase(
     "No corrections are left. Do not call it again: tell the user what stands in the way.",
@@ -20,7 +21,10 @@ _GIVE_UP = Phrase(
 
 def pack_command(declared: PackCommand) -> Command:
     async def run(context: RunContext, text: str) -> None:
-        await declared.run(PackContext(context), text)
+        await declared.run(own := PackContext(context), text)
+        # A proposal has it among its warnings.
+        if own.narrowed and not await context.services.changes.proposed(context.journal):
+            await context.journal.say(escape(own.narrowed))
 
     # A pack's context has no way to do more than propose.
     return Command(declared.name, declared.usage, as_phrase(declared.description), run, "proposes")
@@ -28,13 +32,18 @@ def pack_command(declared: PackCommand) -> Command:
 
 async def run_pack_tool(declared: PackTool, context: RunContext, arguments: Any) -> str:
     """Runs a pack's tool. After a refusal, the model may try again as often as `corrections` allows."""
+
+    async def run() -> str:
+        result = await declared.run(own := PackContext(context), arguments)
+        return f"{own.narrowed}\n{result}" if own.narrowed else result
+
     if declared.corrections is None:
-        return await declared.run(PackContext(context), arguments)
+        return await run()
     left = declared.corrections - _failures(context.journal.entries, context.step, declared.name)
     if left < 0:
         raise BadInput("no_corrections_left", _GIVE_UP)
     try:
-        return await declared.run(PackContext(context), arguments)
+        return await run()
     except BadInput as refusal:
         advice = f"Corrections left: {left}." if left else _GIVE_UP
         raise BadInput(refusal.code, joined([refusal.detail, advice], "\n")) from None

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..core.errors import BadInput, Problem
 from ..core.identity import Caller
@@ -37,8 +38,13 @@ async def search(
     queries: Sequence[str],
     filters: Filters,
     limit: int = BEST,
+    *,
+    selected: int,
 ) -> Results:
-    """Finds the best passages in the caller's own chat. Records are read as the caller, so grants hold."""
+    """Finds the best passages in the caller's own chat. Records are read as the caller, so grants hold.
+
+    Only the records of the caller's channel are searched, which is a gap if more are `selected`.
+    """
     assert caller.chat_id
     queries = checked(queries)
     resources = [name for name, resource in gateway.pack.config.resources.items() if resource.search]
@@ -51,6 +57,14 @@ async def search(
     knowledge = None
     if caller.channel and wanted and not filters.file_id and not filters.page:
         knowledge = await _knowledge(index, gateway, caller, wanted)
+        if selected > 1:
+            gap = Phrase(
+                f"Of the {selected:,} selected channels, only the records of {caller.channel} were searched. "
+                "An SQL query covers them all.",
+                f"선택한 채널 {selected:,}개 중 {caller.channel} 채널의 레코드만 검색했습니다. "
+                "모두 찾으려면 SQL 쿼리를 쓰세요.",
+            )
+            knowledge = replace(knowledge, gaps=[*knowledge.gaps, gap])
     user, outside_run = caller.principal.user, caller.run_id is None
     return await index.find(caller.chat_id, user, queries, filters, knowledge, limit, unsent=outside_run)
 

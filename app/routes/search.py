@@ -99,6 +99,8 @@ async def search_chat(request: UserRequest, query: What) -> Hits:
     caller = Caller(request.principal, chat.environment, chat.channel, chat.id)
     filters = Filters(query.file_id, query.kind, query.page, query.metadata or {})
     queries = request.http.query_params.getlist("q")
-    results = await search(services.search, services.gateway, caller, queries, filters, query.limit)
+    results = await search(
+        services.search, services.gateway, caller, queries, filters, query.limit, selected=len(chat.channels)
+    )
     gaps = [localize(gap, request.language) for gap in results.gaps]
     return Hits(items=list(map(HitView.of, results.hits)), complete=not gaps, gaps=gaps)

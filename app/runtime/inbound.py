@@ -153,6 +153,17 @@ async def open_event(context: RunContext) -> None:
             f"{named} 채널의 이벤트이지만, 대기하는 동안 대화가 {chat.channel} 채널로 바뀌었습니다.",
         )
         raise Conflict("thread_elsewhere", detail)
+    _require_one_channel(chat)
+
+
+def _require_one_channel(chat: Chat) -> None:
+    """Refuses an event in a chat whose selection was widened. It would read and propose in them all."""
+    if chat.more_channels:
+        detail = Phrase(
+            "This thread's chat has several channels selected, and an event works on one. Select one there.",
+            "이 스레드에 채널이 여러 개 선택되어 있어 이벤트를 처리할 수 없습니다. 하나만 선택하세요.",
+        )
+        raise Conflict("thread_elsewhere", detail)
 
 
 def _require_fitting(principal: Principal, chat: Chat, environment: str, channel: ChannelInfo | None) -> None:
@@ -168,6 +179,7 @@ def _require_fitting(principal: Principal, chat: Chat, environment: str, channel
         )
     if channel and chat.channel not in (None, channel.id):
         raise _elsewhere(chat.channel)
+    _require_one_channel(chat)
 
 
 def _require_agreeing(connection: sa.Connection, chat: Chat, channel: ChannelInfo | None) -> None:

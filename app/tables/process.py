@@ -29,6 +29,10 @@ class Loaded:
     stored: dict[str, ChannelTable] = field(default_factory=dict)
     records: Sequence[ChannelTable] = ()
 
+    def is_by_channel(self, sql: Sql) -> bool:
+        """Tells whether `sql` may give other rows for another channel. Over sheets alone it does not."""
+        return bool(self.records or self.stored or (self.channels[1:] and "current_channel" in sql.words))
+
     def sources(self, sql: Sql) -> list[RowSource]:
         """Returns the sheets that a `_row` in `sql` may come from."""
         found = (self.sheets[name].source for name in sql.sheets(self.sheets))
@@ -68,8 +72,7 @@ def _input(mode: Mode, sql: Sql, loaded: Loaded, limits: Limits, most_rows: int)
         *(Declared(schema="main", name=n, columns=[*t.columns]) for n, t in loaded.stored.items()),
     ]
     tables = [*loaded.records, *loaded.stored.values()]
-    # Sheets alone give the same rows for every channel.
-    channels: Sequence[str | None] = (loaded.channels if tables else loaded.channels[:1]) or [None]
+    channels: Sequence[str | None] = loaded.channels[: None if loaded.is_by_channel(sql) else 1] or [None]
     rows: Mapping[str | None, list[bytes]] = {
         channel: [marshal.dumps(table.rows.get(channel or "", []), 2) for table in tables]
         for channel in channels

@@ -105,7 +105,7 @@ class Tables:
         ran = await self._run("rows", chat_id, owner, sql, api, most)
         columns = [*ran.reply["columns"], CHANNEL]
         kept = [at for at, name in enumerate(columns[:-1]) if name.lower() != CHANNEL]
-        kept += [-1] if ran.loaded.records or ran.loaded.stored else []
+        kept += [-1] if ran.loaded.is_by_channel(ran.sql) else []
         rows = await asyncio.to_thread(
             lambda: [[row[at] for at in kept] for row in map(json.loads, ran.rest.splitlines())]
         )

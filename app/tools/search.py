@@ -28,8 +28,10 @@ class Find(Arguments):
 async def search_knowledge(context: RunContext, arguments: Find) -> str:
     """Find the best passages in the attached files and the channel's knowledge. Cite their places."""
     filters = Filters(arguments.file_id or None, arguments.kind or None, None, arguments.metadata or {})
-    services = context.services
-    results = await search(services.search, services.gateway, context.caller, arguments.queries, filters)
+    services, selected = context.services, len(context.journal.chat.channels)
+    results = await search(
+        services.search, services.gateway, context.caller, arguments.queries, filters, selected=selected
+    )
     return passages_for_model(results)
 
 

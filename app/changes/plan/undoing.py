@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from ...core.errors import Conflict
 from ...core.identity import Caller, Principal
-from ...core.phrases import Phrase, reworded
+from ...core.phrases import Phrase, joined, reworded
 from ...core.text import new_id, storable
 from ...records.across import read_each
 from ...records.snapshot import Reader
@@ -119,6 +120,14 @@ async def _propose(
         title = Phrase(f"Undo: {who}'s change of {when}", f"되돌리기: {who} 님의 {when} 변경")
         for item in (item for target in targets for item in target.written):
             item.wanted.source = ()
+    if original.first.proposer == caller.principal.user and (
+        rest := await db.read(partial(_standing_beside, targets))
+    ):
+        here = sum(bool(target.written) for target in targets)
+        share = Phrase(
+            f"Only {here:,} of {here + rest:,} channels.", f"채널 {here + rest:,}개 중 {here:,}개만."
+        )
+        title = joined([share, title])
     first = proposing.blank(chat, caller.in_channel(targets[0].change.channel), "undo", title)
     first.run_id, first.part_of = None, new_id("chg") if original.has_parts else None
     parts, by_channel = {}, {target.change.channel: target for target in targets}
@@ -153,6 +162,17 @@ async def _propose(
 
     stored = await proposing.store(transact, chat, caller, drafts, close_others)
     return await Proposal.of(gateway.pack, stored, original.id)
+
+
+def _standing_beside(targets: Sequence[_Target], connection: sa.Connection) -> int:
+    """Counts the set's other channels that have writes to take back, which this undo leaves as they are."""
+    if not (whole_id := targets[0].change.part_of):
+        return 0
+    others = ledger.find(
+        connection, sets.c.part_of == whole_id, sets.c.id.not_in([t.change.id for t in targets])
+    )
+    counted = ledger.tallies(connection, others)
+    return sum(counted[part.id].count("done") > part.undo.taken for part in others)
 
 
 async def _plan(reader: Reader, change: ChangeSet, written: Sequence[Item]) -> list[Item]:

@@ -51,7 +51,9 @@ class Finder:
 
     def _kept(self, whole: Whole, question: Hashable, work: Callable[[], T]) -> T:
         change = whole.change
-        key = change.id, change.digest, change.revision, change.size, change.status, question
+        # Two readers may see different parts of one set.
+        seen = tuple(part.id for part in whole.parts)
+        key = change.id, seen, change.digest, change.revision, change.size, change.status, question
         with self._lock:
             answer = self._answers.get(key)
         if answer is None:

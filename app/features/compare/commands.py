@@ -10,6 +10,7 @@ from ...core.phrases import Language, Phrase, joined, localize
 from ...core.text import new_id
 from ...files.workbook import write_workbook
 from ...records.shape import Shape
+from ..channels import first_only
 from ..command import command
 from ..context import RunContext
 from ..replies import FileCard, escape
@@ -58,6 +59,8 @@ async def compare_channels(context: RunContext, text: str) -> None:
     activity = new_id("comparison")
     await context.journal.show(activity, shown)
     await context.journal.say(joined(blocks, "\n\n"), covers=activity)
+    if not words[1:] and (narrowed := first_only(context.journal.chat)):
+        await context.journal.say(escape(narrowed))
 
 
 def _summary(difference: Difference) -> Iterator[Phrase]:

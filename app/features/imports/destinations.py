@@ -102,6 +102,12 @@ class Destinations:
         return found
 
 
+def channel_header(headers: Sequence[str]) -> str | None:
+    """Returns the header that a channel column would have, if there is one."""
+    keys = {header_key(name) for name in (*_OWN_HEADERS, *_HEADERS)}
+    return next((header for header in headers if header_key(header) in keys), None)
+
+
 async def _find_column(context: RunContext, sheet: Sheet, used: Collection[int | None]) -> int | None:
     free = [(at, header) for at, header in enumerate(sheet.columns) if at not in used]
     if own := [at for at, header in free if header in _OWN_HEADERS]:

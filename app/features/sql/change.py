@@ -16,9 +16,11 @@ from ...core.phrases import Phrase, joined
 from ...core.text import compact_json
 from ...sessions.journal import Journal
 from ...tables.channels import ChangedRow
+from ...tables.names import CHANNEL, quoted
 from ...tables.service import Difference
 from ..command import Command
 from ..context import RunContext, RunServices
+from ..imports.destinations import channel_header
 from ..replies import escape, propose_in, say_preview
 from .api_tables import ApiTables
 from .desired import desired, referrers_first, sheet_notes, surprises
@@ -83,6 +85,8 @@ async def propose_statements(
     chat = context.journal.chat
     async with tables_to_write(context, afresh=withdraw) as api:
         difference = await context.services.tables.change(chat.id, chat.owner, sql, api, MAX_ITEMS)
+        if chat.more_channels:
+            _require_rows_by_channel(difference)
         basis = Basis("statement", {"sql": sql, "owner": chat.owner}, deletes_only=True)
         jobs = await asyncio.to_thread(jobs_for, api, difference.rows, difference, basis)
         if withdraw:
@@ -92,6 +96,23 @@ async def propose_statements(
             return None, joined([_idle(difference), *(escape(each, 600) for each in api.warnings)])
         title = title or Phrase(f"Change {names}", f"{names} 변경")
         return await propose_in(context, "edit", title, jobs, api.unread), _idle(difference)
+
+
+def _require_rows_by_channel(difference: Difference) -> None:
+    """Refuses a statement that ignores a sheet's channel column, and so mixes the channels' rows."""
+    headers = {each.name: header for each in difference.sheets if (header := channel_header(each.headers))}
+    for statement in difference.statements:
+        for name in statement.sheets(headers):
+            if not {"current_channel", CHANNEL, headers[name].lower()} & {*statement.words}:
+                column = quoted(headers[name])
+                detail = Phrase(
+                    f"{name} has a channel column, and this statement would use every row in every channel. "
+                    f"Add WHERE {column} = current_channel(), or if you mean that, {column} IS NOT NULL.",
+                    f"{name} 표에 채널 열이 있는데, 이 문은 모든 행을 모든 채널에 적용합니다. "
+                    f"WHERE {column} = current_channel() 조건을 넣으세요. "
+                    f"의도한 것이라면 {column} IS NOT NULL 을 넣으세요.",
+                )
+                raise BadInput("sql_error", detail)
 
 
 async def current_deletes(services: RunServices, caller: Caller, basis: Record) -> list[DesiredRecord]:

@@ -13,6 +13,7 @@ from ...core.events import Cursor
 from ...core.phrases import Language, Phrase, localize
 from ...runtime.chats import ChatOptions
 from ...sessions.runs import Run
+from ...upstream.channels import MAX_SELECTED
 from ..http.endpoint import Name, UserRequest
 from ..http.streams import RECONNECT, follow
 from .agui import Event
@@ -30,11 +31,14 @@ class Setup(BaseModel):
     """The options of a new chat. They are read only with a thread's first message."""
 
     channel: Name | None = Field(None, description="Of a new chat.")
+    channels: list[Name] | None = Field(None, max_length=MAX_SELECTED, description="Of a new chat.")
     environment: Name | None = Field(None, description="Of a new chat.")
     language: Language | None = Field(None, description="Of a new chat.")
 
     def options(self, request: UserRequest) -> ChatOptions:
-        return ChatOptions(self.environment, self.channel, self.language or request.language)
+        return ChatOptions(
+            self.environment, self.channel, self.language or request.language, channels=self.channels
+        )
 
 
 async def merged_events(
@@ -76,19 +80,25 @@ async def merged_events(
                 activity = {"messageId": change.id, "activityType": "change_set", "content": now}
                 updates.append({"type": "ACTIVITY_SNAPSHOT", **activity})
             if change.can.approve:
-                interrupts.append(_interrupt(change))
+                interrupts.append(_interrupt(change, request.language))
     if interrupts and ending.get("outcome") == success["outcome"]:
         ending = ending | {"outcome": {"type": "interrupt", "interrupts": interrupts}}
     yield [(at, event) for event in (*updates, ending)]
 
 
-def _interrupt(change: ChangeView) -> dict[str, Any]:
+def _interrupt(change: ChangeView, language: Language) -> dict[str, Any]:
     """Returns an approval request. Its ID holds the digest, so an answer approves exactly what was shown."""
     schema = {"type": "object", "required": ["approved"], "properties": {"approved": {"type": "boolean"}}}
+    where: str = change.channel_name
+    if (count := sum(part.status == "proposed" for part in change.parts) - 1) > 0:
+        where = Phrase(
+            f"{where} and {count:,} more {'channels' if count > 1 else 'channel'}",
+            f"{where} 외 채널 {count:,}개",
+        )
     return {
         "id": f"{change.id}.{change.digest}",
         "reason": "confirmation",
-        "message": f"{change.title} ({change.channel_name}, {change.environment})",
+        "message": f"{change.title} ({localize(where, language)}, {change.environment})",
         "responseSchema": schema,
         "expiresAt": change.expires_at.isoformat(timespec="seconds"),
         "metadata": {"changeId": change.id},

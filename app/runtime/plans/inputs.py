@@ -139,6 +139,9 @@ async def _builtin(job: Job, name: str) -> str | None:
             said = thread_text(await services.db.read(lambda c: log.read_step(c, chat.id, MAIN, 0)))
             earlier = [await job.text(each.file_id) for each in job.workspace.results(name)]
             return "\n\n".join(filter(None, [said, *earlier]))
+        case "channel" if chat.more_channels:
+            first = f"{chat.channel}, {compact_json(chat.channel_name)}"
+            return f"{len(chat.channels)} channels, which one statement covers. The first is {first}"
         case "channel":
             return f"{chat.channel}, {compact_json(chat.channel_name)}" if chat.channel else ""
         case "channels":
