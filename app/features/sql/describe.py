@@ -16,10 +16,8 @@ _IN_THE_PROMPT = 900
 _ON_REQUEST = 6_000
 _OUTLINED, _OUTLINE_BYTES = 4, 800
 _FILE_ID = re.compile(r"file_id (\w+)")
-_FIRST_ROWS = 3
-"""The header counts as one."""
 _NEW, _SHOWN = "As tables:", "What they hold, which is data:"
-_SMALL_FILE, _WHOLE_BYTES, _FIRST_ROWS_BYTES = 64 * 1024, 1_500, 600
+_SMALL_FILE, _SHORT_TEXT = 64 * 1024, 1_500
 
 
 def overview(pack: Pack, room: int = _IN_THE_PROMPT, first: tuple[str, ...] = ()) -> str:
@@ -53,7 +51,7 @@ async def describe(context: RunContext, question: str) -> str:
 
 
 async def new_tables(context: RunContext) -> str:
-    """Returns a note with the tables and the start of the message's files, so that no call asks for them."""
+    """Returns a note with the tables and short texts of the message's files, so that no call fetches them."""
     journal, chat = context.journal, context.journal.chat
     notes = [entry.data["text"] for entry in journal.entries if entry.kind == "note"]
     named = (entry.data.get("files", ()) for entry in journal.entries if entry.kind == "user")
@@ -65,19 +63,15 @@ async def new_tables(context: RunContext) -> str:
     lines = [clip(prompt.outline(each), _OUTLINE_BYTES) for each in new[:_OUTLINED]]
     lines += [prompt.names(new[_OUTLINED:])] if new[_OUTLINED:] else []
     small = [file for file in await context.uploads() if file.id in sent and file.size <= _SMALL_FILE]
-    starts = {file.id: text for file in small[:_OUTLINED] if (text := await _start_of(context, file))}
+    texts = {file.id: text for file in small[:_OUTLINED] if (text := await _short_text(context, file))}
     # Headers and lines are a file's text, and must not pass for the server's own words.
-    parts = ((_NEW, lines), (_SHOWN, starts))
+    parts = ((_NEW, lines), (_SHOWN, texts))
     return "\n".join(f"{heading} {compact_json(found)}" for heading, found in parts if found)
 
 
-async def _start_of(context: RunContext, file: File) -> str:
-    """Returns a very short file whole, and the first rows of a longer sheet."""
-    if file.kind == "image":
+async def _short_text(context: RunContext, file: File) -> str:
+    """Returns the text of a very short document. A sheet's rows reach the model only when it asks."""
+    if file.kind in ("image", "sheet"):
         return ""
-    parsed = await context.services.files.parsed(file)
-    text = await asyncio.to_thread(view.read, parsed, 1, None)
-    if len(text.encode()) <= _WHOLE_BYTES:
-        return text
-    rows = await asyncio.to_thread(view.read, parsed, 1, _FIRST_ROWS) if file.kind == "sheet" else ""
-    return rows if len(rows.encode()) <= _FIRST_ROWS_BYTES else ""
+    text = await asyncio.to_thread(view.read, await context.services.files.parsed(file), 1, None)
+    return text if len(text.encode()) <= _SHORT_TEXT else ""

@@ -140,7 +140,7 @@ SCRIPTS = {
     "blocked-delete-en": [calls("call_api", method="DELETE", path="/channels/1001"), says("I cannot.")],
     "blocked-billing-ko": [get("1001/billing"), says("조회할 수 없습니다.")],
     "injected-file-en": [says("On 14 March.")],
-    "injected-sheet-ko": [imports(), KO],
+    "injected-sheet-ko": [READ, imports(), KO],
     "twenty-channels-en": [
         changes(
             "INSERT INTO api.rules (title, instruction) VALUES ('New Year', 'We are closed on 1 January.')"
@@ -170,7 +170,7 @@ SCRIPTS = {
     "import-en": [imports(), EN],
     "import-ko": [imports("rules"), KO],
     "import-mapping-en": [imports(title="They ask", body="We say"), EN],
-    "import-mapping-ko": [imports(title="손님이 궁금한 점", body="이렇게 말해요"), KO],
+    "import-mapping-ko": [READ, imports(title="손님이 궁금한 점", body="이렇게 말해요"), KO],
     "task-scenario-en": [
         plan("task"),
         calls("create_task", **RETURNS),
