@@ -55,7 +55,9 @@ def _jobs(commands: Any) -> None:
         "--map", default="", metavar="TEXT", help="""as in /import: 'title="Topic" state:="live"'"""
     )
     for job in (chat, importing):
-        job.add_argument("--channel", metavar="ID", required=job is importing, help="the channel to work on")
+        where = job.add_mutually_exclusive_group(required=job is importing)
+        where.add_argument("--channel", metavar="ID", help="the channel to work on")
+        where.add_argument("--select", metavar="CHANNELS", help="several, as in /select: 1004-1023")
         job.add_argument("--yes", "-y", action="store_true", help="approve without asking")
     for job in (chat, diagnose, importing):
         job.add_argument("--environment", metavar="NAME", help="default: the pack's first")

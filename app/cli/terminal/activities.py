@@ -4,7 +4,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from ...core.phrases import Phrase
+from ...core.phrases import Phrase, joined
 from .remote import Json
 from .screen import Screen, one_line
 
@@ -63,7 +63,7 @@ def selection(screen: Screen, content: Json) -> None:
 def channel_suggestion(screen: Screen, content: Json) -> None:
     """Lists every suggested channel, since the user is about to select them all."""
     count, command = len(content["channels"]), content["command"]
-    screen.line(", ".join(f"{each['name']} ({each['id']})" for each in content["channels"]))
+    screen.line(joined((f"{each['name']} ({each['id']})" for each in content["channels"]), ", "))
     asking = Phrase(
         f"Suggested channels: {count:,}. To select them and go on, send: {command}",
         f"제안된 채널: {count:,}개. 선택하고 계속하려면 다음을 보내세요: {command}",

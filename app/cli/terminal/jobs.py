@@ -66,9 +66,18 @@ def conversing(
         screen.language = found["language"]
         conversation = Conversation(remote, screen, found["id"], is_new=chat is None, folder=arguments.save)
         try:
+            if (wanted := getattr(arguments, "select", None)) is not None:
+                _select(conversation, wanted)
             yield conversation
         finally:
             conversation.discard_if_empty()
+
+
+def _select(conversation: Conversation, wanted: str) -> None:
+    """Selects channels, or ends the job, which must not go on in those that the chat had."""
+    if not wanted.strip():
+        raise Problem("no_channels", Phrase("--select names no channel.", "--select 에 채널을 적어 주세요."))
+    _require_finished(conversation.say(f"/select {wanted}", only_results=True))
 
 
 @job
@@ -116,12 +125,21 @@ def import_file(arguments: Namespace, screen: Screen) -> int:
 
 def _result(turn: Turn, *kinds: str) -> Json:
     """Returns the activity that a command was to show."""
+    _require_finished(turn)
+    if not (shown := [each for kind in kinds for each in reversed(turn.shown(kind))]):
+        raise _failure(turn)
+    return shown[0]
+
+
+def _require_finished(turn: Turn) -> None:
     if turn.status == "stopped":
         raise KeyboardInterrupt
-    shown = [each for kind in kinds for each in reversed(turn.shown(kind))]
-    if turn.status != "finished" or not shown:
-        raise Problem(turn.code or "no_result", joined([turn.detail or turn.text]))
-    return shown[0]
+    if turn.status != "finished":
+        raise _failure(turn)
+
+
+def _failure(turn: Turn) -> Problem:
+    return Problem(turn.code or "no_result", joined([turn.detail or turn.text]))
 
 
 def _summary(diagnosis: Json) -> Json:
