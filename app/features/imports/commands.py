@@ -109,6 +109,8 @@ async def import_newest(context: RunContext, text: str) -> None:
     "map",
     "[RESOURCE]",
     Phrase("Match the newest sheet's columns to fields", "최근 시트의 열을 필드에 연결합니다"),
+    "reads",
+    has_tool=True,
 )
 async def map_newest(context: RunContext, text: str) -> None:
     sheets, attached = await _sheets(context)

@@ -41,11 +41,10 @@ _TOOLS = [
     "load_skill",
     "select_channel",
     "run_command",
-    "diagnose_channel",
     "propose_import",
     "submit_plan",
 ]
-_IF_NAMED = ["interpret_rows"]
+_IF_NAMED = ["interpret_rows", "diagnose_channel"]
 """Tools that the default scene once had. It still gets each that a pack's instructions or skills name."""
 
 
