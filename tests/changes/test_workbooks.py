@@ -37,10 +37,12 @@ def test_a_report_gives_each_outcome_and_can_be_corrected_and_imported(job, desk
 
 
 def test_no_cell_of_a_report_is_a_formula(job):
-    rows = [[text, text, "1"] for text in TRICKY] + [[f"bad {text}", text, "=2+2"] for text in TRICKY]
+    # A CSV's link to a fixed address is read as that link, so this one depends on a cell.
+    texts = [text.replace('")', '?"&A1)') for text in TRICKY]
+    rows = [[text, text, "1"] for text in texts] + [[f"bad {text}", text, "=2+2"] for text in texts]
     change = job.imported(table(["title", "instruction", "priority"], *rows))
     data = job.user.get(f"/v1/changes/{change['id']}/report.xlsx").content
-    assert (job.titles(), has_formula(data)) == (sorted(TRICKY), False)
+    assert (job.titles(), has_formula(data)) == (sorted(texts), False)
     assert counts(job.preview(data)) == {"unchanged": len(TRICKY), "quarantined": len(TRICKY)}
 
 

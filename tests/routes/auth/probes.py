@@ -2,7 +2,18 @@
 
 SLOT = "<slot>"
 # Prose and code, which are never looked up as an ID or a name.
-_FREE_TEXT = {"title", "text", "content", "role", "type", "filename", "mimeType", "mediaType", "sql"}
+_FREE_TEXT = {
+    "title",
+    "text",
+    "content",
+    "role",
+    "type",
+    "filename",
+    "mimeType",
+    "mediaType",
+    "sql",
+    "corrections",
+}
 _PLAIN = {"integer": 1, "number": 1, "boolean": True, "string": "<new>"}
 
 

@@ -45,6 +45,7 @@ SAMPLES = {
     "POST /v1/chats/{id}/messages": [{"text": "/channels"}],
     "GET /v1/chats/{id}/search": [{"q": "refund"}],
     "GET /v1/files/{id}/passage": [{"row": 2}],
+    "POST /v1/changes/{id}/decide": [{"all": True, "decision": "skip"}],
     "POST /v1/inbound": [{"id": "<new>", "thread": "<new>", "text": "Refund"}],
     "POST /v1/agui": [
         {"threadId": "<new>", "runId": "1", "messages": [_MESSAGE | {"content": "/channels"}]},
