@@ -354,7 +354,7 @@ def test_a_turns_proposals_join_one_set_and_the_model_is_told_no_more_for_more_c
         for channel in many.channels:
             desk.add(channel, title="Link", instruction=f"https://{channel}.example")
         call = {"method": "POST", "path": f"/channels/{many.channels[3]}/logs", "body": {"line": "x"}}
-        update = "UPDATE api.rules SET instruction = instruction || '/new'"
+        update = "UPDATE api.rules SET instruction = instruction || '/new' WHERE title = 'Link'"
         results = many.use(
             ("call_api", call), ("propose_changes", {"sql": NOTICE}), ("propose_changes", {"sql": update})
         )

@@ -34,7 +34,9 @@ def size():
     ],
 )
 def test_the_preferred_language_is_chosen(header, language):
-    request = Request({"type": "http", "headers": [(b"accept-language", header.encode())]})
+    request = Request(
+        {"type": "http", "query_string": b"", "headers": [(b"accept-language", header.encode())]}
+    )
     assert language_asked(request) == language
 
 
