@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable, Sequence
 import sqlalchemy as sa
 
 from ..core.phrases import Phrase
-from ..records.snapshot import Reader
+from ..records.reader import Reader
 from ..storage.ledger_tables import change_items as items
 from ..storage.ledger_tables import change_sets as sets
 from ..storage.tables import chats

@@ -12,7 +12,7 @@ from ..core.errors import Conflict, Forbidden
 from ..core.identity import Principal
 from ..core.phrases import Language, Phrase, localize
 from ..core.text import storable
-from ..records.snapshot import Reader
+from ..records.reader import Reader
 from ..sessions import chats
 from ..sessions.lease import Leases
 from ..sessions.runs import Run

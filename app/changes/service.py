@@ -13,7 +13,7 @@ from ..core.errors import BadInput, Conflict
 from ..core.identity import Caller
 from ..core.phrases import Phrase, joined
 from ..records.across import Unread
-from ..records.snapshot import Reader
+from ..records.reader import Reader
 from ..sessions.journal import Journal
 from ..storage.database import Database
 from ..storage.ledger_tables import change_sets as sets

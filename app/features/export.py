@@ -12,8 +12,8 @@ from ..files.workbook import write_workbook
 from ..records.across import named, read_each
 from ..records.cells import ID_COLUMN, origin_mark, to_cell
 from ..records.fields import Field
+from ..records.reader import Reader
 from ..records.shape import Shape
-from ..records.snapshot import Reader
 from ..records.whole import ShownRecords, read_shown
 from ..tables.names import CHANNEL
 from .command import command

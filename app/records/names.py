@@ -20,8 +20,9 @@ from ..files.notes import quote
 from ..files.sheets.numbers import read_number
 from .fields import Field
 from .hidden import with_hidden
+from .reader import Reader
 from .shape import Shape
-from .snapshot import Naming, Reader, Snapshot, name_in
+from .snapshot import Naming, Snapshot, name_in
 from .values import as_number, as_text, is_empty, loose, matches, tidy
 
 _WITH_ID = re.compile(r"(.*) #(\S+)", re.DOTALL)

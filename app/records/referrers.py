@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ..core.calls import Record
 from .fields import Field
+from .reader import Reader
 from .shape import Shape
-from .snapshot import Reader, Snapshot
+from .snapshot import Snapshot
 from .values import as_text
 
 

@@ -10,8 +10,9 @@ from ..core.errors import UpstreamError
 from ..core.phrases import Phrase
 from ..guardrails.redaction import hide_fields
 from .names import Names
+from .reader import Reader
 from .shape import Shape
-from .snapshot import Reader, Snapshot
+from .snapshot import Snapshot
 
 
 @dataclass(frozen=True, slots=True)

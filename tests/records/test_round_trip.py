@@ -15,7 +15,8 @@ from deskhand.features.imports.reading import FileImport
 from deskhand.files.reading import parse
 from deskhand.packs.loader import load_pack
 from deskhand.records.listing import Listing
-from deskhand.records.snapshot import Reader, Snapshot
+from deskhand.records.reader import Reader
+from deskhand.records.snapshot import Snapshot
 from deskhand.records.whole import read_shown
 
 AWKWARD = [

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from ...core.errors import Forbidden, UpstreamError
 from ...core.events import Draft
 from ...core.phrases import Phrase
-from ...records.snapshot import Reader
+from ...records.reader import Reader
 from ...sessions.journal import Journal
 from ...storage import audit
 from ...storage.credentials import current_rights

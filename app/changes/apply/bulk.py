@@ -7,8 +7,8 @@ from typing import Any
 from ...core.calls import Call, Record
 from ...core.phrases import Phrase, joined
 from ...packs.pack import Pack
+from ...records.reader import Reader
 from ...records.shape import Shape
-from ...records.snapshot import Reader
 from ...records.values import at
 from ...upstream.replies import WriteResult, explanation, pick
 from ..model import Item

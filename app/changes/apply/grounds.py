@@ -15,8 +15,8 @@ import sqlalchemy as sa
 from ...core.calls import Record
 from ...core.identity import Caller
 from ...core.phrases import Phrase, joined
+from ...records.reader import Reader
 from ...records.referrers import read_referrers, referrers, refers_to
-from ...records.snapshot import Reader
 from ...storage.ledger_tables import change_items as items
 from .. import ledger
 from ..model import ChangeSet, DesiredRecord, Item

@@ -7,7 +7,7 @@ from ...core.calls import Call, Record
 from ...core.errors import BadInput, Blocked, UpstreamError
 from ...core.phrases import Phrase, joined
 from ...packs.config import Job
-from ...records.snapshot import Reader
+from ...records.reader import Reader
 from ...upstream.replies import WriteResult, explanation, pick
 from ..accepted import ACCEPTED
 from ..model import Item

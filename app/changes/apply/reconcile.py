@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from ...core.calls import Record
 from ...core.errors import BadInput, UpstreamError
 from ...core.phrases import Phrase
+from ...records.reader import Reader
 from ...records.shape import Shape
-from ...records.snapshot import Reader
 from ...records.values import is_empty, resembles, same
 from .. import ledger
 from ..model import WORDS, Item, Status

@@ -10,7 +10,7 @@ from typing import Any
 from ...core.calls import Call, CallOutcome, Outcome
 from ...core.errors import BadInput, Blocked, UpstreamError
 from ...core.phrases import Phrase, joined
-from ...records.snapshot import Reader
+from ...records.reader import Reader
 from ...sessions.journal import Journal
 from ...upstream.auth.tokens import ReconnectNeeded
 from ...upstream.replies import WriteResult

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from ...core.events import Draft
 from ...core.phrases import Phrase
 from ...records.listing import for_each
-from ...records.snapshot import Reader
+from ...records.reader import Reader
 from ...sessions.journal import Journal
 from ...storage import audit
 from ...storage.ledger_tables import change_items as items

@@ -10,7 +10,7 @@ from ...core.calls import Record
 from ...core.errors import BadInput
 from ...core.phrases import Phrase
 from ...records.listing import for_each
-from ...records.snapshot import Reader
+from ...records.reader import Reader
 from .. import ledger, revisions
 from ..model import ChangeSet, Item, Tally
 from ..plan import digest

@@ -11,8 +11,8 @@ from ...core.phrases import Phrase, joined
 from ...guardrails.allowlist import Permit, authorize
 from ...packs.pack import Pack
 from ...records.hidden import count_hidden
+from ...records.reader import Reader
 from ...records.shape import SINGLE, Shape, shape_of
-from ...records.snapshot import Reader
 from ..model import ChangeSet, DesiredRecord, Item
 from . import new_ids, validation
 from .planner import Planner

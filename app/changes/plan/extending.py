@@ -13,7 +13,7 @@ from ...core.phrases import Phrase, reworded
 from ...core.text import new_id, storable
 from ...packs.pack import Pack
 from ...records.across import Unread, read_each
-from ...records.snapshot import Reader
+from ...records.reader import Reader
 from ...sessions.chats import Chat
 from ...sessions.journal import Journal
 from ...storage import audit

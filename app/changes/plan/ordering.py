@@ -7,7 +7,8 @@ from typing import NamedTuple
 from ...core.phrases import Phrase
 from ...records.fields import Field
 from ...records.names import Names, naming
-from ...records.snapshot import Naming, Reader, name_in
+from ...records.reader import Reader
+from ...records.snapshot import Naming, name_in
 from ...records.values import loose
 from ..model import DesiredRecord, Flaw, Item
 

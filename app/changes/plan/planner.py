@@ -7,8 +7,9 @@ from ...core.calls import Record
 from ...core.phrases import Phrase, joined, reworded
 from ...core.text import storable
 from ...records.names import Misnamed
+from ...records.reader import Reader
 from ...records.shape import SINGLE, Key, Shape, Write
-from ...records.snapshot import Reader, Snapshot
+from ...records.snapshot import Snapshot
 from ...records.values import as_text, is_respaced
 from ..model import SURE_ENOUGH, WORDS, DesiredRecord, Flaw, Item
 from . import new_ids, ordering, risks, validation

@@ -8,9 +8,10 @@ from ...core.calls import Record
 from ...core.errors import Blocked, UpstreamError
 from ...records.fields import Field
 from ...records.names import Misnamed, Names, naming
+from ...records.reader import Reader
 from ...records.referrers import read_referrers
 from ...records.shape import Shape
-from ...records.snapshot import Reader, Snapshot
+from ...records.snapshot import Snapshot
 from ...records.values import loose
 from ..model import DesiredRecord
 from . import new_ids

@@ -9,9 +9,10 @@ from ...core.phrases import Phrase, joined
 from ...files.notes import quote
 from ...records.hidden import with_hidden
 from ...records.names import Misnamed, Names, naming
+from ...records.reader import Reader
 from ...records.referrers import referrers
 from ...records.shape import Shape
-from ...records.snapshot import Naming, Reader, Snapshot, name_in
+from ...records.snapshot import Naming, Snapshot, name_in
 from ...records.values import as_text, loose
 from ..model import DesiredRecord, Flaw, Item
 from . import new_ids

@@ -9,7 +9,7 @@ from ...core.errors import BadInput
 from ...core.phrases import Phrase
 from ...files.formats.shown import text_cell
 from ...records.cells import BLANK, cell_reader
-from ...records.snapshot import Reader
+from ...records.reader import Reader
 from .. import ledger
 from ..model import ChangeSet, DesiredRecord, Flaw, Item
 from ..views import as_typed

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ...core.phrases import Phrase, joined
 from ...records.hidden import count_hidden
+from ...records.reader import Reader
 from ...records.referrers import referrers
 from ...records.shape import Shape
-from ...records.snapshot import Reader, Snapshot
+from ...records.snapshot import Snapshot
 from ...records.values import as_text
 from ..model import Item
 

@@ -14,7 +14,7 @@ from ...core.identity import Caller, Principal
 from ...core.phrases import Phrase, joined, reworded
 from ...core.text import new_id, storable
 from ...records.across import read_each
-from ...records.snapshot import Reader
+from ...records.reader import Reader
 from ...records.values import as_text
 from ...sessions import chats
 from ...sessions.chats import Chat

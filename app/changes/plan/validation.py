@@ -8,8 +8,9 @@ from ...core.errors import BadInput, Blocked
 from ...core.phrases import Phrase
 from ...guardrails.allowlist import authorize
 from ...guardrails.schema import check_request
+from ...records.reader import Reader
 from ...records.shape import SINGLE
-from ...records.snapshot import Reader, Snapshot
+from ...records.snapshot import Snapshot
 from ..model import Flaw, Item
 from . import new_ids, placeholders
 

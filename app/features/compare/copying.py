@@ -10,8 +10,8 @@ from ...core.errors import BadInput
 from ...core.phrases import Phrase, joined
 from ...packs.pack import Pack
 from ...records.across import read_each
+from ...records.reader import Reader
 from ...records.shape import Shape
-from ...records.snapshot import Reader
 from ..command import command
 from ..context import RunContext
 from ..replies import escape, propose_in, say_preview, unread_warning

@@ -12,8 +12,8 @@ from ...core.identity import Caller
 from ...core.phrases import Language, Phrase, localize
 from ...guardrails.redaction import hide_fields
 from ...packs.hooks import Hooks
+from ...records.reader import Reader
 from ...records.shape import Shape
-from ...records.snapshot import Reader
 from ...records.values import as_text, is_empty, same
 from ...records.whole import read_shown
 from ...storage.database import Database

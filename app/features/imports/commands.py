@@ -11,7 +11,7 @@ from ...core.phrases import Phrase, joined
 from ...files.parsed import Parsed
 from ...files.quotes import row_origins
 from ...files.store import File
-from ...records.snapshot import Reader
+from ...records.reader import Reader
 from ..command import command
 from ..context import RunContext
 from ..replies import propose_in, say_preview

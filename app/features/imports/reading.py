@@ -13,8 +13,8 @@ from ...files.sheets.cells import header_key
 from ...files.store import File
 from ...packs.pack import Pack
 from ...records.cells import BLANK, cell_reader, is_marked_id, list_note, origin_mark
+from ...records.reader import Reader
 from ...records.shape import Shape, shape_of
-from ...records.snapshot import Reader
 from ...records.values import as_text
 from ...tables.names import CHANNEL
 from ..context import RunContext

@@ -12,8 +12,8 @@ from ...core.phrases import Phrase, joined
 from ...core.text import storable
 from ...packs.pack import Pack
 from ...records.across import Unread, read_each, unread_note
+from ...records.reader import Reader
 from ...records.shape import Shape, shape_of
-from ...records.snapshot import Reader
 from ...records.whole import read_shown
 from ...tables.channels import ChannelTable
 from ...tables.names import API, CHANNEL, ROW, free_name, spelled

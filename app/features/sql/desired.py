@@ -9,7 +9,7 @@ from ...changes.model import DesiredRecord, Flaw, Source
 from ...core.calls import Record
 from ...core.errors import BadInput
 from ...core.phrases import Phrase, joined
-from ...records.snapshot import Reader
+from ...records.reader import Reader
 from ...records.values import as_text, is_empty, is_respaced
 from ...tables.channels import ChangedRow
 from ...tables.names import CHANNEL, HIDDEN, ROW
