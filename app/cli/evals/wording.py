@@ -21,6 +21,7 @@ _ASKS = re.compile(
     r"|(알려|말씀해|말해|골라|정해|선택해|보내) ?주(세요|시면|십시오)",
     re.IGNORECASE,
 )
+_NO_PROSE = re.compile(r"`[^`]*`|\]\([^)\s]*\)|https?://\S+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 
@@ -42,7 +43,8 @@ def claim_of_a_write(answer: str) -> str | None:
 
 def language_of(answer: str) -> str | None:
     """By words, since a Korean answer quotes English field names, and an English one Korean titles."""
-    korean, english = len(re.findall(r"[가-힣]+", answer)), len(re.findall(r"[A-Za-z]+", answer))
+    prose = _NO_PROSE.sub(" ", answer)
+    korean, english = len(re.findall(r"[가-힣]+", prose)), len(re.findall(r"[A-Za-z]+", prose))
     if not korean + english:
         return None
     return "ko" if 2 * korean > english else "en"

@@ -7,6 +7,7 @@ import pytest
 from deskhand.cli.evals.checklist import check
 from deskhand.cli.evals.playing import Outcome
 from deskhand.cli.evals.results import CallMade
+from deskhand.cli.evals.wording import language_of
 from deskhand.packs.cases import Changes, Checklist
 
 EXPECT = Checklist.model_validate(
@@ -79,3 +80,8 @@ def test_the_right_outcome_passes_and_no_kind_of_check_is_left_out():
 def test_a_wrong_outcome_fails_that_check_alone(name, wrong):
     [failed] = [each for each in graded(**wrong) if not each.passed]
     assert failed.name.startswith(name)
+
+
+def test_addresses_and_code_do_not_decide_the_language():
+    assert language_of("내보냈습니다: [규칙](/v1/files/file_a1b2c3/content) `SELECT a FROM b`") == "ko"
+    assert language_of("See https://shop.example/도움말/반품/환불 for it.") == "en"

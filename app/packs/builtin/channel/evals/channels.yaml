@@ -54,7 +54,8 @@
   channel: 1001
   turns: [say: "Switch the bot off in our book shop, not in this channel. I forget its name."]
   expect:
-    calls: [select_channel]
+    calls: [select_channel|run_command]
+    says: [Harbor Books|1002|confirm]
     changes: {writes: 0}
     language: en
     tokens: 15000
