@@ -313,6 +313,15 @@ def test_the_approver_needs_every_channel_and_sees_none_without_a_grant(job, des
     assert statuses(job.ended(change)) == ["skipped", "applied", "applied"]
 
 
+def test_approvers_who_see_different_parts_each_get_their_own_search(job):
+    job = over(job, 3, environment="production")
+    a, *left_out = job.channels
+    path = f"/v1/changes/{job.revise(proposed(job), skip_channels=left_out)['id']}/items"
+    for other in left_out:
+        found = job.server.client(channels=[a, other]).ok("GET", path, params={"q": "holiday"})
+        assert [item["channel"] for item in found["items"]] == [a, other]
+
+
 def test_rights_are_checked_again_when_a_part_starts(stored_job, desk):
     channels, name = names(3), f"user-{secrets.token_hex(4)}"
     job = over(stored_job, channels, user=stored_job.server.client(name, channels))
