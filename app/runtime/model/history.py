@@ -119,7 +119,7 @@ def _join(items: list[Item], role: str, text: str, separator: str) -> None:
 
 def said(entry: Logged[Literal["user"], User] | Logged[Literal["note"], Note], old: bool) -> str:
     if entry.kind == "note":
-        return f"{NOTE_MARK} {_shortened(entry, 4000 if old else 12_000)}"
+        return f"{NOTE_MARK} {as_data(_shortened(entry, 4000 if old else 12_000))}"
     data = entry.data
     # A step's task is put together by code, which has marked its own words and quoted the rest.
     text = data["text"] if entry.step else as_data(_shortened(entry, 4000 if old else _MESSAGE_BYTES))
@@ -169,4 +169,4 @@ def _output(call_id: str, result: Logged[Any, Result] | None, stub_before: int, 
     else:
         text = result.data["text"]
         image = {"image": result.data["image"]} if "image" in result.data else {}
-    return {"type": "function_call_output", "call_id": call_id, "output": text} | image
+    return {"type": "function_call_output", "call_id": call_id, "output": as_data(text)} | image
