@@ -11,7 +11,7 @@ from typing import Any
 
 from ..files.store import File
 from ..search.keywords import KeywordIndex
-from .names import free_name
+from .names import CHANNEL, free_name
 
 _RELEVANT = 4
 
@@ -38,7 +38,9 @@ def catalog(files: Iterable[File], read_late: Mapping[str, list[dict[str, Any]]]
         if file.origin == "table":
             name = free_name(_identifier([PurePosixPath(file.name).stem]), taken)
             notes = [note for facts in file.summaries() for note in facts["notes"]]
-            listed.append(Listed(name, file, 0, name, [], 0, notes))
+            # A table of records is filtered by its `_channel` already, so that is no header to heed.
+            headers = [each for facts in file.summaries() for each in facts["columns"] if each != CHANNEL]
+            listed.append(Listed(name, file, 0, name, headers, 0, notes))
             continue
         summaries = read_late.get(file.id) or file.summaries()
         sheets = [(index, sheet) for index, sheet in enumerate(summaries) if sheet["columns"]]

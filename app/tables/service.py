@@ -104,8 +104,12 @@ class Tables:
         with `_channel`, so that a table that is stored from them cannot carry them to another channel."""
         ran = await self._run("rows", chat_id, owner, sql, api, most)
         columns = [*ran.reply["columns"], CHANNEL]
-        kept = [at for at, name in enumerate(columns[:-1]) if name.lower() != CHANNEL]
-        kept += [-1] if ran.loaded.is_by_channel(ran.sql) else []
+        if ran.loaded.is_by_channel(ran.sql):
+            kept = [*(at for at, name in enumerate(columns) if name.lower() != CHANNEL), -1]
+        else:
+            # A sheet's own `_channel` is a user's text, so it stays as an ordinary channel column.
+            columns = ["channel" if name.lower() == CHANNEL else name for name in columns[:-1]]
+            kept = list(range(len(columns)))
         rows = await asyncio.to_thread(
             lambda: [[row[at] for at in kept] for row in map(json.loads, ran.rest.splitlines())]
         )
@@ -138,7 +142,12 @@ class Tables:
         """
         name = free_name(name, {each.name for each in await self.listed(chat_id, owner)})
         data = await asyncio.to_thread(rows.dump)
-        facts = {"notes": list(notes), "notes_ko": [note.ko for note in notes], "made_from": list(made_from)}
+        facts: dict[str, Any] = {
+            "notes": list(notes),
+            "notes_ko": [note.ko for note in notes],
+            "made_from": list(made_from),
+        }
+        facts["columns"] = rows.columns
         file = await self._files.add(chat_id, owner, f"{name}.json", data, "table", facts=facts)
         return next(each for each in await self.listed(chat_id, owner) if each.file.id == file.id)
 

@@ -154,6 +154,17 @@ def test_a_table_of_one_channels_records_gives_another_channel_nothing(user, mod
     assert "No record matches" in user.say(chat, copy).text
 
 
+def test_a_sheets_own_channel_column_still_sends_each_row_to_its_channel(user, model):
+    chat = user.chat(channels=["1003", "1004"])
+    sheet = user.upload(chat, "notices.csv", "title,_channel\nClosed today,1003\nOpen late,1004\n")
+    cast(model, fills(lambda row: {"copy": row["title"]}), derives("SELECT * FROM notices", ["copy"]))
+    user.say(chat, "Read them", files=[sheet["id"]])
+    insert = "/change INSERT INTO api.knowledge (title, body) SELECT title, copy FROM derived"
+    assert "has a channel column" in user.say(chat, insert).text
+    user.say(chat, f"{insert} WHERE channel = current_channel()")
+    assert [part["counts"]["pending"] for part in user.newest_change(chat)["parts"]] == [1, 1]
+
+
 def test_channels_share_no_batch(user, model, box):
     chat = user.chat(channels=["1002", "1004"])
     titles = derives("SELECT id, title FROM api.rules", ["copy"])
