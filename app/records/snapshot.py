@@ -52,7 +52,8 @@ class Snapshot:
         return other
 
     def put(self, record_id: str, record: Record) -> None:
-        self.remove(record_id)
+        """Adds a record, or replaces one in its place, so that the order stays that of the list."""
+        self._unindex(record_id)
         self.records[record_id] = record
         for key in self._keys(record_id):
             self._by_key[key] = (*self._by_key.get(key, ()), record_id)
@@ -62,6 +63,10 @@ class Snapshot:
             self._index_references(field, record_id)
 
     def remove(self, record_id: str) -> None:
+        self._unindex(record_id)
+        self.records.pop(record_id, None)
+
+    def _unindex(self, record_id: str) -> None:
         if record_id in self.records:
             for key in self._keys(record_id):
                 self._by_key[key] = tuple(each for each in self._by_key[key] if each != record_id)
@@ -70,7 +75,6 @@ class Snapshot:
             for field, holders in self._by_reference.items():
                 for each in field.listed(self.records[record_id]):
                     holders[as_text(each)].pop(record_id, None)
-            del self.records[record_id]
 
     def named(self, naming: Naming, name: str) -> list[str]:
         """Returns the IDs with that name. Those that spell it alike win over those that differ in case."""

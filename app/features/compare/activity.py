@@ -1,11 +1,11 @@
 """Describes a comparison as clients receive it."""
 
-from os.path import commonprefix
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from ...core.events import Activity
+from ...core.excerpts import from_difference
 from ...core.phrases import Language
 from ...records.values import as_text
 from ..channels import ChosenChannel
@@ -57,10 +57,6 @@ def _changed(pair: Pair, language: Language) -> ChangedRecord:
     details = list(pair.details(language))
     shown = ChangedRecord(label=pair.a.label, fields=[], more=len(details[_FIELDS:]))
     for name, *values in details[:_FIELDS]:
-        a, b = map(as_text, values)
-        # Two long texts are shown from where they part.
-        start = len(commonprefix([a, b])) - 40  # noqa: RUF071
-        if start > 0 and max(len(a), len(b)) > _CHARACTERS:
-            a, b = f"…{a[start:]}", f"…{b[start:]}"
+        a, b = from_difference(as_text(values[0]), as_text(values[1]), _CHARACTERS)
         shown.fields.append({"name": name, "a": shorten(a, _CHARACTERS), "b": shorten(b, _CHARACTERS)})
     return shown
