@@ -5,12 +5,22 @@ import pytest
 from tests.changes.job import Job, counts, table
 from tests.changes.test_prose import interpret
 from tests.support.needs import public_data
-from tests.support.sandbox import CHANNEL_PACK
+from tests.support.sandbox import CHANNEL_PACK, copy_channel_pack
 
 
 @pytest.fixture(scope="module")
 def size():
     return "one-process"
+
+
+@pytest.fixture(scope="module")
+def server_settings(tmp_path_factory):
+    """The default scene has `interpret_rows` only where a skill names it."""
+    pack = tmp_path_factory.mktemp("prose") / "pack"
+    copy_channel_pack(pack)
+    with (pack / "skills" / "importing.md").open("a") as skill:
+        skill.write("\nRead rows of prose with interpret_rows.\n")
+    return {"DESKHAND_PACK": str(pack)}
 
 
 @pytest.mark.parametrize("language", ["en", "ko"])

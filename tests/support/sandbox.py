@@ -1,5 +1,6 @@
 """A real sandbox on loopback, and a signed-in client to look into it."""
 
+import shutil
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,14 @@ from deskhand.upstream.gateway import Gateway
 
 SECRET = "sandbox-secret-for-tests"
 CHANNEL_PACK = Path(deskhand.__file__).parent / "packs" / "builtin" / "channel"
+
+
+def copy_channel_pack(folder):
+    """Copies the built-in pack, so that a test can change it."""
+    shutil.copytree(CHANNEL_PACK, folder)
+    spec = (CHANNEL_PACK / "../../../sandbox/openapi.yaml").resolve()
+    config = folder / "pack.yaml"
+    config.write_text(config.read_text("utf-8").replace("../../../sandbox/openapi.yaml", str(spec)), "utf-8")
 
 
 def sign_in(url, secret=SECRET):

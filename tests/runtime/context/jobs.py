@@ -9,7 +9,7 @@ from itertools import cycle, islice
 from os.path import commonprefix
 
 from tests.support.model import calls, says
-from tests.support.sandbox import CHANNEL_PACK
+from tests.support.sandbox import copy_channel_pack
 
 SKILL_BYTES = 14 * 1024
 _MORE_SKILLS = ("teams", "hand-offs", "tone", "launching", "reporting", "translating", "privacy")
@@ -23,10 +23,7 @@ _ANSWER = (
 
 def heavy_pack(folder):
     """The built-in pack, with twelve skills of 14 KB each."""
-    shutil.copytree(CHANNEL_PACK, folder)
-    spec = (CHANNEL_PACK / "../../../sandbox/openapi.yaml").resolve()
-    config = folder / "pack.yaml"
-    config.write_text(config.read_text("utf-8").replace("../../../sandbox/openapi.yaml", str(spec)), "utf-8")
+    copy_channel_pack(folder)
     own = {path.stem: path.read_text("utf-8") for path in sorted((folder / "skills").glob("*.md"))}
     prose = "".join(text.split("---", 2)[2] for text in own.values())
     more = {
