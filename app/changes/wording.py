@@ -15,6 +15,8 @@ from .views import ChangeView, differences, warnings
 
 EXAMPLES = 5
 _LENGTH = 60
+_ON_A_LINE = 4
+_NOTES = 8
 _COUNTED: dict[Status, str] = {
     **{"done": "done", "failed": "failed", "unknown": "unknown", "pending": "not sent"},
     **{"sending": "being sent", "unchanged": "unchanged", "skipped": "skipped", "quarantined": "set aside"},
@@ -46,7 +48,9 @@ def for_model(view: ChangeView, items: Sequence[Item], groups: Sequence[Group]) 
     lines = [f"Change set {view.id}: {', '.join(counts)}."]
     lines += [f"- {' '.join(line.split())}" for line in summary.lines(groups)]
     lines += [f"Quarantined: {_trouble(item)}" for item in _set_aside(items)]
-    lines += [f"Note: {warning[:300]}" for warning in view.warnings[:8]]
+    lines += [f"Note: {warning[:300]}" for warning in view.warnings[:_NOTES]]
+    if more := len(view.warnings[_NOTES:]):
+        lines.append(f"The preview has {more} more notes.")
     pending = view.counts["pending"]
     lines.append(
         "Nothing is written until the user approves it." if pending else "There is nothing to write."
@@ -148,23 +152,29 @@ def item_line(pack: Pack, item: Item) -> Phrase:
     """Returns a list item in Markdown that says what one write does."""
     changes = [
         Phrase(f"{name}: {_change(old, new)}", f"{name.ko}: {_change(old.ko, new.ko)}")
-        for name, old, new in differences(pack, item)[:3]
+        for name, old, new in differences(pack, item)
     ]
-    gist = joined([item.label, *changes], " · ") if changes else _gist(item, pack.config.hide)
+    gist = _first([item.label, *changes]) if changes else _gist(item, pack.config.hide)
     return joined(["- ", WORDS[item.action], ": ", reworded(gist, plain)], "")
 
 
-def _gist(item: Item, hidden: Sequence[str]) -> str:
+def _gist(item: Item, hidden: Sequence[str]) -> Phrase:
     before, body = hide_fields([item.shown_before or {}, item.body], hidden)
     if item.shown and body:
         body |= {name: value for name, value in hide_fields(item.shown_after, hidden).items() if name in body}
     if item.action == "create":
-        return " · ".join(_short(value) for value in list(body.values())[:4])
+        return _first([_short(value) for value in body.values()])
     changes = (
-        f"{name}: {_change(before.get(name), body[name])}" if name in body else name
-        for name in item.changed[:3]
+        f"{name}: {_change(before.get(name), body[name])}" if name in body else name for name in item.changed
     )
-    return " · ".join([item.label, *changes])
+    return _first([item.label, *changes])
+
+
+def _first(parts: Sequence[str]) -> Phrase:
+    """Joins the parts that fit on a line, and counts the rest."""
+    more = len(parts[_ON_A_LINE:])
+    rest = Phrase(f"and {more:,} more", f"외 {more:,}개") if more else ""
+    return joined([*parts[:_ON_A_LINE], rest], " · ")
 
 
 def _change(before: object, after: object) -> str:

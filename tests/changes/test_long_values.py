@@ -23,9 +23,20 @@ def test_the_chat_shows_a_change_at_the_end_of_a_long_value():
     assert "3,000원" in before and "5,000원" in after and len(after) <= 60
 
 
+@pytest.mark.parametrize(("action", "fitting"), [("update", 3), ("create", 4)])
+def test_a_line_counts_the_fields_that_it_has_no_room_for(action, fitting):
+    def line(count):
+        body = {f"f{n}": "new" for n in range(count)}
+        return _gist(Item(0, DesiredRecord("x"), action=action, label="x", changed=[*body], body=body), [])
+
+    assert line(fitting).count("new") == fitting and "more" not in line(fitting)
+    assert line(fitting + 1) == f"{line(fitting)} · and 1 more"
+    assert line(fitting + 2).ko == f"{line(fitting)} · 외 2개"
+
+
 def test_the_terminal_shows_a_change_at_the_end_of_a_long_value(capsys):
-    rest = {"status": "pending", "source": [{"row": 2}], "query": {}, "links": [], "reason": None}
-    rest["after"] = UPDATE["body"]
+    rest = {"status": "pending", "source": [], "query": {}, "links": [], "reason": None}
+    rest |= {"after": UPDATE["body"], "method": "PATCH", "path": "/knowledge/1"}
     _show_item(Screen("ko", as_json=False), {**UPDATE, **rest, "reversible": True}, 200)
     before, after = capsys.readouterr().out.split(" → ")
     assert "3,000원" in before and "5,000원" in after

@@ -79,6 +79,9 @@ def _summary(difference: Difference) -> Iterator[Phrase]:
         for what, a, b in pair.described[:3]:
             values = joined([escape(a or "∅", 70), escape(b or "∅", 70)], " → ")
             yield joined([f"    - {escape(pair.a.label, 70)} ·", joined([escape(what), values], ": ")])
+        if more := len(pair.described[3:]):
+            rest = Phrase(f"and {more:,} more", f"외 {more:,}개")
+            yield joined([f"    - {escape(pair.a.label, 70)} ·", rest])
 
 
 def _workbook(differences: Sequence[Difference], a: Place, b: Place, language: Language) -> bytes:
