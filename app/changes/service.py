@@ -1,7 +1,7 @@
 """What a run can do with change sets, which are the one way that anything is written upstream."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from weakref import WeakKeyDictionary
@@ -47,6 +47,8 @@ class ChannelJob:
     warnings: Sequence[str] = ()
     basis: Basis | None = None
     reader: Reader | None = None
+    review: Callable[[Sequence[Item]], Iterable[str]] | None = None
+    """Gives the warnings that depend on how the records were planned. It may block."""
 
 
 class Changes:
@@ -201,5 +203,6 @@ async def _plan(
         reasons = (joined([f"{item.label}:", item.reason or ""]) for item in unfit[:20])
         raise BadInput("unsound_record", not_proposed(reasons))
     await (await AcceptedWrites.read(reader, change.id)).leave_out(items)
-    change.notes = list(dict.fromkeys([*change.notes, *job.warnings]))
+    reviewed = await asyncio.to_thread(lambda: list(job.review(items)) if job.review else [])
+    change.notes = list(dict.fromkeys([*change.notes, *job.warnings, *reviewed]))
     return items

@@ -46,3 +46,24 @@ def test_a_tree_is_deleted_from_its_leaves_and_put_back_from_its_root(shop):
     assert shop.undo() == {"done": 3}
     tree = [["Top", None], ["Middle", "Top"], ["Leaf", "Middle"]]
     assert rows(shop, "SELECT name, parent FROM categories") == tree
+
+
+def test_warnings_leave_out_the_rows_that_are_set_aside(shop):
+    for name in "abc":
+        shop.add("customers", email=f"{name}@example.com", name=name, credit_limit="5.00")
+    clear = "UPDATE customers SET credit_limit = NULL, plan = "
+    some = proposed(shop, f"{clear} CASE name WHEN 'a' THEN 'gold' ELSE plan END")
+    assert counts(some) == {"pending": 2, "quarantined": 1}
+    assert some["warnings"] == [
+        "Values that are cleared in customers.credit_limit: 2.",
+        "This applies to every record of customers that is not set aside: 2 of 3.",
+    ]
+    assert proposed(shop, f"{clear} 'gold'")["warnings"] == []
+
+
+def test_a_nested_record_that_is_set_aside_names_its_parent(shop):
+    parent = shop.add("customers", email="a@example.com", name="A")["id"]
+    for title in ("Call", "Visit"):
+        shop.add(f"customers/{parent}/notes", title=title)
+    [item] = shop.items(proposed(shop, "UPDATE notes SET title = 'Visit' WHERE title = 'Call'"))
+    assert (item["status"], item["label"]) == ("quarantined", "Call / a@example.com")

@@ -53,6 +53,7 @@ class Planner:
         )
         if wanted.left_out:
             item.status, item.code, item.reason = "skipped", "left_out", wanted.left_out
+            item.label = self._references.label(snapshot.shape, item)
             self._adopt(item)
             return item
         try:
@@ -76,8 +77,9 @@ class Planner:
         except _Unfit as unfit:
             flaws = [_pointing_at_cell(flaw, wanted) for flaw in unfit.flaws]
             reason = reworded(joined((flaw.text for flaw in flaws), "; "), storable)
+            label = self._references.label(snapshot.shape, item)
             item = Item(
-                index, wanted, "quarantined", label=item.label, flaws=flaws, code=unfit.code, reason=reason
+                index, wanted, "quarantined", label=label, flaws=flaws, code=unfit.code, reason=reason
             )
         self._adopt(item)
         return item

@@ -89,6 +89,12 @@ class References:
                 flaws.append(Flaw(mistake.reason, mistake.field, choices=mistake.choices))
         return flaws
 
+    def label(self, shape: Shape, item: Item) -> str:
+        """Names the record of an item that will not be written, with names for the IDs in its key."""
+        if not shape.key_is_translated or (item.wanted.named and item.before is None):
+            return item.label
+        return shape.label(self.names.shown(shape, item.before or item.wanted.values))
+
     def describe(self, shape: Shape, item: Item) -> None:
         """Gives an item the names and labels that its preview shows, and the names that match nothing."""
         if shape.converted.isdisjoint(item.body or ()) and shape.converted.isdisjoint(item.before or ()):

@@ -1,12 +1,13 @@
 """`/change`: proposes what INSERT, UPDATE and DELETE statements would change."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from functools import partial
 from weakref import WeakKeyDictionary
 
-from ...changes.model import Basis, DesiredRecord
+from ...changes.model import Basis, DesiredRecord, Item
 from ...changes.plan.proposing import MAX_ITEMS, Proposal
 from ...changes.service import ChannelJob
 from ...core.calls import Record
@@ -43,21 +44,27 @@ def jobs_for(
         by_channel[row.channel].append(row)
     notes, jobs = list(sheet_notes(difference)) if difference else [], {}
     totals = {name: sum(map(len, table.records.values())) for name, table in api.tables.items()}
-    for channel, own in by_channel.items():
-        sources = [difference.sources[row.statement] if difference else () for row in own]
-        records = [desired(api.tables[row.table], row, each) for row, each in zip(own, sources, strict=True)]
-        records, warnings = referrers_first(records, api.readers[channel]), [*notes]
+
+    def review(channel: str, items: Sequence[Item]) -> Iterator[Phrase]:
+        unfit = [item.wanted for item in items if item.status == "quarantined"]
         for name, table in api.tables.items():
             alone = replace(table, records={channel: table.records[channel]})
             # A statement that matched every record of the table matched all of this channel's.
             matched = (
                 [count if count >= totals[name] else 0 for count in difference.matched] if difference else ()
             )
-            warnings += surprises(alone, [row for row in own if row.table == name], matched)
+            set_aside = {each.record_id for each in unfit if each.resource == table.shape.name}
+            own = [row for row in by_channel[channel] if row.table == name]
+            yield from surprises(alone, own, matched, set_aside)
+
+    for channel, own in by_channel.items():
+        sources = [difference.sources[row.statement] if difference else () for row in own]
+        records = [desired(api.tables[row.table], row, each) for row, each in zip(own, sources, strict=True)]
+        records = referrers_first(records, api.readers[channel])
         own_basis = basis
         if basis and (earlier := api.earlier.get(channel)):
             own_basis = basis._replace(input=basis.input | {"after": [earlier.change_id, len(earlier.items)]})
-        jobs[channel] = ChannelJob(records, warnings, own_basis, api.readers[channel])
+        jobs[channel] = ChannelJob(records, notes, own_basis, api.readers[channel], partial(review, channel))
     return jobs
 
 

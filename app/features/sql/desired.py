@@ -1,7 +1,7 @@
 """Turns the rows that a statement changed into desired records, and notes what may surprise a reader."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import groupby, product
 
@@ -88,14 +88,21 @@ def is_writable(table: ResourceTable, field: str, *, is_new: bool) -> bool:
 
 
 def surprises(
-    table: ResourceTable, rows: Sequence[ChangedRow], matched: Sequence[int] = ()
+    table: ResourceTable,
+    rows: Sequence[ChangedRow],
+    matched: Sequence[int],
+    set_aside: Collection[str | None],
 ) -> Iterator[Phrase]:
-    """Warns of cleared values, and of changes to every record. `matched` is each statement's count."""
+    """Warns of cleared values, and of changes to every record.
+
+    `matched` is each statement's count, and `set_aside` the IDs of the records that will not be written.
+    """
     name, total = table.shape.name, sum(map(len, table.records.values()))
     existing = [row for row in rows if row.row is not None]
+    written = [row for row in existing if table.records[row.channel][row.row or 0][0] not in set_aside]
     cleared = Counter(
         column
-        for row in existing
+        for row in written
         for column, value in (row.values or {}).items()
         if value in (None, "", "[]", "{}") and column in table.columns
         if not is_empty(table.records[row.channel][row.row or 0][1].get(table.columns[column].field))
@@ -105,15 +112,19 @@ def surprises(
             f"Values that are cleared in {name}.{column}: {count:,}.",
             f"{name}의 {column} 값 {count:,}건을 비웁니다.",
         )
-    deleted = sum(row.values is None for row in existing)
-    if deleted and deleted == total:
-        yield Phrase(
-            f"This deletes every record of {name}: all {total:,}.", f"{name} {total:,}건을 전부 삭제합니다."
+    deleted, spared = sum(row.values is None for row in written), len(existing) - len(written)
+    every = Phrase(f"every record of {name}: all {total:,}", f"{name} {total:,}건")
+    if spared:
+        every = Phrase(
+            f"every record of {name} that is not set aside: {total - spared:,} of {total:,}",
+            f"{name} {total:,}건 중 보류되지 않은 {total - spared:,}건",
         )
-    elif total > 1 and (len(existing) == total or _sets_all_alike(existing, matched, total)):
+    if deleted and sum(row.values is None for row in existing) == total:
+        yield Phrase(f"This deletes {every}.", f"{every.ko}을 전부 삭제합니다.")
+    elif written and total > 1 and (len(existing) == total or _sets_all_alike(existing, matched, total)):
         yield Phrase(
-            f"This applies to every record of {name}: all {total:,}.",
-            f"{name} {total:,}건 전체에 적용되는 변경입니다.",
+            f"This applies to {every}.",
+            f"{every.ko} 전체에 적용되는 변경입니다.",
         )
     # A change set itself warns of the deletes that can be undone.
     if deleted and "create" not in table.shape.allowed:
