@@ -26,6 +26,7 @@ from .snapshot import Naming, Snapshot, name_in
 from .values import as_number, as_text, is_empty, loose, matches, tidy
 
 _WITH_ID = re.compile(r"(.*) #(\S+)", re.DOTALL)
+_ENDS_IN_ID = re.compile(r"(?:^| )#(?:\d+|[0-9a-fA-F-]{16,})$")
 _CHOICES = 5
 _COMPARISONS = 300_000
 """How many names one proposal compares in search of near ones, so that a wrong column stays quick."""
@@ -55,6 +56,11 @@ def naming(field: Field, target: Shape) -> Naming:
     own = [path for path in target.key if not target.field(path).rule.ref]
     paths = [field.rule.by] if field.rule.by else own
     return tuple(path for path in paths if not target.hides(path)) or (target.resource.id,)
+
+
+def ends_in_id(name: str) -> bool:
+    """Whether a name reads as `vip #7` or `#7`, which stand for one record and must not become a new one."""
+    return bool(_ENDS_IN_ID.search(name.strip()))
 
 
 def join_names(names: Sequence[str]) -> str:
@@ -223,6 +229,12 @@ class Names:
             f"{target.name} has no record named {quote(name)}",
             f"{target.name}에 이름이 {quote(name)}인 레코드가 없습니다",
         )
+        if field.rule.missing == "create" and ends_in_id(name):
+            why = Phrase(
+                "and a name that ends in #ID is not created for you",
+                "#ID로 끝나는 이름은 자동으로 만들지 않습니다",
+            )
+            reason = Phrase(f"{reason}, {why}", f"{reason.ko}. {why.ko}")
         raise _NoMatch(reason, self._near_names(field, snapshot, name))
 
     def _near_names(self, field: Field, snapshot: Snapshot, name: str) -> list[str]:

@@ -28,6 +28,18 @@ def test_a_copy_puts_nested_records_under_this_channels_parents(shop, crm):
     assert [note["title"] for note in shop.records(notes)] == ["Call"]
 
 
+def test_a_copy_does_not_create_a_shared_name_with_its_id(shop, crm):
+    other = Shop(shop.server, crm)
+    vip, _, new = (other.add("tags", name=name)["id"] for name in ("vip", "vip", "#new"))
+    other.add("customers", email="a@example.com", name="A", tags=[vip])
+    other.add("customers", email="b@example.com", name="B", tags=[new])
+    shop.say(f"/copy customers {other.channel}")
+    [item] = shop.items(shop.newest(), status="quarantined")
+    assert f"vip #{vip}" in item["reason"] and "ends in #ID" in item["reason"]
+    assert counts(shop.approve()) == {"done": 2, "quarantined": 1}
+    assert list(shop.by_name("tags")) == ["#new"]
+
+
 def test_the_model_writes_a_parent_and_its_child_with_ids(shop, model):
     shop.model, team = model, shop.add("teams", name="Sales")["id"]
 

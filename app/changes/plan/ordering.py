@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...core.phrases import Phrase
 from ...records.fields import Field
-from ...records.names import Names, naming
+from ...records.names import Names, ends_in_id, naming
 from ...records.reader import Reader
 from ...records.snapshot import Naming, name_in
 from ...records.values import loose
@@ -47,7 +47,7 @@ def in_order(reader: Reader, names: Names, records: Sequence[DesiredRecord]) -> 
     for at, each in needs.items():
         for field, name, resource, way in each:
             place = (resource, way, loose(name))
-            if place not in givers and field.rule.missing == "create" and not _is_qualified(name):
+            if place not in givers and field.rule.missing == "create" and not ends_in_id(name):
                 givers[place] = len(rows)
                 rows.append(
                     DesiredRecord(resource, {way[0]: name}, source=rows[at].source, named=True, implied=True)
@@ -88,11 +88,6 @@ def _needs(reader: Reader, names: Names, row: DesiredRecord) -> Iterator[_Need]:
             if not names.find(field, name):
                 target = reader.shape(field.rule.ref or "")
                 yield _Need(field, name, target.name, naming(field, target))
-
-
-def _is_qualified(name: str) -> bool:
-    """Whether a name is an export's `#ID` of a record that is gone, which must not become a new record."""
-    return name.startswith("#") and name[1:].isdecimal()
 
 
 def _depth_first(starts: Sequence[int], after: dict[int, dict[int, str]]) -> tuple[list[int], dict[int, str]]:
