@@ -15,7 +15,8 @@ from ...core.text import compact_json, storable
 from ...files.formats.marks import split_link
 from ...files.notes import quote
 from ...files.parsed import Cell
-from ...files.sheets.cells import column_converter, flatten
+from ...files.sheets.cells import column_converter
+from ...files.sheets.schemas import flatten
 from ...records.shape import Shape
 from ...tables.channels import Affinity
 from ...tables.names import spelled

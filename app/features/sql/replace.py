@@ -7,7 +7,7 @@ from typing import Any
 
 from ...core.errors import BadInput
 from ...core.phrases import Phrase, joined
-from ...files.sheets.cells import flatten
+from ...files.sheets.schemas import flatten
 from ...records.shape import shape_of
 from ...tables.channels import ChangedRow
 from ...tables.statements import composed

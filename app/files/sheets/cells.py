@@ -20,6 +20,7 @@ from ..notes import quote
 from ..parsed import Cell
 from .dates import Order, date_orders, read_date
 from .numbers import Mark, decimal_marks, is_shortened, read_number
+from .schemas import declared_types, flatten
 
 _UNSEEN = re.compile(r"[\s_\u00ad\u200b-\u200f\u2060\ufeff]+")
 _YES = "true t yes y on 1 o ○ ◯ ✓ ✔ v 예 네 참 사용 활성 활성화 켜짐 켬 있음 유"
@@ -59,7 +60,7 @@ class _Column:
     def __init__(self, cells: Sequence[Cell], schema: Mapping[str, Any], name: str = "") -> None:
         self._cells, self._name = cells, name
         self._schema = flatten(schema)
-        self._types = [name for name in _TYPES if name in _declared_types(self._schema)]
+        self._types = [name for name in _TYPES if name in declared_types(self._schema)]
         self._choices: list[Any] = [choice for choice in self._schema.get("enum") or () if choice is not None]
         self._format = self._schema.get("format")
         self._takes_address = self._format in _URL_FORMATS or bool(
@@ -250,33 +251,6 @@ class _Column:
     @cached_property
     def _orders(self) -> set[Order]:
         return date_orders(cell.text for cell in self._cells if cell.value is None)
-
-
-def _declared_types(schema: Mapping[str, Any]) -> Sequence[str]:
-    declared = schema.get("type") or ()
-    return [declared] if isinstance(declared, str) else declared
-
-
-def flatten(schema: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Folds `anyOf`, `oneOf` and `allOf` into one schema, which is how OpenAPI spells a nullable field."""
-    branches = [
-        flatten(branch)
-        for word in ("anyOf", "oneOf", "allOf")
-        for branch in schema.get(word, ())
-        if isinstance(branch, Mapping) and branch.get("type") != "null"
-    ]
-    own = {"enum": [schema["const"]], **schema} if "const" in schema else schema
-    if len(branches) <= 1:
-        return {**branches[0], **own} if branches else own
-    if "allOf" in schema:
-        return {key: value for part in (*branches, own) for key, value in part.items()}
-    merged: dict[str, Any] = {
-        "type": [name for branch in branches for name in _declared_types(branch)],
-        "items": next((branch["items"] for branch in branches if "items" in branch), None),
-    }
-    if all("enum" in branch for branch in branches):
-        merged["enum"] = [choice for branch in branches for choice in branch["enum"]]
-    return {**merged, **own}
 
 
 def _text(cell: Cell) -> str:
