@@ -17,7 +17,8 @@ from tempfile import TemporaryDirectory
 import aiohttp
 import tiktoken
 
-from benchmarks.importing import LATENCY, Meter, record
+from benchmarks.importing import LATENCY, record
+from benchmarks.measuring import Meter
 from tests.changes.desk import running_desk
 from tests.runtime.context.jobs import flat
 from tests.support.model import calls, says, scripted_model

@@ -7,26 +7,21 @@ model. The API and the model run in this process, the bare loop in its own. It r
 import argparse
 import asyncio
 import multiprocessing
-import os
-import re
-import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
-from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import aiohttp
 
+from benchmarks.measuring import Meter, bystander
 from deskhand.files.workbook import write_workbook
 from tests.changes.desk import running_desk
-from tests.support.model import calls, says, scripted_model
+from tests.support.model import calls, scripted_model
 from tests.support.server import serving
 from tests.support.sizes import SIZES, stores
 
 LATENCY = 0.02
-TOKEN_SECONDS = 0.05
 COLUMNS = {"title": "유형", "instruction": "멘트", "condition": "분기", "priority": "순위", "live": "사용"}
 
 
@@ -56,60 +51,6 @@ def bare_loop(url, count, concurrency):
     return asyncio.run(send())
 
 
-class Meter:
-    """Of the server's process."""
-
-    def __init__(self, pid):
-        self._folder = Path(f"/proc/{pid}")
-        self.wall, self.cpu, self.spans = {}, {}, {}
-
-    def _cpu(self):
-        fields = (self._folder / "stat").read_text().rpartition(")")[2].split()
-        return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
-
-    def peak_mb(self):
-        return int(re.search(r"VmHWM:\s*(\d+)", (self._folder / "status").read_text())[1]) / 1024
-
-    @contextmanager
-    def timing(self, name):
-        began, cpu = time.perf_counter(), self._cpu()
-        yield
-        self.spans[name] = began, time.perf_counter()
-        self.wall[name], self.cpu[name] = time.perf_counter() - began, self._cpu() - cpu
-
-
-@contextmanager
-def streaming(user, model):
-    """Another chat that streams throughout. Gives the moments at which its text arrived."""
-    arrivals, over = [], threading.Event()
-
-    def tokens():
-        while not over.wait(TOKEN_SECONDS):
-            yield "가"
-
-    def note(events):
-        arrivals.append(time.perf_counter())
-        started.set()
-
-    def listen():
-        with user.sending(user.chat(), "Talk") as stream:
-            stream.until(
-                lambda events: events and events[-1]["type"] == "TEXT_MESSAGE_CONTENT" and note(events)
-            )
-
-    turn, started = says(), threading.Event()
-    turn.parts = tokens()
-    model.script(turn)
-    listener = threading.Thread(target=listen)
-    listener.start()
-    started.wait(60)
-    try:
-        yield arrivals
-    finally:
-        over.set()
-        listener.join()
-
-
 def measure(count, options, folder, desk, model):
     channel = str(count)
     workbook = write_workbook(
@@ -128,23 +69,19 @@ def measure(count, options, folder, desk, model):
             assert user.say(chat, "Import this", files=[file["id"]]).ending == "success"
             return user.newest_change(chat)["counts"]
 
-        with streaming(server.client(), model) as arrivals:
+        with bystander(server, model) as other:
             asked = len(model.sizes)
-            with meter.timing("read"):
+            with other.during("read"), meter.timing("read"):
                 file = user.upload(chat, "faq.xlsx", workbook)
-            with meter.timing("plan"):
+            with other.during("plan"), meter.timing("plan"):
                 assert plan()["pending"] == count
             prompts = sum(model.sizes[asked:])
-            with meter.timing("apply"):
+            with other.during("apply"), meter.timing("apply"):
                 assert user.approve(chat)["counts"]["done"] == len(desk.records(channel)) == count
             peak = meter.peak_mb()
-            with meter.timing("again"):
+            with other.during("again"), meter.timing("again"):
                 assert plan()["unchanged"] == count
-        gaps = {
-            name: max(b - a for a, b in pairwise([*arrivals, time.perf_counter()]) if b > start and a < end)
-            for name, (start, end) in meter.spans.items()
-        }
-        return {"wall": meter.wall, "cpu": meter.cpu, "gaps": gaps, "prompts": prompts} | {
+        return {"wall": meter.wall, "cpu": meter.cpu, "gaps": other.gaps, "prompts": prompts} | {
             "peaks": (peak, meter.peak_mb())
         }
 

@@ -11,17 +11,15 @@ import csv
 import io
 import json
 import multiprocessing
-import re
-import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import aiohttp
 
-from benchmarks.importing import LATENCY, Meter, record
+from benchmarks.importing import LATENCY, record
+from benchmarks.measuring import Meter, memory
 from deskhand.sandbox.store import Store
 from tests.changes.desk import running_desk
 from tests.runtime.context.jobs import flat
@@ -156,28 +154,6 @@ def bare_read(url, page):
             return time.perf_counter() - began
 
     return asyncio.run(read())
-
-
-@contextmanager
-def memory(pid):
-    """Samples the megabytes of a process and its children together."""
-    samples, over = [0.0], threading.Event()
-
-    def sample():
-        while not over.wait(0.05):
-            with suppress(OSError, TypeError):
-                lists = Path(f"/proc/{pid}/task").glob("*/children")
-                family = [pid, *(child for each in lists for child in each.read_text().split())]
-                statuses = (Path(f"/proc/{each}/status").read_text() for each in family)
-                samples.append(sum(int(re.search(r"VmRSS:\s*(\d+)", each)[1]) for each in statuses) / 1024)
-
-    thread = threading.Thread(target=sample)
-    thread.start()
-    try:
-        yield samples
-    finally:
-        over.set()
-        thread.join()
 
 
 def update(folder, count, page):
