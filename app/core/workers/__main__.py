@@ -1,0 +1,6 @@
+"""Starts the forker."""
+
+from .forker import serve
+
+if __name__ == "__main__":
+    serve()
