@@ -15,6 +15,7 @@ from ..core.config import FILES_PER_CHAT
 from ..core.errors import Conflict, NotFound, Unavailable
 from ..core.phrases import Phrase
 from ..core.text import compact_json, new_id, storable
+from ..core.turns import Turns
 from ..sessions import chats
 from ..storage.blobs import Blobs
 from ..storage.database import Database
@@ -73,6 +74,8 @@ class Watcher(Protocol):
 class FileStore:
     def __init__(self, db: Database, blobs: Blobs, encodings: Sequence[str]) -> None:
         self.blobs = blobs
+        self.turns = Turns()
+        """Shared by all the heavy jobs of this process, most of which begin with a file."""
         self.watchers: list[Watcher] = []
         self._db = db
         self._encodings = encodings

@@ -46,5 +46,5 @@ async def test_limits_and_crashes_end_only_the_job():
 async def test_a_forker_that_died_is_started_again():
     forker = await workers.run(os.getppid, seconds=30)
     os.kill(forker, signal.SIGKILL)
-    os.waitid(os.P_PID, forker, os.WEXITED | os.WNOWAIT)
+    await asyncio.to_thread(os.waitid, os.P_PID, forker, os.WEXITED | os.WNOWAIT)
     assert await workers.run(os.getppid, seconds=30) != forker

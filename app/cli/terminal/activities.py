@@ -71,6 +71,11 @@ def channel_suggestion(screen: Screen, content: Json) -> None:
     screen.line(asking, "yellow")
 
 
+def waiting(screen: Screen, content: Json) -> None:
+    if content["waiting"]:
+        screen.line(content["detail"], "dim")
+
+
 def progress(kind: str, content: Json) -> tuple[int, int] | None:
     """Returns how much is done, and of how much, while the activity is under way."""
     if kind == "fleet_progress":
@@ -92,4 +97,5 @@ VIEWS = {
     "derivation": derivation,
     "diagnosis": diagnosis,
     "sql": sql,
+    "waiting": waiting,
 }

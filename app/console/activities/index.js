@@ -17,3 +17,4 @@ export { Derivation as derivation } from "./derivation.js";
 export { MappingActivity as mapping } from "./mapping.js";
 export { HistoryActivity as history } from "./history.js";
 export { SelectionActivity as selection, SuggestionActivity as channel_suggestion } from "./selection.js";
+export { Waiting as waiting } from "./waiting.js";

@@ -79,5 +79,6 @@ export function visible(messages, drawn) {
   const shown = new Set(messages.filter((each) => each.activityType && drawn(each.activityType)).map((each) => each.id));
   return messages
     .filter((each) => each.role !== "tool" && !shown.has(each.metadata?.covers ?? ""))
+    .filter((each) => each.activityType !== "waiting" || each.content.waiting)
     .map((message) => ({ message, result: message.toolCalls && results.get(message.id) }));
 }

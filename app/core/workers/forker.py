@@ -21,7 +21,7 @@ _answering = threading.Lock()
 
 
 def serve() -> None:
-    """Forks until the server closes its end. The forker has one thread and no user's data, so that is safe."""
+    """Forks until the server closes its end. That is safe, as this has one thread and no user's data."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     control = socket.socket(fileno=_SOCKET)
     while True:

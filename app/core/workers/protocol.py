@@ -1,7 +1,7 @@
 """What a server and its workers say to each other.
 
-The server sends the forker a request of a fixed size that names a module, with a new socket and the job's open
-files. On that socket it sends the worker a `Job`, and gets back a result or an exception.
+The server sends the forker a request of a fixed size that names a module, with a new socket and the job's
+open files. On that socket it sends the worker a `Job`, and gets back a result or an exception.
 """
 
 import struct
