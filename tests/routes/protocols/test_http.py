@@ -69,5 +69,6 @@ def test_a_listed_origin_can_read_streams_and_problems(user, model):
 def test_the_manual_lists_exactly_the_routes_that_are_described(user):
     paths = user.ok("GET", "/openapi.json")["paths"]
     described = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
-    manual = (ROOT / "docs/api.md").read_text()
-    assert set(re.findall(r"^\| `((?:GET|POST|PUT|PATCH|DELETE) /[^`]*)`", manual, re.MULTILINE)) == described
+    manual = (ROOT / "docs/reference/api.md").read_text(encoding="utf-8")
+    first_cells = " ".join(re.findall(r"^\|([^|]*)", manual, re.MULTILINE))
+    assert set(re.findall(r"`((?:GET|POST|PUT|PATCH|DELETE) /[^`]*)`", first_cells)) == described
