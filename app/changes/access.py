@@ -1,6 +1,6 @@
 """Says who may see a change set, and who may act on it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import cast
 
 import sqlalchemy as sa
@@ -10,6 +10,7 @@ from ..core.identity import USER_PREFIX, Principal
 from ..core.phrases import Language, Phrase
 from ..packs.pack import Pack
 from ..storage import people
+from ..storage.ledger_tables import change_sets
 from ..storage.tables import chats
 from .model import WORDS, ChangeSet, SetStatus
 from .parts import whole as wholes
@@ -22,10 +23,38 @@ def needs_second_approver(pack: Pack, environment: str) -> bool:
 
 
 def may_review(pack: Pack, whole: Whole, reader: Principal) -> bool:
-    """Whether `reader` could be the second approver, which takes a grant for each channel it writes to."""
-    other = not reader.is_same_person(whole.first.principal)
-    able = other and reader.role != "viewer" and whole.is_within_reach(reader)
-    return able and needs_second_approver(pack, whole.first.environment)
+    """Whether `reader` could approve another user's set, which takes a grant for each of its channels."""
+    change = whole.first
+    is_second = needs_second_approver(pack, change.environment) and _may_approve_for(pack, change, reader)
+    return (is_second or stands_in(pack, change, reader)) and whole.is_within_reach(reader)
+
+
+def stands_in(pack: Pack, change: ChangeSet, reader: Principal) -> bool:
+    """Whether `reader` may decide in the place of a proposer that is an agent's key.
+
+    Nobody could otherwise approve such a set in the console, or take it up when it has stopped halfway.
+    """
+    proposer = change.principal
+    is_open = proposer.propose_only or (proposer.mcp_key and reader.role == "admin")
+    return is_open and _may_approve_for(pack, change, reader)
+
+
+def may_revise(pack: Pack, change: ChangeSet, reader: Principal) -> bool:
+    """A second approver may not revise, because they would then approve their own values."""
+    second = needs_second_approver(pack, change.environment)
+    return reader.user == change.proposer or (stands_in(pack, change, reader) and not second)
+
+
+def _may_approve_for(pack: Pack, change: ChangeSet, reader: Principal) -> bool:
+    if reader.role == "viewer" or reader.propose_only or reader.user == change.proposer:
+        return False
+    return not (needs_second_approver(pack, change.environment) and reader.is_same_person(change.principal))
+
+
+def reviewable(pack: Pack) -> sa.ColumnElement[bool]:
+    """Returns a condition that every set meets for which `may_review` can be true."""
+    by_agent = (change_sets.c.principal[flag].as_boolean() for flag in ("propose_only", "mcp_key"))
+    return sa.true() if pack.config.second_approver else sa.or_(*by_agent)
 
 
 def require_another_person(connection: sa.Connection, change: ChangeSet, approver: Principal) -> None:
@@ -68,13 +97,17 @@ def actionable(
     statuses: Collection[SetStatus],
     *,
     own: bool = True,
+    unless: Callable[[Pack, ChangeSet, Principal], bool] | None = None,
     lock: bool = False,
 ) -> Whole:
-    """Returns the set with all its parts, if it has one of `statuses` and `principal` may act on it."""
+    """Returns the set with all its parts, if it has one of `statuses` and `principal` may act on it.
+
+    With `own`, only the proposer may act, and anyone for whom `unless` is true.
+    """
     whole = _stored(connection, pack, principal, change_id)
     change = whole.first
     principal.require_editor()
-    if own and principal.user != change.proposer:
+    if own and principal.user != change.proposer and not (unless and unless(pack, change, principal)):
         raise Forbidden(
             "proposer_only",
             Phrase(

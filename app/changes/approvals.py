@@ -107,11 +107,11 @@ class Approvals:
 
     async def to_review(self, reader: Principal, language: Language | None = None) -> list[ChangeView]:
         def work(c: sa.Connection) -> list[ChangeView]:
-            found = wholes.find(c, ledger.is_open(), ledger.HAS_PENDING)
+            found = wholes.find(c, ledger.is_open(), access.reviewable(self._pack), ledger.HAS_PENDING)
             theirs = (each for each in found if access.may_review(self._pack, each, reader))
             return [self._view(c, each, reader, language) for each in theirs]
 
-        return await self._db.read(work) if self._pack.config.second_approver else []
+        return await self._db.read(work)
 
     async def page(
         self, reader: Principal, change_id: str, page: Page, language: Language | None = None
@@ -163,6 +163,7 @@ class Approvals:
         self, approver: Principal, change_id: str, digest: str, language: Language | None = None
     ) -> Started:
         """Approves exactly what `digest` covers, and starts the run that applies it."""
+        approver.require_approver()
 
         def step(connection: sa.Connection, whole: Whole) -> None:
             if access.needs_second_approver(self._pack, whole.first.environment):
@@ -192,7 +193,9 @@ class Approvals:
         channels: ChannelChoice | None = None,
     ) -> ChangeView:
         def load(connection: sa.Connection) -> tuple[Whole, dict[str, list[Item]], list[Item]]:
-            whole = access.actionable(connection, self._pack, principal, change_id, ["proposed"])
+            whole = access.actionable(
+                connection, self._pack, principal, change_id, ["proposed"], unless=access.may_revise
+            )
             access.require_whole(whole)
             _require_digest(whole, digest)
             by_part = _items(connection, whole)
@@ -229,6 +232,7 @@ class Approvals:
     async def decide(
         self, principal: Principal, change_id: str, choice: decisions.Choice, language: Language | None = None
     ) -> ChangeView:
+        principal.require_approver()
         step, action = partial(decisions.decide, choice=choice), f"decided_{choice.decision}"
         await self._act(principal, change_id, language, action, step, "partial")
         return await self.view(principal, change_id, language)
@@ -240,7 +244,8 @@ class Approvals:
         cancelled: list[Run] = []
 
         def step(connection: sa.Connection, whole: Whole) -> None:
-            if principal.user not in (whole.first.proposer, whole.first.approver):
+            involved = principal.user in (whole.first.proposer, whole.first.approver)
+            if not (involved or access.stands_in(self._pack, whole.first, principal)):
                 detail = Phrase(
                     "Only the person who proposed or approved this change set can stop it.",
                     "이 변경안을 제안했거나 승인한 사람만 중지할 수 있습니다.",
@@ -255,6 +260,7 @@ class Approvals:
     async def resume(
         self, principal: Principal, change_id: str, retry_failed: bool, language: Language | None = None
     ) -> Started:
+        principal.require_approver()
         step = partial(decisions.resume, self._leases, actor=principal, retry_failed=retry_failed)
         return await self._started(
             *await self._act(principal, change_id, language, "resumed", step, "partial")
@@ -278,9 +284,12 @@ class Approvals:
         own: bool = True,
     ) -> tuple[Whole, ChangeView]:
         """Runs `step` on the locked set if it has `status`, and audits that as `action` in each channel."""
+        unless = access.may_revise if status == "proposed" else access.stands_in
 
         def work(c: sa.Connection) -> tuple[Whole, ChangeView]:
-            whole = access.actionable(c, self._pack, principal, change_id, [status], own=own, lock=True)
+            whole = access.actionable(
+                c, self._pack, principal, change_id, [status], own=own, unless=unless, lock=True
+            )
             access.require_whole(whole)
             step(c, whole)
             ledger.save(c, *whole.parts)

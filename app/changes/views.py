@@ -14,7 +14,7 @@ from ..guardrails.redaction import hide_fields
 from ..packs.pack import Pack
 from ..records.cells import as_cell_text
 from ..records.values import as_text
-from .access import needs_second_approver
+from .access import may_revise, needs_second_approver, stands_in
 from .model import Action, ChangeSet, DesiredRecord, Item, Kind, LeftOut, SetStatus, Status, Tally
 from .plan.digest import links
 
@@ -86,7 +86,7 @@ class ChangeView(Activity):
     actions: dict[Action, int] = Field(description="Of the items that write.")
     title: str
     kind: Kind
-    chat_id: str | None = Field(description="Null for a second approver.")
+    chat_id: str | None = Field(description="Null for anyone but the proposer.")
     proposer: str
     approver: str | None
     channel: str
@@ -209,16 +209,19 @@ def change_view(
 def _can(pack: Pack, change: ChangeSet, tally: Tally, reader: Principal, has_chat: bool) -> Can:
     acts = has_chat and reader.role != "viewer" and reader.may_reach(change.channel)
     own, second = acts and reader.user == change.proposer, needs_second_approver(pack, change.environment)
-    is_open, is_partial = acts and change.status == "proposed", own and change.status == "partial"
+    in_place, approves = acts and stands_in(pack, change, reader), not reader.propose_only
+    is_open = acts and change.status == "proposed"
+    is_partial = (own or in_place) and approves and change.status == "partial"
+    involved = in_place or reader.user in (change.proposer, change.approver)
     resume = is_partial and not change.undo.closed
     return Can(
-        approve=is_open and own != second and tally.count("pending") > 0,
+        approve=is_open and approves and (own != second or in_place) and tally.count("pending") > 0,
         reject=is_open,
-        revise=is_open and own,
+        revise=is_open and may_revise(pack, change, reader),
         resume=resume,
         send_rest=resume and tally.has_rest,
         retry=resume and tally.count("failed") > 0,
-        stop=acts and change.status == "applying" and reader.user in (change.proposer, change.approver),
+        stop=acts and change.status == "applying" and involved,
         undo=own and change.status in ("applied", "partial") and tally.count("done") > change.undo.taken,
         decide=is_partial and tally.count("unknown") > 0,
     )

@@ -84,6 +84,15 @@ def _keys(commands: Any) -> None:
         "--role", choices=("viewer", "editor", "admin"), default="editor", help="default: editor"
     )
     create.add_argument("--days", type=float, help="expire after this many days")
+    create.add_argument(
+        "--propose-only", action="store_true", help="for an agent: the key can never approve a change"
+    )
+    create.add_argument(
+        "--for",
+        dest="person",
+        metavar="USER",
+        help="the person who uses the key, and so cannot be the second approver of its proposals",
+    )
     _command(keys, "list", "keys:show", "list the keys").add_argument("--json", action="store_true")
     expire = _command(keys, "expire", "keys:expire", "set when a key stops working")
     expire.add_argument("--days", type=float, default=0, help="from now; default: at once")

@@ -29,7 +29,11 @@ def with_credentials(work: Callable[[Credentials], Awaitable[T]]) -> T:
 
 def create(arguments: Namespace) -> int:
     channels = None if arguments.all_channels else frozenset(arguments.channel)
-    for name in (arguments.user, *(channels or ())):
+    for name in (
+        arguments.user,
+        *(channels or ()),
+        *([] if arguments.person is None else [arguments.person]),
+    ):
         if not name.strip() or not name.isprintable() or len(name) > 200:
             raise BadInput(
                 "bad_name",
@@ -46,7 +50,13 @@ def create(arguments: Namespace) -> int:
                 f"{USER_PREFIX}(으)로 시작하는 이름은 ID 공급자 전용입니다.",
             ),
         )
-    principal = Principal(user=arguments.user, channels=channels, role=arguments.role)
+    principal = Principal(
+        user=arguments.user,
+        channels=channels,
+        role=arguments.role,
+        person=arguments.person,
+        propose_only=arguments.propose_only,
+    )
     seconds = None if arguments.days is None else _seconds(arguments.days)
     print(with_credentials(lambda credentials: credentials.issue("key", principal, seconds)))
     return 0
@@ -60,7 +70,10 @@ def show(arguments: Namespace) -> int:
     for row in rows:
         channels = "all channels" if row["channels"] is None else ",".join(row["channels"])
         until = f" until {row['expires_at']}" if row["expires_at"] and row["status"] == "active" else ""
-        print(f"{row['id']}  {row['user']}  {row['role']}  {channels}  {row['status']}{until}")
+        notes = ("  propose-only" if row["propose_only"] else "") + (
+            f"  for {row['for']}" if row["for"] else ""
+        )
+        print(f"{row['id']}  {row['user']}  {row['role']}  {channels}  {row['status']}{until}{notes}")
     if not rows:
         print("There are no keys. Make one with `deskhand keys create`.", file=sys.stderr)
     return 0
@@ -105,6 +118,8 @@ def _described(key: Key) -> dict[str, Any]:
         "user": key.principal.user,
         "role": key.principal.role,
         "channels": None if key.principal.channels is None else sorted(key.principal.channels),
+        "propose_only": key.principal.propose_only,
+        "for": key.principal.person,
         "status": "revoked" if key.revoked_at else "expired" if expired else "active",
         "created_at": when(key.created_at),
         "expires_at": when(key.expires_at),

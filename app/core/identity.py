@@ -22,7 +22,11 @@ class Principal(BaseModel):
     channels: frozenset[str] | None
     role: Role = "editor"
     person: str | None = Field(default=None, exclude_if=lambda person: person is None)
-    """Who the user is, where an identity provider gives one person several names."""
+    """Who the user is, where an identity provider gives one person several names, or whose key this is."""
+    propose_only: bool = Field(default=False, exclude_if=lambda limited: not limited)
+    """Whether this is a key that can never cause a write to be sent, whatever its role."""
+    mcp_key: bool = Field(default=False, exclude_if=lambda used: not used)
+    """Whether this is a key that is being used over MCP. Its user may have no way into the console."""
 
     def is_same_person(self, other: "Principal") -> bool:
         return bool({self.user, self.person or self.user} & {other.user, other.person or other.user})
@@ -46,6 +50,16 @@ class Principal(BaseModel):
                 Phrase(
                     "Your role is viewer: you can read, but not change anything.",
                     "조회 전용(viewer) 역할이라 읽을 수만 있고 변경할 수는 없습니다.",
+                ),
+            )
+
+    def require_approver(self) -> None:
+        if self.propose_only:
+            raise Forbidden(
+                "propose_only",
+                Phrase(
+                    "This key can only propose. A person must approve, resume or decide in the console.",
+                    "제안만 할 수 있는 키입니다. 승인, 재개, 결정은 사람이 콘솔에서 해야 합니다.",
                 ),
             )
 

@@ -69,9 +69,11 @@ class Server:
         """Runs another `deskhand` command with this server's settings."""
         return forked.run(arguments, self.env)
 
-    def key(self, user=None, channels=None, role="editor"):
+    def key(self, user=None, channels=None, role="editor", **more):
         """By default of a new user, with every channel."""
-        principal = Principal(user=user or f"user-{secrets.token_hex(4)}", channels=channels, role=role)
+        principal = Principal(
+            user=user or f"user-{secrets.token_hex(4)}", channels=channels, role=role, **more
+        )
         db = Database(self.database_url)
         try:
             # On a thread, since the test may have an event loop of its own.

@@ -181,6 +181,13 @@ class Conversation:
                 f"Nothing was written. Someone else must approve {change['id']}.",
                 f"반영된 내용은 없습니다. 다른 사람이 {change['id']} 을(를) 승인해야 합니다.",
             )
+        if not change["can"]["approve"]:
+            return Phrase(
+                f"Nothing was written. This key cannot approve. A person must approve {change['id']} in the "
+                "console.",
+                f"반영된 내용은 없습니다. 이 키로는 승인할 수 없으니 콘솔에서 {change['id']} 을(를) 승인해 "
+                "주세요.",
+            )
         later = f"deskhand chat --chat {self.id}"
         return Phrase(
             f"Nothing was written. Approve it in the console or with `{later}`, or run again with --yes.",

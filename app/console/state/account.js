@@ -21,16 +21,21 @@ export function watchAccount(user) {
   addEventListener("pageshow", check);
 }
 
-/** Returns the address at which this user's sign-in had expired, if it had. @param {string} user @returns {string | null} */
+/** Returns the address at which this user's sign-in had expired, or to which a link had led before it. @param {string} user @returns {string | null} */
 export function signedIn(user) {
   const left = recall("localStorage", "left");
   remember("localStorage", "left", null);
   remember("localStorage", "user", user);
-  return left?.user === user ? left.search : null;
+  return left && [null, user].includes(left.user) ? left.search : null;
 }
 
 /** @param {string} user */
 export const expired = (user) => remember("localStorage", "left", { user, search: location.search });
+
+/** Keeps a link to a change set for whoever signs in next, since signing in leads to the first page. */
+export function arrived() {
+  if (new URLSearchParams(location.search).has("change")) remember("localStorage", "left", { user: null, search: location.search });
+}
 
 export function signedOut() {
   forgetAll("localStorage", [...KEPT, "signout"]);

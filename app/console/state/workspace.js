@@ -41,6 +41,7 @@ export class Workspace extends Store {
     account.watchAccount(() => this.state.me?.user);
     addEventListener("signedout", () => {
       if (this.state.me && !this.state.signedOut) account.expired(this.state.me.user);
+      else if (!this.state.me) account.arrived();
       this.set({ signedOut: true });
     });
     addEventListener("pageshow", (event) => event.persisted && (this.refresh(), this.state.session?.sync()));

@@ -16,6 +16,7 @@ from ...upstream.auth.vendors import Claims, vendor_of
 from .claims import SESSION_SECONDS, OidcConfig, principal_of
 
 COOKIE = "deskhand_session"
+MCP_PATH = "/mcp"
 
 
 class Oidc:
@@ -48,7 +49,7 @@ class Authenticator:
         scheme, _, secret = request.headers.get("authorization", "").partition(" ")
         principal = None
         if scheme.lower() == "bearer":
-            principal = await self._bearer(secret.strip())
+            principal = await self._bearer(request, secret.strip())
         elif cookie := self.cookie(request, COOKIE):
             self._require_own_page(request)
             principal = await self._credentials.verify("session", cookie)
@@ -60,9 +61,13 @@ class Authenticator:
             raise Unauthenticated("unauthenticated", detail)
         return principal
 
-    async def _bearer(self, secret: str) -> Principal | None:
+    async def _bearer(self, request: Request, secret: str) -> Principal | None:
         if self.oidc and self.oidc.config.audience and secret.count(".") == 2:
-            claims = await self.oidc.issuer.verify(secret, self.oidc.config.audience)
+            audiences = [self.oidc.config.audience]
+            if self._public_url and request.scope["path"] == MCP_PATH:
+                # An MCP client asks for a token for this address (RFC 8707). No other route accepts it.
+                audiences.append(self._public_url + MCP_PATH)
+            claims = await self.oidc.issuer.verify(secret, *audiences)
             return await self.oidc.principal(claims)
         return await self._credentials.verify("key", secret)
 

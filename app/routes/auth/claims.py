@@ -42,6 +42,8 @@ class OidcConfig:
     client_secret: str | None = field(default=None, repr=False)
     audience: str | None = None
     scopes: str = "openid profile email"
+    mcp_scopes: str | None = None
+    """The scopes that MCP clients are told to ask for, if they differ from `scopes`."""
     session_seconds: int = SESSION_SECONDS
     user_claim: str = "sub"
     role_claim: str | None = None

@@ -93,12 +93,12 @@ class Issuer:
             )
         return claims
 
-    async def verify(self, token: str, audience: str) -> Claims:
-        """Returns the claims of a token that this issuer signed for `audience`, and that is in date."""
+    async def verify(self, token: str, *audiences: str) -> Claims:
+        """Returns the claims of a token that this issuer signed for one of `audiences`, if it is in date."""
         expected = jwt.JWTClaimsRegistry(
             leeway=_LEEWAY_SECONDS,
             iss={"essential": True, "value": self._url},
-            aud={"essential": True, "value": audience},
+            aud={"essential": True, "values": list(audiences)},
             exp={"essential": True},
         )
         metadata = await self._current()
