@@ -18,6 +18,9 @@ from .core.identity import Caller
 from .core.tasks import watched
 from .core.tls import ssl_context
 from .features.context import RunServices
+from .features.schedules.firing import Firing
+from .features.schedules.jobs import require_runnable
+from .features.schedules.service import Schedules
 from .files.reading import DEFAULT_ENCODINGS
 from .files.store import FileStore
 from .guardrails.redaction import redact
@@ -110,20 +113,23 @@ async def open_services(
         background = Background(settings.redis_url or "memory://", namespace)
         leases, follower = Leases(db, settings.limits.lease_seconds), RunFollower(db, signals)
         files = FileStore(db, open_blobs(settings), settings.encodings or DEFAULT_ENCODINGS)
-        changes = Changes(db, gateway)
+        changes, channels, commands = Changes(db, gateway), ChannelDirectory(gateway), commands_of(pack)
+        firing = Firing(leases, settings.limits, background.enqueue)
+        runnable = partial(require_runnable, pack=pack, commands=commands, has_model=bool(scene_runner))
         services = RunServices(
             pack,
             settings.limits,
             db,
             gateway,
-            ChannelDirectory(gateway),
+            channels,
             files,
             changes,
             scene_runner,
             search=await stack.enter_async_context(open_search(settings.search, db, files, stopping)),
             tables=Tables(files, settings.limits),
             observer=observer,
-            commands=commands_of(pack),
+            commands=commands,
+            schedules=Schedules(db, channels, firing, settings.limits, clean, runnable),
         )
         runs = Runs(services, leases, follower, background, KINDS, stopping)
         intake = Intake(db, leases, runs, settings.limits, [*known_secrets(pack), *settings.secrets])

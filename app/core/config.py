@@ -48,3 +48,9 @@ class Limits:
     retention_days: int | None = None
     audit_retention_days: int | None = None
     judged_chats: int | None = None
+    schedules: int = 20
+    """How many schedules one user may have."""
+    schedule_minutes: int = 15
+    """The least time between two runs of a schedule."""
+    schedule_sign_in_days: int = 30
+    """For how long after an identity provider's user was last seen their schedules keep running."""

@@ -24,6 +24,7 @@ from ..upstream.gateway import Gateway
 
 if TYPE_CHECKING:
     from .command import Command
+    from .schedules.service import Schedules
 
 AnswerCheck = Callable[[Any], Awaitable[list[str]]]
 """Returns the complaints about a scene's answer. With none, the answer passes."""
@@ -60,6 +61,7 @@ class RunServices:
     scene_runner: SceneRunner | None
     search: Search = field(kw_only=True)
     tables: Tables = field(kw_only=True)
+    schedules: "Schedules" = field(kw_only=True)
     observer: Observer = field(default_factory=Observer, kw_only=True)
     commands: Mapping[str, "Command"] = field(default_factory=dict, kw_only=True)
 

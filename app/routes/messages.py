@@ -32,7 +32,7 @@ async def send_message(request: UserRequest, body: NewMessage) -> Response:
     """Send a message, and stream the run that answers it."""
     cursor = _cursor(request)
     run = await request.services.intake.send(
-        request.principal, request.id, body.text, body.files or [], body.id
+        request.principal, request.id, body.text, body.files or [], body.id, request.timezone
     )
     return stream(request.services, run, cursor)
 

@@ -41,11 +41,18 @@ class Intake:
         return redact(storable(text), self._secrets)
 
     async def send(
-        self, principal: Principal, chat_id: str, text: str, files: list[str], message_id: str | None
+        self,
+        principal: Principal,
+        chat_id: str,
+        text: str,
+        files: list[str],
+        message_id: str | None,
+        timezone: str | None = None,
     ) -> Run:
         """Returns the run that answers: a new one, or the one that this message ID began before."""
         require_sendable(text, bool(files))
         message = {"text": self.clean(text), "files": list(dict.fromkeys(files))}
+        message |= {"timezone": timezone} if timezone else {}
         run = Run(chat_id, principal, "message", message, message_id or new_id("msg"))
         return await self._accept(principal, chat_id, lambda *_: run, message_id)
 

@@ -41,6 +41,13 @@ class Retention:
         if limits.retention_days:
             cutoff = time.time() - limits.retention_days * _DAY
             gone |= {"chats": await self._chats(cutoff), "change_sets": await self._change_sets(cutoff)}
+            schedule = tables.schedules.c
+            abandoned = (
+                schedule.status == "stopped",
+                schedule.chat_id.is_(None),
+                schedule.updated_at < cutoff,
+            )
+            gone["schedules"] = await self._rows(tables.schedules, *abandoned)
         if limits.audit_retention_days:
             cutoff = time.time() - limits.audit_retention_days * _DAY
             runs = tables.runs

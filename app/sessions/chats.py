@@ -11,7 +11,7 @@ from ..core.errors import Conflict, NotFound
 from ..core.events import Usage
 from ..core.phrases import Language, Phrase
 from ..core.text import new_id, storable
-from ..storage.tables import USAGE_COLUMNS, chats, events, files, ratings, runs, workspace
+from ..storage.tables import USAGE_COLUMNS, chats, events, files, ratings, runs, schedules, workspace
 
 SELECTION_COLUMNS = ("channel", "channel_name", "more_channels", "also_read")
 
@@ -140,6 +140,10 @@ def delete(connection: sa.Connection, chat_id: str, owner: str | None) -> list[s
     for table in (events, ratings, workspace):
         connection.execute(sa.delete(table).where(table.c.chat_id == chat_id))
     connection.execute(sa.update(runs).where(runs.c.chat_id == chat_id).values(input={}))
+    # A schedule goes on in a new chat. Its last result quotes this one.
+    connection.execute(
+        sa.update(schedules).where(schedules.c.chat_id == chat_id).values(chat_id=None, last=None)
+    )
     connection.execute(sa.delete(chats).where(chats.c.id == chat_id))
     return list(connection.scalars(sa.delete(files).where(files.c.chat_id == chat_id).returning(files.c.id)))
 

@@ -128,6 +128,40 @@ ratings = sa.Table(
     sa.Index(None, "chat_id"),
 )
 
+schedules = sa.Table(
+    "schedules",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("owner", sa.Text, nullable=False),
+    # The most that a run may do, and when the owner last showed that they have these rights.
+    sa.Column("principal", sa.JSON, nullable=False),
+    sa.Column("seen_at", sa.Double, nullable=False),
+    # The card or request that made it.
+    sa.Column("draft", sa.Text),
+    sa.Column("chat_id", sa.Text),
+    sa.Column("environment", sa.Text, nullable=False),
+    # Each as [ID, name].
+    sa.Column("channels", sa.JSON, nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("cron", sa.Text, nullable=False),
+    sa.Column("timezone", sa.Text, nullable=False),
+    sa.Column("language", sa.Text, nullable=False),
+    # Only an active schedule has `next_at`, and only a stopped one has `reason`.
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("next_at", sa.Double),
+    sa.Column("reason", sa.JSON(none_as_null=True)),
+    # How many runs in a row have failed, and how the last run ended.
+    sa.Column("failures", sa.Integer, nullable=False),
+    sa.Column("last", sa.JSON(none_as_null=True)),
+    # Its newest run that proposed a change set.
+    sa.Column("proposed_by", sa.Text),
+    sa.Column("created_at", sa.Double, nullable=False),
+    sa.Column("updated_at", sa.Double, nullable=False),
+    sa.Index(None, "owner", "draft", unique=True),
+    sa.Index(None, "chat_id"),
+    sa.Index(None, "next_at"),
+)
+
 # The days, counted from 1970 in UTC, whose chats some process has begun to sample.
 judged_days = sa.Table(
     "judged_days", metadata, sa.Column("day", sa.Integer, primary_key=True, autoincrement=False)

@@ -49,6 +49,11 @@ class PublicRequest:
         return language_asked(self.http)
 
     @property
+    def timezone(self) -> str | None:
+        """The user's time zone, as the client names it in the `Time-Zone` header. It is not checked yet."""
+        return storable(self.http.headers.get("time-zone", "")[:100]) or None
+
+    @property
     def id(self) -> str:
         """The path's `{id}`."""
         value: str = self.http.path_params["id"]

@@ -1,4 +1,4 @@
-"""Decides, by code, what handles a message or an inbound event: a command, a scene, or the default scene."""
+"""Decides, by code, what handles a message, an event or a scheduled job: a command, or a scene."""
 
 from ...core.errors import BadInput, Conflict, Problem
 from ...core.events import Draft
@@ -6,7 +6,7 @@ from ...core.phrases import Phrase
 from ...features.context import RunContext
 from ...features.selection.suggesting import confirmed_now, select_named
 from ...features.sql.describe import new_tables
-from .. import inbound
+from .. import inbound, scheduled
 from ..model.prompts import as_data, default_scene
 from ..plans.commands import route_to
 from ..plans.running import interrupted, run_plan
@@ -21,6 +21,8 @@ async def answer(context: RunContext) -> None:
         await journal.close_open_entries()
     if journal.run.kind == "inbound":
         await inbound.open_event(context)
+    elif journal.run.kind == "schedule":
+        await scheduled.open_run(context)
     if await interrupted(context):
         agenda.resume, agenda.after_crash = True, journal.lease.taken_over
     else:
@@ -40,7 +42,8 @@ async def answer(context: RunContext) -> None:
 
 
 async def _route(context: RunContext) -> None:
-    message, typed = context.journal.run.input, context.journal.run.kind == "message"
+    # The user wrote a schedule's text too, but not an event's.
+    message, typed = context.journal.run.input, context.journal.run.kind in ("message", "schedule")
     if typed and await run_command(context, message["text"]):
         if context.services.scene_runner and await confirmed_now(context):
             await _ask_default_scene(context)

@@ -23,5 +23,6 @@ async def _apply(context: RunContext) -> None:
 KINDS = {
     "message": RunKind(answer),
     "inbound": RunKind(answer),
+    "schedule": RunKind(answer),
     "apply": RunKind(_apply, watches_stop=True, may_go_on=channel_queue.MAY_GO_ON),
 }

@@ -58,6 +58,8 @@ class Neighbour:
 
         change = client.newest_change(chat)
         ids = {"chat": chat, "file": file, "change": change["id"], "applied": applied["id"], "run": run}
+        job = {"text": f"Refund {WORD}", "channels": [CHANNEL], "cron": "0 9 29 2 *"}
+        ids["schedule"] = client.ok("POST", "/v1/schedules", json=job)["id"]
         self.real = ids | {
             "channel": CHANNEL,
             "name": self.name.split()[0],
@@ -78,7 +80,7 @@ class Neighbour:
         chats = self.client.ok("GET", "/v1/chats")["items"]
         paths = [f"/v1/chats/{chat['id']}{part}" for chat in chats for part in ("", "/files", "/changes")]
         records = [self._box.records(CHANNEL, name) for name in ("rules", "knowledge", "tasks")]
-        return [self.client.ok("GET", path) for path in paths], records
+        return [self.client.ok("GET", path) for path in [*paths, "/v1/schedules"]], records
 
     def leaks(self, shown, asked=""):
         """Their secrets in `shown`, other than those that were in what we `asked`."""
@@ -111,6 +113,10 @@ class Visitor:
     def change(self):
         self.client.say(self.chat, "/import rules", files=[self.file])
         return self.client.newest_change(self.chat)["id"]
+
+    @cached_property
+    def schedule(self):
+        return self.client.ok("POST", "/v1/schedules", json={"text": "/help", "cron": "0 9 29 2 *"})["id"]
 
     def fill(self, template, names, kind=None):
         """`<slot>` becomes `names[kind]`, `<chat>` theirs, `<own chat>` ours, and `<new>` a new ID."""

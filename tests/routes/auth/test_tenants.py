@@ -24,7 +24,7 @@ PACK = load_pack(CHANNEL_PACK, {"DESKHAND_SANDBOX_URL": "http://127.0.0.1", "DES
 ROUTES = {f"{each.method} {each.path}": each for api in APIS for each in api.endpoints}
 TOOLS, COMMANDS, DEFAULT_TOOLS = tools_of(PACK), commands_of(PACK), default_scene(PACK).tools
 
-KINDS = ["channel", "name", "chat", "file", "change", "applied", "run", "user", "thread"]
+KINDS = ["channel", "name", "chat", "file", "change", "applied", "run", "user", "thread", "schedule"]
 OWN_IDS = {
     "/v1/chats/": "<own chat>",
     "/v1/agui/": "<own chat>",
@@ -33,6 +33,7 @@ OWN_IDS = {
     "/v1/changes/": "<own change>",
     "/v1/channels/": "<own channel>",
     "/v1/history/": "<own change>",
+    "/v1/schedules/": "<own schedule>",
     "/v1/actions/": "none",
     "/v1/connections/": "sandbox",
     "/v1/examples/": "rules.en.xlsx",
@@ -46,6 +47,7 @@ SAMPLES = {
     "GET /v1/chats/{id}/search": [{"q": "refund"}],
     "GET /v1/files/{id}/passage": [{"row": 2}],
     "POST /v1/changes/{id}/decide": [{"all": True, "decision": "skip"}],
+    "POST /v1/schedules": [{"text": "/help", "cron": "0 9 29 2 *"}],
     "POST /v1/inbound": [{"id": "<new>", "thread": "<new>", "text": "Refund"}],
     "POST /v1/agui": [
         {"threadId": "<new>", "runId": "1", "messages": [_MESSAGE | {"content": "/channels"}]},
@@ -111,6 +113,13 @@ SAMPLES = {
     ],
     "submit_plan": [{"steps": [{"scene": "probe", "task": "Refund"}]}],
 }
+MORE_LINES = {
+    "schedule": ["/schedule daily 9:00 channels=<slot> /diagnose"],
+    "schedules": [
+        *(f"/schedules {verb} <schedule>" for verb in ("pause", "resume", "run", "delete", "confirm")),
+        "/schedules edit <schedule> /help",
+    ],
+}
 
 
 @pytest.fixture(scope="module")
@@ -124,7 +133,7 @@ def server_settings(tmp_path_factory):
     tools = [name for name in TOOLS if name not in DEFAULT_TOOLS]
     front = {"name": "probe", "description": "Calls tools.", "command": "probe", "tools": tools}
     (folder / "scenes" / "probe.md").write_text(f"---\n{json.dumps(front)}\n---\nCall the tools.\n")
-    return {"DESKHAND_PACK": str(folder), "DESKHAND_RUNNING_CHATS": "1000"}
+    return {"DESKHAND_PACK": str(folder), "DESKHAND_RUNNING_CHATS": "1000", "DESKHAND_SCHEDULES": "1000"}
 
 
 @pytest.fixture(scope="module")
@@ -222,6 +231,7 @@ def test_command(server, them, model, name):
     slotted = (" ".join([*words[:at], SLOT, *words[at + 1 :]]) for at in range(len(words)))
     answers = []
     lines = [f"/{name} {rest}" for rest in ("", "all", " ".join(words), *slotted)]
+    lines += MORE_LINES.get(name, [])
     for names in (them.real, them.ghost):
         us, said, asked = Visitor(server, "1006"), [], ""
         assert us.file
