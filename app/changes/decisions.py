@@ -143,13 +143,20 @@ def decide(connection: sa.Connection, whole: Whole, choice: Choice) -> None:
             item.status, item.reason = _DECIDED[choice.decision]
             item.code, item.result, item.inferred = None, None, choice.decision == "done"
         ledger.store(connection, [ledger.state_of(part.id, item) for item in chosen[part.id]])
-    if choice.decision == "done":
+    account_for(connection, whole, parts, written=choice.decision == "done")
+    tell(connection, whole, f"The user decided on unknown items: {choice.decision}.")
+
+
+def account_for(
+    connection: sa.Connection, whole: Whole, parts: Sequence[ChangeSet], *, written: bool
+) -> None:
+    """Brings `parts` up to date after some of their unknown items were settled, perhaps as `written`."""
+    if written:
         _withdraw_undos(connection, parts)
     whole.recount(connection)
     for part in parts:
         if not whole.tallies[part.id].unfinished:
             part.status, part.pause = "applied", None
-    tell(connection, whole, f"The user decided on unknown items: {choice.decision}.")
 
 
 def _unknown(connection: sa.Connection, whole: Whole, choice: Choice) -> dict[str, list[Item]]:

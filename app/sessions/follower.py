@@ -34,6 +34,7 @@ class RunFollower:
     def __init__(self, db: Database, signals: Signals) -> None:
         self.journals: dict[str, Journal] = {}
         self.closing = False
+        self._stalled = self._unreadable = False
         self._db = db
         self._signals = signals
         self._readers: dict[str, set[_Reader]] = {}
@@ -55,6 +56,17 @@ class RunFollower:
         self.closing = True
         for run_id in self._readers:
             self._wake(run_id)
+
+    def set_stalled(self, stalled: bool) -> None:
+        """Notes whether the database keeps this process's runs from writing, and tells their readers."""
+        if stalled != self._stalled:
+            self._stalled = stalled
+            for journal in self.journals.values():
+                journal.wake_readers()
+
+    def is_waiting(self, run_id: str) -> bool:
+        """Says whether the run waits for the database. When that changes, `follow` yields a batch."""
+        return self._stalled if run_id in self.journals else self._unreadable
 
     def cancel(self, run_id: str) -> None:
         """Tells the run's process of a cancel that is already stored."""
@@ -116,7 +128,7 @@ class RunFollower:
         reader = _Reader()
         self._readers.setdefault(run.id, set()).add(reader)
         last: Entry | None = None
-        polled = 0.0
+        polled, waiting = 0.0, False
         try:
             while run.id not in self.journals:
                 reader.woken.clear()
@@ -131,6 +143,8 @@ class RunFollower:
                     since = batch[-1].seq if batch else since
                     if batch and (grown := _grow(batch[-1], reader.text, run.id, fresh=True)):
                         batch.append(grown)
+                if waiting != self._unreadable and last:
+                    batch, waiting = batch or [last], self._unreadable
                 if batch:
                     last = batch[-1]
                     yield batch
@@ -149,9 +163,12 @@ class RunFollower:
             return stored is None or stored.ended, log.read_run(connection, run.chat_id, run.id, since)
 
         try:
-            return await self._db.read(work)
+            found = await self._db.read(work)
         except Unavailable:
+            self._unreadable = True
             return False, []
+        self._unreadable = False
+        return found
 
     def _on_hint(self, hint: Hint) -> None:
         if "run" in hint:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
@@ -43,6 +43,8 @@ class Journal:
         self.parks = False
         """Set by a handler that must wait for something. Its run gives up its worker until it is woken."""
         self.lost = False
+        self.hand_in: Callable[[], Awaitable[bool]] | None = None
+        """Set by a handler whose findings must outlive a lost lease. Then called until it gives True."""
         self.closed = False
         self.unsaved: TextEntry | None = None
         """The newest text entry, until a later entry follows it."""
@@ -187,6 +189,12 @@ class Journal:
         self.closed = True
         self._notify()
 
+    def wake_readers(self) -> None:
+        waiters, self._waiters = self._waiters, []
+        for waiter in waiters:
+            if not waiter.done():
+                waiter.set_result(None)
+
     def changed(self) -> asyncio.Future[None]:
         waiter = asyncio.get_running_loop().create_future()
         self._waiters.append(waiter)
@@ -270,8 +278,5 @@ class Journal:
         return list(closers.values())
 
     def _notify(self) -> None:
-        waiters, self._waiters = self._waiters, []
-        for waiter in waiters:
-            if not waiter.done():
-                waiter.set_result(None)
+        self.wake_readers()
         self._on_change(self)

@@ -6,7 +6,7 @@ so a process that froze past it can write nothing more.
 """
 
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -159,14 +159,16 @@ class Leases:
         waking = sa.update(_CHATS).where(_CHATS.c.id.in_(free)).values(lease_until=self._until)
         return list(connection.scalars(waking.returning(_CHATS.c.run_id)))
 
-    def expire(self, connection: sa.Connection, *only: sa.ColumnElement[bool]) -> list[str]:
-        """Revokes the leases that ran out. Returns the runs that need a worker."""
+    def expire(
+        self, connection: sa.Connection, *only: sa.ColumnElement[bool], alive: Collection[str] = ()
+    ) -> list[str]:
+        """Revokes the leases that ran out, but not those in `alive`. Returns the runs that need a worker."""
         late = (
-            sa.select(_CHATS.c.id)
+            sa.select(_CHATS.c.id, _CHATS.c.lease)
             .where(_CHATS.c.lease_until < self.db.now, *only)
             .with_for_update(skip_locked=True)
         )
-        ids = list(connection.scalars(late))
+        ids = [chat_id for chat_id, token in connection.execute(late) if token not in alive]
         if not ids:
             return []
         revoke = sa.update(_CHATS).where(_CHATS.c.id.in_(ids)).values(lease=None, lease_until=self._until)

@@ -47,6 +47,15 @@ def record(connection: sa.Connection, *rows: Row) -> None:
         connection.execute(_INSERT, rows)
 
 
+def record_once(connection: sa.Connection, *rows: Row) -> None:
+    """Stores those of the rows that an earlier commit, whose outcome was never heard, did not store."""
+    if rows:
+        times = [each["at"] for each in rows]
+        stored = sa.select(audit.c.at, audit.c.run_id).where(audit.c.at.between(min(times), max(times)))
+        found = set(map(tuple, connection.execute(stored)))
+        record(connection, *(each for each in rows if (each["at"], each["run_id"]) not in found))
+
+
 @dataclass(frozen=True)
 class Search:
     """A filter on the audit trail. `equal` maps columns to the values wanted."""
@@ -75,12 +84,17 @@ def page(connection: sa.Connection, search: Search, before: int | None, limit: i
 
 
 class AuditBuffer:
-    """Gathers reads and blocked calls, which have no transaction of their own, for one commit together."""
+    """Gathers reads and blocked calls, which have no transaction of their own, for one commit together.
+
+    The heartbeat commits them every second, and so does an orderly stop. A kill loses the rows since the last
+    commit: one second's worth or, while the database is away, all that wait for it.
+    """
 
     def __init__(self, db: Database) -> None:
         self._db = db
         self._rows: list[Row] = []
         self._flushing = asyncio.Lock()
+        self._in_doubt = False
 
     def add(self, caller: Caller, call: CallOutcome) -> None:
         self._rows.append(row(caller, "call", call))
@@ -97,8 +111,10 @@ class AuditBuffer:
             rows, self._rows = self._rows, []
             if not rows:
                 return
+            store = record_once if self._in_doubt else record
             try:
-                await self._db.write(lambda connection: record(connection, *rows))
-            except Exception:
-                self._rows[:0] = rows
+                await self._db.write(lambda connection: store(connection, *rows))
+            except BaseException:
+                self._rows[:0], self._in_doubt = rows, True
                 raise
+            self._in_doubt = False

@@ -13,7 +13,7 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from ...core.errors import Problem
+from ...core.errors import Problem, Unavailable
 from ...core.events import Draft
 from ...core.phrases import Phrase, joined
 from ...sessions import chats
@@ -30,6 +30,7 @@ from ..parts import wording
 from ..parts.views import whole_view
 from ..parts.whole import Whole
 from ..wording import EXAMPLES
+from . import late
 from .applier import Applier, Shared
 from .grounds import Derive
 from .sender import FAILURES_IN_A_ROW
@@ -64,6 +65,7 @@ class ApplyRun:
         self._held: Pause | None = None
         """Why the parts that have not begun are to wait for the user."""
         self._error: Exception | None = None
+        self._outage: Unavailable | None = None
         self._failures = 0
 
     async def run(self) -> None:
@@ -72,6 +74,10 @@ class ApplyRun:
         if whole is None or whole.first.apply_run != journal.run.id:
             return
         self._whole = whole
+        may_repeat = bool(self._shared.gateway.pack.config.writes.idempotency_header)
+        journal.hand_in = partial(
+            late.hand_in, self._shared.db, whole, self._shared.unsaved, may_repeat=may_repeat
+        )
         if self._applying:
             showing = asyncio.create_task(self._show_progress())
             try:
@@ -79,6 +85,8 @@ class ApplyRun:
             finally:
                 showing.cancel()
                 await asyncio.gather(showing, return_exceptions=True)
+            if self._outage:
+                raise self._outage
             if cause := STOPPED if journal.run.cancel and not self._error else self._held:
                 await self._close(self._applying, cause)
         elif any(entry.kind == "text" for entry in journal.entries):
@@ -103,6 +111,8 @@ class ApplyRun:
         first = next((part for part in parts if part.id == alone), None)
         if first and first.status == "applying":
             await self._attempt(first)
+        if self._outage:
+            return
         if first is None or first.status in ("applied", "undone"):
             await self._apply_side_by_side()
         elif first.status != "applying" and not self._held:
@@ -141,7 +151,15 @@ class ApplyRun:
             raise errors.exceptions[0] from None
 
     async def _attempt(self, part: ChangeSet) -> None:
-        """Applies a part and closes it, unless it must wait for its turn or the server is stopping."""
+        """Applies a part. If the database fails, the other parts wind up, so that none loses an answer."""
+        try:
+            await self._apply_part(part)
+        except Unavailable as error:
+            self._outage = error
+            self._journal.stop.set()
+
+    async def _apply_part(self, part: ChangeSet) -> None:
+        """Applies a part and closes it, unless it must wait for its turn or the attempt is winding up."""
         journal, before, cause = self._journal, self._whole.tallies[part.id], None
         try:
             had_turn = await self._applier(part).apply()
@@ -160,6 +178,9 @@ class ApplyRun:
                 cause = STOPPED
             elif not had_turn or journal.stop.is_set():
                 return
+        # A commit that failed may have left the parts in memory ahead of those that are stored.
+        if self._outage:
+            return
         await self._close([part], cause)
         if self._whole.tallies[part.id].count("done") > before.count("done") or part.status == "applied":
             self._failures = 0
@@ -180,7 +201,9 @@ class ApplyRun:
         shown = None
         while self._whole.has_parts:
             if (card := self._card(self._whole)) != shown:
-                await self._journal.append(shown := card)
+                with suppress(Unavailable):
+                    await self._journal.append(card)
+                    shown = card
             await asyncio.sleep(max(_POLL_SECONDS, len(self._whole.parts) / _PARTS_SHOWN_A_SECOND))
 
     async def _close(self, parts: Sequence[ChangeSet], cause: Pause | None) -> None:

@@ -15,6 +15,7 @@ from .remote import Json, Listener
 from .screen import Prose, Screen, one_line, printable
 
 _ARGUMENTS_SHOWN = 100
+_WAITING = Phrase("Waiting for the server's database…", "서버의 데이터베이스를 기다리는 중…")
 
 
 @contextmanager
@@ -66,6 +67,9 @@ class _Watcher:
                 )
             case "TOOL_CALL_RESULT" if screen.is_terminal and "error" in metadata:
                 screen.line(f"  {event['content'][: 2 * _ARGUMENTS_SHOWN]}", "yellow")
+            case "CUSTOM" if event["name"] == "waiting":
+                self.end_message()
+                screen.line(_WAITING, "yellow")
             case "ACTIVITY_SNAPSHOT":
                 self._show(event["messageId"], event["activityType"], event["content"])
 

@@ -17,6 +17,7 @@
  * @property {boolean} running
  * @property {boolean} stopping
  * @property {boolean} reconnecting
+ * @property {boolean} stalled The run waits for the server's database.
  * @property {unknown} error Why the chat cannot be shown.
  */
 
@@ -44,7 +45,7 @@ export class Session extends Store {
   constructor(workspace, known) {
     const blank = { id: "", title: "", channel: null, channel_name: null, channels: [], environment: "", run: null, usage: null };
     const chat = { ...blank, awaiting_approval: false, updated_at: "", ...known };
-    const flags = { loaded: !chat.id, running: false, stopping: false, reconnecting: false };
+    const flags = { loaded: !chat.id, running: false, stopping: false, reconnecting: false, stalled: false };
     super({ chat, transcript: EMPTY, changes: {}, acted: null, outgoing: null, error: null, ...flags });
     this.workspace = workspace;
     this.draft = new Draft(this.#saved("draft"), () => this.#create());
@@ -204,7 +205,7 @@ export class Session extends Store {
     signal.throwIfAborted();
     this.#cursor = null;
     const transcript = reduce(this.state.transcript, { type: "MESSAGES_SNAPSHOT", messages });
-    this.set({ chat, transcript, changes, loaded: true, running: chat.run !== null, reconnecting: false, error: null });
+    this.set({ chat, transcript, changes, loaded: true, running: chat.run !== null, reconnecting: false, stalled: false, error: null });
     return chat;
   }
 
@@ -223,15 +224,16 @@ export class Session extends Store {
 
   /** @param {StreamEvent[]} events */
   #apply(events) {
-    let { chat, changes } = this.state;
+    let { chat, changes, stalled } = this.state;
     for (const event of events) {
+      stalled = event.type === "CUSTOM" && event.name === "waiting";
       if (event.type !== "ACTIVITY_SNAPSHOT") continue;
       const { activityType, content } = event;
       if (activityType === "change_set") changes = { ...changes, [content.id]: content };
       if (activityType === "channel") chat = { ...chat, channel: content.id, channel_name: content.name, channels: [content.id] };
       if (activityType === "selection") chat = { ...chat, channel: content.ids[0], channel_name: content.channels[0].name, channels: content.ids };
     }
-    this.set({ chat, changes, transcript: events.reduce(reduce, this.state.transcript) });
+    this.set({ chat, changes, stalled, transcript: events.reduce(reduce, this.state.transcript) });
   }
 
   /** @param {Outgoing} outgoing */

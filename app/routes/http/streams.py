@@ -12,6 +12,8 @@ from ..protocols.agui import Event, events_after
 
 SSE = "text/event-stream"
 RECONNECT: Event = {"type": "CUSTOM", "name": "reconnect", "value": {"reason": "server_stopping"}}
+WAITING: Event = {"type": "CUSTOM", "name": "waiting", "value": {"reason": "database_unavailable"}}
+CONTINUING: Event = {"type": "CUSTOM", "name": "continuing", "value": {}}
 
 # Some clients split lines on these too. They are always inside a string, where an escape is the same.
 _LINE_BREAKS = {ord(char): f"\\u{ord(char):04x}" for char in "\x85\u2028\u2029"}
@@ -21,13 +23,18 @@ async def follow(
     services: AppServices, run: Run, cursor: Cursor
 ) -> AsyncGenerator[list[tuple[Cursor, Event]]]:
     """Yields the run's events after `cursor`, in the batches in which they arise."""
-    ended = False
+    ended = waiting = False
     async for entries in services.follower.follow(run, cursor.seq):
         batch: list[tuple[Cursor, Event]] = []
+        ended, was_waiting = entries[-1].kind == "finished", waiting
+        waiting = not ended and services.follower.is_waiting(run.id)
+        if was_waiting and not waiting:
+            batch.append((cursor, CONTINUING))
         for entry in entries:
             batch += events_after(entry, cursor, run.chat_id)
             cursor = batch[-1][0] if batch else cursor
-        ended = entries[-1].kind == "finished"
+        if waiting and not was_waiting:
+            batch.append((cursor, WAITING))
         if batch:
             yield batch
     if not ended and services.follower.closing:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable
 
 import sqlalchemy as sa
@@ -15,6 +16,8 @@ from .background import Background
 
 logger = logging.getLogger(__name__)
 
+_STALL_SECONDS = 3
+
 
 class Heartbeat:
     def __init__(
@@ -25,7 +28,8 @@ class Heartbeat:
         self._background = background
         self._audit_buffer = audit_buffer
         self._interval = min(1.0, leases.lease_seconds / 4)
-        self._after_outage = False
+        # A replica may start during an outage, or just after one.
+        self._after_outage = not leases.db.is_sqlite
 
     async def serve(self, *, sweep: bool) -> None:
         # Apart, so that nothing which waits, for Redis or for a row, delays a renewal.
@@ -36,6 +40,7 @@ class Heartbeat:
         """Renews every lease and stores streaming text in one transaction, however many tokens came."""
         journals = list(self._follower.journals.values())
         if not journals:
+            self._follower.set_stalled(False)
             return
         texts = {journal: text for journal in journals if (text := journal.checkpoint())}
 
@@ -44,7 +49,16 @@ class Heartbeat:
             log.store_all(connection, [(j.chat.id, t) for j, t in texts.items() if j.lease.token in renewed])
             return renewed, lost, runs.cancelled(connection, [journal.run.id for journal in journals])
 
-        renewed, lost, cancelled = await self._leases.db.write(work, urgent=True)
+        # A locked SQLite file gives no error for half a minute.
+        slow = asyncio.get_running_loop().call_later(_STALL_SECONDS, self._follower.set_stalled, True)
+        try:
+            renewed, lost, cancelled = await self._leases.db.write(work, urgent=True)
+        except Unavailable:
+            self._follower.set_stalled(True)
+            raise
+        finally:
+            slow.cancel()
+        self._follower.set_stalled(False)
         for journal in journals:
             if journal.lease.token in lost:
                 journal.lose()
@@ -60,9 +74,16 @@ class Heartbeat:
             await db.read(lambda connection: connection.execute(sa.select(1)))
             await asyncio.sleep(3 * self._interval)
         self._after_outage = True
-        orphans = await db.write(self._leases.expire)
-        self._after_outage = False
-        await asyncio.gather(*map(self._background.enqueue, orphans))
+        alive = {journal.lease.token for journal in self._follower.journals.values() if not journal.lost}
+        deadline = time.monotonic() + max(self._leases.lease_seconds / 2, 1)
+
+        def work(connection: sa.Connection) -> list[str] | None:
+            # A long wait for the database is an outage too, although it raised nothing.
+            return self._leases.expire(connection, alive=alive) if time.monotonic() < deadline else None
+
+        orphans = await db.write(work)
+        self._after_outage = orphans is None
+        await asyncio.gather(*map(self._background.enqueue, orphans or ()))
 
 
 async def repeat(job: Callable[[], Awaitable[None]], seconds: float) -> None:

@@ -5,6 +5,8 @@ import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
 
 import sqlalchemy as sa
 
@@ -21,6 +23,7 @@ from .background import Background
 
 logger = logging.getLogger(__name__)
 
+T = TypeVar("T")
 Outcome = tuple[Ending, tuple[str, str] | None]
 _INTERRUPTED: Outcome = (
     "failed",
@@ -33,7 +36,7 @@ _INTERRUPTED: Outcome = (
     ),
 )
 _BACKGROUND_RUNS = 100
-_REQUEUE_SECONDS = 0.5
+_REQUEUE_SECONDS = _RETRY_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -172,6 +175,13 @@ class Runs:
         if run.kind in self._may_go_on:
             with suppress(Unavailable):
                 await self.wake()
+        while journal.lost and journal.hand_in:
+            with suppress(Unavailable):
+                if await journal.hand_in():
+                    return
+            if self.stopping.is_set():
+                return
+            await asyncio.sleep(_RETRY_SECONDS)
 
     async def _attempt(self, journal: Journal, report: Report) -> str | None:
         """Takes the run to its end. Returns the run that now needs a worker, if one does."""
@@ -184,10 +194,10 @@ class Runs:
             else:
                 outcome = await self._work(journal)
             if outcome is None:
-                await journal.hand_over()
+                await self._patiently(journal.hand_over)
                 following, report.outcome = (None, "parked") if journal.parks else (run.id, "handed_over")
             else:
-                following = await self._finish(journal, outcome)
+                following = await self._patiently(partial(journal.finish, *outcome))
                 report.outcome, report.error = outcome[0], outcome[1][0] if outcome[1] else None
         except LeaseLost:
             report.outcome = "lease_lost"
@@ -221,7 +231,9 @@ class Runs:
             raise
         except Problem as problem:
             if run.resumable and problem.code == "database_unavailable":
-                raise
+                logger.warning("Run %s waits for the database: %s", run.id, problem.detail)
+                await asyncio.sleep(_RETRY_SECONDS)
+                return None
             journal.fail(problem)
         except Exception:
             logger.exception("Run %s failed", run.id)
@@ -247,13 +259,13 @@ class Runs:
             return "cancelled", None
         return None if run.resumable else _INTERRUPTED
 
-    async def _finish(self, journal: Journal, outcome: Outcome) -> str | None:
-        """Stores the outcome, retrying for a lease, so that a restart of the database loses no answer."""
-        for _ in range(int(self._leases.lease_seconds * 2)):
+    async def _patiently(self, write: Callable[[], Awaitable[T]]) -> T:
+        """Makes an attempt's last write, retrying for a lease, so that a database's restart loses nothing."""
+        for _ in range(int(self._leases.lease_seconds / _RETRY_SECONDS)):
             with suppress(Unavailable):
-                return await journal.finish(*outcome)
-            await asyncio.sleep(0.5)
-        return await journal.finish(*outcome)
+                return await write()
+            await asyncio.sleep(_RETRY_SECONDS)
+        return await write()
 
 
 def _raise_failure(work: asyncio.Future[None]) -> None:

@@ -6,12 +6,13 @@ import json
 import re
 import secrets
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from cachetools import TTLCache
 
 from ...core.encryption import Cipher
-from ...core.errors import BadInput, Problem, UpstreamError
+from ...core.errors import BadInput, Problem, Unavailable, UpstreamError
 from ...core.identity import Caller, Principal
 from ...core.phrases import Phrase, joined
 from ...packs.access import Credentials, OAuth2
@@ -29,6 +30,7 @@ Owner = tuple[str, ...]
 STATE_SECONDS = 600
 # How long another replica may go on using a token after its user has disconnected.
 _CACHE_SECONDS = 5.0
+_KEEP_ATTEMPTS = 120
 _NOT_CONNECTED = Phrase(
     "Your account is not connected to the API, or is no longer. Connect it to go on.",
     "계정이 API에 연결되어 있지 않거나 연결이 끊겼습니다. 계정을 연결하면 이어서 진행합니다.",
@@ -223,8 +225,16 @@ class TokenProvider:
                 if usable and time.time() < usable.expires_at:
                     return _postponed(usable)
                 raise
-            if await self._store.swap(key, version, fresh):
+            if await self._keep(key, version, fresh):
                 return replace(fresh, version=version + 1)
+
+    async def _keep(self, key: str, version: int, token: Token) -> bool:
+        """Stores a new token. A rotated refresh token cannot be had again, so it waits for the database."""
+        for _ in range(_KEEP_ATTEMPTS if token.refresh else 0):
+            with suppress(Unavailable):
+                return await self._store.swap(key, version, token)
+            await asyncio.sleep(0.5)
+        return await self._store.swap(key, version, token)
 
 
 def known_secrets(pack: Pack) -> list[str]:
