@@ -30,11 +30,15 @@ class Followed:
     ending: str | None = None
     resumes: int = 0
     told_to_reconnect: int = 0
+    told_to_wait: int = 0
     event_ids: list[str] = field(default_factory=list)
 
     def hear(self, event_id: str, event: dict[str, Any]) -> None:
         if event.get("name") == "reconnect":
             self.told_to_reconnect += 1
+        elif event.get("name") == "waiting":
+            self.told_to_wait += 1
+        if event["type"] == "CUSTOM":
             return
         self.last_id, self.run = event_id, event.get("runId", self.run)
         self.event_ids.append(event_id)

@@ -16,14 +16,14 @@ from deskhand.core.identity import Principal
 from deskhand.storage.credentials import Credentials
 from deskhand.storage.database import Database
 
-from .programs import ROOT, Program, find, free_port
+from .programs import ROOT, ForkedDeskhand, Program, find, free_port
 from .stores import Stores
 from .world import PACK, World
 
 
 class Cluster:
     def __init__(
-        self, folder: Path, http: aiohttp.ClientSession, count: int, settings: dict[str, str]
+        self, folder: Path, http: aiohttp.ClientSession, count: int, settings: dict[str, str], forked: bool
     ) -> None:
         self.folder, self.http = folder, http
         self.stores, self.world = Stores(folder), World()
@@ -39,9 +39,10 @@ class Cluster:
             "OPENAI_BASE_URL": f"{self.world.url}/v1",
             "WORLD_URL": self.world.url,
         }
+        kind, command = (ForkedDeskhand, []) if forked else (Program, [sys.executable, "-m", "deskhand"])
         self.replicas = [
-            Program(
-                [sys.executable, "-m", "deskhand", "serve", "--port", port],
+            kind(
+                [*command, "serve", "--port", port],
                 folder / f"replica-{number}.log",
                 partial(self._answers, f"{url}/healthz"),
                 env | {"DESKHAND_DATA_DIR": str(folder / f"data-{number}"), "PGAPPNAME": f"replica-{number}"},
@@ -70,7 +71,9 @@ class Cluster:
 
 
 @asynccontextmanager
-async def running(folder: Path, count: int, settings: dict[str, str]) -> AsyncIterator[Cluster]:
+async def running(
+    folder: Path, count: int, settings: dict[str, str], *, forked: bool = False
+) -> AsyncIterator[Cluster]:
     """The replicas start together, on an empty database."""
     async with AsyncExitStack() as stack:
         # The programs have sessions of their own, so only this process can end them.
@@ -80,7 +83,7 @@ async def running(folder: Path, count: int, settings: dict[str, str]) -> AsyncIt
         stack.callback(loop.remove_signal_handler, signal.SIGTERM)
         connector = aiohttp.TCPConnector(limit=0)
         http = await stack.enter_async_context(aiohttp.ClientSession(connector=connector))
-        cluster = Cluster(folder, http, count, settings)
+        cluster = Cluster(folder, http, count, settings, forked)
         await cluster.world.start()
         stack.push_async_callback(cluster.world.stop)
         stack.push_async_callback(cluster.stores.stop)

@@ -16,6 +16,10 @@ LEASE_SECONDS = 3
 KINDS = ("kill", "terminate", "freeze", "empty_redis", "restart_redis", "restart_postgres", "cut_s3")
 
 
+class BadExit(Exception):
+    """A replica that was asked to stop exited with an error."""
+
+
 @dataclass(frozen=True)
 class Fault:
     kind: str
@@ -30,14 +34,18 @@ class Fault:
         return self.kind.partition("_")[2] or f"replica {self.replica}"
 
 
-def schedule(seed: int, count: int, replicas: int) -> list[Fault]:
-    """Rounds of every kind in a shuffled order. The seed fixes them, but not what each one interrupts."""
+def schedule(seed: int, count: int, replicas: int, longest: float) -> list[Fault]:
+    """Rounds of every kind in a shuffled order. The seed fixes them, but not what each one interrupts.
+
+    A part stays away for up to `longest` seconds, and the pauses between faults are of that order too.
+    """
     chance = random.Random(seed)
 
     def endless() -> Iterator[Fault]:
         while True:
             for kind in chance.sample(KINDS, len(KINDS)):
-                yield Fault(kind, chance.randrange(replicas), chance.uniform(0, 4), chance.uniform(0.5, 3))
+                seconds, pause = chance.uniform(0, longest), chance.uniform(0.25, longest)
+                yield Fault(kind, chance.randrange(replicas), seconds, pause)
 
     return list(islice(endless(), count))
 
@@ -45,14 +53,15 @@ def schedule(seed: int, count: int, replicas: int) -> list[Fault]:
 async def _until_busy(cluster: Cluster, replica: int) -> None:
     """Breaking an idle replica proves little, so this waits a while for it to hold a run."""
     held = f"SELECT 1 FROM chats JOIN witness.holders USING (lease) WHERE replica = 'replica-{replica}'"
-    for _ in range(25):
+    for _ in range(8):
         with suppress(psycopg.OperationalError):
             if await cluster.stores.sql(held):
                 return
-        await asyncio.sleep(0.2)
+        await asyncio.sleep(0.25)
 
 
 async def inflict(cluster: Cluster, fault: Fault) -> None:
+    """Raises `BadExit`, once the replica is back, if it did not end its drain well."""
     stores, replica = cluster.stores, cluster.replicas[fault.replica]
     if fault.part.startswith("replica"):
         await _until_busy(cluster, fault.replica)
@@ -61,12 +70,13 @@ async def inflict(cluster: Cluster, fault: Fault) -> None:
             await replica.stop()
             await replica.start()
         case "terminate":
-            if status := await replica.stop(signal.SIGTERM):
-                raise RuntimeError(f"{fault.part} ended its drain with status {status}")
+            status = await replica.stop(signal.SIGTERM)
             await replica.start()
+            if status:
+                raise BadExit(f"{fault.part} ended its drain with status {status}")
         case "freeze":
             replica.send(signal.SIGSTOP)
-            await asyncio.sleep(LEASE_SECONDS + 2 + fault.seconds)
+            await asyncio.sleep(LEASE_SECONDS + 1 + fault.seconds)
             replica.send(signal.SIGCONT)
         case "empty_redis":
             await stores.ask_redis("FLUSHALL")

@@ -8,7 +8,8 @@ from itertools import groupby
 
 from .client import PATIENCE_SECONDS
 from .deployment import Cluster
-from .users import User
+from .users import Job, User
+from .world import Write
 
 # A witness inside PostgreSQL that shares no code with the fence: it notes which replica took each lease,
 # and then any write to a log or a ledger by a replica that does not hold it.
@@ -54,6 +55,7 @@ async def violations(
             ("accepted messages or files lost", _lost),
             ("writes doubled", _doubled),
             ("writes misreported", _misreported),
+            ("writes that the ledger does not show", _unrecorded),
             ("stale writes accepted", _stale),
             ("streams unfinished or garbled", _garbled),
             ("logs malformed", _malformed),
@@ -84,23 +86,40 @@ async def _lost(_: Cluster, users: list[User]) -> Findings:
 
 
 async def _doubled(cluster: Cluster, _: list[User]) -> Findings:
-    for channel in list(cluster.world.rules):
-        for title, times in cluster.world.writes(channel).items():
-            if times > 1:
-                yield f"{title} reached {channel} {times} times"
+    for write, times in cluster.world.writes.items():
+        if times > 1:
+            yield f"{write} arrived {times} times"
+
+
+async def _ledger(user: User, job: Job) -> dict[Write, str]:
+    items = (await user.client.ok("GET", f"/v1/changes/{job.change}/items?limit=1000"))["items"]
+    titles = (item["body"]["title"] if item["method"] == "POST" else None for item in items)
+    return {
+        Write(item["method"], item["path"], title): item["status"]
+        for item, title in zip(items, titles, strict=True)
+    }
 
 
 async def _misreported(cluster: Cluster, users: list[User]) -> Findings:
-    """Every row is done and there, or is reported as unknown."""
+    """Every write that a job should make is done and has arrived, or is reported as unknown."""
     for user in users:
-        for work in user.imports:
-            items = (await user.client.ok("GET", f"/v1/changes/{work.change}/items?limit=1000"))["items"]
-            statuses = {item["body"]["title"]: item["status"] for item in items}
-            written = cluster.world.writes(work.channel)
-            for title in work.titles:
-                status = statuses.get(title)
-                if status != "unknown" and not (status == "done" and written[title]):
-                    yield f"{title} of {work.change} is {status}, and was written {written[title]} times"
+        for job in user.jobs:
+            statuses = await _ledger(user, job)
+            for write in job.expected | statuses.keys():
+                status, times = statuses.get(write), cluster.world.writes[write]
+                if write not in job.expected or not (status == "unknown" or (status == "done" and times)):
+                    yield f"{write} of {job.change} is {status}, and arrived {times} times"
+
+
+async def _unrecorded(cluster: Cluster, users: list[User]) -> Findings:
+    """Every write that arrived is done or unknown in a set that was approved."""
+    shown: dict[Write, str] = {}
+    for user in users:
+        for job in user.jobs:
+            shown |= await _ledger(user, job)
+    for write in cluster.world.writes:
+        if shown.get(write) not in ("done", "unknown"):
+            yield f"{write} arrived, and is {shown.get(write)}"
 
 
 async def _stale(cluster: Cluster, _: list[User]) -> Findings:
@@ -111,7 +130,7 @@ async def _stale(cluster: Cluster, _: list[User]) -> Findings:
 async def _garbled(_: Cluster, users: list[User]) -> Findings:
     for user in users:
         streams = [(message.seen, message.expected) for message in user.messages]
-        for seen, expected in streams + [(each, None) for work in user.imports for each in work.applies]:
+        for seen, expected in streams + [(each, None) for work in user.jobs for each in work.applies]:
             positions = [tuple(map(int, each.split("."))) for each in seen.event_ids]
             if seen.ending in (None, "internal"):
                 yield f"{seen.run} ended with {seen.ending}"

@@ -12,6 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from tests.support.forked import Forked
+
 ROOT = Path(__file__).parents[2]
 _SERVICES = Path(os.environ.get("DESKHAND_TEST_SERVICES", ROOT / ".services"))
 _PATH = os.pathsep.join([str(_SERVICES / "env" / "bin"), os.environ.get("PATH", os.defpath), "/usr/sbin"])
@@ -50,7 +52,7 @@ class Program:
     ) -> None:
         self.log, self.env = log, {"PATH": os.defpath, "HOME": str(log.parent)} | (env or {})
         self._command, self._ready, self._options = list(map(str, command)), ready, options
-        self.process: subprocess.Popen[bytes] | None = None
+        self.process: subprocess.Popen[bytes] | Forked | None = None
 
     async def start(self) -> None:
         """Returns once `ready` stops raising. Like a supervisor, it starts the program again if it exits."""
@@ -81,4 +83,14 @@ class Program:
         if self.process is None:
             return None
         self.send(number)
-        return await asyncio.to_thread(self.process.wait, _START_SECONDS)
+        async with asyncio.timeout(_START_SECONDS):
+            while (status := self.process.poll()) is None:  # noqa: ASYNC110
+                await asyncio.sleep(0.02)
+        return status
+
+
+class ForkedDeskhand(Program):
+    """Takes the arguments of `deskhand`, and starts without the imports that are most of a start's cost."""
+
+    def _spawn(self) -> None:
+        self.process = Forked(self._command, self.env, self.log, self.log)

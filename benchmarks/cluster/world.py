@@ -6,6 +6,8 @@ import re
 import time
 from collections import Counter, defaultdict
 from contextlib import suppress
+from itertools import count
+from typing import NamedTuple
 
 from aiohttp import web
 
@@ -19,11 +21,16 @@ auth:
 channel: {id: "{channel_id}"}
 allow:
   read: ["GET /channels/{channel_id}/rules"]
-  write: ["POST /channels/{channel_id}/rules"]
+  write:
+    - POST /channels/{channel_id}/rules
+    - PATCH /channels/{channel_id}/rules/{id}
+    - DELETE /channels/{channel_id}/rules/{id}
 resources:
   rules:
     list: GET /channels/{channel_id}/rules
     create: POST /channels/{channel_id}/rules
+    update: PATCH /channels/{channel_id}/rules/{id}
+    delete: DELETE /channels/{channel_id}/rules/{id}
     key: [title]
     columns: {title: [Title], instruction: [Reply]}
 """
@@ -42,15 +49,26 @@ def answer(name: str, tokens: int) -> list[str]:
     return [f"{name}의{number} " for number in range(tokens)]
 
 
+class Write(NamedTuple):
+    method: str
+    path: str
+    title: str | None
+    """Of the rule that a POST creates."""
+
+
 class World:
     def __init__(self) -> None:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.rules: defaultdict[str, list[dict[str, str]]] = defaultdict(list)
+        self.rules: defaultdict[str, dict[str, dict[str, str]]] = defaultdict(dict)
+        self.writes = Counter[Write]()
+        """How often each write arrived with a valid token."""
+        self._ids = count(1)
         app = web.Application()
         app.router.add_post("/v1/chat/completions", self._complete)
         app.router.add_post("/token", self._token)
         app.router.add_route("*", "/channels/{channel}/rules", self._rules)
+        app.router.add_route("*", "/channels/{channel}/rules/{id}", self._rules)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
 
     async def start(self) -> None:
@@ -60,8 +78,10 @@ class World:
     async def stop(self) -> None:
         await self._runner.cleanup()
 
-    def writes(self, channel: str) -> Counter[str]:
-        return Counter(rule["title"] for rule in self.rules[channel])
+    def add(self, channel: str, values: dict[str, str]) -> dict[str, str]:
+        rule = values | {"id": str(next(self._ids))}
+        self.rules[channel][rule["id"]] = rule
+        return rule
 
     async def _token(self, _: web.Request) -> web.Response:
         expiry = str(time.time() + _TOKEN_SECONDS)
@@ -72,17 +92,26 @@ class World:
     async def _rules(self, request: web.Request) -> web.Response:
         if float(request.headers["Authorization"].split()[1]) < time.time():
             return web.json_response({"error": "expired"}, status=401)
-        rules = self.rules[request.match_info["channel"]]
+        channel, rule_id = request.match_info["channel"], request.match_info.get("id", "")
+        rules = self.rules[channel]
         if request.method == "GET":
-            return web.json_response(rules)
+            return web.json_response(list(rules.values()))
         try:
-            rule = await request.json() | {"id": str(len(rules))}
+            values = {} if request.method == "DELETE" else await request.json()
         except ConnectionError:
             return web.Response(status=400)
-        rules.append(rule)
+        self.writes[Write(request.method, request.path, None if rule_id else values["title"])] += 1
+        if not rule_id:
+            rule = self.add(channel, values)
+        elif rule_id not in rules:
+            return web.json_response({"error": "no such rule"}, status=404)
+        elif request.method == "DELETE":
+            rule = rules.pop(rule_id)
+        else:
+            rule = rules[rule_id] = rules[rule_id] | values
         # Written but not yet answered: a fault in this while leaves the sender in doubt.
         await asyncio.sleep(_WRITE_SECONDS)
-        return web.json_response(rule, status=201)
+        return web.json_response(rule, status=200 if rule_id else 201)
 
     async def _complete(self, request: web.Request) -> web.StreamResponse:
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
