@@ -15,7 +15,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, TypeVar
 
-from ..core.errors import NotFound, Problem
+from ..core.errors import NotFound, Problem, Unavailable
 from ..files.store import File, FileStore
 from .chat_index import ChatIndex, IndexedSource
 from .models import Embedder
@@ -76,7 +76,10 @@ class Indexer:
     def _start(self, chat_index: ChatIndex, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         def ended(job: asyncio.Task[None]) -> None:
             chat_index.jobs.discard(job)
-            if not job.cancelled() and (error := job.exception()) and not isinstance(error, NotFound):
+            error = None if job.cancelled() else job.exception()
+            if isinstance(error, Unavailable):
+                logger.warning("Indexing stopped until the chat's next search: %s", error.detail)
+            elif error and not isinstance(error, NotFound):
                 logger.error("Indexing stopped until the chat's next search", exc_info=error)
 
         job = asyncio.create_task(work)
