@@ -80,7 +80,7 @@ def to_do(tally: Tally) -> Phrase:
     counts = [
         Phrase(f"{n:,} to {each}", f"{WORDS[each].ko} {n:,}건") for each, n in tally.actions.items() if n
     ]
-    return joined([*counts, _counted(tally.counts | {"pending": 0})], ", ")
+    return joined([*counts, counted(tally.counts | {"pending": 0})], ", ")
 
 
 def first_writes(pack: Pack, items: Sequence[Item], most: int) -> Phrase:
@@ -113,7 +113,7 @@ def outcome(change: ChangeSet, tally: Tally, troubled: Sequence[Item]) -> Phrase
         if change.status == "applied"
         else Phrase("Not all applied", "일부 미적용")
     )
-    parts = [joined([verdict, f": **{plain(change.title)}**. ", _counted(tally.counts), "."], "")]
+    parts = [joined([verdict, f": **{plain(change.title)}**. ", counted(tally.counts), "."], "")]
     if change.pause:
         stopped = Phrase("It was stopped.", "중지되었습니다.")
         parts.append(stopped if change.pause.code == "stopped" else reworded(change.pause.detail, plain))
@@ -130,7 +130,7 @@ def outcome(change: ChangeSet, tally: Tally, troubled: Sequence[Item]) -> Phrase
     return joined(parts, "\n\n")
 
 
-def _counted(counts: Mapping[Status, int]) -> Phrase:
+def counted(counts: Mapping[Status, int]) -> Phrase:
     found = ((counts[status], Phrase(word, WORDS[status].ko)) for status, word in _COUNTED.items())
     return joined((Phrase(f"{n:,} {word}", f"{word.ko} {n:,}건") for n, word in found if n), ", ")
 

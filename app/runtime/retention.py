@@ -38,6 +38,9 @@ class Retention:
     async def enforce(self) -> None:
         limits = self._limits
         gone = {"half_stored": await self._half_stored()}
+        # By then it is no longer retried, and the proposal that it told of has expired.
+        settled = tables.notifications.c.created_at < time.time() - 2 * _DAY
+        gone["notifications"] = await self._rows(tables.notifications, settled)
         if limits.retention_days:
             cutoff = time.time() - limits.retention_days * _DAY
             gone |= {"chats": await self._chats(cutoff), "change_sets": await self._change_sets(cutoff)}
@@ -48,6 +51,8 @@ class Retention:
                 schedule.updated_at < cutoff,
             )
             gone["schedules"] = await self._rows(tables.schedules, *abandoned)
+            orphaned = tables.schedule_memory.c.schedule_id.not_in(sa.select(schedule.id))
+            await self._db.write(lambda c: c.execute(sa.delete(tables.schedule_memory).where(orphaned)))
         if limits.audit_retention_days:
             cutoff = time.time() - limits.audit_retention_days * _DAY
             runs = tables.runs

@@ -11,7 +11,17 @@ from ..core.errors import Conflict, NotFound
 from ..core.events import Usage
 from ..core.phrases import Language, Phrase
 from ..core.text import new_id, storable
-from ..storage.tables import USAGE_COLUMNS, chats, events, files, ratings, runs, schedules, workspace
+from ..storage.tables import (
+    USAGE_COLUMNS,
+    chats,
+    events,
+    files,
+    notifications,
+    ratings,
+    runs,
+    schedules,
+    workspace,
+)
 
 SELECTION_COLUMNS = ("channel", "channel_name", "more_channels", "also_read")
 
@@ -35,6 +45,7 @@ class Chat:
     usage: Usage
     created_at: float
     updated_at: float
+    unread: bool = False
 
     @property
     def selection(self) -> dict[str, str]:
@@ -97,10 +108,17 @@ def by_thread(connection: sa.Connection, owner: str, thread: str) -> Chat | None
 
 
 def page(
-    connection: sa.Connection, owner: str, limit: int, after: tuple[float, str] | None, search: str | None
+    connection: sa.Connection,
+    owner: str,
+    limit: int,
+    after: tuple[float, str] | None,
+    search: str | None,
+    unread: bool = False,
 ) -> list[Chat]:
-    """Lists the owner's chats, the most recently used first."""
+    """Lists the owner's chats, the most recently used first. With `unread`, lists only those."""
     query = sa.select(chats).where(chats.c.owner == owner)
+    if unread:
+        query = query.where(chats.c.unread)
     if after:
         query = query.where(sa.tuple_(chats.c.updated_at, chats.c.id) < after)
     if search:
@@ -137,7 +155,7 @@ def require_idle(chat: Chat) -> None:
 def delete(connection: sa.Connection, chat_id: str, owner: str | None) -> list[str]:
     """Deletes a chat, but not its audit trail or ledgers. Returns the files whose bodies are to go."""
     require_idle(get(connection, chat_id, owner, lock=True))
-    for table in (events, ratings, workspace):
+    for table in (events, notifications, ratings, workspace):
         connection.execute(sa.delete(table).where(table.c.chat_id == chat_id))
     connection.execute(sa.update(runs).where(runs.c.chat_id == chat_id).values(input={}))
     # A schedule goes on in a new chat. Its last result quotes this one.

@@ -41,6 +41,8 @@ chats = sa.Table(
     sa.Column("told", sa.Text, nullable=False, server_default=""),
     # The model's history starts at this entry. Earlier ones are in a summary.
     sa.Column("history_start", sa.Integer, nullable=False, server_default="0"),
+    # Something has happened here that its owner has not opened the chat to see.
+    sa.Column("unread", sa.Boolean, nullable=False, server_default="0"),
     # The lock. `run_id` with no `lease` is a chat reserved for a run that no worker has claimed yet.
     sa.Column("run_id", sa.Text),
     sa.Column("lease", sa.Text),

@@ -38,6 +38,8 @@ async def load(source: Source, db: Database, blobs: Blobs, *, stop_runs: bool) -
         if stop_runs:
             unfinished = tables.runs.c.status.in_(("queued", "running"))
             connection.execute(sa.update(tables.runs).where(unfinished).values(cancel=True))
+            # They have most likely been posted since the backup was made.
+            connection.execute(sa.update(tables.notifications).values(due_at=None, queued=False))
 
     await db.write(work, durable=True)
     return copied

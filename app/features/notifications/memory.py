@@ -1,4 +1,4 @@
-"""Remembers what each schedule has told, and works out what is new. It runs in the caller's transaction.
+"""Remembers what each schedule has told, and works out what is new.
 
 A schedule has one row for each subject: a channel's findings, a channel's proposed writes, or its query's
 result. A row holds IDs and digests, and nothing of a record.
@@ -33,18 +33,21 @@ class ChannelNews:
 
 @dataclass(frozen=True)
 class ProposalNews:
-    new_writes: int = 0
+    is_new: bool
     repeats: set[str] = field(default_factory=set)
     """The earlier sets that it repeats, unless they have expired."""
 
 
 class Memory:
+    """Compares within the transaction that it was read in, and stores nothing until `save`."""
+
     def __init__(self, connection: sa.Connection, schedule_id: str) -> None:
         self._connection = connection
         self._schedule_id = schedule_id
         query = sa.select(_ROW.subject, _ROW.told).where(_ROW.schedule_id == schedule_id)
-        rows = connection.execute(query.order_by(_ROW.subject).with_for_update())
+        rows = connection.execute(query)
         self._told: dict[str, Any] = {row.subject: row.told for row in rows}
+        self._changed: dict[str, Any] = {}
 
     def findings(self, diagnosis: Diagnosis) -> ChannelNews:
         subject = _subject_of(diagnosis)
@@ -54,32 +57,25 @@ class Memory:
         new = [each for each in diagnosis.findings if each.id not in before]
         return ChannelNews(diagnosis, new, len(before) - len(standing))
 
-    def proposal(
-        self, whole: Whole | None, writes: dict[str, list[str]], unread: Collection[str]
-    ) -> ProposalNews:
-        """Compares a run's `writes`, by channel, with those before. An `unread` channel keeps its own."""
-        earlier = {
-            name.removeprefix(_WRITES): t for name, t in self._told.items() if name.startswith(_WRITES)
-        }
-        ids = {told["part"] for told in earlier.values()}
-        # Writes that were approved and are called for again have come back.
-        unapproved = (
-            ledger.find(self._connection, sets.c.id.in_(ids), sets.c.approver.is_(None)) if ids else []
-        )
+    def proposal(self, whole: Whole | None, unread: Collection[str]) -> ProposalNews:
+        """A proposal is new if it has a write that the last one lacked. An `unread` channel keeps its own."""
+        writes = _writes_of(self._connection, whole) if whole else {}
+        parts = {part.channel: part for part in whole.parts} if whole else {}
+        unread = {*unread, *(channel for channel, part in parts.items() if part.left_out == "unread")}
+        earlier = {s.removeprefix(_WRITES): told for s, told in self._told.items() if s.startswith(_WRITES)}
+        # A write that was approved and is called for again has come back.
+        theirs = sets.c.id.in_([told["part"] for told in earlier.values()]), sets.c.approver.is_(None)
+        unapproved = ledger.find(self._connection, *theirs)
         known = {part.channel: set(earlier[part.channel]["writes"]) for part in unapproved}
-        for channel in earlier.keys() - writes.keys() - set(unread):
+        for channel in earlier.keys() - writes.keys() - unread:
             self._keep(_WRITES + channel, None)
         for channel, own in writes.items():
-            assert whole
-            kept = known.get(channel, ()) if channel in unread else ()
-            self._keep(
-                _WRITES + channel, {"part": whole.part_in(channel).id, "writes": sorted({*own, *kept})}
-            )
-        new = sum(each not in known.get(channel, ()) for channel, own in writes.items() for each in own)
-        repeated = {
-            part.whole_id for part in unapproved if part.status != "expired" and part.channel in writes
-        }
-        return ProposalNews(new, set() if new else repeated)
+            kept = own | known.get(channel, set()) if channel in unread else own
+            self._keep(_WRITES + channel, {"part": parts[channel].id, "writes": sorted(kept)})
+        if any(own - known.get(channel, set()) for channel, own in writes.items()):
+            return ProposalNews(is_new=True)
+        repeated = (part for part in unapproved if part.status != "expired" and part.channel in writes)
+        return ProposalNews(is_new=False, repeats={part.whole_id for part in repeated})
 
     def result(self, result: Result) -> tuple[bool, int | None]:
         """Returns whether the result is news, and how many rows the one before it had."""
@@ -87,34 +83,37 @@ class Memory:
         self._keep(_RESULT, {"digest": result.digest, "rows": result.rows})
         return (before["digest"] != result.digest, before["rows"]) if before else (result.rows > 0, None)
 
+    def save(self, connection: sa.Connection) -> None:
+        own = sa.delete(schedule_memory).where(_ROW.schedule_id == self._schedule_id)
+        connection.execute(own.where(_ROW.subject.in_(self._changed)))
+        kept = ((subject, told) for subject, told in self._changed.items() if told)
+        if rows := [{"schedule_id": self._schedule_id, "subject": s, "told": told} for s, told in kept]:
+            connection.execute(sa.insert(schedule_memory), rows)
+
     def _keep(self, subject: str, told: Any) -> None:
-        if (told or None) == self._told.get(subject):
-            return
-        key = {"schedule_id": self._schedule_id, "subject": subject}
-        self._connection.execute(sa.delete(schedule_memory).filter_by(**key))
-        if told:
-            self._connection.execute(sa.insert(schedule_memory).values(told=told, **key))
+        if (told or None) != self._told.get(subject):
+            self._changed[subject] = told
 
 
 def forget_fixed(connection: sa.Connection, diagnoses: Iterable[Diagnosis]) -> None:
     """Makes every schedule forget what these diagnoses no longer find, so that it is told if it returns."""
     by_subject = {_subject_of(each): each for each in diagnoses}
     query = sa.select(schedule_memory).where(_ROW.subject.in_(by_subject))
-    # A schedule that has locked its rows is about to see the same for itself.
+    # A row is locked by a run that is saving a diagnosis of its own.
     for row in connection.execute(query.with_for_update(skip_locked=True)).all():
         own = sa.update(schedule_memory).filter_by(schedule_id=row.schedule_id, subject=row.subject)
         connection.execute(own.values(told=_standing(row.told, by_subject[row.subject])))
 
 
-def writes_of(connection: sa.Connection, whole: Whole) -> dict[str, list[str]]:
+def _writes_of(connection: sa.Connection, whole: Whole) -> dict[str, set[str]]:
     """Returns, by channel, a digest of each write that is the same whenever that write is proposed."""
-    found: dict[str, list[str]] = {}
+    found: dict[str, set[str]] = {}
     for part in whole.included:
         for item in ledger.read(connection, part, status="pending"):
             write = json.dumps([item.method, item.path, item.wanted.query, item.body], sort_keys=True)
             # The placeholder for a new record's ID holds the ID of its change set.
             write = write.replace(part.id.removeprefix("chg_"), "")
-            found.setdefault(part.channel, []).append(hashlib.sha256(write.encode()).hexdigest()[:12])
+            found.setdefault(part.channel, set()).add(hashlib.sha256(write.encode()).hexdigest()[:12])
     return found
 
 

@@ -11,7 +11,9 @@ from ...changes import ledger
 from ...changes import wording as change_wording
 from ...changes.parts import whole as wholes
 from ...changes.parts.whole import Whole
-from ...core.phrases import Phrase, joined
+from ...core.events import Draft
+from ...core.phrases import Phrase, joined, localize
+from ...core.text import storable
 from ...records.across import named
 from ...sessions.journal import Journal
 from ...storage.ledger_tables import change_sets as sets
@@ -20,7 +22,7 @@ from ..context import RunContext
 from ..diagnose.markdown import SEVERITIES, bullets
 from ..replies import escape
 from . import changes, wording
-from .memory import ChannelNews, Memory, writes_of
+from .memory import ChannelNews, Memory, ProposalNews
 from .outbox import Notification, Outbox
 from .sightings import Result, Sightings
 
@@ -31,9 +33,13 @@ _CHECKS_POSTED = 4
 
 @dataclass(frozen=True)
 class _News:
+    memory: Memory
     channels: Sequence[ChannelNews]
-    counts: list[Phrase]
-    """What is new apart from findings. These lines hold only numbers, so they suit both the chat and a post."""
+    whole: Whole | None
+    proposal: ProposalNews
+    result: Result | None
+    counts: Sequence[Phrase]
+    """What is new apart from findings. These lines hold only numbers, so they suit the chat and a post."""
 
     @property
     def found(self) -> list[ChannelNews]:
@@ -43,44 +49,53 @@ class _News:
 
 
 async def tell_news(context: RunContext, seen: Sightings) -> None:
-    """Compares what the run saw and proposed with what its schedule has told, and tells the difference."""
-    journal, db = context.journal, context.services.db
-    whole, writes = await db.read(partial(_proposal, journal))
-    # A query on the way to a diagnosis or a proposal is not what the schedule watches.
-    result = None if seen.diagnoses or writes else seen.result
-    unread = {channel for channel, each in seen.diagnoses.items() if not each.complete}
-    unread |= {part.channel for part in whole.parts if part.left_out == "unread"} if whole else set()
+    """Compares what the run saw and proposed with what its schedule has told, and tells the difference.
 
-    def work(connection: sa.Connection) -> _News | None:
-        schedule_id = journal.run.input["schedule"]
-        if not connection.scalar(sa.select(schedules.c.id).filter_by(id=schedule_id).with_for_update()):
-            return None
-        memory = Memory(connection, schedule_id)
-        news = _News([memory.findings(each) for each in seen.diagnoses.values()], [])
-        proposal = memory.proposal(whole, writes, unread)
-        if whole and proposal.new_writes:
-            to_do = change_wording.to_do(whole.tally)
-            news.counts.append(
-                Phrase(f"A new proposal waits: {to_do}.", f"새 변경안이 있습니다: {to_do.ko}.")
-            )
-        elif whole and proposal.repeats:
-            changes.inherit(connection, min(proposal.repeats), whole)
-        if result and result.complete:
-            changed, rows_before = memory.result(result)
-            news.counts.extend([_changed(result, rows_before)] if changed else [])
+    The memory, the message and the notification are one commit, so a crash loses and repeats nothing.
+    """
+    journal, db = context.journal, context.services.db
+    key = f"news_{journal.run.id}"
+    if any(entry.kind == "text" and entry.data["id"] == key for entry in journal.entries):
+        return
+    news = await db.read(partial(_compare, journal, seen))
+
+    def save(connection: sa.Connection) -> None:
+        schedule = sa.select(schedules.c.id).filter_by(id=journal.run.input["schedule"])
+        if not connection.scalar(schedule.with_for_update()):
+            return
+        news.memory.save(connection)
+        if news.whole and news.proposal.repeats:
+            changes.inherit(connection, min(news.proposal.repeats), news.whole)
         if news.found or news.counts:
             lines = [_heading(context), *_posted(news.found), *news.counts]
             Outbox(db).add(connection, Notification(f"news:{journal.run.id}", journal.chat.id, lines))
-        return news
 
-    news = await journal.transact(work)
-    if news and (news.channels or writes or result):
-        await journal.say(joined(_said(news, result), "\n\n"))
+    said: Sequence[Draft] = ()
+    if news.channels or news.whole or news.result:
+        text = storable(localize(joined(_said(news), "\n\n"), journal.chat.language))
+        said = Draft("text", {"id": key, "text": text, "first": True}), Draft("text_end", {"id": key})
+    await journal.transact(save, *said)
+
+
+def _compare(journal: Journal, seen: Sightings, connection: sa.Connection) -> _News:
+    own = sets.c.chat_id == journal.chat.id, sets.c.run_id == journal.run.id, ledger.is_open()
+    whole = next(iter(wholes.find(connection, *own, ledger.HAS_PENDING, limit=1)), None)
+    memory, counts = Memory(connection, journal.run.input["schedule"]), []
+    proposal = memory.proposal(whole, {key for key, each in seen.diagnoses.items() if not each.complete})
+    if whole and proposal.is_new:
+        to_do = change_wording.to_do(whole.tally)
+        counts.append(Phrase(f"A new proposal waits: {to_do}.", f"새 변경안이 있습니다: {to_do.ko}."))
+    # A query on the way to a diagnosis or a proposal is not what the schedule watches.
+    result = None if seen.diagnoses or whole else seen.result
+    if result and result.complete:
+        is_new, rows_before = memory.result(result)
+        counts += [_changed(result, rows_before)] if is_new else []
+    channels = [memory.findings(each) for each in seen.diagnoses.values()]
+    return _News(memory, channels, whole, proposal, result, counts)
 
 
 def stopped(context: RunContext, keeps_failing: bool) -> Notification:
-    """Returns the notification that a schedule has stopped itself. Its reason, which may quote the API, is
-    left to the chat."""
+    """Returns the notification that a schedule has stopped. Only its chat has the API's own words."""
     journal, name = context.journal, _name(context)
     why = (
         Phrase("It keeps failing.", "계속 실패하고 있습니다.")
@@ -90,12 +105,6 @@ def stopped(context: RunContext, keeps_failing: bool) -> Notification:
     heading = joined([Phrase(f"{name} has stopped.", f"{name.ko}이 중지되었습니다."), why])
     place = wording.place(journal.chat.environment, journal.chat.selection)
     return Notification(f"stopped:{journal.run.id}", journal.chat.id, [heading, place])
-
-
-def _proposal(journal: Journal, connection: sa.Connection) -> tuple[Whole | None, dict[str, list[str]]]:
-    own = sets.c.chat_id == journal.chat.id, sets.c.run_id == journal.run.id, ledger.is_open()
-    whole = next(iter(wholes.find(connection, *own, limit=1)), None)
-    return whole, writes_of(connection, whole) if whole else {}
 
 
 def _name(context: RunContext) -> Phrase:
@@ -147,13 +156,13 @@ def _posted(found: Sequence[ChannelNews]) -> Iterator[Phrase]:
         yield Phrase(f"• More channels: {more:,}", f"• 그 밖의 채널: {more:,}개")
 
 
-def _said(news: _News, result: Result | None) -> Iterator[Phrase]:
+def _said(news: _News) -> Iterator[Phrase]:
     """Yields paragraphs of Markdown. The first says the most, since the list of schedules shows it alone."""
     new = [(each.diagnosis, finding) for each in news.found for finding in each.new]
     fixed = sum(each.fixed for each in news.channels)
     summary = [Phrase(f"New findings: {len(new):,}.", f"새로 발견한 문제: {len(new):,}건.")] if new else []
     summary += news.counts
-    if result and not result.complete:
+    if news.result and not news.result.complete:
         summary.append(
             Phrase(
                 "The result may be incomplete, so it was not compared with the last one.",

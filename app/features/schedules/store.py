@@ -112,6 +112,7 @@ def save(connection: sa.Connection, schedule: Schedule) -> None:
 
 def delete(connection: sa.Connection, schedule_id: str) -> None:
     connection.execute(sa.delete(schedules).where(schedules.c.id == schedule_id))
+    connection.execute(sa.delete(tables.schedule_memory).filter_by(schedule_id=schedule_id))
 
 
 def unfinished_runs(connection: sa.Connection, schedule: Schedule) -> dict[str, str]:
