@@ -164,6 +164,32 @@ schedules = sa.Table(
     sa.Index(None, "next_at"),
 )
 
+# What each schedule has told its owner, so that its next run tells only what is new.
+schedule_memory = sa.Table(
+    "schedule_memory",
+    metadata,
+    sa.Column("schedule_id", sa.Text, primary_key=True),
+    sa.Column("subject", sa.Text, primary_key=True),
+    sa.Column("told", sa.JSON, nullable=False),
+    sa.Index(None, "subject"),
+)
+
+notifications = sa.Table(
+    "notifications",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("chat_id", sa.Text, nullable=False),
+    sa.Column("change_id", sa.Text),
+    sa.Column("lines", sa.JSON, nullable=False),
+    # When a sweep next takes it up. It has none once it is posted or given up.
+    sa.Column("due_at", sa.Double),
+    sa.Column("queued", sa.Boolean, nullable=False, server_default="0"),
+    sa.Column("attempts", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("created_at", sa.Double, nullable=False),
+    sa.Index(None, "chat_id"),
+    sa.Index(None, "due_at"),
+)
+
 # The days, counted from 1970 in UTC, whose chats some process has begun to sample.
 judged_days = sa.Table(
     "judged_days", metadata, sa.Column("day", sa.Integer, primary_key=True, autoincrement=False)
