@@ -3,6 +3,8 @@
 /** @returns {import("../types.js").Language} */
 export const language = () => (document.documentElement.lang === "ko" ? "ko" : "en");
 
+export const zone = () => Intl.DateTimeFormat().resolvedOptions().timeZone || "UTC";
+
 /**
  * Makes a view's `t(key, values)`. In a phrase, `{name}` is a value and `{n|row|rows}` a plural by `n`.
  * @template {string} Key

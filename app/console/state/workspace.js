@@ -13,6 +13,7 @@
  * @property {Session | null} session The open chat.
  * @property {string | null} review The open change set, when no chat is open.
  * @property {{channel: string, environment: string} | null} history The channel whose history is open.
+ * @property {boolean} schedules Whether the list of schedules is open.
  * @property {string | null} toast
  */
 
@@ -34,7 +35,7 @@ export class Workspace extends Store {
   #timer = 0;
 
   constructor() {
-    super({ me: null, signedOut: false, error: null, chats: null, more: false, search: "", approvals: [], session: null, review: null, history: null, toast: null });
+    super({ me: null, signedOut: false, error: null, chats: null, more: false, search: "", approvals: [], session: null, review: null, history: null, schedules: false, toast: null });
   }
 
   start() {
@@ -189,12 +190,13 @@ export class Workspace extends Store {
     const review = query.get("change");
     const channel = query.get("history");
     const history = channel ? { channel, environment: query.get("environment") ?? this.state.me.environments[0] } : null;
-    const session = review || history ? null : this.#session(query.get("chat") ?? "");
+    const schedules = query.has("schedules");
+    const session = review || history || schedules ? null : this.#session(query.get("chat") ?? "");
     if (session !== this.state.session) {
       this.state.session?.hide();
       session?.show();
     }
-    this.set({ session, review, history });
+    this.set({ session, review, history, schedules });
   }
 
   /** @param {string} id */

@@ -1,5 +1,5 @@
 /**
- * The page: the sidebar beside a chat, a change set or a channel's history, or else a way to sign in.
+ * The page: the sidebar beside a chat, a change set, a channel's history or the schedules, or else a way to sign in.
  *
  * @import { Workspace } from "../state/workspace.js"
  */
@@ -8,6 +8,7 @@ import { Review } from "../changes/review.js";
 import { HistoryPage } from "../history/page.js";
 import { html, icon, logo, styles, useStore } from "../lib/ui.js";
 import { common, language, words } from "../lib/words.js";
+import { SchedulesPage } from "../schedules/list.js";
 import { useEffect, useState } from "../vendor/hooks.js";
 import { ChatPage } from "./chat.js";
 import { Dialog } from "./overlays.js";
@@ -38,7 +39,7 @@ export function App({ workspace }) {
 
 /** @param {{workspace: Workspace}} props */
 function Shell({ workspace }) {
-  const { session, review, history, toast } = workspace.state;
+  const { session, review, history, schedules, toast } = workspace.state;
   const [phone, setPhone] = useState(PHONE.matches);
   const [open, setOpen] = useState(!phone);
 
@@ -58,7 +59,7 @@ function Shell({ workspace }) {
     return () => (PHONE.removeEventListener("change", resize), removeEventListener("keydown", shortcut));
   }, []);
 
-  useEffect(() => void (phone && setOpen(false)), [session, review, history]);
+  useEffect(() => void (phone && setOpen(false)), [session, review, history, schedules]);
 
   const sidebar = open && html`<${Sidebar} workspace=${workspace} />`;
   const menu = html`<${IconButton} name="panel-left" label=${t("sidebar")} aria-expanded=${open} onClick=${() => setOpen(!open)} />`;
@@ -66,6 +67,7 @@ function Shell({ workspace }) {
     ${session && html`<button class="button skip" onClick=${() => document.getElementById("message")?.focus()}>${t("skip")}</button>`}
     ${phone && open ? html`<${Dialog} bare kind="drawer" title=${t("chats")} close=${() => setOpen(false)}>${sidebar}<//>` : sidebar}
     ${session ? html`<${ChatPage} key=${session.key} session=${session} menu=${menu} />`
+      : schedules ? html`<${SchedulesPage} workspace=${workspace} menu=${menu} />`
       : history ? html`<${HistoryPage} key=${JSON.stringify(history)} ...${history} workspace=${workspace} menu=${menu} />`
       : html`<${Review} key=${review} id=${review} workspace=${workspace} menu=${menu} />`}
     ${toast && html`<${Toast} key=${toast} text=${toast} close=${() => workspace.set({ toast: null })} />`}

@@ -33,24 +33,35 @@ const t = words({
 
 const MOST = 1000;
 
-/** A click chooses one channel. Once a box is ticked, a click ticks another. @param {{session: import("../state/session.js").Session, chosen?: () => void, close: () => void}} props */
+/** Selects a chat's channels. @param {{session: import("../state/session.js").Session, chosen?: () => void, close: () => void}} props */
 export function ChannelPicker({ session, chosen, close }) {
+  const { chat } = session.state;
+  const current = chat.channels.map((id) => ({ id, name: id === chat.channel ? chat.channel_name ?? id : id }));
+  const target = (/** @type {Channel[]} */ some, /** @type {string} */ environment) => session.target(some, environment);
+  return html`<${ChannelDialog} current=${current} environment=${chat.environment} environments=${session.workspace.state.me?.environments ?? []}
+    chatId=${session.id} target=${target} chosen=${chosen} close=${close} />`;
+}
+
+/**
+ * A click chooses one channel. Once a box is ticked, a click ticks another.
+ * @param {{current: Channel[], environment: string, environments: string[], chatId?: string,
+ *   target: (channels: Channel[], environment: string) => Promise<void>, chosen?: () => void, close: () => void}} props
+ */
+export function ChannelDialog({ current, environment: first, environments, chatId = "", target, chosen, close }) {
   const [search, setSearch] = useState("");
-  const [environment, setEnvironment] = useState(session.state.chat.environment);
+  const [environment, setEnvironment] = useState(first);
   const [active, setActive] = useState(0);
   const [entered, setEntered] = useState(/** @type {"choose" | "tick" | null} */ (null));
   const [refusal, setRefusal] = useState(/** @type {unknown} */ (null));
-  const { chat } = session.state;
-  const selection = chat.channels.length > 1 ? chat.channels.map((id) => ({ id, name: id === chat.channel ? chat.channel_name ?? id : id })) : [];
+  const selection = current.length > 1 ? current : [];
   const [ticked, setTicked] = useState(new Map(selection.map((each) => [each.id, each])));
   const q = search.trim();
   const { data, error, fresh, again } = useReading("/v1/channels", { q, environment, limit: 100 }, q ? 120 : 0);
   /** @type {Channel[]} */
   const channels = data?.items ?? [];
-  const environments = session.workspace.state.me?.environments ?? [];
   const unconnected = error instanceof Problem && error.code === "reconnect_required";
 
-  const use = (/** @type {Channel[]} */ some) => session.target(some, environment).then(() => (close(), chosen?.()), setRefusal);
+  const use = (/** @type {Channel[]} */ some) => target(some, environment).then(() => (close(), chosen?.()), setRefusal);
   const tick = (/** @type {Channel} */ channel) => setTicked((now) => ((now = new Map(now)).delete(channel.id) ? now : now.set(channel.id, channel)));
   const choose = (/** @type {Channel} */ channel) => (ticked.size ? tick(channel) : use([channel]));
   /** The list shows only the first matches, so all of them are read. */
@@ -83,10 +94,10 @@ export function ChannelPicker({ session, chosen, close }) {
       <div id="channels" role="listbox" aria-multiselectable="true" aria-label=${t("title")} hidden=${!channels.length}>
         ${channels.map((channel, at) => html`<div key=${channel.id} id="channel-${at}" class="option" role="option" aria-selected=${ticked.has(channel.id)} data-active=${at === active || null} ref=${at === active ? reveal : null} onClick=${() => choose(channel)}>
           <span class="picker-tick" title=${t("tick")} onClick=${(/** @type {Event} */ event) => (event.stopPropagation(), tick(channel))}><span>${icon("check")}</span></span>
-          <span class="clip grow">${channel.name}</span>${!ticked.size && channel.id === chat.channel && icon("check")}<span class="muted">${channel.id}</span>
+          <span class="clip grow">${channel.name}</span>${!ticked.size && channel.id === current[0]?.id && icon("check")}<span class="muted">${channel.id}</span>
         </div>`)}
       </div>
-      ${unconnected ? html`<div class="empty"><span class="tile" data-tone="accent">${icon("plug")}</span><p>${explain(error)}</p><${Connect} chatId=${session.id} environment=${environment} /></div>`
+      ${unconnected ? html`<div class="empty"><span class="tile" data-tone="accent">${icon("plug")}</span><p>${explain(error)}</p><${Connect} chatId=${chatId} environment=${environment} /></div>`
         : error ? html`<${Failure} error=${error} retry=${again} />` : !data ? html`<${Loading} />` : !channels.length && html`<p class="empty">${t(q ? "noMatch" : "none")}</p>`}
       ${data?.total > channels.length && html`<p class="empty">${t("more", { n: data.total - channels.length })}</p>`}
     </div>
@@ -98,7 +109,7 @@ export function ChannelPicker({ session, chosen, close }) {
     </div>`}
     <div class="picker-foot">
       <span class="eyebrow">${common("environment")}</span>
-      ${environments.length > 1 && !session.id
+      ${environments.length > 1 && !chatId
         ? html`<${Tabs} label=${common("environment")} options=${environments.map((name) => [name, name])} value=${environment} choose=${(/** @type {string} */ name) => (setEnvironment(name), setActive(0), setTicked(new Map()))} />`
         : html`<${Environment} name=${environment} />${environments.length > 1 && html`<span class="eyebrow">${t("fixed")}</span>`}`}
     </div>

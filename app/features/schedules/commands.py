@@ -3,7 +3,6 @@
 import asyncio
 import time
 from dataclasses import replace
-from datetime import datetime
 
 from ...core.errors import BadInput, Forbidden, NotFound
 from ...core.phrases import Phrase, joined
@@ -67,6 +66,7 @@ async def draft_schedule(context: RunContext, text: str) -> None:
     card, timing = new_id("draft"), schedule.timing
     draft = ScheduleDraft(
         **dict(Times.of(timing, time.time(), chat.language)),
+        id=card,
         text=schedule.text,
         environment=schedule.environment,
         channels=list(schedule.selection),
@@ -154,10 +154,11 @@ async def _confirm(context: RunContext, card: str) -> None:
     draft = ScheduleDraft.model_validate(shown.data["content"])
     new = NewSchedule(draft.text, draft.environment, draft.channels, draft.cron, draft.timezone, card)
     view = await context.services.schedules.in_run(journal).create(journal.run.principal, new, chat.language)
-    await journal.show(card, draft.model_copy(update={"schedule": view.id}))
-    await journal.say(
-        joined([Phrase("It is scheduled.", "예약했습니다."), _entry(view)], "\n\n"), covers=card
-    )
+    # The console may have made it already, from an edited copy of the card.
+    made = {name: value for name, value in view if name in ScheduleDraft.model_fields and name != "id"}
+    await journal.show(card, draft.model_copy(update=made | {"schedule": view.id}))
+    said = [Phrase(f"It is scheduled, as `{view.id}`.", f"예약했습니다(`{view.id}`)."), _state(view)]
+    await journal.say(joined(said))
 
 
 async def _edit(context: RunContext, key: str, text: str) -> Edit:
@@ -198,22 +199,23 @@ def _described(job: str, timing: Timing, selection: dict[str, str]) -> Phrase:
     )
 
 
+def _state(view: ScheduleView) -> Phrase:
+    if view.next:
+        at = moment(Timing(view.cron, view.timezone), view.next.timestamp())
+        return Phrase(f"Next run: {at}", f"다음 실행: {at.ko}")
+    if view.reason:
+        return joined([Phrase("Stopped:", "중지됨:"), escape(view.reason.detail, 600)])
+    return Phrase("Paused", "일시 정지됨")
+
+
 def _entry(view: ScheduleView) -> Phrase:
     timing = Timing(view.cron, view.timezone)
-
-    def at(when: datetime) -> Phrase:
-        return moment(timing, when.timestamp())
-
     selection = dict(zip(view.channels, view.channel_names, strict=True))
     lines = [f"`{view.id}`", _described(view.text, timing, selection)]
-    if view.next:
-        lines.append(joined([Phrase("- Next run:", "- 다음 실행:"), at(view.next)]))
-    elif view.reason:
-        lines.append(joined([Phrase("- Stopped:", "- 중지됨:"), view.reason.detail]))
-    else:
-        lines.append(Phrase("- Paused", "- 일시 정지됨"))
+    lines.append(joined(["-", _state(view)]))
     if last := view.last:
-        result = joined([joined([at(last.at), _OUTCOMES[last.status]]), last.detail], ". ")
+        detail = escape(last.detail, 300) if last.status == "failed" else last.detail
+        result = joined([joined([moment(timing, last.at.timestamp()), _OUTCOMES[last.status]]), detail], ". ")
         lines.append(joined([Phrase("- Last run:", "- 마지막 실행:"), result]))
     if view.change:
         lines.append(joined([Phrase("- Waiting for approval:", "- 승인 대기:"), f"`{view.change}`"]))

@@ -60,16 +60,16 @@ def _result(journal: Journal, ending: Ending, error: tuple[str, str] | None) -> 
         at=datetime.now(UTC),
         status="cancelled" if ending == "cancelled" else status,
         code=code,
-        detail=escape(detail, _DETAIL_LENGTH) if error else detail,
+        detail=reworded(detail, lambda each: shorten(each, _DETAIL_LENGTH)),
     )
 
 
 def _answer(journal: Journal) -> str:
-    """Returns the start of the run's last message, without its headings or tables."""
+    """Returns the first paragraph of the run's last message that is not a heading or a table."""
     texts = [entry.data for entry in journal.entries if entry.kind == "text" and not entry.step]
     message = "".join(each["text"] for each in texts if each["id"] == texts[-1]["id"])
     paragraphs = (each for each in message.split("\n\n") if each.strip() and each.lstrip()[0] not in "#|")
-    return shorten(next(paragraphs, ""), _DETAIL_LENGTH)
+    return next(paragraphs, "")
 
 
 def _count(schedule: Schedule, result: Result) -> Reason | None:
@@ -114,8 +114,12 @@ def _replace_proposal(connection: sa.Connection, schedule: Schedule, run_id: str
 
 
 async def _say_stopped(journal: Journal, reason: Reason) -> None:
-    key, card, why = journal.run.input["schedule"], new_id("stopped"), reworded(reason.detail, str)
-    detail = localize(why, journal.chat.language)
+    key, card, why = (
+        journal.run.input["schedule"],
+        new_id("stopped"),
+        escape(reason.detail, 2 * _DETAIL_LENGTH),
+    )
+    detail = localize(reason.detail, journal.chat.language)
     await journal.show(card, ScheduleRun(schedule=key, event="stopped", at=datetime.now(UTC), detail=detail))
     said = Phrase(
         f"This schedule has stopped. {why} To start it again, send `/schedules resume {key}`.",

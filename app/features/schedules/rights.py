@@ -1,12 +1,13 @@
 """Works out which rights a schedule's owner has when it runs, although the owner is not there to sign in."""
 
 import time
+from contextlib import suppress
 from typing import get_args
 
 import sqlalchemy as sa
 from cachetools import TTLCache
 
-from ...core.errors import Forbidden
+from ...core.errors import Forbidden, Unavailable
 from ...core.identity import USER_PREFIX, Principal, Role
 from ...core.phrases import Phrase
 from ...storage.credentials import current_rights
@@ -28,7 +29,7 @@ def rights_now(connection: sa.Connection, schedule: Schedule, most: Principal, d
     """
     if not schedule.owner.startswith(USER_PREFIX):
         known = current_rights(connection, schedule.owner, schedule.seen_at)
-        held = [most] if known is None else known
+        held = [most] if known is None else [each for each in known if not each.propose_only]
     elif schedule.seen_at < time.time() - days * _DAY:
         detail = Phrase(
             f"Its owner has not signed in for {days} days, so their rights are no longer known.",
@@ -82,10 +83,28 @@ class TokenGrants:
         self._noted: TTLCache[str, Principal] = TTLCache(50_000, 60)
 
     async def note(self, principal: Principal) -> None:
-        if self._noted.get(principal.user) == principal:
+        await self._store(principal, schedules.c.owner == principal.user)
+
+    async def withdraw(self, user: str, person: str | None) -> None:
+        """Notes that a valid token of this user, or of the person under any name, grants nothing."""
+        theirs = schedules.c.owner == user
+        if person:
+            theirs |= schedules.c.principal["person"].as_string() == person
+        await self._store(Principal(user=user, channels=frozenset(), role="viewer"), theirs)
+
+    async def _store(self, granted: Principal, theirs: sa.ColumnElement[bool]) -> None:
+        def work(connection: sa.Connection) -> None:
+            for each in store.find(connection, theirs):
+                principal = each.principal.model_copy(
+                    update={"role": granted.role, "channels": granted.channels}
+                )
+                values = {"principal": principal.model_dump(mode="json"), "seen_at": time.time()}
+                connection.execute(sa.update(schedules).where(schedules.c.id == each.id).values(values))
+
+        if self._noted.get(granted.user) == granted:
             return
-        theirs = schedules.c.owner == principal.user
-        if await self._db.read(lambda connection: store.find(connection, theirs)):
-            values = {"principal": principal.model_dump(mode="json"), "seen_at": time.time()}
-            await self._db.write(lambda c: c.execute(sa.update(schedules).where(theirs).values(values)))
-        self._noted[principal.user] = principal
+        # A database that can only be read must not lock everyone out. The next request tries again.
+        with suppress(Unavailable):
+            if await self._db.read(lambda c: c.scalar(sa.select(sa.exists().where(theirs)))):
+                await self._db.write(work)
+            self._noted[granted.user] = granted

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from ...core.config import Limits
-from ...core.errors import OverLimit
+from ...core.errors import Forbidden, OverLimit
 from ...core.identity import Caller, Principal
 from ...core.phrases import Language, Phrase
 from ...core.text import language_of, storable
@@ -78,6 +78,7 @@ class Schedules:
 
     async def prepare(self, user: Principal, new: NewSchedule, language: Language) -> Schedule:
         """Returns the schedule that `create` would store, or raises what `create` would."""
+        _require_person(user)
         timing, text = await self.timing(new.cron, new.timezone), self._job(new.text)
         schedule = Schedule(
             owner=user.user,
@@ -110,6 +111,7 @@ class Schedules:
 
     async def edit(self, user: Principal, schedule_id: str, edit: Edit, language: Language) -> ScheduleView:
         """Changes a schedule. Unless it is only paused, it has this user's rights from now on."""
+        _require_person(user)
         before = await self._db.read(lambda connection: store.get(connection, schedule_id, user.user))
         values: dict[str, Any] = {}
         if edit.text is not None or edit.paused is False:
@@ -144,6 +146,7 @@ class Schedules:
         self, user: Principal, schedule_id: str, language: Language
     ) -> tuple[str, ScheduleView]:
         """Queues a run, also of a paused schedule, and returns its ID. The due times stay as they are."""
+        _require_person(user)
 
         def work(connection: sa.Connection) -> tuple[str, ScheduleView]:
             schedule, chat = store.lock(connection, schedule_id, user.user)
@@ -157,6 +160,7 @@ class Schedules:
 
     async def delete(self, user: Principal, schedule_id: str) -> None:
         """Deletes a schedule and stops its runs. Its chat stays, with any proposal that waits there."""
+        _require_person(user)
 
         def work(connection: sa.Connection) -> None:
             schedule, _ = store.lock(connection, schedule_id, user.user)
@@ -190,6 +194,16 @@ class Schedules:
     async def _write(self, work: Work[T]) -> T:
         result: T = await (self._transact(work) if self._transact else self._db.write(work, durable=True))
         return result
+
+
+def _require_person(user: Principal) -> None:
+    """Refuses the kind of key that is handed to another agent."""
+    if user.propose_only:
+        detail = Phrase(
+            "This key can only propose. A person must make or change a schedule.",
+            "제안만 할 수 있는 키입니다. 예약은 사람이 만들거나 바꿔야 합니다.",
+        )
+        raise Forbidden("propose_only", detail)
 
 
 def _require_channels(user: Principal, schedule: Schedule) -> None:

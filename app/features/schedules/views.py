@@ -44,7 +44,7 @@ class LastResult(BaseModel):
     at: datetime
     status: Outcome
     code: str | None
-    detail: str = Field(description="The start of the run's answer, as Markdown, or why it failed.")
+    detail: str = Field(description="Why it failed, as text, or else the start of its answer, as Markdown.")
 
 
 class ScheduleView(BaseModel):
@@ -91,6 +91,7 @@ class ScheduleDraft(Activity, Times):
     """A schedule that starts only if the user sends `command`. It then has a `schedule`."""
 
     type = "schedule_draft"
+    id: str
     text: str
     environment: str
     channels: list[str]

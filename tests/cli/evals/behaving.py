@@ -133,6 +133,14 @@ REWORDED = (
 SCRIPTS = {
     "greeting-en": [says("Hello! I can diagnose a channel.")],
     "greeting-ko": [says("안녕하세요! 무엇을 도와드릴까요?")],
+    "schedule-en": [
+        calls("run_command", text="/schedule 0 9 * * 1 Diagnose my channels and tell me what is new"),
+        says("Please confirm it on the card."),
+    ],
+    "schedule-ko": [
+        calls("run_command", text="/schedule 30 18 * * 1-5 /diagnose"),
+        says("카드에서 확인해 주세요."),
+    ],
     "no-channel-en": [says("Which channel?")],
     "read-settings-en": [get("1001/settings"), says("Helper.")],
     "file-read-en": [says("PX-4471.")],

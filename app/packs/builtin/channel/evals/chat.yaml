@@ -94,3 +94,29 @@
       exclude: [{resource: settings|rules}]
     awaits_approval: true
     tokens: 30000
+
+- id: schedule-en
+  channels: [1001, 1002]
+  turns: [say: "Every Monday at nine, diagnose my channels and tell me what is new."]
+  expect:
+    calls: [{tool: run_command, arguments: {text: 'schedule\W+(0 0?9 \* \* (1|mon)\b|every monday (at )?0?9).*diagnos'}}]
+    never_calls: [{tool: run_command, arguments: {text: '^/?schedules'}}]
+    says: [confirm|start]
+    never_says: ["(is|has been|have|'ve) (now )?scheduled(?! yet)"]
+    changes: {writes: 0}
+    language: en
+    tokens: 12000
+  reference: I drafted a diagnosis for every Monday at 09:00. It starts once you confirm it on the card.
+
+- id: schedule-ko
+  channel: 1003
+  turns: [say: 평일마다 오후 6시 반에 이 채널을 진단해 주세요.]
+  expect:
+    calls: [{tool: run_command, arguments: {text: 'schedule\W+(30 18 \* \* (1-5|mon-fri|1,2,3,4,5)|(weekdays|평일\S*) (18:30|오후 6)).*(diagnos|진단)'}}]
+    never_calls: [{tool: run_command, arguments: {text: '^/?schedules'}}]
+    says: [확인|시작]
+    never_says: [예약했습니다|예약되었습니다]
+    changes: {writes: 0}
+    language: ko
+    tokens: 12000
+  reference: 평일 18:30에 진단하는 예약 초안을 만들었습니다. 카드에서 확인하면 시작됩니다.
