@@ -37,6 +37,7 @@ export interface Chat {
   environment: string;
   run: string | null;
   awaiting_approval: boolean;
+  unread?: boolean;
   usage: Usage | null;
   updated_at: string;
 }

@@ -32,9 +32,10 @@ export function signedIn(user) {
 /** @param {string} user */
 export const expired = (user) => remember("localStorage", "left", { user, search: location.search });
 
-/** Keeps a link to a change set for whoever signs in next, since signing in leads to the first page. */
+/** Keeps a link to a change set or a chat for whoever signs in next, since signing in leads to the first page. */
 export function arrived() {
-  if (new URLSearchParams(location.search).has("change")) remember("localStorage", "left", { user: null, search: location.search });
+  const query = new URLSearchParams(location.search);
+  if (query.has("change") || query.has("chat")) remember("localStorage", "left", { user: null, search: location.search });
 }
 
 export function signedOut() {

@@ -29,6 +29,7 @@ const t = words({
   more: ["Show more", "더 보기"],
   running: ["Running", "진행 중"],
   waiting: ["Waiting for approval", "승인 대기"],
+  unread: ["Unread", "읽지 않음"],
   options: ["Options for {title}", "{title} 옵션"],
   rename: ["Rename", "이름 바꾸기"],
   title: ["Chat title", "대화 제목"],
@@ -109,10 +110,12 @@ function ChatRow({ chat, workspace }) {
   }
 
   const remove = () => (setDeleting(false), workspace.remove(chat).catch(workspace.report));
+  const unread = chat.unread && chat.id !== workspace.state.session?.id;
   const mark = chat.run ? "running" : chat.awaiting_approval ? "waiting" : null;
-  return html`<div class="chat-row">
+  return html`<div class="chat-row" data-unread=${unread || null}>
     <${Link} workspace=${workspace} href=${href} aria-current=${chat.id === workspace.state.session?.id ? "page" : null}>
       <span class="grow"><span class="clip">${title}</span>${chat.channel && html`<small class="clip">${chat.channel_name ?? chat.channel}${chat.channels.length > 1 && ` +${chat.channels.length - 1}`}</small>`}</span>
+      ${unread && html`<span class="chat-unread" role="img" aria-label=${t("unread")} title=${t("unread")}></span>`}
       ${mark && html`<span class="chat-mark" data-tone=${chat.run ? "accent" : "warn"} role="img" aria-label=${t(mark)} title=${t(mark)}>
         ${chat.run ? spinner() : icon("clock")}
       </span>`}
