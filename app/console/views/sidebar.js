@@ -18,6 +18,7 @@ styles(import.meta.url);
 const t = words({
   chats: ["Chats", "대화 목록"],
   inChannels: ["{n} {n|channel|channels}", "채널 {n}곳"],
+  schedules: ["Schedules", "예약"],
   search: ["Search chats", "대화 검색"],
   approvals: ["Waiting for your approval", "내 승인을 기다리는 변경"],
   today: ["Today", "오늘"],
@@ -55,6 +56,7 @@ export function Sidebar({ workspace }) {
       <input id="chat-search" class="grow" maxlength="200" autocomplete="off" aria-label=${t("search")} placeholder=${t("search")} value=${search} onInput=${typed((text) => workspace.find(text))} />
       <kbd class="wide-only">${MODIFIER}K</kbd>
     </label>
+    <${Link} class="sidebar-link" workspace=${workspace} href="/?schedules" aria-current=${workspace.state.schedules ? "page" : null}>${icon("calendar-clock")}${t("schedules")}<//>
     <div class="chat-list">
       ${approvals.length > 0 && html`<h2 class="eyebrow">${t("approvals")}</h2>`}
       ${approvals.map((each) => html`<div key=${each.id} class="chat-row">
