@@ -4,14 +4,17 @@ import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import Literal, Protocol
 
 import sqlalchemy as sa
 
 from ..core.errors import Conflict, Forbidden
 from ..core.identity import Principal
+from ..core.memory import free_gradually
 from ..core.phrases import Language, Phrase, localize
 from ..core.text import storable
+from ..core.turns import Turns
 from ..records.reader import Reader
 from ..sessions import chats
 from ..sessions.lease import Leases
@@ -20,7 +23,7 @@ from ..storage import audit
 from ..storage.ledger_tables import change_sets as sets
 from ..upstream.gateway import Gateway
 from . import access, decisions, ledger, reasons
-from .model import ChangeSet, Item, SetStatus, Status
+from .model import RECORD_BYTES, ChangeSet, Item, SetStatus, Status
 from .parts import whole as wholes
 from .parts.pages import Page, read_page
 from .parts.revising import ChannelChoice, revise_whole
@@ -82,7 +85,10 @@ class Quarantined:
 class Approvals:
     """The service behind the change set routes. It answers in `language`, or else in the chat's."""
 
-    def __init__(self, leases: Leases, gateway: Gateway, workers: Workers) -> None:
+    def __init__(
+        self, leases: Leases, gateway: Gateway, workers: Workers, turns: Turns | None = None
+    ) -> None:
+        self._turns = turns or Turns()
         self._leases = leases
         self._db = leases.db
         self._gateway = gateway
@@ -157,7 +163,11 @@ class Approvals:
             whole = access.visible(c, self._pack, reader, change_id)
             return whole, _items(c, whole), _language(c, whole, language)
 
-        return await asyncio.to_thread(write_report, self._pack, *await self._db.read(load))
+        seen = await self._db.read(lambda c: access.visible(c, self._pack, reader, change_id))
+        async with self._turns.take(reader.user, sum(part.size for part in seen.parts) * RECORD_BYTES):
+            whole, items, spoken = await self._db.read(load)
+            free_gradually(whole, chain.from_iterable(items.values()))
+            return await asyncio.to_thread(write_report, self._pack, whole, items, spoken)
 
     async def approve(
         self, approver: Principal, change_id: str, digest: str, language: Language | None = None

@@ -19,6 +19,8 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 WRITES: tuple[Action, ...] = ("create", "update", "delete", "call")
 LIFETIME = 24 * 3600
 SURE_ENOUGH = 0.7
+RECORD_BYTES = 1024
+"""What one record counts as, when a job asks for its turn."""
 WORDS = {
     word: Phrase(word, korean)
     for word, korean in {

@@ -12,6 +12,7 @@ from ..core.calls import Call, Record
 from ..core.errors import BadInput, Conflict
 from ..core.identity import Caller
 from ..core.phrases import Phrase, joined
+from ..core.turns import Turns
 from ..records.across import Unread
 from ..records.reader import Reader
 from ..sessions.journal import Journal
@@ -22,7 +23,7 @@ from . import ledger
 from .accepted import SENT_EARLIER, AcceptedWrites
 from .apply.grounds import Derive
 from .apply.run import ApplyRun
-from .model import Basis, ChangeSet, DesiredRecord, Item, Kind
+from .model import RECORD_BYTES, Basis, ChangeSet, DesiredRecord, Item, Kind
 from .parts import whole as wholes
 from .parts import wording
 from .plan import new_ids, proposing, undoing
@@ -52,8 +53,9 @@ class ChannelJob:
 
 
 class Changes:
-    def __init__(self, db: Database, gateway: Gateway) -> None:
+    def __init__(self, db: Database, gateway: Gateway, turns: Turns | None = None) -> None:
         self._db = db
+        self._turns = turns or Turns()
         self._gateway = gateway
         self._open_sets: WeakKeyDictionary[Journal, OpenSet] = WeakKeyDictionary()
 
@@ -80,7 +82,7 @@ class Changes:
         addition = Addition(
             kind,
             title,
-            {channel: partial(_plan, job, strict) for channel, job in jobs.items()},
+            {channel: partial(_plan, self._turns, job, strict) for channel, job in jobs.items()},
             {channel: job.reader for channel, job in jobs.items() if job.reader},
             unread,
             [each for job in jobs.values() for each in job.records] if kind == "import" else (),
@@ -177,11 +179,11 @@ class Changes:
         ledger.reject_open(connection, sets.c.chat_id == chat_id)
 
     def _open(self, journal: Journal) -> OpenSet:
-        return self._open_sets.setdefault(journal, OpenSet(self._db, self._gateway))
+        return self._open_sets.setdefault(journal, OpenSet(self._db, self._gateway, self._turns))
 
 
 async def _plan(
-    job: ChannelJob, strict: bool, reader: Reader, change: ChangeSet, earlier: list[Item]
+    turns: Turns, job: ChannelJob, strict: bool, reader: Reader, change: ChangeSet, earlier: list[Item]
 ) -> list[Item]:
     def work() -> list[Item]:
         seen: dict[object, list[Record]] = {}
@@ -198,7 +200,8 @@ async def _plan(
     if not job.records:
         return []
     await read_for(reader, job.records)
-    items = await asyncio.to_thread(work)
+    async with turns.take(reader.caller.principal.user, len(job.records) * RECORD_BYTES):
+        items = await asyncio.to_thread(work)
     if strict and (unfit := [item for item in items if item.flaws]):
         reasons = (joined([f"{item.label}:", item.reason or ""]) for item in unfit[:20])
         raise BadInput("unsound_record", not_proposed(reasons))

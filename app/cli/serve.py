@@ -1,7 +1,6 @@
 """`deskhand serve`, `link` and `worker`."""
 
 import asyncio
-import gc
 import logging
 import signal
 from argparse import Namespace
@@ -12,6 +11,7 @@ import uvicorn
 
 from ..core.errors import SetupError
 from ..core.identity import Principal
+from ..core.memory import tune_for_serving
 from ..runtime.services import AppServices
 from ..server import HttpServer, listen, open_services
 from ..settings import Settings, load_settings
@@ -25,6 +25,9 @@ T = TypeVar("T")
 LOCAL_USER = Principal(user="local", channels=None, role="admin")
 _LINK_SECONDS = 3600
 _ADDRESS_FILE = "address"
+# libuv accepts one connection on each socket in a round of the event loop. With a single socket, a rush would
+# queue in the kernel behind a busy loop, where it can be neither served nor refused.
+_ACCEPTED_AT_ONCE = 32
 
 
 def serve(arguments: Namespace) -> int:
@@ -45,8 +48,8 @@ def serve(arguments: Namespace) -> int:
                     (settings.data_dir / _ADDRESS_FILE).write_text(address)
                     print(f"Sign in: {await _link(services.credentials, address)}")
                 print(end="", flush=True)
-                _tune_gc()
-                await server.serve([listener])
+                tune_for_serving()
+                await server.serve([listener, *(listener.dup() for _ in range(_ACCEPTED_AT_ONCE - 1))])
 
     run_loop(run())
     return 0
@@ -67,7 +70,7 @@ def worker(arguments: Namespace) -> int:
     async def run() -> None:
         async with open_services(settings) as services:
             _configure_logs(settings, services)
-            _tune_gc()
+            tune_for_serving()
             if arguments.port is None:
                 await _until_signalled(services)
                 return
@@ -86,12 +89,6 @@ def run_loop(main: Coroutine[Any, Any, T]) -> T:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     with asyncio.Runner(loop_factory=uvicorn.Config("", log_config=None).get_loop_factory()) as runner:
         return runner.run(main)
-
-
-def _tune_gc() -> None:
-    """Collects less often: start-up's objects live for good, and a turn frees most of its own."""
-    gc.freeze()
-    gc.set_threshold(10_000, 3, 3)
 
 
 def _configure_logs(settings: Settings, services: AppServices) -> None:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ..changes.model import RECORD_BYTES
 from ..core.calls import Record
 from ..core.errors import BadInput
 from ..core.identity import Caller
@@ -41,11 +42,12 @@ async def export(context: RunContext, resource: str) -> None:
         channels,
         lambda each: read_shown(Reader(services.db, services.gateway, caller.in_channel(each)), shape.name),
     )
-    data = await asyncio.to_thread(workbook_of, read, caller, with_channel=len(channels) > 1)
+    count = sum(len(records.shown) for records in read.values())
+    async with services.files.turns.take(caller.principal.user, count * RECORD_BYTES):
+        data = await asyncio.to_thread(workbook_of, read, caller, with_channel=len(channels) > 1)
     where = f"{len(read)}-channels" if len(channels) > 1 else next(iter(channels))
     file = FileCard.of(await context.add_file(f"{shape.name}-{where}.xlsx".replace("/", "-"), data))
     await context.journal.show(file.id, file)
-    count = sum(len(records.shown) for records in read.values())
     text = Phrase(f"Records exported: {count:,}. {file.link()}", f"{count:,}건을 내보냈습니다. {file.link()}")
     gaps = [unread_warning(unread)] if unread else []
     if cut_off := {channel: records.cut_off for channel, records in read.items() if records.cut_off}:

@@ -17,7 +17,7 @@ class JsonObject(RootModel[dict[str, Any]]):
     pass
 
 
-@api.route("POST /v1/actions/{id}")
+@api.route("POST /v1/actions/{id}", new_work=True)
 async def run_action(request: UserRequest, body: JsonObject) -> JsonObject:
     """Run one of the pack's actions: a pure function of the body, which reads and changes nothing."""
     action = request.services.pack.hooks.actions.get(request.id)

@@ -140,14 +140,14 @@ async def list_reasons(request: UserRequest, query: ReasonSearch) -> ReasonList:
     return ReasonList(items=found)
 
 
-@api.route("GET /v1/changes/{id}/report.xlsx", media=XLSX)
+@api.route("GET /v1/changes/{id}/report.xlsx", media=XLSX, new_work=True)
 async def get_report(request: UserRequest) -> Response:
     """Each row's outcome, as a workbook that can be corrected and imported again."""
     report = await request.services.approvals.report(request.principal, request.id, _language(request))
     return download(report, f"report-{request.id}.xlsx", XLSX)
 
 
-@api.route("POST /v1/changes/{id}/approve", status=202)
+@api.route("POST /v1/changes/{id}/approve", status=202, new_work=True)
 async def approve_change(request: UserRequest, body: Approval) -> Started:
     """Approve exactly what the digest covers. A run then applies it."""
     return await request.services.approvals.approve(
@@ -161,7 +161,7 @@ async def reject_change(request: UserRequest) -> ChangeView:
     return await request.services.approvals.reject(request.principal, request.id, _language(request))
 
 
-@api.route("POST /v1/changes/{id}/revise")
+@api.route("POST /v1/changes/{id}/revise", new_work=True)
 async def revise_change(request: UserRequest, body: Revise) -> ChangeView:
     """Leave items or channels out, take them in, or correct items. The proposal gets a new digest."""
     revision = Revision(body.skip, body.include, {each.index: each.values for each in body.correct})
@@ -188,7 +188,7 @@ async def stop_change(request: UserRequest) -> ChangeView:
     return await request.services.approvals.stop(request.principal, request.id, _language(request))
 
 
-@api.route("POST /v1/changes/{id}/resume", status=202)
+@api.route("POST /v1/changes/{id}/resume", status=202, new_work=True)
 async def resume_change(request: UserRequest, body: Resume) -> Started:
     """Carry on with a partial change set."""
     return await request.services.approvals.resume(
@@ -196,7 +196,7 @@ async def resume_change(request: UserRequest, body: Resume) -> Started:
     )
 
 
-@api.route("POST /v1/changes/{id}/undo", status=201)
+@api.route("POST /v1/changes/{id}/undo", status=201, new_work=True)
 async def undo_change(request: UserRequest) -> ChangeView:
     """Propose a new change set that takes back what this one wrote."""
     return await request.services.approvals.undo(request.principal, request.id, _language(request))

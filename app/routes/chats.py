@@ -4,7 +4,7 @@ import asyncio
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, SkipValidation
 
 from ..core.phrases import Language
 from ..runtime.chats import ChatOptions
@@ -17,6 +17,7 @@ from .usage import UsageView
 api = Api("Chats")
 
 Channels = Annotated[list[Name], Field(max_length=MAX_SELECTED, description="Selects these, in this order.")]
+Position = Annotated[int, Field(ge=1, lt=2**31)]
 
 
 class NewChat(Input):
@@ -40,6 +41,13 @@ class ChatSearch(Input):
     q: Name | None = Field(None, description="Part of a title, or of a channel's ID or name.")
 
 
+# Not an `Input`: these routes have always ignored a parameter that they do not know.
+class WhichMessages(BaseModel):
+    runs: int | None = Field(None, ge=1, le=1000, description="Only the messages of the last so many runs.")
+    before: Position | None = Field(None, description="An `earlier`: only the messages that precede it.")
+    since: Position | None = Field(None, description="An `earlier`: only the messages that follow it.")
+
+
 class ChatSummary(BaseModel):
     id: str
     title: str
@@ -57,7 +65,8 @@ class ChatSummary(BaseModel):
 
 
 class ChatView(ChatSummary):
-    messages: list[dict[str, Any]] = Field(description="AG-UI messages.")
+    messages: SkipValidation[list[dict[str, Any]]] = Field(description="AG-UI messages.")
+    earlier: str | None = Field(None, description="If older messages were left out, their `before`.")
 
 
 class ChatPage(BaseModel):
@@ -86,20 +95,23 @@ async def list_chats(request: UserRequest, query: ChatSearch) -> ChatPage:
 
 
 @api.route("GET /v1/chats/{id}")
-async def get_chat(request: UserRequest) -> ChatView:
-    """A chat with its messages."""
-    chat, waiting, entries = await request.services.chats.transcript(request.principal, request.id)
+async def get_chat(request: UserRequest, query: WhichMessages) -> ChatView:
+    """A chat with its messages: all of them, or a page that starts where a run does."""
+    chat, waiting, entries = await request.services.chats.transcript(
+        request.principal, request.id, query.runs, query.since or 0, query.before
+    )
+    earlier = str(entries[0].seq) if entries and entries[0].seq > 1 else None
     messages = await asyncio.to_thread(agui.messages, entries)
-    return ChatView(messages=messages, **_summary(request, chat, waiting))
+    return ChatView(messages=messages, earlier=earlier, **_summary(request, chat, waiting))
 
 
 @api.route("PATCH /v1/chats/{id}")
-async def change_chat(request: UserRequest, body: ChatChange) -> ChatView:
+async def change_chat(request: UserRequest, body: ChatChange, query: WhichMessages) -> ChatView:
     """Rename a chat, or select its channels while it is idle."""
     await request.services.chats.update(
         request.principal, request.id, body.title, body.channel, body.language, body.channels
     )
-    return await get_chat(request)
+    return await get_chat(request, query)
 
 
 @api.route("DELETE /v1/chats/{id}")

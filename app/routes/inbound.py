@@ -42,7 +42,7 @@ class Received(BaseModel):
 
 
 # MIME's line breaks, once JSON has escaped them, make Base64 a little over 1.4 times its bytes.
-@api.route("POST /v1/inbound", status=202, max_bytes=UPLOAD_BYTES * 3 // 2 + JSON_BYTES)
+@api.route("POST /v1/inbound", status=202, max_bytes=UPLOAD_BYTES * 3 // 2 + JSON_BYTES, new_work=True)
 async def receive_event(request: UserRequest, body: InboundEvent) -> Received:
     """Queue an event in its thread's chat. Its run can propose changes, but never approve them."""
     attachments = [(each.name, _decoded(each)) for each in body.attachments or ()]

@@ -132,13 +132,21 @@ class Chats:
     async def get(self, user: Principal, chat_id: str) -> Chat:
         return await self._read(user, chat_id, lambda _, chat: chat)
 
-    async def transcript(self, user: Principal, chat_id: str) -> tuple[Chat, bool, list[Entry]]:
-        """Returns a chat, whether it awaits approval, and its log."""
-        return await self._read(
-            user,
-            chat_id,
-            lambda c, chat: (chat, bool(self._changes.waiting(c, [chat.id])), log.read(c, chat.id)),
-        )
+    async def transcript(
+        self,
+        user: Principal,
+        chat_id: str,
+        count: int | None = None,
+        since: int = 0,
+        before: int | None = None,
+    ) -> tuple[Chat, bool, list[Entry]]:
+        """Returns a chat, whether it awaits approval, and its log or the part that `log.read_runs` gives."""
+
+        def work(connection: sa.Connection, chat: Chat) -> tuple[Chat, bool, list[Entry]]:
+            entries = log.read_runs(connection, chat.id, count, since, before)
+            return chat, bool(self._changes.waiting(connection, [chat.id])), entries
+
+        return await self._read(user, chat_id, work)
 
     async def workspace(self, user: Principal, chat_id: str) -> tuple[Workspace, bool]:
         """Returns a chat's workspace, and whether a run is working in the chat."""

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
 import sqlalchemy as sa
@@ -22,6 +23,7 @@ from ..sessions.lease import Lease, Leases
 from ..sessions.runs import Run
 from ..storage import audit, tables
 from ..storage.database import Database, Work
+from .capacity import Capacity
 from .runs.manager import Runs
 
 _TITLE_LENGTH = 60
@@ -35,6 +37,10 @@ class Intake:
     _runs: Runs
     _limits: Limits
     _secrets: list[str] = field(repr=False)
+
+    @cached_property
+    def capacity(self) -> Capacity:
+        return Capacity(self._runs._follower.journals, self._limits.capacity)
 
     def clean(self, text: str) -> str:
         """Returns text that is safe to store: a credential that was pasted into it is removed."""
@@ -102,12 +108,21 @@ class Intake:
             log.store(connection, chat.id, lease.entries)
             return lease
 
+        def repeated(connection: sa.Connection) -> Run | None:
+            return runs.by_message(
+                connection, chats.get(connection, chat_id, principal.user).id, message_id or ""
+            )
+
         async def accept() -> Run:
-            accepted = await self._db.write(work)
-            if isinstance(accepted, Run):
-                return accepted
-            self._runs.start(accepted)
-            return accepted.run
+            # A repeat only follows its run, and so is no new work.
+            if message_id and self.capacity.is_full and (earlier := await self._db.look_up(repeated)):
+                return earlier
+            with self.capacity.starting():
+                accepted = await self._db.write(work)
+                if isinstance(accepted, Run):
+                    return accepted
+                self._runs.start(accepted)
+                return accepted.run
 
         # Once the lock is taken a task must own it, even if the request has gone by then.
         return await asyncio.shield(accept())

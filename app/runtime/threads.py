@@ -101,6 +101,7 @@ class Threads:
         for run in after:
             await self._follower.wait(run)
         require_sendable(message.text, bool(message.files))
+        self._intake.capacity.require_room()
         found = await (self.get if after else self.find)(user, thread)
         chat = found or await self._chats.create(user, options, _PREFIX + thread)
         try:

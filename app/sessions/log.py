@@ -47,6 +47,18 @@ def read_range(connection: sa.Connection, chat_id: str, first: int, last: int) -
     return [Logged(*row) for row in rows.all()]
 
 
+def read_runs(
+    connection: sa.Connection, chat_id: str, count: int | None, since: int, before: int | None
+) -> list[Entry]:
+    """Reads the entries from `since` to just `before`, or of those only the last `count` runs."""
+    query = _SINCE if before is None else _SINCE.where(events.c.seq < before)
+    if count:
+        starts = query.with_only_columns(events.c.seq).where(events.c.kind == "started")
+        oldest = starts.order_by(None).order_by(events.c.seq.desc()).offset(count - 1).limit(1)
+        since = connection.scalar(oldest, {"chat": chat_id, "seq": since}) or since
+    return [Logged(*row) for row in connection.execute(query, {"chat": chat_id, "seq": since})]
+
+
 def newest_activity(
     connection: sa.Connection, chat_id: str, activity_type: str, activity_id: str | None = None
 ) -> Entry | None:

@@ -116,7 +116,8 @@ async def run(options: argparse.Namespace, folder: Path) -> None:
     async with aiohttp.ClientSession(connector=connector, timeout=timeout) as http:
         model = Model(folder / "model")
         async with model.running(http):
-            servers: list[Server] = [Deskhand(folder / "deskhand", model.url)]
+            # The peers refuse nothing, so Deskhand must take every stream too.
+            servers: list[Server] = [Deskhand(folder / "deskhand", model.url, DESKHAND_CAPACITY="1000")]
             if {"cpu", "streams"}.intersection(parts):
                 servers += peers(options.peers.absolute(), folder, model.url)
             if "cpu" in parts:

@@ -20,18 +20,23 @@ class Turn:
     first_token: float
     seconds: float
     body: bytes
+    status: int
+    longest_gap: float
 
 
 async def turn(server: Server, chat: Chat, tokens: int, text: str = "Hello.") -> Turn:
     path, content = server.request(chat, f"{text} tokens={tokens}")
     body, first, began = bytearray(), 0.0, time.perf_counter()
+    heard = gap = 0.0
     async with server.http.post(server.url + path, headers=chat.headers, **content) as reply:
         with suppress(aiohttp.ClientPayloadError):
             async for chunk in reply.content.iter_any():
                 body += chunk
+                now = time.perf_counter()
+                heard, gap = now, max(gap, now - heard) if first else 0.0
                 if not first and TOKEN.encode() in body:
-                    first = time.perf_counter() - began
-    return Turn(tokens, first, time.perf_counter() - began, bytes(body))
+                    first = now - began
+    return Turn(tokens, first, time.perf_counter() - began, bytes(body), reply.status, gap)
 
 
 def check(server: Server, turns: Sequence[Turn]) -> None:

@@ -121,11 +121,11 @@ class AgentOs(Server):
 
 
 class Deskhand(Server):
-    """`deskhand serve` with a model set, and nothing else. Each chat is another user's."""
+    """`deskhand serve` with a model set, and any `settings`. Each chat is another user's."""
 
-    def __init__(self, folder: Path, model_url: str) -> None:
+    def __init__(self, folder: Path, model_url: str, **settings: str) -> None:
         super().__init__("Deskhand", [sys.executable, "-m", "deskhand", "serve", "--port"], folder, model_url)
-        self._env |= {"DESKHAND_MODEL": "mock", "DESKHAND_DATA_DIR": str(folder)}
+        self._env |= {"DESKHAND_MODEL": "mock", "DESKHAND_DATA_DIR": str(folder), **settings}
         self.database_url = f"sqlite:///{folder}/deskhand.db"
 
     async def new_chat(self, user: str | None = None) -> Chat:

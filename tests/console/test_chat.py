@@ -210,7 +210,7 @@ def test_an_activity_with_no_view_or_a_broken_one_is_shown_as_data(console):
     activity = {"role": "activity", "content": {"odd": True}}
     messages = [activity | {"id": kind, "activityType": kind} for kind in ("from_a_pack", "diagnosis")]
     reply = console.api.ok("GET", f"/v1/chats/{chat}") | {"messages": messages}
-    console.page.route(f"**/v1/chats/{chat}", lambda route: route.fulfill(json=reply))
+    console.page.route(f"**/v1/chats/{chat}?*", lambda route: route.fulfill(json=reply))
     console.open(chat)
     expect(console.page.locator(".tool-name")).to_have_text(["from a pack", "diagnosis"])
     assert "TypeError" in console.faults.pop()

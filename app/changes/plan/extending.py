@@ -11,6 +11,7 @@ from ...core.errors import Conflict
 from ...core.identity import Caller
 from ...core.phrases import Phrase, reworded
 from ...core.text import new_id, storable
+from ...core.turns import Turns
 from ...packs.pack import Pack
 from ...records.across import Unread, read_each
 from ...records.reader import Reader
@@ -21,7 +22,7 @@ from ...storage.database import Database
 from ...storage.ledger_tables import change_sets as sets
 from ...upstream.gateway import Gateway
 from .. import ledger
-from ..model import ChangeSet, DesiredRecord, Item, Kind, Pause
+from ..model import RECORD_BYTES, ChangeSet, DesiredRecord, Item, Kind, Pause
 from ..parts import whole as wholes
 from ..parts.revising import leave_out
 from ..parts.views import whole_view
@@ -49,8 +50,9 @@ class Addition:
 class OpenSet:
     """What one run keeps between its proposals. Its tools may be called side by side."""
 
-    def __init__(self, db: Database, gateway: Gateway) -> None:
+    def __init__(self, db: Database, gateway: Gateway, turns: Turns) -> None:
         self._db = db
+        self._turns = turns
         self._gateway = gateway
         self._lock = asyncio.Lock()
         self._readers: dict[str, Reader] = {}
@@ -99,12 +101,13 @@ class OpenSet:
             drafts[fresh.channel] = PartDraft(fresh, [])
         grows = await self._plan(caller, drafts, addition)
         parts = list(drafts.values())
-        if grows:
-            withdraw = partial(_withdraw, caller, superseded) if superseded else None
-            parts = await proposing.store(journal.transact, chat, caller, parts, withdraw)
-        if superseded:
-            await self._show_stored(journal, superseded)
-        proposal = await Proposal.of(self._gateway.pack, parts)
+        async with self._turns.take(caller.principal.user, sum(len(p.items) for p in parts) * RECORD_BYTES):
+            if grows:
+                withdraw = partial(_withdraw, caller, superseded) if superseded else None
+                parts = await proposing.store(journal.transact, chat, caller, parts, withdraw)
+            if superseded:
+                await self._show_stored(journal, superseded)
+            proposal = await Proposal.of(self._gateway.pack, parts)
         if grows:
             await show(journal, self._gateway.pack, proposal.whole)
         return proposal

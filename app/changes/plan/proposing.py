@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from ...core.errors import BadInput, TooLarge
 from ...core.identity import Caller
+from ...core.memory import free_gradually
 from ...core.phrases import Phrase, localize
 from ...core.text import new_id, storable
 from ...packs.pack import Pack
@@ -74,7 +75,9 @@ class Proposal:
                 whole, view, by_part, items, pack, groups if groups[1:] or view.actions["update"] else []
             )
 
-        return await asyncio.to_thread(work)
+        proposal = await asyncio.to_thread(work)
+        free_gradually(proposal, proposal.items)
+        return proposal
 
     @property
     def change(self) -> ChangeSet:

@@ -83,6 +83,8 @@ def _prompt(conversation: Conversation) -> Exit:
         ),
         "dim",
     )
+    if not conversation.is_empty:
+        conversation.show_earlier()
     line = "/review" if conversation.proposals() else ""
     while line not in ("/quit", "/exit"):
         try:
@@ -114,6 +116,8 @@ def _run_line(conversation: Conversation, line: str) -> None:
                 ),
                 "dim",
             )
+    elif command == "/earlier":
+        conversation.show_earlier()
     elif command == "/review":
         proposals, unfinished = conversation.proposals(), conversation.unfinished()
         if not (proposals or unfinished):

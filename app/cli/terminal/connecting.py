@@ -35,7 +35,7 @@ def connect(url: str | None, screen: Screen, *, writes: bool) -> Iterator[Remote
         http.event_hooks = {
             "request": [lambda sent: sent.headers.update({"Accept-Language": screen.language})]
         }
-        yield Remote(stack.enter_context(http))
+        yield Remote(stack.enter_context(http), screen.complain)
 
 
 def _host(url: str) -> str:

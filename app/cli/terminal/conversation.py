@@ -15,6 +15,7 @@ from .screen import Screen
 from .watching import watch
 
 Upload = tuple[str, bytes]
+_RUNS_SHOWN = 5
 
 
 class Exit(IntEnum):
@@ -60,6 +61,8 @@ class Conversation:
         self.is_empty = is_new
         self._folder = folder
         self._attached: list[str] = []
+        self._earlier: Json | None = None if is_new else {}
+        """The query for the messages that have not been shown, if there are any."""
 
     def attach(self, upload: Upload, encoding: str | None = None) -> Json:
         """Uploads a file, which goes with the next message. A text file is read in `encoding`, if given."""
@@ -76,6 +79,24 @@ class Conversation:
         for file in saving.made_by(turn):
             self.save(file["name"], f"/v1/files/{file['id']}/content")
         return turn
+
+    def show_earlier(self) -> None:
+        """Shows the last few turns that came before all that has been shown."""
+        screen = self.screen
+        if self._earlier is None:
+            screen.line(Phrase("There are no earlier messages.", "더 이전 메시지가 없습니다."), "dim")
+            return
+        page = self.remote.call("GET", chat_path(self.id), params={"runs": _RUNS_SHOWN} | self._earlier)
+        for message in page["messages"]:
+            if message["role"] == "user":
+                files = (each["name"] for each in message["metadata"].get("files", ()))
+                screen.line()
+                screen.line(" ".join([">", message["content"], *files]), "bold")
+            elif message["role"] == "assistant" and "content" in message:
+                screen.prose(message["content"])
+        self._earlier = {"before": page["earlier"]} if page.get("earlier") else None
+        if self._earlier:
+            screen.line(Phrase("/earlier shows older messages.", "/earlier 로 이전 메시지를 봅니다."), "dim")
 
     def save(self, name: str, path: str) -> None:
         if self._folder:

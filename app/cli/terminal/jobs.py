@@ -54,7 +54,7 @@ def conversing(
         if chat is None:
             found = remote.call("POST", "/v1/chats", json=fields | {"language": screen.language})
         else:
-            found = remote.call("GET", chat_path(chat))
+            found = remote.call("GET", chat_path(chat), params={"runs": 1})
             if fields.pop("environment", found["environment"]) != found["environment"]:
                 raise SetupError(
                     Phrase(
@@ -62,7 +62,9 @@ def conversing(
                         f"그 대화의 환경은 {found['environment']}이며, 대화의 환경은 바꿀 수 없습니다.",
                     )
                 )
-            found = remote.call("PATCH", chat_path(chat), json=fields) if fields else found
+            found = (
+                remote.call("PATCH", chat_path(chat), json=fields, params={"runs": 1}) if fields else found
+            )
         screen.language = found["language"]
         conversation = Conversation(remote, screen, found["id"], is_new=chat is None, folder=arguments.save)
         try:

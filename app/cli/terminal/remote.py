@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
 from urllib.parse import quote
@@ -18,6 +18,10 @@ Json = dict[str, Any]
 Listener = Callable[[Json], None]
 
 _PATIENCE_SECONDS = 30
+_OVERLOAD_SECONDS = 60
+_BUSY = Phrase(
+    "The server is busy. Trying again for up to a minute…", "서버가 붐빕니다. 최대 1분 동안 다시 시도합니다…"
+)
 _PAGE = 1000
 
 
@@ -61,8 +65,9 @@ class Turn:
 
 
 class Remote:
-    def __init__(self, http: httpx2.Client) -> None:
+    def __init__(self, http: httpx2.Client, warn: Callable[[str], None]) -> None:
         self._http = http
+        self._warn = warn
 
     def call(self, method: str, path: str, **options: Any) -> Json:
         return _document(self._send(method, path, **options))
@@ -74,9 +79,22 @@ class Remote:
 
     def _send(self, method: str, path: str, **options: Any) -> httpx2.Response:
         try:
-            return self._http.request(method, path, **options)
+            return self._when_taken(method, path, stream=False, **options)
         except httpx2.RequestError as error:
             raise self._unreachable(error) from None
+
+    def _when_taken(self, method: str, path: str, *, stream: bool, **options: Any) -> httpx2.Response:
+        """Sends a request again while a full server says when to. Such a server has stored nothing of it."""
+        deadline, told = time.monotonic() + _OVERLOAD_SECONDS, False
+        while True:
+            response = self._http.send(self._http.build_request(method, path, **options), stream=stream)
+            wait = _overload_wait(response)
+            if wait is None or time.monotonic() + wait > deadline:
+                return response
+            if not told:
+                self._warn(_BUSY)
+                told = True
+            time.sleep(wait)
 
     def items(
         self, change_id: str, status: str | None = None, most: int | None = None, channel: str | None = None
@@ -151,10 +169,13 @@ class Remote:
     def _read(self, turn: Turn, listener: Listener, message: Json | None) -> None:
         path, headers = chat_path(turn.chat), {"Last-Event-ID": turn.cursor} if turn.cursor else {}
         if message:
-            opening = self._http.stream("POST", f"{path}/messages", json=message, headers=headers)
+            response = self._when_taken(
+                "POST", f"{path}/messages", stream=True, json=message, headers=headers
+            )
         else:
-            opening = self._http.stream("GET", f"{path}/events", params={"run": turn.run}, headers=headers)
-        with opening as response:
+            query = {"run": turn.run}
+            response = self._when_taken("GET", f"{path}/events", stream=True, params=query, headers=headers)
+        with closing(response):
             if not response.is_success:
                 response.read()
                 _document(response)
@@ -174,6 +195,15 @@ class Remote:
 
 def chat_path(chat: str) -> str:
     return f"/v1/chats/{quote(chat, safe='', errors='replace')}"
+
+
+def _overload_wait(response: httpx2.Response) -> int | None:
+    """Returns the seconds after which to try again, if a full server refused the request."""
+    if response.status_code == 503:
+        with suppress(ValueError, LookupError, TypeError):
+            if json.loads(response.read())["code"] == "overloaded":
+                return max(int(response.headers["retry-after"]), 1)
+    return None
 
 
 def _document(response: httpx2.Response) -> Json:

@@ -22,7 +22,7 @@ export async function request(method, path, { body, query = {}, headers = {}, si
     body: body && JSON.stringify(body),
     headers: { ...headers, "Accept-Language": language(), ...(body && { "Content-Type": "application/json" }) },
   }).catch(lost);
-  if (!response.ok) throw refusal(response.status, await response.json().catch(() => null));
+  if (!response.ok) throw refusal(response.status, await response.json().catch(() => null), response.headers.get("Retry-After"));
   return response;
 }
 
@@ -47,15 +47,18 @@ export function upload(chatId, file, progress, signal) {
     xhr.setRequestHeader("Accept-Language", language());
     xhr.responseType = "json";
     xhr.upload.onprogress = (event) => progress(event.loaded / event.total);
-    xhr.onload = () => (xhr.status === 201 ? resolve(xhr.response) : reject(refusal(xhr.status, xhr.response)));
+    xhr.onload = () => (xhr.status === 201 ? resolve(xhr.response) : reject(refusal(xhr.status, xhr.response, xhr.getResponseHeader("Retry-After"))));
     xhr.onerror = xhr.onabort = () => reject(new Problem(0, "offline"));
     signal.addEventListener("abort", () => xhr.abort());
     xhr.send(form);
   });
 }
 
-/** Waits longer after each failure, but no longer once the network is back. @param {number} failures @param {AbortSignal} signal */
-export function backoff(failures, signal) {
+/**
+ * Waits longer after each failure, but no longer once the network is back.
+ * @param {number} failures @param {AbortSignal} signal @param {number} seconds The least wait, if the server named one.
+ */
+export function backoff(failures, signal, seconds = 0) {
   return new Promise((resolve) => {
     const wake = () => {
       clearTimeout(timer);
@@ -63,7 +66,7 @@ export function backoff(failures, signal) {
       signal.removeEventListener("abort", wake);
       resolve(undefined);
     };
-    const timer = setTimeout(wake, Math.min(8000, 250 * 2 ** failures) * (0.75 + Math.random() / 2));
+    const timer = setTimeout(wake, seconds * 1000 + Math.min(8000, 250 * 2 ** failures) * (0.75 + Math.random() / 2));
     addEventListener("online", wake);
     signal.addEventListener("abort", wake);
   });
@@ -74,8 +77,8 @@ function lost() {
   throw new Problem(0, "offline");
 }
 
-/** @param {number} status @param {{code?: string, detail?: string} | null} document */
-function refusal(status, document) {
+/** @param {number} status @param {{code?: string, detail?: string} | null} document @param {string | null} retryAfter */
+function refusal(status, document, retryAfter) {
   if (status === 401) dispatchEvent(new Event("signedout"));
-  return new Problem(status, document?.code ?? "unknown", document?.detail);
+  return new Problem(status, document?.code ?? "unknown", document?.detail, Number(retryAfter) || 0);
 }

@@ -7,11 +7,12 @@
  * @typedef {{text: string, attachments: Attachment[]}} State
  */
 
-import { call, route, upload } from "../lib/api.js";
-import { Problem } from "../lib/problems.js";
+import { backoff, call, route, upload } from "../lib/api.js";
+import { overloaded, Problem } from "../lib/problems.js";
 import { recall, remember, Store } from "../lib/store.js";
 import { words } from "../lib/words.js";
 
+const UPLOAD_RETRIES = 3;
 const UPLOAD_BYTES = 50 * 1024 * 1024;
 const t = words({
   tooLarge: ["The file is larger than 50 MB.", "파일이 50MB를 넘습니다."],
@@ -119,8 +120,8 @@ export class Draft extends Store {
     this.set({ attachments: this.state.attachments.filter((each) => each.key !== key) });
   }
 
-  /** @param {string} key @param {File} file @param {AbortSignal} signal */
-  async #upload(key, file, signal) {
+  /** @param {string} key @param {File} file @param {AbortSignal} signal @returns {Promise<void>} */
+  async #upload(key, file, signal, refusals = 0) {
     const note = (/** @type {Partial<Attachment>} */ change) =>
       this.set({ attachments: this.state.attachments.map((each) => (each.key === key ? { ...each, ...change } : each)) });
     try {
@@ -129,7 +130,10 @@ export class Draft extends Store {
       if (this.state.attachments.some((each) => each.key === key)) note({ file: stored });
       else discard(stored);
     } catch (error) {
-      note({ error });
+      if (!overloaded(error) || refusals === UPLOAD_RETRIES) return note({ error });
+      note({ progress: 0 });
+      await backoff(refusals, signal, error.wait);
+      await this.#upload(key, file, signal, refusals + 1);
     }
   }
 

@@ -18,22 +18,27 @@
  * @property {boolean} stopping
  * @property {boolean} reconnecting
  * @property {boolean} stalled The run waits for the server's database.
+ * @property {boolean} crowded The server is at its capacity, so the outgoing message waits.
+ * @property {string | null} earlier Where the loaded messages begin, if the chat has older ones.
  * @property {unknown} error Why the chat cannot be shown.
  */
 
 import { backoff, call, request, route } from "../lib/api.js";
-import { passing, Problem } from "../lib/problems.js";
+import { overloaded, passing, Problem } from "../lib/problems.js";
 import { frames } from "../lib/sse.js";
 import { recall, remember, Store } from "../lib/store.js";
 import { language } from "../lib/words.js";
 import { Draft, newId } from "./draft.js";
-import { EMPTY, reduce } from "./transcript.js";
+import { EMPTY, prepend, reduce } from "./transcript.js";
+
+const RUNS_A_PAGE = 50;
 
 /** @extends {Store<State>} */
 export class Session extends Store {
   key = newId();
   #watching = new AbortController();
   #visible = false;
+  #readingEarlier = false;
   /** The ID of the last event applied. @type {string | null} */
   #cursor = null;
   /** @type {Promise<string> | null} */
@@ -46,7 +51,7 @@ export class Session extends Store {
     const blank = { id: "", title: "", channel: null, channel_name: null, channels: [], environment: "", run: null, usage: null };
     const chat = { ...blank, awaiting_approval: false, updated_at: "", ...known };
     const flags = { loaded: !chat.id, running: false, stopping: false, reconnecting: false, stalled: false };
-    super({ chat, transcript: EMPTY, changes: {}, acted: null, outgoing: null, error: null, ...flags });
+    super({ chat, transcript: EMPTY, changes: {}, acted: null, outgoing: null, crowded: false, earlier: null, error: null, ...flags });
     this.workspace = workspace;
     this.draft = new Draft(this.#saved("draft"), () => this.#create());
   }
@@ -114,6 +119,16 @@ export class Session extends Store {
     }
   }
 
+  /** Loads the page of messages before those that are loaded. */
+  async readEarlier() {
+    const before = this.state.earlier;
+    if (!before || this.#readingEarlier) return;
+    this.#readingEarlier = true;
+    const page = await call("GET", route`/v1/chats/${this.id}`, { query: { runs: RUNS_A_PAGE, before } }).catch(this.workspace.report);
+    this.#readingEarlier = false;
+    if (page && this.state.earlier === before) this.set({ transcript: prepend(this.state.transcript, page.messages), earlier: page.earlier });
+  }
+
   /** Sends a message. If it is refused, it goes back to the draft. @param {string} text @param {StoredFile[]} files */
   send(text, files = []) {
     if (this.busy) this.draft.restore(text, files);
@@ -145,7 +160,7 @@ export class Session extends Store {
 
   /** @param {{title?: string, channels?: string[], language?: string}} body */
   async update(body) {
-    const { messages, ...chat } = await call("PATCH", route`/v1/chats/${this.id}`, { body });
+    const { messages, earlier, ...chat } = await call("PATCH", route`/v1/chats/${this.id}`, { body, query: { runs: 1 } });
     this.set({ chat });
     this.workspace.refresh();
   }
@@ -186,7 +201,7 @@ export class Session extends Store {
     if (this.id) return this.id;
     const { title, channels, environment } = this.state.chat;
     this.#creating ??= call("POST", "/v1/chats", { body: { title: title || null, channels, environment, language: language() } })
-      .then(({ messages, ...chat }) => {
+      .then(({ messages, earlier, ...chat }) => {
         remember("sessionStorage", this.#saved("outgoing"), null);
         this.set({ chat });
         this.draft.moveTo(this.#saved("draft"));
@@ -199,13 +214,17 @@ export class Session extends Store {
 
   /** @param {AbortSignal} signal @returns {Promise<Chat>} */
   async #read(signal) {
+    // The end comes first. After that, what is on screen is read again, so that nothing leaves it.
+    const { loaded, earlier: since } = this.state;
+    const query = { since, runs: loaded ? null : RUNS_A_PAGE };
     // In this order: were the change sets read first, a run could end unseen and leave one "applying".
-    const { messages, ...chat } = await call("GET", route`/v1/chats/${this.id}`, { signal });
+    const { messages, earlier, ...chat } = await call("GET", route`/v1/chats/${this.id}`, { query, signal });
     const changes = await this.#changes(signal);
     signal.throwIfAborted();
+    if (this.state.earlier !== since) return this.#read(signal);
     this.#cursor = null;
     const transcript = reduce(this.state.transcript, { type: "MESSAGES_SNAPSHOT", messages });
-    this.set({ chat, transcript, changes, loaded: true, running: chat.run !== null, reconnecting: false, stalled: false, error: null });
+    this.set({ chat, transcript, earlier, changes, loaded: true, running: chat.run !== null, reconnecting: false, stalled: false, error: null });
     return chat;
   }
 
@@ -253,6 +272,7 @@ export class Session extends Store {
     this.#delivery = { abandon, settled };
     const response = await settled;
     this.#delivery = null;
+    this.set({ crowded: false });
     remember("sessionStorage", this.#saved("outgoing"), null);
     this.workspace.refresh();
     this.sync(response);
@@ -261,17 +281,20 @@ export class Session extends Store {
   /** Repeats the request until it is answered. The ID makes a repeat harmless. @param {Outgoing} outgoing @param {AbortSignal} abandoned */
   async #deliver(outgoing, abandoned) {
     const body = { ...outgoing, files: outgoing.files.map((file) => file.id) };
-    for (let failures = 0; !abandoned.aborted; await backoff(failures++, abandoned)) {
+    /** @type {Problem | null} */
+    let refusal = null;
+    for (let failures = 0; !abandoned.aborted; await backoff(failures++, abandoned, refusal?.wait)) {
       try {
         const id = await this.#create();
         remember("sessionStorage", this.#saved("outgoing"), outgoing);
         return await request("POST", route`/v1/chats/${id}/messages`, { body });
       } catch (error) {
         if (!passing(error)) throw error;
-        this.set({ reconnecting: true });
+        refusal = overloaded(error) ? error : null;
+        this.set({ reconnecting: !refusal, crowded: Boolean(refusal) });
       }
     }
-    throw new Problem(0, "offline");
+    throw refusal ?? new Problem(0, "offline");
   }
 
   /** @param {Outgoing} outgoing */

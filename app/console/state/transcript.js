@@ -55,6 +55,15 @@ export function reduce(state, event) {
   }
 }
 
+/**
+ * Puts an earlier page first. A card that both have takes its first place and its newest content, as in a whole log.
+ * @param {Transcript} state @param {Message[]} earlier @returns {Transcript}
+ */
+export function prepend(state, earlier) {
+  const byKey = new Map([...earlier, ...state.messages].map((each) => [`${each.role} ${each.id}`, each]));
+  return { ...state, messages: [...byKey.values()] };
+}
+
 /** @param {Transcript} state @param {Message} message @param {Metadata} [metadata] */
 function put(state, message, metadata) {
   const placed = { ...message, metadata: { ...metadata, run: state.run } };

@@ -27,6 +27,7 @@ const t = words({
   drop: ["Drop files to attach them", "파일을 놓아 첨부하세요"],
   kinds: ["Spreadsheets, PDF, Word or text, up to 50 MB", "스프레드시트, PDF, Word, 텍스트 · 최대 50MB"],
   stalled: ["Waiting for the database…", "데이터베이스를 기다리는 중…"],
+  crowded: ["The server is busy. Your message will be sent again shortly…", "서버가 붐빕니다. 곧 메시지를 다시 보냅니다…"],
   reconnecting: ["Reconnecting…", "다시 연결하는 중…"],
   unsent: ["Your unsent message", "보내지 못한 메시지"],
   gone: ["This chat is not here", "대화를 찾을 수 없습니다"],
@@ -35,7 +36,8 @@ const t = words({
 
 /** @param {{session: Session, menu: import("../lib/ui.js").Children}} props */
 export function ChatPage({ session, menu }) {
-  const { chat, transcript, loaded, error, reconnecting, stalled } = useStore(session);
+  const { chat, transcript, loaded, error, reconnecting, stalled, crowded } = useStore(session);
+  const trouble = reconnecting ? "reconnecting" : crowded ? "crowded" : stalled && "stalled";
   const [picking, setPicking] = useState(/** @type {{next?: () => void} | null} */ (null));
   const dragging = useDroppedFiles(session);
   const title = chat.title || common("newChat");
@@ -62,7 +64,7 @@ export function ChatPage({ session, menu }) {
         : chat.channel && html`<${Link} class="icon-button" aria-label=${t("history")} title=${t("history")} workspace=${session.workspace} href=${route`/?history=${chat.channel}&environment=${chat.environment}`}>${icon("clock")}<//>`}
       <${Meter} usage=${chat.usage} />
     </header>
-    <div class="link-state" role="status">${(reconnecting || stalled) && html`<span class="badge" data-tone="warn">${spinner()}${t(reconnecting ? "reconnecting" : "stalled")}</span>`}</div>
+    <div class="link-state" role="status">${trouble && html`<span class="badge" data-tone="warn">${spinner()}${t(trouble)}</span>`}</div>
     ${error
       ? html`<${Unavailable} session=${session} />`
       : html`<div class="stage ${blank ? "blank" : ""}">

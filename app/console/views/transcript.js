@@ -8,7 +8,7 @@
 import { html, icon, styles } from "../lib/ui.js";
 import { common, words } from "../lib/words.js";
 import { visible } from "../state/transcript.js";
-import { useLayoutEffect, useMemo, useRef, useState } from "../vendor/hooks.js";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "../vendor/hooks.js";
 import { Activity, isDrawn } from "./activity.js";
 import { FileChip } from "./files.js";
 import { Markdown } from "./markdown.js";
@@ -24,6 +24,7 @@ const t = words({
   working: ["Working…", "작업 중…"],
   stopping: ["Stopping…", "중지하는 중…"],
   latest: ["Go to the latest", "최신 내용으로 이동"],
+  earlier: ["Show earlier messages", "이전 메시지 보기"],
   source: ["Received by {source}", "{source}(으)로 받은 메시지"],
   cut: ["This answer was cut short.", "답변이 중간에 끊겼습니다."],
   finished: ["Finished.", "완료했습니다."],
@@ -31,10 +32,11 @@ const t = words({
 
 /** @param {{session: Session}} props */
 export function Transcript({ session }) {
-  const { transcript, outgoing, changes, running, stopping } = session.state;
+  const { transcript, outgoing, changes, running, stopping, earlier } = session.state;
   const entries = visible(withUnlogged(session), isDrawn);
   const final = entries.at(-1)?.message;
   const { scroller, away, pin, scrolled, opened } = usePinning(outgoing?.id);
+  const readEarlier = useEarlier(session, scroller);
   // The card that was just acted on stays in view, also when it is new or moves to the end.
   const { acted } = session.state;
   const place = entries.findIndex(({ message }) => message.id === acted);
@@ -47,6 +49,7 @@ export function Transcript({ session }) {
   return html`<div class="transcript">
     <div class="page-body" ref=${scroller} role="region" aria-label=${t("messages")} tabindex="0" onScroll=${scrolled} onClick=${opened}>
       <div class="column messages">
+        ${earlier && html`<button key="earlier" class="button small earlier" onClick=${readEarlier}>${t("earlier")}</button>`}
         ${entries.map(({ message, result }, at) => {
           const next = entries[at + 1]?.message;
           const live = running && message.metadata?.run === (transcript.run ?? session.state.chat.run);
@@ -62,12 +65,14 @@ export function Transcript({ session }) {
 
 /** The log's messages, with the one that is being sent and the change sets made outside any run, such as an undo. @param {Session} session */
 function withUnlogged(session) {
-  const { transcript, changes, outgoing } = session.state;
+  const { transcript, changes, outgoing, earlier } = session.state;
   const messages = [...transcript.messages];
   // Until it is approved an undo has no place in the log, so it follows the set that it takes back.
   for (const changeSet of Object.values(changes)) {
     if (messages.some((each) => each.id === changeSet.id)) continue;
     const origin = messages.findLastIndex((each) => changeSet.undo_of && (each.id === changeSet.undo_of || each.content?.undo_of === changeSet.undo_of));
+    // The others have their place among the messages that are not loaded yet.
+    if (earlier && origin < 0 && !(changeSet.undo_of && changeSet.status === "proposed")) continue;
     messages.splice(origin < 0 ? messages.length : origin + 1, 0, { id: changeSet.id, role: "activity", activityType: "change_set", content: changeSet });
   }
   if (outgoing && !messages.some((each) => each.id === outgoing.id)) {
@@ -102,6 +107,32 @@ function Entry({ message, result, session, live, last, closing }) {
       </div>`}
     </div>`;
   }, [message, result, live, last, closing, last && busy]);
+}
+
+/**
+ * Loads earlier messages when the reader nears the top, and keeps in place what they were reading.
+ * @param {Session} session @param {{current: HTMLElement | null}} scroller
+ */
+function useEarlier(session, scroller) {
+  const { earlier } = session.state;
+  const box = scroller.current;
+  // Measured while rendering, since the new messages are not in the page yet. A card may move to an earlier place.
+  const anchor = useMemo(() => {
+    const element = box?.querySelector(".messages > :is(.from-user, .answer)");
+    return element && { element, top: element.getBoundingClientRect().top };
+  }, [earlier]);
+  useLayoutEffect(() => {
+    if (box && anchor?.element.isConnected) box.scrollTop += anchor.element.getBoundingClientRect().top - anchor.top;
+  }, [earlier]);
+  useEffect(() => {
+    const button = scroller.current?.querySelector(".earlier");
+    if (!button) return;
+    const options = { root: scroller.current, rootMargin: "600px 0px" };
+    const observer = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && session.readEarlier(), options);
+    observer.observe(button);
+    return () => observer.disconnect();
+  }, [earlier]);
+  return () => session.readEarlier();
 }
 
 /** @param {string | undefined} sent Changes when the user sends a message. */

@@ -85,8 +85,11 @@ class Endpoint:
     extra: dict[str, Any]
     hints: dict[str, Any]
     public: bool
+    new_work: bool
 
     async def respond(self, http: Request, services: AppServices, authenticator: Authenticator) -> Response:
+        if self.new_work:
+            services.intake.capacity.require_room()
         http = _bounded(http, self.max_bytes)
         request = PublicRequest(http, services, authenticator)
         if not self.public:
@@ -132,15 +135,21 @@ class Api:
         media: str | None = None,
         max_bytes: int = JSON_BYTES,
         extra: dict[str, Any] | None = None,
+        new_work: bool = False,
     ) -> Callable[[Handler], Handler]:
-        """Registers a handler at a `line` like "GET /v1/chats/{id}". `extra` joins its OpenAPI operation."""
+        """Registers a handler at a `line` like "GET /v1/chats/{id}". `extra` joins its OpenAPI operation.
+
+        A process at its capacity refuses `new_work` unread. For a message, `Intake` decides.
+        """
 
         def register(handler: Handler) -> Handler:
             method, path = line.split()
             hints = get_type_hints(handler)
             public = hints[next(iter(inspect.signature(handler).parameters))] is PublicRequest
             self.endpoints.append(
-                Endpoint(method, path, handler, status, media, max_bytes, extra or {}, hints, public)
+                Endpoint(
+                    method, path, handler, status, media, max_bytes, extra or {}, hints, public, new_work
+                )
             )
             return handler
 

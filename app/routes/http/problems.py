@@ -1,5 +1,6 @@
 """Turns every error into an RFC 9457 problem document, in the caller's language."""
 
+import random
 import re
 import time
 from http import HTTPStatus
@@ -12,6 +13,7 @@ from starlette.responses import Response
 from ...core.errors import Problem
 from ...core.phrases import Language, Phrase, localize
 from ...core.text import storable
+from ...runtime.capacity import OVERLOADED
 
 MEDIA = "application/problem+json"
 
@@ -63,6 +65,9 @@ async def respond(request: Request, error: Exception) -> Response:
         headers["WWW-Authenticate"] = "Bearer"
     if code == "rate_limited" and status == 429:
         headers["Retry-After"] = str(60 - int(time.time() % 60))
+    if code == OVERLOADED:
+        # Spread out, so that those who were refused together do not come back together.
+        headers["Retry-After"] = str(random.randint(1, 5))
     text = storable(localize(detail, language_asked(request)))
     document = ProblemDocument(title=HTTPStatus(status).phrase, status=status, detail=text, code=code)
     return Response(document.model_dump_json(), status, headers, MEDIA)
