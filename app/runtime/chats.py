@@ -39,6 +39,8 @@ class ChatOptions:
     language: Language = "en"
     title: str | None = None
     channels: Sequence[str] | None = None
+    timezone: str | None = None
+    """The user's, which goes with the message that is sent and is not kept with the chat."""
 
 
 @dataclass(frozen=True)

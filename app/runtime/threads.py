@@ -108,7 +108,9 @@ class Threads:
             if message.files:
                 chats.require_idle(chat)
             file_ids = await attachments.store(self._files, chat, message.files)
-            return await self._intake.send(user, chat.id, message.text, file_ids, message.id)
+            return await self._intake.send(
+                user, chat.id, message.text, file_ids, message.id, timezone=options.timezone
+            )
         except Problem:
             if not found:
                 await self._chats.delete_if_unused(user, chat.id)

@@ -10,9 +10,10 @@ from pathlib import Path
 
 from ...core.errors import Problem, SetupError
 from ...core.phrases import Phrase
-from . import preview
+from . import preview, schedules
 from .conversation import Conversation, Exit, exit_of, read_upload, worst
 from .jobs import conversing, explain, job
+from .remote import Json, Turn
 from .screen import Screen, print_json
 
 
@@ -54,12 +55,28 @@ def _exchange(conversation: Conversation, text: str, *, yes: bool = False) -> Ex
             status, change = conversation.decide(change["id"], yes=yes)
             exits.append(status)
         changes.append(change)
+    for draft in turn.shown("schedule_draft"):
+        if draft["schedule"] is None and turn.status == "finished" and Exit.STOPPED not in exits:
+            # --yes covers what the user typed, and never what the model drafted.
+            exits.append(_confirm(conversation, turn, draft, yes=yes and text.split()[:1] == ["/schedule"]))
+    if conversation.remote.is_embedded and any(each["schedule"] for each in turn.shown("schedule_draft")):
+        conversation.screen.line(schedules.NEEDS_SERVER, "yellow")
     if conversation.screen.as_json:
         activities = [each for each in turn.activities.values() if each["type"] != "change_set"]
         reply = {"chat_id": turn.chat, "status": turn.status, "text": turn.text}
         error = {"error": {"code": turn.code, "detail": turn.detail}} if turn.code else {}
         print_json(reply | {"activities": activities, "changes": changes} | error)
     return worst(exits)
+
+
+def _confirm(conversation: Conversation, turn: Turn, draft: Json, *, yes: bool) -> Exit:
+    """Starts a drafted schedule if the user wants it, and brings its card in `turn` up to date."""
+    if not (yes or schedules.offer(conversation.screen, draft)):
+        return Exit.NOT_APPROVED
+    conversation.report(confirmed := conversation.say(draft["command"]))
+    turn.activities |= confirmed.activities
+    turn.texts |= confirmed.texts
+    return exit_of(confirmed)
 
 
 def _piped(*, has_files: bool) -> Iterator[str]:

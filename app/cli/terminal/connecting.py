@@ -10,6 +10,7 @@ from ...core.errors import SetupError
 from ...core.phrases import Phrase
 from ...core.tls import ssl_context
 from .remote import Remote
+from .schedules import zone_header
 from .screen import Screen
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -20,6 +21,7 @@ _TIMEOUT = httpx2.Timeout(300, connect=10)
 @contextmanager
 def connect(url: str | None, screen: Screen, *, writes: bool) -> Iterator[Remote]:
     with ExitStack() as stack:
+        is_embedded = url is None
         if url is None:
             from .embedded import embedded
 
@@ -29,13 +31,13 @@ def connect(url: str | None, screen: Screen, *, writes: bool) -> Iterator[Remote
         proxied = _host(url) not in _LOOPBACK
         verify = ssl_context() if url.lower().startswith("https:") else True
         http = httpx2.Client(
-            base_url=url, headers=headers, timeout=_TIMEOUT, trust_env=proxied, verify=verify
+            base_url=url, headers=headers | zone_header(), timeout=_TIMEOUT, trust_env=proxied, verify=verify
         )
         # The language follows the chat's, which may change with any message.
         http.event_hooks = {
             "request": [lambda sent: sent.headers.update({"Accept-Language": screen.language})]
         }
-        yield Remote(stack.enter_context(http), screen.complain)
+        yield Remote(stack.enter_context(http), screen.complain, is_embedded=is_embedded)
 
 
 def _host(url: str) -> str:

@@ -65,9 +65,13 @@ class Turn:
 
 
 class Remote:
-    def __init__(self, http: httpx2.Client, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, http: httpx2.Client, warn: Callable[[str], None], *, is_embedded: bool = False
+    ) -> None:
         self._http = http
         self._warn = warn
+        self.is_embedded = is_embedded
+        """Whether the server is this job's own, and so ends with it."""
 
     def call(self, method: str, path: str, **options: Any) -> Json:
         return _document(self._send(method, path, **options))

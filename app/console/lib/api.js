@@ -1,7 +1,7 @@
 /** Requests to the public routes, in the page's language. A 401 is also announced to the window, as a `signedout` event. */
 
 import { Problem } from "./problems.js";
-import { language } from "./words.js";
+import { language, zone } from "./words.js";
 
 /** @typedef {{body?: object, query?: Record<string, string | number | null>, headers?: Record<string, string>, signal?: AbortSignal}} Options */
 
@@ -20,7 +20,7 @@ export async function request(method, path, { body, query = {}, headers = {}, si
     signal,
     cache: "no-store",
     body: body && JSON.stringify(body),
-    headers: { ...headers, "Accept-Language": language(), ...(body && { "Content-Type": "application/json" }) },
+    headers: { ...headers, "Accept-Language": language(), "Time-Zone": zone(), ...(body && { "Content-Type": "application/json" }) },
   }).catch(lost);
   if (!response.ok) throw refusal(response.status, await response.json().catch(() => null), response.headers.get("Retry-After"));
   return response;

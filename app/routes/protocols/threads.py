@@ -37,7 +37,11 @@ class Setup(BaseModel):
 
     def options(self, request: UserRequest) -> ChatOptions:
         return ChatOptions(
-            self.environment, self.channel, self.language or request.language, channels=self.channels
+            self.environment,
+            self.channel,
+            self.language or request.language,
+            channels=self.channels,
+            timezone=request.timezone,
         )
 
 
