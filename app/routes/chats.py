@@ -39,6 +39,7 @@ class ChatSearch(Input):
     limit: int = Field(50, ge=1, le=200)
     after: Name | None = Field(None, description="The `next` of the page before.")
     q: Name | None = Field(None, description="Part of a title, or of a channel's ID or name.")
+    unread: bool = Field(False, description="Only the chats that are unread.")
 
 
 # Not an `Input`: these routes have always ignored a parameter that they do not know.
@@ -59,6 +60,7 @@ class ChatSummary(BaseModel):
     status: Literal["idle", "running"]
     run: str | None = Field(description="The run that holds the lock.")
     awaiting_approval: bool
+    unread: bool = Field(description="It has had a notification since it was last marked as read.")
     usage: UsageView
     created_at: datetime
     updated_at: datetime
@@ -88,7 +90,7 @@ async def create_chat(request: UserRequest, body: NewChat) -> ChatView:
 async def list_chats(request: UserRequest, query: ChatSearch) -> ChatPage:
     """List your chats, the most recently used first."""
     page, waiting, following = await request.services.chats.page(
-        request.principal, query.limit, query.after, query.q
+        request.principal, query.limit, query.after, query.q, query.unread
     )
     items = [ChatSummary(**_summary(request, chat, chat.id in waiting)) for chat in page]
     return ChatPage(items=items, next=following)
@@ -114,6 +116,12 @@ async def change_chat(request: UserRequest, body: ChatChange, query: WhichMessag
     return await get_chat(request, query)
 
 
+@api.route("POST /v1/chats/{id}/read")
+async def mark_read(request: UserRequest) -> None:
+    """Mark a chat as read."""
+    await request.services.chats.mark_read(request.principal, request.id)
+
+
 @api.route("DELETE /v1/chats/{id}")
 async def delete_chat(request: UserRequest) -> None:
     """Delete a chat's messages and files. The audit trail and the ledgers of its change sets stay."""
@@ -121,7 +129,7 @@ async def delete_chat(request: UserRequest) -> None:
 
 
 def _summary(request: UserRequest, chat: Chat, waiting: bool) -> dict[str, Any]:
-    plain = ("id", "title", "channel", "channel_name", "channels", "environment", "language")
+    plain = ("id", "title", "channel", "channel_name", "channels", "environment", "language", "unread")
     return {name: getattr(chat, name) for name in plain} | {
         "status": "running" if chat.run_id else "idle",
         "run": chat.run_id,

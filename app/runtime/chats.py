@@ -115,7 +115,7 @@ class Chats:
         return await self._db.write(work)
 
     async def page(
-        self, user: Principal, limit: int, after: str | None, search: str | None
+        self, user: Principal, limit: int, after: str | None, search: str | None, unread: bool = False
     ) -> tuple[list[Chat], set[str], str | None]:
         """Returns a page of chats, the IDs of those that await approval, and the next page's cursor."""
         found = re.fullmatch(r"(\d{1,12}\.\d{1,20}):(\w+)", after or "", re.ASCII)
@@ -124,7 +124,7 @@ class Chats:
 
         def work(connection: sa.Connection) -> tuple[list[Chat], set[str], str | None]:
             position = (float(found[1]), found[2]) if found else None
-            rows = chats.page(connection, user.user, limit + 1, position, search)
+            rows = chats.page(connection, user.user, limit + 1, position, search, unread)
             page = rows[:limit]
             following = f"{page[-1].updated_at!r}:{page[-1].id}" if rows[limit:] else None
             return page, self._changes.waiting(connection, [chat.id for chat in page]), following
@@ -202,6 +202,9 @@ class Chats:
                 chats.save_selection(connection, chat)
 
         await self._write(user, chat_id, work)
+
+    async def mark_read(self, user: Principal, chat_id: str) -> None:
+        await self._write(user, chat_id, lambda c, chat: chats.update(c, chat.id, unread=False))
 
     async def rate(self, user: Principal, chat_id: str, run_id: str, thumb: str | None) -> None:
         await self._write(user, chat_id, lambda c, _: ratings.rate(c, chat_id, run_id, thumb=thumb))
