@@ -65,6 +65,8 @@ def conversing(
             found = (
                 remote.call("PATCH", chat_path(chat), json=fields, params={"runs": 1}) if fields else found
             )
+            if found.get("unread"):
+                remote.call("POST", f"{chat_path(chat)}/read")
         screen.language = found["language"]
         conversation = Conversation(remote, screen, found["id"], is_new=chat is None, folder=arguments.save)
         try:

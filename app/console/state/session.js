@@ -225,6 +225,7 @@ export class Session extends Store {
     this.#cursor = null;
     const transcript = reduce(this.state.transcript, { type: "MESSAGES_SNAPSHOT", messages });
     this.set({ chat, transcript, earlier, changes, loaded: true, running: chat.run !== null, reconnecting: false, stalled: false, error: null });
+    if (chat.unread && !document.hidden) await call("POST", route`/v1/chats/${this.id}/read`, { signal });
     return chat;
   }
 

@@ -210,4 +210,5 @@ export class Workspace extends Store {
 }
 
 /** @param {Chat} one @param {Chat} other */
-const differs = (one, other) => one.run !== other.run || one.updated_at !== other.updated_at || one.awaiting_approval !== other.awaiting_approval;
+const differs = (one, other) =>
+  (one.unread && !document.hidden) || one.run !== other.run || one.updated_at !== other.updated_at || one.awaiting_approval !== other.awaiting_approval;
