@@ -33,6 +33,8 @@ from .runtime.chats import Chats
 from .runtime.health import Health
 from .runtime.inbound import Inbound
 from .runtime.intake import Intake
+from .runtime.mcp.queue import CallQueue
+from .runtime.mcp.service import McpService
 from .runtime.reconnecting import Reconnecting
 from .runtime.reports import Reports
 from .runtime.retention import Retention
@@ -163,6 +165,9 @@ async def open_services(
             approvals=approvals,
             threads=Threads(db, files, follower, chats, intake, approvals),
             inbound=Inbound(db, files, leases, runs, chats, intake.clean),
+            mcp=McpService(
+                services, CallQueue(db, leases, runs, chats, intake), follower, chats, approvals, intake.clean
+            ),
             reconnecting=Reconnecting(chats, intake, approvals),
             reports=Reports(db, pack, audit_buffer, cipher),
             health=Health(db, signals, files, runs, observer.metrics),

@@ -37,6 +37,8 @@ class Limits:
     model_timeout: float = 120
     drain_seconds: float = 25
     ping_seconds: float = 15
+    mcp_wait_seconds: float = 45
+    """How long an MCP call waits for its result. Most clients give up after 60 seconds."""
     turns: int = 20
     context_bytes: int = 56_000
     run_tokens: int = 500_000

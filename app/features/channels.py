@@ -58,7 +58,8 @@ async def select_channels(journal: Journal, channels: Sequence[ChannelInfo]) -> 
         await _update_channels(journal, lambda chat: chats.select(chat, selection))
         first = islice(selection.items(), _CHANNELS_NAMED)
         named = [ChosenChannel(id=key, name=name, environment=environment) for key, name in first]
-        await journal.show(new_id("selection"), Selection(channels=named, ids=list(selection)))
+        if selection:
+            await journal.show(new_id("selection"), Selection(channels=named, ids=list(selection)))
 
 
 def name_some(selection: Mapping[str, str]) -> Phrase:

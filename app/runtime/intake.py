@@ -130,8 +130,12 @@ class Intake:
     def _admit(self, connection: sa.Connection, chat: Chat, run: Run) -> None:
         if chat.channel:
             run.principal.require_channel(chat.channel)
+        self.require_room(connection, chat.owner)
+
+    def require_room(self, connection: sa.Connection, owner: str) -> None:
+        """Refuses to set one more chat working for a user who has reached the limit."""
         limit = self._limits.running_chats
-        if self._leases.count_running(connection, chat.owner) >= limit:
+        if self._leases.count_running(connection, owner) >= limit:
             raise OverLimit(
                 "too_many_running",
                 Phrase(

@@ -16,6 +16,7 @@ from .chats import Chats
 from .health import Health
 from .inbound import Inbound
 from .intake import Intake
+from .mcp.service import McpService
 from .reconnecting import Reconnecting
 from .reports import Reports
 from .runs.manager import Runs
@@ -32,6 +33,7 @@ class AppServices(RunServices):
     chats: Chats
     threads: Threads
     inbound: Inbound
+    mcp: McpService
     reconnecting: Reconnecting
     approvals: Approvals
     reports: Reports

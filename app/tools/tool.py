@@ -59,9 +59,13 @@ class Tool:
 
     @cached_property
     def schema(self) -> dict[str, Any]:
-        schema: dict[str, Any] = _compact(self.arguments.model_json_schema())
-        schema.pop("description", None)
-        return schema
+        return schema_of(self.arguments)
+
+
+def schema_of(arguments: type[BaseModel]) -> dict[str, Any]:
+    schema: dict[str, Any] = _compact(arguments.model_json_schema())
+    schema.pop("description", None)
+    return schema
 
 
 def tool(function: Callable[[RunContext, Any], Awaitable[str]]) -> Tool:

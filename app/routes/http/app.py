@@ -31,7 +31,7 @@ from .. import (
 )
 from ..auth import connections, signin
 from ..auth.authenticator import Authenticator
-from ..protocols import agui_clients, ai_sdk
+from ..protocols import agui_clients, ai_sdk, mcp
 from . import openapi, problems
 from .endpoint import Endpoint
 
@@ -87,7 +87,9 @@ def create_app(
     routes: list[BaseRoute] = [
         Route(_pattern(path), responder(each), methods=list(each)) for path, each in paths.items()
     ]
-    routes += [] if probes_only else [Route("/openapi.json", description), *console.routes()]
+    if not probes_only:
+        routes += [*mcp.routes(services, authenticator, cors_origins), Route("/openapi.json", description)]
+        routes += console.routes()
     # Other origins use keys. They never get the console's cookie.
     cors = Middleware(
         CORSMiddleware,

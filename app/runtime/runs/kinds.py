@@ -6,6 +6,7 @@ from ...changes.apply import channel_queue
 from ...features.context import RunContext
 from ...features.fix import current_fixes, recheck
 from ...features.sql.change import current_deletes
+from ..mcp.running import handle_call
 from .answering import answer
 from .manager import RunKind
 
@@ -24,5 +25,6 @@ KINDS = {
     "message": RunKind(answer),
     "inbound": RunKind(answer),
     "schedule": RunKind(answer),
+    "mcp": RunKind(handle_call),
     "apply": RunKind(_apply, watches_stop=True, may_go_on=channel_queue.MAY_GO_ON),
 }
