@@ -85,7 +85,7 @@ async def delete_schedule(request: UserRequest) -> None:
     await request.services.schedules.delete(request.principal, request.id)
 
 
-@api.route("POST /v1/schedules/{id}/run", status=202)
+@api.route("POST /v1/schedules/{id}/run", status=202, new_work=True)
 async def run_schedule(request: UserRequest) -> RunQueued:
     """Run a schedule now. Follow the run at its chat's events."""
     run, view = await request.services.schedules.run_now(request.principal, request.id, request.language)

@@ -5,6 +5,7 @@ from functools import partial
 from ...changes.apply import channel_queue
 from ...features.context import RunContext
 from ...features.fix import current_fixes, recheck
+from ...features.schedules.ending import end_run
 from ...features.sql.change import current_deletes
 from ..mcp.running import handle_call
 from .answering import answer
@@ -24,7 +25,7 @@ async def _apply(context: RunContext) -> None:
 KINDS = {
     "message": RunKind(answer),
     "inbound": RunKind(answer),
-    "schedule": RunKind(answer),
+    "schedule": RunKind(answer, on_end=end_run),
     "mcp": RunKind(handle_call),
     "apply": RunKind(_apply, watches_stop=True, may_go_on=channel_queue.MAY_GO_ON),
 }

@@ -46,6 +46,8 @@ class RunKind:
     """The handler winds up by itself when `journal.stop` is set. Any other is cancelled."""
     may_go_on: sa.ColumnElement[bool] | None = None
     """For a kind that parks: the condition, on its chat's row, under which a parked run is woken."""
+    on_end: Callable[[RunContext, Ending, tuple[str, str] | None], Awaitable[None]] | None = None
+    """Is told the outcome while the run still holds its chat. After a crash it may be told again."""
 
 
 class Runs:
@@ -197,6 +199,8 @@ class Runs:
                 await self._patiently(journal.hand_over)
                 following, report.outcome = (None, "parked") if journal.parks else (run.id, "handed_over")
             else:
+                if on_end := self._kinds[run.kind].on_end:
+                    await on_end(RunContext(self._services, journal), *outcome)
                 following = await self._patiently(partial(journal.finish, *outcome))
                 report.outcome, report.error = outcome[0], outcome[1][0] if outcome[1] else None
         except LeaseLost:
