@@ -1,5 +1,5 @@
 # The whole stack on one host: nginx, two replicas, a worker, PostgreSQL, Redis and S3.
-# Its settings go in deploy/.env. See docs/deployment.md.
+# Its settings go in deploy/.env. See docs/operate/deployment.md.
 name: deskhand
 
 x-deskhand: &deskhand

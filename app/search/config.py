@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-# Chosen by benchmarks/retrieval.py: see docs/search.md.
+# Chosen by benchmarks/retrieval.py: see docs/contribute/performance.md.
 SEMANTIC_WEIGHT = 0.5
 
 

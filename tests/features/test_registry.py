@@ -7,7 +7,7 @@ from pathlib import Path
 from deskhand import features
 from deskhand.features.registry import feature_commands
 
-PAGE = Path(__file__).parents[2] / "docs" / "architecture.md"
+PAGE = Path(__file__).parents[2] / "docs" / "contribute" / "architecture.md"
 
 
 def test_the_example_is_found_and_listed_after_the_main_commands(tmp_path, monkeypatch):

@@ -1,6 +1,6 @@
 """The client's side of OAuth 2.0 (RFC 6749) with PKCE, for the company's API and for the sign-in.
 
-`docs/identity.md` says why an OAuth library does not build these requests.
+`docs/contribute/architecture.md` says why an OAuth library does not build these requests.
 """
 
 import base64

@@ -26,7 +26,8 @@ BY_GROUPS = {"GROUPS_CLAIM": "groups"}
 
 def recipe(vendor):
     """The settings that the manual gives for a vendor."""
-    section = (ROOT / "docs/identity-providers.md").read_text().split(f"## {vendor}\n")[1].split("\n## ")[0]
+    page = (ROOT / "docs/operate/identity.md").read_text(encoding="utf-8")
+    section = page.split(f"### {vendor}\n")[1].split("\n#")[0]
     return {k: v.strip("'") for k, v in re.findall(r"^export DESKHAND_OIDC_(\w+)=(.+)$", section, re.M)}
 
 
