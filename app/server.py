@@ -29,6 +29,7 @@ from .packs.pack import Pack
 from .routes.auth.authenticator import Authenticator, Oidc
 from .routes.http.access_log import with_access_log
 from .routes.http.app import create_app
+from .runtime.capacity import Capacity
 from .runtime.chats import Chats
 from .runtime.health import Health
 from .runtime.inbound import Inbound
@@ -115,7 +116,11 @@ async def open_services(
         background = Background(settings.redis_url or "memory://", namespace)
         leases, follower = Leases(db, settings.limits.lease_seconds), RunFollower(db, signals)
         files = FileStore(db, open_blobs(settings), settings.encodings or DEFAULT_ENCODINGS)
-        changes, channels, commands = Changes(db, gateway), ChannelDirectory(gateway), commands_of(pack)
+        changes, channels, commands = (
+            Changes(db, gateway, files.turns),
+            ChannelDirectory(gateway),
+            commands_of(pack),
+        )
         firing = Firing(leases, settings.limits, background.enqueue)
         runnable = partial(require_runnable, pack=pack, commands=commands, has_model=bool(scene_runner))
         services = RunServices(
@@ -134,10 +139,13 @@ async def open_services(
             schedules=Schedules(db, channels, firing, settings.limits, clean, runnable),
         )
         runs = Runs(services, leases, follower, background, KINDS, stopping)
-        intake = Intake(db, leases, runs, settings.limits, [*known_secrets(pack), *settings.secrets])
+        capacity = Capacity(follower.journals, settings.limits.capacity)
+        intake = Intake(
+            db, leases, runs, capacity, settings.limits, [*known_secrets(pack), *settings.secrets]
+        )
         chats = Chats(db, pack, services.channels, files, changes, intake.clean)
         approvals, retention = (
-            Approvals(leases, gateway, runs),
+            Approvals(leases, gateway, runs, files.turns),
             Retention(db, files, chats, settings.limits),
         )
         jobs = (

@@ -85,10 +85,8 @@ class Quarantined:
 class Approvals:
     """The service behind the change set routes. It answers in `language`, or else in the chat's."""
 
-    def __init__(
-        self, leases: Leases, gateway: Gateway, workers: Workers, turns: Turns | None = None
-    ) -> None:
-        self._turns = turns or Turns()
+    def __init__(self, leases: Leases, gateway: Gateway, workers: Workers, turns: Turns) -> None:
+        self._turns = turns
         self._leases = leases
         self._db = leases.db
         self._gateway = gateway

@@ -53,9 +53,9 @@ class ChannelJob:
 
 
 class Changes:
-    def __init__(self, db: Database, gateway: Gateway, turns: Turns | None = None) -> None:
+    def __init__(self, db: Database, gateway: Gateway, turns: Turns) -> None:
         self._db = db
-        self._turns = turns or Turns()
+        self._turns = turns
         self._gateway = gateway
         self._open_sets: WeakKeyDictionary[Journal, OpenSet] = WeakKeyDictionary()
 

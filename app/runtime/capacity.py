@@ -1,5 +1,7 @@
 """Refuses new work that this process cannot do in good time, so that the running chats keep their pace."""
 
+import math
+import time
 from collections.abc import Iterator, Sized
 from contextlib import contextmanager
 
@@ -7,35 +9,47 @@ from ..core.errors import Unavailable
 from ..core.phrases import Phrase
 
 OVERLOADED = "overloaded"
+_REFUSAL = Phrase(
+    "The server is at its capacity, and did not take this. Try again in a few seconds.",
+    "서버가 처리할 수 있는 한도에 이르러 요청을 받지 않았습니다. 몇 초 뒤에 다시 시도하세요.",
+)
 _MOST_STARTING = 3
+# A first token takes many rounds of the event loop, so it comes quickly only while the loop is often idle.
+_BUSY_SHARE = 0.6
+_ALLOWED_EXCESS_SECONDS, _REMEMBERED_EXCESS_SECONDS = 0.02, 0.05
+_CALM_SECONDS = 2
 
 
 class Capacity:
-    """A process holds at most `limit` runs, and always takes a third of that number.
+    """A process holds at most `limit` runs. Past a third of that, it takes work only while it keeps up.
 
     Starting a run costs as much as a second or two of streaming, so a rush of messages can overwhelm a
-    process that has room for their streams. Past that third, it takes work only while few runs wait to start.
+    process that has room for their streams. A short rush is better served late than refused. One that lasts
+    would keep everyone late, so from the first refusal until calm returns, that third shrinks to a tenth.
     """
 
     def __init__(self, running: Sized, limit: int) -> None:
         self._running = running
         self._limit = limit
         self._starting = 0
+        self._refused_at = -math.inf
+        self._sampled = time.monotonic(), time.thread_time()
+        self._excess = 0.0
+        """The CPU time that the event loop has lately taken beyond its share."""
 
-    @property
     def is_full(self) -> bool:
-        held = len(self._running) + self._starting
-        return held >= self._limit or (3 * held >= self._limit and self._starting >= _MOST_STARTING)
+        held, is_calm = (
+            len(self._running) + self._starting,
+            time.monotonic() - self._refused_at > _CALM_SECONDS,
+        )
+        if held * (3 if is_calm else 10) < self._limit:
+            return False
+        return held >= self._limit or self._is_busy() or self._starting >= _MOST_STARTING
 
     def require_room(self) -> None:
-        if self.is_full:
-            raise Unavailable(
-                OVERLOADED,
-                Phrase(
-                    "The server is at its capacity, and did not take this. Try again in a few seconds.",
-                    "서버가 처리할 수 있는 한도에 이르러 요청을 받지 않았습니다. 몇 초 뒤에 다시 시도하세요.",
-                ),
-            )
+        if self.is_full():
+            self._refused_at = time.monotonic()
+            raise Unavailable(OVERLOADED, _REFUSAL)
 
     @contextmanager
     def starting(self) -> Iterator[None]:
@@ -46,3 +60,9 @@ class Capacity:
             yield
         finally:
             self._starting -= 1
+
+    def _is_busy(self) -> bool:
+        (then, cpu_then), (now, cpu) = self._sampled, (time.monotonic(), time.thread_time())
+        excess = self._excess + cpu - cpu_then - _BUSY_SHARE * (now - then)
+        self._sampled, self._excess = (now, cpu), min(max(excess, 0), _REMEMBERED_EXCESS_SECONDS)
+        return self._excess > _ALLOWED_EXCESS_SECONDS

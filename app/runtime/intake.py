@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cached_property
 from typing import Any
 
 import sqlalchemy as sa
@@ -35,12 +34,9 @@ class Intake:
     _db: Database
     _leases: Leases
     _runs: Runs
+    capacity: Capacity
     _limits: Limits
     _secrets: list[str] = field(repr=False)
-
-    @cached_property
-    def capacity(self) -> Capacity:
-        return Capacity(self._runs._follower.journals, self._limits.capacity)
 
     def clean(self, text: str) -> str:
         """Returns text that is safe to store: a credential that was pasted into it is removed."""
@@ -115,7 +111,7 @@ class Intake:
 
         async def accept() -> Run:
             # A repeat only follows its run, and so is no new work.
-            if message_id and self.capacity.is_full and (earlier := await self._db.look_up(repeated)):
+            if message_id and self.capacity.is_full() and (earlier := await self._db.look_up(repeated)):
                 return earlier
             with self.capacity.starting():
                 accepted = await self._db.write(work)
