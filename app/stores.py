@@ -1,7 +1,9 @@
 """Opens the stores from the settings. Commands that need nothing else start quickly through this."""
 
+import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import sqlalchemy as sa
 
@@ -24,9 +26,13 @@ async def open_database(settings: Settings, *, upgrade: bool = True) -> AsyncIte
         except (Unavailable, sa.exc.DBAPIError) as error:
             cause = error if isinstance(error, sa.exc.DBAPIError) else error.__cause__
             reason = str(getattr(cause, "orig", cause)).splitlines()[0]
-            raise SetupError(
-                f"The database cannot be opened. Check DESKHAND_DATABASE_URL: {reason}"
-            ) from None
+            advice = "Check DESKHAND_DATABASE_URL"
+            if db.is_sqlite:
+                advice = (
+                    f"Check that {db.engine.url.database} and its folder can be written to and have room, "
+                    "or change DESKHAND_DATA_DIR or DESKHAND_DATABASE_URL"
+                )
+            raise SetupError(f"The database cannot be opened. {advice}: {reason}") from None
         yield db
     finally:
         db.close()
@@ -34,6 +40,14 @@ async def open_database(settings: Settings, *, upgrade: bool = True) -> AsyncIte
 
 def open_blobs(settings: Settings) -> Blobs:
     return S3Blobs(settings.s3_bucket) if settings.s3_bucket else FolderBlobs(settings.data_dir / "files")
+
+
+def written_folders(settings: Settings, db: Database) -> list[Path]:
+    """Returns the local folders that a process must be able to write to."""
+    folders = [Path(tempfile.gettempdir())]
+    if db.is_sqlite and db.engine.url.database:
+        folders.append(Path(db.engine.url.database).parent)
+    return folders if settings.s3_bucket else [*folders, settings.data_dir / "files"]
 
 
 def member_of(settings: Settings) -> Member:

@@ -12,7 +12,7 @@ from .http.endpoint import Api, PublicRequest
 
 api = Api("Health")
 
-_STORE = "(database|redis|files)"
+_STORE = "(database|redis|files|disk)"
 
 
 class Health(BaseModel):
@@ -33,7 +33,7 @@ async def check_alive(request: PublicRequest) -> Health:
 
 @api.route("GET /readyz")
 async def check_ready(request: PublicRequest, query: Probing) -> Health:
-    """The process takes work and its stores answer. Otherwise 503, naming what fails."""
+    """The process takes work, and its stores and disk are in order. Otherwise 503, naming what fails."""
     await request.services.health.require_ready(query.skip.split(","))
     return Health()
 

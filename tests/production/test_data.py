@@ -80,6 +80,35 @@ async def test_every_table_comes_back_exactly_on_either_database(db, backed_up, 
         new.close()
 
 
+async def test_a_backup_moves_on_to_a_later_moment_when_files_are_deleted_during_it(db, tmp_path):
+    def delete(file_id):
+        with db.engine.begin() as connection:
+            connection.execute(sa.delete(tables.files).where(tables.files.c.id == file_id))
+        blobs.delete(file_id)
+
+    class Busy(FolderBlobs):
+        def get(self, key):
+            if key == "second":
+                # One has been copied already, and the other has not.
+                delete("plain")
+                delete("second")
+            return super().get(key)
+
+    blobs, restored = Busy(tmp_path / "old"), FolderBlobs(tmp_path / "new")
+    await db.write(fill)
+    for file_id in ("plain", "second", "third"):
+        blobs.put(file_id, file_id.encode())
+    with snapshot(db, blobs) as source:
+        copied = archive.write(source, tmp_path / "backup.zip", "fingerprint")
+    assert (copied.files, copied.missing) == (1, [])
+    new = Database(f"sqlite:///{tmp_path}/new.db")
+    with archive.read(tmp_path / "backup.zip") as source:
+        await load(source, new, restored, stop_runs=False)
+    assert await new.read(contents) == await db.read(contents)
+    assert [path.name for path in (tmp_path / "new").iterdir()] == ["third"]
+    new.close()
+
+
 @pytest.fixture
 def command(tmp_path, monkeypatch, capsys):
     def run(*arguments, data="restored"):

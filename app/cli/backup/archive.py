@@ -16,7 +16,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from pydantic import BaseModel, ValidationError
 
 from ...core.errors import SetupError
-from .source import Row, Source
+from .source import Row, Snapshot
 
 _MANIFEST = "manifest.json"
 _FILE_ID = re.compile(r"\w{1,100}", re.ASCII)
@@ -39,22 +39,23 @@ class Copied:
     missing: list[str] = field(default_factory=list)
 
 
-def write(source: Source, path: Path, secret: str) -> Copied:
+def write(source: Snapshot, path: Path, secret: str) -> Copied:
     """The file appears whole or not at all, and only its owner can read it."""
     copied, files = Copied(), []
     with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.") as draft:
         with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-            for table in source.columns:
-                with archive.open(f"tables/{table}.jsonl", "w", force_zip64=True) as lines:
-                    for row in source.rows(table):
-                        lines.write(json.dumps(list(row), default=_encoded).encode() + b"\n")
-                        copied.rows += 1
             for file_id, body in source.bodies():
                 if body is None:
                     copied.missing.append(file_id)
                 else:
                     archive.writestr(f"files/{file_id}", body)
                     files.append(file_id)
+            files = [each for each in files if each in source.file_ids]
+            for table in source.columns:
+                with archive.open(f"tables/{table}.jsonl", "w", force_zip64=True) as lines:
+                    for row in source.rows(table):
+                        lines.write(json.dumps(list(row), default=_encoded).encode() + b"\n")
+                        copied.rows += 1
             manifest = Manifest(
                 revision=source.revision,
                 secret=secret,

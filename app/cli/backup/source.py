@@ -15,6 +15,7 @@ from ...storage.migrations import metadata, revision_of
 Row = Sequence[Any]
 """JSON columns are their text, so that nothing is changed by being read, and SQL's NULL stays apart."""
 BATCH = 500
+_PASSES = 20
 
 
 class Source(Protocol):
@@ -36,15 +37,11 @@ def stored_tables(connection: sa.Connection) -> dict[str, sa.Table]:
 
 
 class Snapshot:
-    def __init__(self, connection: sa.Connection, blobs: Blobs) -> None:
-        revision = revision_of(connection)
-        if revision is None:
-            raise SetupError("That database holds nothing of Deskhand's. Check which one the settings name.")
-        self.revision = revision
-        self._connection = connection
-        self._blobs = blobs
-        self._tables = stored_tables(connection)
-        self.columns = {name: list(table.c.keys()) for name, table in self._tables.items()}
+    """Every table as of one moment, while servers go on writing. Read `bodies` before `rows`."""
+
+    def __init__(self, db: Database, connection: sa.Connection, blobs: Blobs) -> None:
+        self._db, self._connection, self._blobs = db, connection, blobs
+        self._begin()
 
     def rows(self, table: str) -> Iterator[Row]:
         stored = self._tables[table].c
@@ -53,18 +50,52 @@ class Snapshot:
             yield from result
 
     def bodies(self) -> Iterator[tuple[str, bytes | None]]:
-        for file_id in self._connection.scalars(sa.select(tables.files.c.id)).all():
-            try:
-                yield file_id, self._blobs.get(file_id)
-            except NotFound:
-                yield file_id, None
+        """Moves the snapshot on to a later moment if a file is deleted before its turn comes.
+
+        Only the files that are new by then are read in the next pass, so the passes get short. A file that
+        was read and then deleted is no longer among `file_ids`.
+        """
+        read: set[str] = set()
+        for _ in range(_PASSES):
+            absent = []
+            for file_id in sorted(self.file_ids - read):
+                try:
+                    body = self._blobs.get(file_id)
+                except NotFound:
+                    absent.append(file_id)
+                else:
+                    read.add(file_id)
+                    yield file_id, body
+            with self._db.engine.connect() as now:
+                if not absent or _file_ids(now).issuperset(absent):
+                    break
+            self._begin()
+        else:
+            raise SetupError("Files are being deleted faster than they can be copied. Try again later.")
+        yield from ((file_id, None) for file_id in absent)
+
+    def _begin(self) -> None:
+        connection = self._connection
+        connection.rollback()
+        begin = (
+            "BEGIN" if self._db.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
+        )
+        connection.exec_driver_sql(begin)
+        self._db.allow_long(connection)
+        revision = revision_of(connection)
+        if revision is None:
+            raise SetupError("That database holds nothing of Deskhand's. Check which one the settings name.")
+        self.revision = revision
+        self._tables = stored_tables(connection)
+        self.columns = {name: list(table.c.keys()) for name, table in self._tables.items()}
+        self.file_ids = _file_ids(connection)
+
+
+def _file_ids(connection: sa.Connection) -> set[str]:
+    return set(connection.scalars(sa.select(tables.files.c.id)))
 
 
 @contextmanager
 def snapshot(db: Database, blobs: Blobs) -> Iterator[Snapshot]:
-    """Opens every table as of one moment, while servers go on writing."""
     with db.engine.connect() as connection:
-        begin = "BEGIN" if db.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
-        connection.exec_driver_sql(begin)
-        db.allow_long(connection)
-        yield Snapshot(connection, blobs)
+        yield Snapshot(db, connection, blobs)
