@@ -26,7 +26,7 @@ from typing import Any
 from .cluster import invariants
 from .cluster.client import PATIENCE_SECONDS, Client, Followed, Stuck
 from .cluster.deployment import Cluster, running
-from .cluster.faults import LEASE_SECONDS, BadExit, Fault, inflict, schedule
+from .cluster.faults import LEASE_SECONDS, BadExit, Fault, aim, inflict, schedule
 from .cluster.users import JOBS, User
 
 CHATTING = 3
@@ -41,7 +41,7 @@ class Storm:
     def __init__(self, cluster: Cluster, seed: int) -> None:
         self.users: list[User] = []
         self._cluster, self._seed = cluster, seed
-        self._faults = Counter[str]()
+        self._faults, self._during_writes = Counter[str](), Counter[str]()
         self._troubles: dict[str, list[str]] = {"clients stuck": [], "parts that did not stop or start": []}
         self._began, self._over = time.monotonic(), False
 
@@ -69,6 +69,7 @@ class Storm:
             "seconds": round(time.monotonic() - self._began),
             "faults in all": self._faults.total(),
             "faults": self._faults,
+            "faults during a write": self._during_writes,
             "jobs": Counter(job.kind for user in self.users for job in user.jobs),
             "writes that arrived": writes.total(),
             "writes that arrived again": writes.total() - len(writes),
@@ -131,6 +132,7 @@ class Storm:
                 await asyncio.sleep(fault.pause)
 
     async def _inflict(self, fault: Fault) -> None:
+        self._during_writes[fault.kind] += await aim(self._cluster, fault)
         try:
             await inflict(self._cluster, fault)
         except (BadExit, RuntimeError, TimeoutError) as error:

@@ -50,21 +50,28 @@ def schedule(seed: int, count: int, replicas: int, longest: float) -> list[Fault
     return list(islice(endless(), count))
 
 
-async def _until_busy(cluster: Cluster, replica: int) -> None:
-    """Breaking an idle replica proves little, so this waits a while for it to hold a run."""
-    held = f"SELECT 1 FROM chats JOIN witness.holders USING (lease) WHERE replica = 'replica-{replica}'"
-    for _ in range(8):
+async def aim(cluster: Cluster, fault: Fault) -> bool:
+    """Breaking an idle part proves little, so this waits a while for a write that the fault can interrupt.
+
+    Returns whether one is on its way: from the replica that is to break, or else from any.
+    """
+    sending = f"""
+        SELECT 1 FROM chats JOIN witness.holders USING (lease)
+        JOIN change_sets sets ON sets.chat_id = chats.id
+        JOIN change_items items ON items.change_id = sets.id
+        WHERE replica = 'replica-{fault.replica}' AND items.status = 'sending' LIMIT 1"""
+    is_replica = fault.part.startswith("replica")
+    for _ in range(6 if is_replica or fault.part == "postgres" else 0):
         with suppress(psycopg.OperationalError):
-            if await cluster.stores.sql(held):
-                return
+            if cluster.world.unanswered and (not is_replica or await cluster.stores.sql(sending)):
+                return True
         await asyncio.sleep(0.25)
+    return bool(cluster.world.unanswered) and not is_replica
 
 
 async def inflict(cluster: Cluster, fault: Fault) -> None:
     """Raises `BadExit`, once the replica is back, if it did not end its drain well."""
     stores, replica = cluster.stores, cluster.replicas[fault.replica]
-    if fault.part.startswith("replica"):
-        await _until_busy(cluster, fault.replica)
     match fault.kind:
         case "kill":
             await replica.stop()

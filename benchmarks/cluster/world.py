@@ -35,8 +35,8 @@ resources:
     columns: {title: [Title], instruction: [Reply]}
 """
 TOKENS_A_SECOND = 50
-_WRITE_SECONDS = 0.15
-_TOKEN_SECONDS = 30
+_WRITE_SECONDS = 0.3
+_TOKEN_SECONDS = 90
 _CHUNK = {"id": "chatcmpl-1", "object": "chat.completion.chunk", "created": 1, "model": "scripted"}
 
 
@@ -63,6 +63,8 @@ class World:
         self.rules: defaultdict[str, dict[str, dict[str, str]]] = defaultdict(dict)
         self.writes = Counter[Write]()
         """How often each write arrived with a valid token."""
+        self.unanswered = 0
+        """How many writes are stored and not yet answered."""
         self._ids = count(1)
         app = web.Application()
         app.router.add_post("/v1/chat/completions", self._complete)
@@ -110,7 +112,11 @@ class World:
         else:
             rule = rules[rule_id] = rules[rule_id] | values
         # Written but not yet answered: a fault in this while leaves the sender in doubt.
-        await asyncio.sleep(_WRITE_SECONDS)
+        self.unanswered += 1
+        try:
+            await asyncio.sleep(_WRITE_SECONDS)
+        finally:
+            self.unanswered -= 1
         return web.json_response(rule, status=200 if rule_id else 201)
 
     async def _complete(self, request: web.Request) -> web.StreamResponse:

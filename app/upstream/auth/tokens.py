@@ -30,7 +30,7 @@ Owner = tuple[str, ...]
 STATE_SECONDS = 600
 # How long another replica may go on using a token after its user has disconnected.
 _CACHE_SECONDS = 5.0
-_KEEP_ATTEMPTS = 120
+_KEEP_SECONDS = 60
 _NOT_CONNECTED = Phrase(
     "Your account is not connected to the API, or is no longer. Connect it to go on.",
     "계정이 API에 연결되어 있지 않거나 연결이 끊겼습니다. 계정을 연결하면 이어서 진행합니다.",
@@ -229,8 +229,9 @@ class TokenProvider:
                 return replace(fresh, version=version + 1)
 
     async def _keep(self, key: str, version: int, token: Token) -> bool:
-        """Stores a new token. A rotated refresh token cannot be had again, so it waits for the database."""
-        for _ in range(_KEEP_ATTEMPTS if token.refresh else 0):
+        """Stores a new token. It waits for the database, as a rotated refresh token cannot be had again."""
+        deadline = time.monotonic() + _KEEP_SECONDS
+        while time.monotonic() < deadline:
             with suppress(Unavailable):
                 return await self._store.swap(key, version, token)
             await asyncio.sleep(0.5)
