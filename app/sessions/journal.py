@@ -76,7 +76,10 @@ class Journal:
                 return await self._flush(drafts, work, durable)
 
         # A cancel must not fall between the commit and the bookkeeping that follows it.
-        return await asyncio.shield(locked())
+        task = asyncio.create_task(locked())
+        # The caller may be gone by the time that it fails, and the journal has noted the failure itself.
+        task.add_done_callback(lambda done: done.cancelled() or done.exception())
+        return await asyncio.shield(task)
 
     def defer(self, *drafts: Draft) -> None:
         """Holds drafts for the next write, at the latest the run's end, which saves a transaction."""
