@@ -7,6 +7,8 @@ from .phrases import Phrase, joined, localize
 
 _MOST_FAULTS = 5
 _MOST_CHARACTERS = 1000
+# The limit is that of pydantic's JSON parser, whose own message does not say what it is.
+TOO_DEEP = Phrase("The JSON is nested more than 200 levels deep", "JSON이 200단계보다 깊이 중첩되어 있습니다")
 # By pydantic's error type, or by the first word of a family of types. Names in braces are in its context.
 _KOREAN = {
     "missing": "필수 항목입니다",
@@ -50,6 +52,8 @@ def describe(error: ValidationError) -> Phrase:
 def message_of(fault: ErrorDetails) -> Phrase:
     """Returns one fault's message. A validator gives its own Korean by raising `ValueError(Phrase(...))`."""
     kind, context = fault["type"], fault.get("ctx", {})
+    if kind == "json_invalid" and "recursion limit" in fault["msg"]:
+        return TOO_DEEP
     if isinstance(cause := context.get("error"), ValueError) and cause.args:
         return Phrase(fault["msg"], localize(cause.args[0], "ko"))
     korean = _KOREAN.get(kind) or _KOREAN.get(kind.partition("_")[0], "올바른 값이 아닙니다 ({message})")

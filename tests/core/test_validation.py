@@ -44,6 +44,13 @@ def test_faults_are_put_into_korean(kind, value, korean):
     assert described(kind, value).ko == korean
 
 
+def test_the_limit_of_nesting_that_is_named_is_the_parsers_own():
+    assert TypeAdapter(list).validate_json("[" * 200 + "1" + "]" * 200)
+    with pytest.raises(ValidationError) as caught:
+        TypeAdapter(list).validate_json("[" * 201 + "1" + "]" * 201)
+    assert "200 levels" in describe(caught.value) and "200단계" in describe(caught.value).ko
+
+
 def test_the_english_is_pydantics_and_both_languages_are_bounded():
     assert described(Pair, {}) == "left: Field required"
     long = described(Pair, {"left": 1, "x" * 5000: 1})
