@@ -56,7 +56,7 @@ from .storage.audit import AuditBuffer
 from .storage.credentials import Credentials
 from .storage.people import People
 from .storage.replicas import Replicas
-from .stores import member_of, open_blobs, open_database, written_folders
+from .stores import member_of, open_blobs, open_database
 from .tables.service import Tables
 from .telemetry.observer import Observer
 from .telemetry.tracing import OtlpTracing, Tracing
@@ -178,7 +178,7 @@ async def open_services(
             ),
             reconnecting=Reconnecting(chats, intake, approvals),
             reports=Reports(db, pack, audit_buffer, cipher),
-            health=Health(db, signals, files, runs, observer.metrics, written_folders(settings, db)),
+            health=Health(db, signals, files, runs, observer.metrics),
             credentials=Credentials(db),
             tokens=tokens,
             audit_buffer=audit_buffer,

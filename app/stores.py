@@ -1,9 +1,7 @@
 """Opens the stores from the settings. Commands that need nothing else start quickly through this."""
 
-import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 import sqlalchemy as sa
 
@@ -40,14 +38,6 @@ async def open_database(settings: Settings, *, upgrade: bool = True) -> AsyncIte
 
 def open_blobs(settings: Settings) -> Blobs:
     return S3Blobs(settings.s3_bucket) if settings.s3_bucket else FolderBlobs(settings.data_dir / "files")
-
-
-def written_folders(settings: Settings, db: Database) -> list[Path]:
-    """Returns the local folders that a process must be able to write to."""
-    folders = [Path(tempfile.gettempdir())]
-    if db.is_sqlite and db.engine.url.database:
-        folders.append(Path(db.engine.url.database).parent)
-    return folders if settings.s3_bucket else [*folders, settings.data_dir / "files"]
 
 
 def member_of(settings: Settings) -> Member:

@@ -2,7 +2,7 @@
 
 import asyncio
 import tempfile
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,9 +13,11 @@ import sqlalchemy as sa
 from ..changes.model import Status
 from ..core.errors import Unavailable
 from ..core.phrases import Phrase, joined
+from ..core.text import new_id
 from ..files.store import FileStore
 from ..sessions.signals import Signals
 from ..storage import stats
+from ..storage.blobs import Blobs, FolderBlobs
 from ..storage.database import Database
 from ..telemetry.metrics import Metrics
 from .runs.manager import Runs
@@ -35,7 +37,6 @@ class Health:
     _files: FileStore
     _runs: Runs
     _metrics: Metrics
-    _folders: Sequence[Path]
 
     async def require_ready(self, skip: Collection[str]) -> None:
         """Raises unless the process takes work, and each store that is not in `skip` answers."""
@@ -43,8 +44,8 @@ class Health:
         probes: dict[str, Callable[[], Awaitable[object]]] = {
             "database": lambda: self._db.read(_require_writable),
             "redis": self._signals.ping,
-            "files": lambda: asyncio.to_thread(self._files.blobs.ping),
-            "disk": lambda: asyncio.to_thread(_try_writing, self._folders),
+            "files": lambda: asyncio.to_thread(_try_files, self._files.blobs),
+            "disk": lambda: asyncio.to_thread(_try_disk, self._db),
         }
         timed = {
             name: asyncio.wait_for(probes[name](), _PROBE_SECONDS) for name in probes if name not in skip
@@ -78,10 +79,24 @@ def _require_writable(connection: sa.Connection) -> None:
         )
 
 
-def _try_writing(folders: Sequence[Path]) -> None:
-    """Writes a file that has no name. Free space alone would not tell of a quota or a read-only mount."""
+def _try_files(blobs: Blobs) -> None:
+    """A bucket cannot fill up, and charges for each write, so only a folder is written to."""
+    blobs.ping()
+    if isinstance(blobs, FolderBlobs):
+        key = new_id("probe")
+        try:
+            blobs.put(key, bytes(_PROBE_BYTES))
+        except Unavailable as error:
+            raise _Unwritable("not_ready", error.detail) from error
+        finally:
+            blobs.delete(key)
+
+
+def _try_disk(db: Database) -> None:
+    """Writes to the temporary folder and beside a SQLite file. Free space would not tell of a quota."""
+    beside_database = [Path(db.engine.url.database or "").parent] if db.is_sqlite else []
     try:
-        for folder in folders:
+        for folder in (tempfile.gettempdir(), *beside_database):
             with tempfile.TemporaryFile(dir=folder) as file:
                 file.write(bytes(_PROBE_BYTES))
     except OSError as error:

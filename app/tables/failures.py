@@ -11,6 +11,7 @@ from .catalog import Listed
 from .channels import Api
 from .names import quoted
 from .process import Loaded
+from .worker.functions import LONGEST_VALUE
 
 ONLY_SELECT = Phrase(
     "Only one SELECT can run. The tables are read-only.",
@@ -61,6 +62,11 @@ def of_sql(reply: dict[str, Any], sheets: Sequence[Listed], loaded: Loaded, api:
         why = Phrase(
             f"{error} This is SQLite. It has, among others: {_FUNCTIONS}.",
             f"없는 함수입니다({error}) SQLite에서 쓸 수 있는 함수의 예: {_FUNCTIONS}.",
+        )
+    elif error.startswith("string or blob too big"):
+        why = Phrase(
+            f"A value is too big: it may have up to {LONGEST_VALUE:,} bytes.",
+            f"값이 너무 큽니다. 값 하나는 {LONGEST_VALUE:,}바이트까지 쓸 수 있습니다.",
         )
     else:
         why = Phrase(error, f"SQL 오류: {error}")

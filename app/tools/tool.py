@@ -14,6 +14,7 @@ from ..core.errors import BadInput, Problem
 from ..core.events import Draft, Result
 from ..core.phrases import Phrase
 from ..core.text import clip, storable
+from ..core.validation import TOO_DEEP, message_of
 from ..features.context import RunContext
 from ..guardrails.redaction import redact
 from ..sessions.lease import LeaseLost
@@ -28,7 +29,10 @@ _LONGEST_STATED = 500
 
 def unquoted(value: Any) -> Any:
     """Decodes an object that was sent as a string of JSON, as small models often do."""
-    return json.loads(value) if isinstance(value, str) else value
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except RecursionError:
+        raise ValueError(TOO_DEEP) from None
 
 
 JsonObject = Annotated[dict[str, Any], BeforeValidator(unquoted)]
@@ -108,7 +112,7 @@ def _validated(called: Tool, arguments: str) -> BaseModel:
         return called.arguments.model_validate_json(arguments.strip() or "{}")
     except ValidationError as error:
         faults = "; ".join(
-            f"{'.'.join(map(str, e['loc'])) or 'arguments'}: {e['msg']}" for e in error.errors()[:8]
+            f"{'.'.join(map(str, e['loc'])) or 'arguments'}: {message_of(e)}" for e in error.errors()[:8]
         )
         required = called.schema.get("required", ())
         names = ", ".join(

@@ -1,12 +1,13 @@
 """The console on another pack and with no model, when work waits for someone or goes wrong."""
 
-import sqlite3
 from contextlib import closing
 
 import openpyxl
 import pytest
 from playwright.sync_api import expect
 
+from deskhand.storage.database import Database
+from tests.changes.test_outages import away
 from tests.console.desk import serving_desk
 from tests.console.driving import sheet
 from tests.support.client import eventually
@@ -40,8 +41,8 @@ def rows(*titles):
 
 def cancel_is_stored(server):
     """The route answers only once the run has ended, which here waits for the test."""
-    with closing(sqlite3.connect(server.database_url.removeprefix("sqlite:///"))) as db:
-        return db.execute("SELECT count(*) FROM runs WHERE cancel").fetchone()[0]
+    with closing(Database(server.database_url)) as db, db.engine.connect() as connection:
+        return connection.exec_driver_sql("SELECT count(*) FROM runs WHERE cancel").scalar()
 
 
 def test_with_no_model_the_first_screen_says_how_to_set_one(console):
@@ -68,6 +69,19 @@ def test_an_apply_shows_its_progress_and_is_stopped_and_resumed(server, console,
     console.button("Resume").click()
     expect(card.get_by_role("status")).to_have_text("Applied")
     assert desk.titles == ["Slow", "Held", "Third", "Fourth"]
+
+
+def test_an_apply_says_that_it_waits_for_the_database(server, console, desk):
+    card = console.propose("7", rows("Slow", "Held", "Third"))
+    console.button("Approve 3 changes").click()
+    expect(card.get_by_role("progressbar")).to_have_accessible_name("1 of 3 done")
+    with closing(Database(server.database_url)) as db, away(db):
+        desk.release.set()
+        expect(console.text("Waiting for the database…")).to_be_visible(timeout=30_000)
+        console.page.screenshot(path="/tmp/faults-wait.png")
+    expect(card.get_by_role("status")).to_have_text("Applied")
+    expect(console.text("Waiting for the database…")).to_be_hidden()
+    assert desk.titles == ["Slow", "Held", "Third"]
 
 
 def test_a_person_decides_unknown_rows_and_retries_failed_ones(console, desk):

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from tests.files.documents import drawn_pdf, hwp, image, raw_docx, record
 from tests.files.making import ods, pdf, raw_xlsx
-from tests.support.model import Turn, says
+from tests.support.model import Turn, calls, says
 
 KB, MB = 2**10, 2**20
 CHANNEL = "1001"
@@ -57,15 +57,19 @@ def command(user, model, chat, text):
     return user.say(chat, text).text
 
 
-def tool(name, document=None):
+def tool(name):
     def send(user, model, chat, arguments):
-        if document:
-            arguments = arguments | {"file_id": user.upload(chat, "notes.txt", document())["id"]}
         model.script(Turn(calls=[(name, arguments)]), says("No."))
         [result] = user.say(chat, "Do it").results
         return result
 
     return send
+
+
+def extraction(user, model, chat, text):
+    file = user.upload(chat, "notes.txt", text)["id"]
+    model.script(calls("submit_plan", **plan(1)), calls("extract_metadata", file_id=file, fields=["date"]))
+    return " ".join(user.say(chat, "Do it").results)
 
 
 def nested(depth):
@@ -94,7 +98,7 @@ def attached(count):
 
 
 def plan(count, **step):
-    return {"steps": [{"scene": "research", "task": "Look", **step}] * count}
+    return {"steps": [{"scene": "extract", "task": "Look", **step}] * count}
 
 
 def names(count):
@@ -115,7 +119,7 @@ REQUESTS = [
     Case("Files inside a message", "20 files", post("/v1/ai-sdk"), lambda: attached(21)),
     Case("A title", "200 characters", _chat, lambda: {"title": "a" * 201}),
     Case("Channels of a new chat", "1000", _chat, lambda: {"channels": names(1001)}),
-    Case("Channels selected", "1,000", command, lambda: "/select " + " ".join(names(1001))),
+    Case("Channels selected", "1,000", command, lambda: "/select " + ",".join(names(1001))),
     Case("An event's text", "100 KB", _inbound, lambda: event(text="a" * (100 * KB + 1))),
     Case("An event's attachments", "20", _inbound, lambda: event(*[1] * 21)),
     Case("An event's bytes", "50 MB", _inbound, lambda: event(25 * MB, 25 * MB + 1), heavy=True),
@@ -136,8 +140,8 @@ REQUESTS = [
 
 FILES = [
     Case("A file", "50 MB", upload("a.txt"), lambda: bytes(50 * MB + 1), heavy=True),
-    Case("A small file, unpacked", "20 MB", upload("a.xlsx"), lambda: raw_xlsx(" " * 20 * MB)),
-    Case("HWP text, unpacked", "20 MB", upload("a.hwp"), lambda: hwp({"DocInfo": bytes(20 * MB + 1)})),
+    Case("A small file, unpacked", "400 MB", upload("a.xlsx"), lambda: raw_xlsx(" " * 20 * MB)),
+    Case("HWP text, unpacked", "400 MB", upload("a.hwp"), lambda: hwp({"DocInfo": bytes(20 * MB + 1)})),
     Case(
         "PDF pages, unpacked", "100 MB", upload("a.pdf"), lambda: drawn_pdf([" " * 51 * MB] * 2), heavy=True
     ),
@@ -213,12 +217,7 @@ TOOLS = [
         tool("derive_columns"),
         lambda: {"sql": f"{counting(20_001)} SELECT i FROM n", "instruction": "Say", "columns": ["said"]},
     ),
-    Case(
-        "Text to extract from",
-        "200,000 characters",
-        tool("extract_metadata", lambda: "a" * 200_001),
-        lambda: {"fields": ["date"]},
-    ),
+    Case("Text to extract from", "200,000 characters", extraction, lambda: "a" * 200_001),
 ]
 
 CASES = [*REQUESTS, *FILES, *SQL, *TOOLS]

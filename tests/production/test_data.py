@@ -161,6 +161,7 @@ def test_nothing_is_overwritten_and_the_wrong_place_is_named(command, tmp_path):
     assert (tmp_path / "taken.zip").read_text() == "mine" and not (tmp_path / "new.zip").exists()
 
 
+@pytest.mark.one_process
 def test_a_deployment_is_moved_to_postgres_and_s3_then_backed_up_live_and_restored(box, tmp_path):
     def look(server):
         user = server.client(key=key)

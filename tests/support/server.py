@@ -16,6 +16,7 @@ from deskhand.storage.credentials import Credentials
 from deskhand.storage.database import Database
 from tests.support import forked
 from tests.support.client import Client, eventually
+from tests.support.sizes import ALL_ON_REPLICAS, stores
 
 COMMAND = [sys.executable, "-m", "deskhand"]
 _LINK = re.compile(r"^Sign in: (\S+)\n", re.MULTILINE)
@@ -95,10 +96,12 @@ class Server:
 @contextmanager
 def serving(folder, *settings, flags=(), fresh=False):
     """`settings` are dicts of variables, such as `box.env`, `model.env` and those of `sizes.stores`."""
-    server = Server(
-        folder, {name: value for each in settings for name, value in each.items()}, flags, fresh
-    ).start()
-    try:
-        yield server
-    finally:
-        server.close()
+    env = {name: value for each in settings for name, value in each.items()}
+    with stores(
+        "replicas" if ALL_ON_REPLICAS and "DESKHAND_DATABASE_URL" not in env else "one-process"
+    ) as more:
+        server = Server(folder, more | env, flags, fresh).start()
+        try:
+            yield server
+        finally:
+            server.close()

@@ -1,5 +1,6 @@
 """The two sizes: SQLite, memory and a folder; or PostgreSQL, Redis and S3 from `scripts/services`."""
 
+import os
 import secrets
 from contextlib import contextmanager
 
@@ -11,6 +12,26 @@ from deskhand.storage.migrations import migrate
 from tests.support.needs import SERVICES, missing
 
 SIZES = ["one-process", "replicas"]
+ALL_ON_REPLICAS = os.environ.get("DESKHAND_TEST_REPLICAS") == "1"
+"""Gives every server that a test starts PostgreSQL, Redis and S3, where it would have had SQLite."""
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "one_process: needs a server on SQLite and a files folder")
+
+
+def pytest_collection_modifyitems(config, items):
+    """With `ALL_ON_REPLICAS`, leaves out the tests that ask for one process by a mark or a parameter."""
+
+    def is_small(item):
+        given = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        return item.get_closest_marker("one_process") or any(
+            isinstance(v, str) and v == SIZES[0] for v in given
+        )
+
+    if ALL_ON_REPLICAS:
+        config.hook.pytest_deselected(items=[item for item in items if is_small(item)])
+        items[:] = [item for item in items if not is_small(item)]
 
 
 @contextmanager

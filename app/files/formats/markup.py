@@ -35,7 +35,12 @@ def stream(chunks: Iterable[bytes | str], handler: Handler) -> Iterator[None]:
         nonlocal depth, skipping
         depth += 1
         if depth > _MAX_DEPTH:
-            raise corrupt(Phrase("its XML is nested too deeply", "XML이 너무 깊이 중첩되어 있습니다"))
+            raise corrupt(
+                Phrase(
+                    f"its XML is nested more than {_MAX_DEPTH} levels deep",
+                    f"XML이 {_MAX_DEPTH}단계보다 깊이 중첩되어 있습니다",
+                )
+            )
         if skipping:
             return
         tag = tag.rpartition(":")[2] if ":" in tag else tag

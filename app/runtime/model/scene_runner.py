@@ -40,6 +40,7 @@ from .session import LogSession
 
 CORRECTIONS = 3
 _DEEPEST = 32
+_TOO_DEEP = f"it is nested more than {_DEEPEST} deep"
 
 
 class ModelSceneRunner:
@@ -175,10 +176,11 @@ def _read_answer(text: str, scene: Scene) -> tuple[Any, list[str]]:
     try:
         answer = _storable_json(json.loads(fenced[1] if fenced else text), _DEEPEST)
     except (ValueError, RecursionError) as error:
+        why = _TOO_DEEP if isinstance(error, RecursionError) else error
         return None, [
             Phrase(
-                f"The answer must be JSON and nothing else: {error}.",
-                f"답변은 JSON만으로 되어 있어야 합니다: {error}.",
+                f"The answer must be JSON and nothing else: {why}.",
+                f"답변은 JSON만으로 되어 있어야 합니다: {why}.",
             )
         ]
     errors = Draft202012Validator(scene.output, registry=Registry()).iter_errors(answer)
@@ -188,7 +190,7 @@ def _read_answer(text: str, scene: Scene) -> tuple[Any, list[str]]:
 def _storable_json(value: Any, depth: int) -> Any:
     """Returns a value that SQL, YAML and browsers accept, or raises. Python's parser is more lenient."""
     if depth < 0:
-        raise ValueError(f"it is nested more than {_DEEPEST} deep")
+        raise ValueError(_TOO_DEEP)
     if isinstance(value, float) and not math.isfinite(value):
         raise ValueError("a number is not finite")
     if isinstance(value, dict):

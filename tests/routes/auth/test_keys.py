@@ -27,7 +27,8 @@ def deskhand(server, monkeypatch, capsys):
         printed = capsys.readouterr()
         return (printed.err if status else printed.out).strip()
 
-    monkeypatch.setenv("DESKHAND_DATA_DIR", server.env["DESKHAND_DATA_DIR"])
+    for name in server.env.keys() & {"DESKHAND_DATA_DIR", "DESKHAND_DATABASE_URL", "DESKHAND_SECRET_KEY"}:
+        monkeypatch.setenv(name, server.env[name])
     return run
 
 

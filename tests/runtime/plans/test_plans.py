@@ -294,6 +294,7 @@ def test_parts_that_no_database_could_store_are_mended(user, cast):
     assert events.text == "Dug."
 
 
+@pytest.mark.one_process
 def test_a_result_that_cannot_be_stored_fails_its_step_and_is_retried(server, user, cast):
     folder = server.folder / "data" / "files"
     cast["default"], cast["<left>"], cast["<join>"] = plan("left", "join"), writes(a="x"), writes(c="Joined.")
