@@ -18,6 +18,7 @@ from ..packs.openapi.shapes import step
 from ..packs.pack import Pack
 from ..packs.routes import Template
 from ..packs.starter.access import cursor_parameter, size_parameter
+from ..records.filters import Wanted
 from ..records.listing import get_record, list_records
 from ..records.shape import Shape
 from ..upstream.channels import ChannelDirectory
@@ -99,7 +100,9 @@ class _ResourceCheck:
 
     async def _findings(self) -> AsyncIterator[Finding]:
         try:
-            listing = await list_records(self._gateway, self._caller, self._name)
+            recent = self._resource.filter and self._resource.filter.days
+            wanted = Wanted.last_days(recent) if recent else None
+            listing = await list_records(self._gateway, self._caller, self._name, wanted)
         except UpstreamError as error:
             if error.code != "unexpected_reply" or self._nested or self._resource.single:
                 raise

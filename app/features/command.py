@@ -6,6 +6,7 @@ from functools import partial
 from typing import Literal
 
 from ..core.phrases import Phrase
+from ..packs.pack import Pack
 from .context import RunContext
 
 Handler = Callable[[RunContext, str], Awaitable[None]]
@@ -29,6 +30,8 @@ class Command:
     """The model has a tool for the same job, so the command is left out of the list that it reads."""
     hint: str = ""
     """A few words for that list, which is sent with every request, where the name and usage do not tell."""
+    fits: Callable[[Pack], bool] = bool
+    """Whether a pack has what the command works on. Otherwise the command does not exist there."""
 
     @property
     def open_to_model(self) -> bool:

@@ -13,7 +13,11 @@ def listing(pack: Pack) -> str:
     """Lists the commands that the model may run and has no tool for. It is sent with every request."""
     own = {name: pack_command(each) for name, each in pack.hooks.commands.items()}
     built_in = (each for each in feature_commands() if each.open_to_model and each.name not in own)
-    lines = [": ".join(filter(None, [each.synopsis, each.hint])) for each in built_in if not each.has_tool]
+    lines = [
+        ": ".join(filter(None, [each.synopsis, each.hint]))
+        for each in built_in
+        if each.fits(pack) and not each.has_tool
+    ]
     lines += (f"{each.synopsis}: {each.description}" for each in own.values())
     # `submit_plan` reaches the listed scenes, and `query_tables` does the job of /sql.
     scenes = (

@@ -2,33 +2,14 @@
 
 from typing import Annotated, Any, Literal, Self
 
-import jmespath
-from jmespath.exceptions import JMESPathError
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from .access import Auth, BaseUrl, HeaderName, Paging, RateLimit
-from .routes import Route, Template
+from .conversations import Conversations, ListFilter
+from .routes import Template
 from .section import Section
+from .values import Expression, Name, RouteText
 
-
-def _route(text: str) -> str:
-    try:
-        return str(Route.parse(text))
-    except ValueError as error:
-        raise ValueError(f"{text!r} is not a route: {error}") from None
-
-
-def _expression(text: str) -> str:
-    try:
-        jmespath.compile(text)
-    except JMESPathError:
-        raise ValueError(f"{text!r} is not a JMESPath expression") from None
-    return text
-
-
-Name = Annotated[str, Field(min_length=1)]
-RouteText = Annotated[str, AfterValidator(_route)]
-Expression = Annotated[str, AfterValidator(_expression)]
 TemplateText = Annotated[str, AfterValidator(lambda text: Template(text).text)]
 FieldType = Literal[
     "string", "integer", "number", "decimal", "boolean", "date", "date-time", "array", "object"
@@ -108,6 +89,7 @@ class Resource(Section):
     read_only: list[Name] = Field(default=[])
     fields: dict[str, FieldRule] = Field(default={})
     find: dict[str, TemplateText | bool] = Field(default={})
+    filter: ListFilter | None = Field(None, description="The query parameters that narrow the list.")
     wrap: Name | None = None
     list: RouteText
     items: Expression | None = None
@@ -153,6 +135,9 @@ class PackConfig(Section):
     channel: Channel = Channel()
     allow: Allow = Allow()
     resources: dict[str, Resource] = Field(default={})
+    conversations: Conversations | None = Field(
+        None, description="Where the chatbot's conversations are, for `/diagnose`, `/causes` and masking."
+    )
     paging: Paging | None = None
     rate_limit: RateLimit = RateLimit()
     writes: Writes = Writes()

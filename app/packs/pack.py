@@ -12,6 +12,7 @@ from .checks import Check
 from .config import PackConfig, Resource
 from .hooks import Hooks
 from .openapi.schemas import Schema
+from .openapi.shapes import list_in
 from .openapi.spec import ApiSpec
 from .routes import NOT_VALUES, Route, Template
 from .scenes import Playbook, Scene
@@ -49,6 +50,14 @@ class Pack:
     @property
     def default_environment(self) -> str:
         return next(iter(self.config.environments))
+
+    @cached_property
+    def setup(self) -> list[str]:
+        """The resources that make up a channel's set-up: all but its conversations."""
+        conversations = self.config.conversations
+        return [
+            name for name in self.config.resources if not (conversations and name == conversations.resource)
+        ]
 
     @cached_property
     def allowed(self) -> list[Allowed]:
@@ -157,6 +166,14 @@ class Pack:
             if root not in (elsewhere if found else described):
                 found[root] = {}
         return {name: schema for name, schema in found.items() if name not in resource.read_only}
+
+    def listed_fields(self, resource_name: str) -> list[str]:
+        """The fields that the spec gives the records of a resource's list."""
+        operation = self.spec.operation(self.route(self.resource(resource_name).list)) if self.spec else None
+        if not (self.spec and operation and operation.reply_schema):
+            return []
+        _, record = list_in(self.spec.schemas, operation.reply_schema) or (None, {})
+        return list(self.spec.schemas.properties(record))
 
     def required(self, resource_name: str, action: Literal["create", "update"] = "create") -> list[str]:
         """The fields that the spec demands of a new record or, for `update`, of every change to one."""

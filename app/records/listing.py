@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
 from typing import TypeVar
 
@@ -13,6 +14,7 @@ from ..core.phrases import Phrase, joined
 from ..upstream.gateway import Gateway
 from ..upstream.paging import Listing, Pager, Read
 from ..upstream.replies import Reply, pick
+from .filters import DAY, Wanted, spelled, start_of_day
 from .finding import Search, limited
 from .shape import Shape, shape_of
 
@@ -21,11 +23,35 @@ __all__ = ["Listing", "for_each", "get_record", "list_part", "list_records", "re
 T = TypeVar("T")
 
 
-async def list_records(gateway: Gateway, caller: Caller, resource_name: str) -> Listing:
-    """Reads every page, and raises UpstreamError if one fails: an unread list is never an empty one."""
+async def list_records(
+    gateway: Gateway, caller: Caller, resource_name: str, wanted: Wanted | None = None
+) -> Listing:
+    """Reads every page, and raises UpstreamError if one fails: an unread list is never an empty one.
+
+    With `wanted`, the listing is complete if it has all of those records. Where the pack limits a list to
+    its last days and `wanted` has no start, only those days are read, and the listing is not complete.
+    """
     shape = shape_of(gateway.pack, resource_name)
+    declared = shape.resource.filter
+    if not (declared and declared.days) or (wanted and wanted.since):
+        return await _list_wanted(gateway, caller, shape, wanted)
+    wanted = wanted or Wanted()
+    since = start_of_day(min(filter(None, [wanted.until, datetime.now(UTC)]))) - declared.days * DAY
+    listing = await _list_wanted(gateway, caller, shape, replace(wanted, since=since))
+    start = f"'{since:%Y-%m-%d}'" if declared.format.startswith("date") else spelled(since, declared)
+    condition = f"{declared.time} >= {start}"
+    reason = Phrase(
+        f"Only the {shape.name} since {since:%Y-%m-%d} were read. For another period, query with a "
+        f"condition such as WHERE {condition}.",
+        f"{since:%Y-%m-%d} 이후의 {shape.name}만 읽었습니다. 다른 기간은 WHERE {condition} 같은 조건으로 "
+        "조회하세요.",
+    )
+    return replace(listing, complete=False, reason=joined([listing.reason or "", reason]))
+
+
+async def _list_wanted(gateway: Gateway, caller: Caller, shape: Shape, wanted: Wanted | None) -> Listing:
     if not shape.parents:
-        return await list_part(gateway, caller, shape, Search())
+        return await list_part(gateway, caller, shape, Search(), wanted=wanted)
     *outer, last = shape.parents
     parent = shape_of(gateway.pack, shape.field(last).rule.ref or "")
     parents = await list_records(gateway, caller, parent.name)
@@ -37,7 +63,7 @@ async def list_records(gateway: Gateway, caller: Caller, resource_name: str) -> 
     parts: dict[Search, Listing] = {}
 
     async def read(search: Search) -> None:
-        parts[search] = await list_part(gateway, caller, shape, search)
+        parts[search] = await list_part(gateway, caller, shape, search, wanted=wanted)
 
     await for_each(gateway, searches, read)
     records = [record for search in dict.fromkeys(searches) for record in parts[search].records]
@@ -46,7 +72,12 @@ async def list_records(gateway: Gateway, caller: Caller, resource_name: str) -> 
 
 
 async def list_part(
-    gateway: Gateway, caller: Caller, shape: Shape, search: Search, requests: int | None = None
+    gateway: Gateway,
+    caller: Caller,
+    shape: Shape,
+    search: Search,
+    requests: int | None = None,
+    wanted: Wanted | None = None,
 ) -> Listing:
     """Reads the part of a list that `search` names. Raises TooLong if it needs more than `requests`."""
     config, resource, under = gateway.pack.config, shape.resource, dict(search.parents)
@@ -58,12 +89,21 @@ async def list_part(
     if requests is not None:
         read = limited(read, requests, paging, resource.items)
 
-    async def read_page(call: Call) -> Reply:
-        if paging and paging.send_in == "body" and search.query:
-            return await read(replace(call, body=call.body | dict(search.query)))
-        return await read(replace(call, query=call.query | dict(search.query)))
+    declared = resource.filter
+    query = dict(search.query) | (wanted.query(declared) if wanted and declared else {})
 
-    listing = await Pager(shape.name, first, paging, resource.items, resource.id).read_all(read_page)
+    async def read_page(call: Call) -> Reply:
+        if paging and paging.send_in == "body" and query:
+            return await read(replace(call, body=call.body | query))
+        return await read(replace(call, query=call.query | query))
+
+    pager = Pager(shape.name, first, paging, resource.items, resource.id)
+    if wanted and declared:
+        is_past = partial(wanted.is_before, declared=declared) if declared.newest_first else None
+        listing = await pager.read_all(read_page, is_past, wanted.most)
+        listing = replace(listing, records=await asyncio.to_thread(wanted.kept, listing.records, declared))
+    else:
+        listing = await pager.read_all(read_page)
     if not resource.fields:
         return listing
     records = await asyncio.to_thread(lambda: [shape.read(record, under) for record in listing.records])

@@ -12,6 +12,7 @@ from ..storage.database import Database
 from ..upstream.gateway import Gateway
 from .echoes import read_echoes
 from .fields import Field
+from .filters import Wanted
 from .finding import Search, TooLong, search_for
 from .listing import Listing, for_each, list_part, list_records, read_one
 from .shape import Shape, shape_of
@@ -81,7 +82,8 @@ class Reader:
         """Reads the whole list if about that many requests are enough. Returns whether it is now read."""
         shape = self.shape(name)
         async with self._listing:
-            if not (self._is_whole(name) or shape.parents or requests < self._worth_listing_at.get(name, 2)):
+            is_long = shape.parents or (shape.resource.filter and shape.resource.filter.days)
+            if not (self._is_whole(name) or is_long or requests < self._worth_listing_at.get(name, 2)):
                 try:
                     await self._keep(
                         name, await list_part(self.gateway, self.caller, shape, Search(), requests)
@@ -150,6 +152,20 @@ class Reader:
                 snapshot.remove(record_id)
 
         await for_each(self.gateway, record_ids, read)
+
+    async def apart(self, name: str, wanted: Wanted | None, record_id: object = None) -> "Reader":
+        """Returns another reader, whose list of `name` is only the `wanted` records, or the one with an ID.
+
+        This reader never holds such a part, so nothing that it plans or names can take it for the whole.
+        """
+        other = Reader(self.db, self.gateway, self.caller)
+        if record_id is None:
+            listing = await list_records(self.gateway, self.caller, name, wanted)
+        else:
+            record = await other.current(name, str(record_id))
+            listing = Listing([record] if record else [])
+        await other._keep(name, listing)
+        return other
 
     def _is_whole(self, name: str) -> bool:
         return name in self.snapshots and self.snapshots[name].searched is None

@@ -2,10 +2,12 @@
 
 import base64
 import json
+import math
 import re
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, closing
+from datetime import UTC, datetime
 from functools import partial
 from http import HTTPStatus
 from pathlib import Path
@@ -18,6 +20,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from .access import RateLimit, Tokens
+from .conversations import Conversations
 from .seed import seed
 from .spec import SCHEMAS, Spec
 from .store import NO_CHANNEL, Record, Store
@@ -64,6 +67,7 @@ class _Api:
         self._store = store
         self._tokens = tokens
         self._limit = limit
+        self._conversations = Conversations(spec)
 
     def routes(self) -> list[Route]:
         channel = "/channels/{channel_id}"
@@ -76,6 +80,8 @@ class _Api:
             self._route("GET", f"{channel}/billing", partial(self._get, "billing")),
             self._route("GET", f"{channel}/settings", partial(self._get, "settings")),
             self._route("PATCH", f"{channel}/settings", partial(self._change, "settings", "Settings")),
+            self._route("GET", f"{channel}/conversations", self._list_conversations),
+            self._route("GET", f"{channel}/conversations/{{id}}", self._get_conversation),
         ]
         for resource in (*SCHEMAS, "teams"):
             many, one = f"{channel}/{resource}", f"{channel}/{resource}/{{id}}"
@@ -133,15 +139,24 @@ class _Api:
         return Response(status_code=204)
 
     async def _list(self, resource: str, request: Request) -> Response:
-        cursor = re.fullmatch(r"c([0-9]{1,15})", request.query_params.get("cursor") or "c0")
-        limit = request.query_params.get("limit", "25")
-        if cursor is None:
-            raise HTTPException(400, "cursor must be the `next` of an earlier page.")
-        if not (re.fullmatch(r"[0-9]{1,3}", limit) and 1 <= int(limit) <= 500):
-            raise HTTPException(400, "limit must be a number from 1 to 500.")
         channel = request.path_params.get("channel_id", NO_CHANNEL)
-        records, last = self._store.page(channel, resource, int(cursor[1]), int(limit))
+        records, last = self._store.page(channel, resource, *_page(request))
         return JSONResponse({resource: records, "next": last and f"c{last}"})
+
+    async def _list_conversations(self, request: Request) -> Response:
+        outcome = request.query_params.get("outcome")
+        if outcome not in (None, "resolved", "handed_off", "abandoned"):
+            raise HTTPException(400, "outcome must be resolved, handed_off or abandoned.")
+        period = _moment(request, "since", 0), _moment(request, "until", math.inf)
+        channel = request.path_params["channel_id"]
+        records, last = self._conversations.page(channel, *period, *_page(request), outcome)
+        return JSONResponse({"conversations": records, "next": last and f"c{last}"})
+
+    async def _get_conversation(self, request: Request) -> Response:
+        channel, _, id = _address("conversations", request)
+        if re.fullmatch(r"[0-9]{1,15}", id) and (record := self._conversations.get(channel, int(id))):
+            return JSONResponse(record)
+        raise _missing("conversations", request)
 
     async def _get(self, resource: str, request: Request) -> Response:
         if record := self._store.get(*_address(resource, request)):
@@ -174,6 +189,27 @@ class _Api:
         if error := self._spec.error(schema, body):
             raise HTTPException(422, error)
         return body
+
+
+def _page(request: Request) -> tuple[int, int]:
+    """Returns the position that the cursor holds, and the limit."""
+    cursor = re.fullmatch(r"c([0-9]{1,15})", request.query_params.get("cursor") or "c0")
+    limit = request.query_params.get("limit", "25")
+    if cursor is None:
+        raise HTTPException(400, "cursor must be the `next` of an earlier page.")
+    if not (re.fullmatch(r"[0-9]{1,3}", limit) and 1 <= int(limit) <= 500):
+        raise HTTPException(400, "limit must be a number from 1 to 500.")
+    return int(cursor[1]), int(limit)
+
+
+def _moment(request: Request, name: str, default: float) -> float:
+    if name not in request.query_params:
+        return default
+    try:
+        moment = datetime.fromisoformat(request.query_params[name])
+    except ValueError:
+        raise HTTPException(400, f"{name} must be a time such as 2026-03-14T09:00:00Z.") from None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
 async def _bytes(request: Request) -> bytes:

@@ -234,6 +234,38 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Team"}
         default: {$ref: "#/components/responses/Error"}
+  /channels/{channel_id}/conversations:
+    parameters: [$ref: "#/components/parameters/channel_id"]
+    get:
+      operationId: listConversations
+      summary: List the conversations that customers had with the chatbot
+      parameters:
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/limit"
+        - {name: since, in: query, description: Started at or after, schema: {type: string, format: date-time}}
+        - {name: until, in: query, description: Started before, schema: {type: string, format: date-time}}
+        - {name: outcome, in: query, schema: {$ref: "#/components/schemas/Outcome"}}
+      responses:
+        "200":
+          description: One page, newest first
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  conversations: {type: array, items: {$ref: "#/components/schemas/Conversation"}}
+                  next: {$ref: "#/components/schemas/Next"}
+        default: {$ref: "#/components/responses/Error"}
+  /channels/{channel_id}/conversations/{id}:
+    parameters: [$ref: "#/components/parameters/channel_id", $ref: "#/components/parameters/id"]
+    get:
+      operationId: getConversation
+      summary: Read a conversation
+      responses:
+        "200":
+          description: The conversation
+          content: {application/json: {schema: {$ref: "#/components/schemas/Conversation"}}}
+        default: {$ref: "#/components/responses/Error"}
 components:
   securitySchemes:
     oauth:
@@ -278,6 +310,29 @@ components:
     Team:
       type: object
       properties: {id: {type: string}, name: {type: string}}
+    Outcome: {type: string, enum: [resolved, handed_off, abandoned]}
+    Conversation:
+      type: object
+      properties:
+        id: {type: integer}
+        started_at: {type: string, format: date-time}
+        outcome: {$ref: "#/components/schemas/Outcome"}
+        rating: {type: [integer, "null"], minimum: 1, maximum: 5}
+        answered_by:
+          type: array
+          description: The records that the chatbot answered from, in order
+          items:
+            type: object
+            properties:
+              type: {type: string, enum: [rule, article, task]}
+              id: {type: string}
+              failed_step: {type: string, description: The node at which a task failed}
+              error: {type: string}
+        messages:
+          type: array
+          items:
+            type: object
+            properties: {role: {type: string, enum: [customer, bot, staff]}, text: {type: string}}
     Settings:
       type: object
       additionalProperties: false

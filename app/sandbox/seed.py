@@ -16,7 +16,7 @@ def seed(spec: Spec) -> Iterator[tuple[str, str, Record]]:
     samples = read_yaml(Path(__file__).with_name("samples.yaml"))
     names = {language: iter(words["names"]) for language, words in samples.items()}
     for number in range(1001, 1051):
-        language = "ko" if number > _EMPTY and number % 2 == 0 else "en"
+        language = language_of(number)
         yield NO_CHANNEL, "channels", {"id": str(number), "name": next(names[language])}
         for resource, records in _setup(number, language, samples[language]).items():
             for place, record in enumerate(records, 1):
@@ -24,6 +24,10 @@ def seed(spec: Spec) -> Iterator[tuple[str, str, Record]]:
                     id = f"{SCHEMAS[resource].lower()}_{number}{place:02}"
                     record = {"id": id, **spec.completed(resource, record)}
                 yield str(number), resource, record
+
+
+def language_of(channel: int) -> str:
+    return "ko" if channel > _EMPTY and channel % 2 == 0 else "en"
 
 
 def _setup(number: int, language: str, words: Words) -> Setup:

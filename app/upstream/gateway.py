@@ -23,6 +23,7 @@ from .auth.tokens import TokenProvider, known_secrets
 from .destination import find_destination
 from .encoding import build_request
 from .http_client import HttpClient, NoAnswer, NotSent, Request, SendError, TimedOut
+from .masking import holds_conversations, masked
 from .outcomes import Judge
 from .pacing import Pacer, seconds_until
 from .replies import Reply, WriteResult, read_reply
@@ -187,6 +188,8 @@ class Gateway:
             reply = await self._retry(caller, request)
             if (judge := self.judge(permit.route)).resource:
                 reply = judge.read(reply)
+            if holds_conversations(self.pack, permit.route):
+                reply = await asyncio.to_thread(masked, self.pack, reply)
             if reply.reason and 300 <= reply.status < 400:
                 raise UpstreamError("upstream_redirect", reply.reason)
             if reply.too_large:

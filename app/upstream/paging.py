@@ -51,7 +51,13 @@ class Pager:
         self._overlaps = self._paging.style == "offset"
         self._trusts_total = True
 
-    async def read_all(self, read: Read) -> Listing:
+    async def read_all(
+        self, read: Read, is_past: Callable[[Record], bool] | None = None, most: int | None = None
+    ) -> Listing:
+        """Reads to the end or, in a sorted list, to a record that `is_past` those that are wanted."""
+        self._is_past = is_past
+        if most is not None and most < self._paging.max_records:
+            self._paging = self._paging.model_copy(update={"max_records": most})
         try:
             for _ in range(WALKS):
                 try:
@@ -93,6 +99,9 @@ class Pager:
                     )
                 )
             call = self._take(call, await read(call))
+            if self._is_past and self._records and self._is_past(self._records[-1]):
+                await self._confirm(read)
+                return
         await self._confirm(read)
         if self._total is not None and self._total > len(self._records):
             raise CutOff(

@@ -1,4 +1,4 @@
-"""Finds the marks that Deskhand shows in place of a secret or a long text, so that none is written back."""
+"""Finds the marks that Deskhand shows in place of a secret, a personal detail or a long text."""
 
 import re
 from typing import Any
@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from ...core.phrases import Phrase
 from ...files.formats.shown import CUT_MARK
+from ...guardrails.personal import MARK
 from ...guardrails.redaction import REDACTED
 from ...tables.worker import SHOWN_CHARACTERS
 from ..model import Flaw, Item
@@ -18,6 +19,10 @@ _SHORTEST_EXCERPT = 40
 _SECRET = Phrase(
     f"it holds {REDACTED}, which stands in for a secret; give the real value, or change it in the product",
     f"비밀 값을 가린 표시({REDACTED})가 들어 있습니다. 실제 값을 입력하거나 제품에서 직접 수정하세요",
+)
+_MASKED = Phrase(
+    "it holds a mark that stands in for a customer's personal detail; leave the detail out",
+    "고객의 개인정보를 가린 표시가 들어 있습니다. 그 부분을 빼 주세요",
 )
 _SHORTENED = Phrase(
     "it holds a text that was shortened for display; give the whole text",
@@ -47,6 +52,8 @@ def _why_not(text: str, old: Any, new_id: str, item: Item) -> Phrase | None:
     """`new_id` is how the stand-ins for the set's new IDs begin."""
     if REDACTED in text:
         return _SECRET
+    if MARK.search(text):
+        return _MASKED
     if _CUT.search(text) or ("…" in text and _is_excerpt(text, old, item)):
         return _SHORTENED
     if text.startswith(new_id):

@@ -4,7 +4,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from ...core.phrases import Phrase, joined
+from ...core.phrases import Phrase, joined, localize
 from .remote import Json
 from .screen import Screen, one_line
 
@@ -16,6 +16,18 @@ def diagnosis(screen: Screen, content: Json) -> None:
     from ...features.diagnose import Diagnosis, render
 
     screen.prose(render(Diagnosis.model_validate(content), screen.language))
+
+
+def causes(screen: Screen, content: Json) -> None:
+    from ...features.conversations.cards import Causes
+
+    screen.prose(localize(Causes.model_validate(content).render(), screen.language))
+
+
+def conversation(screen: Screen, content: Json) -> None:
+    from ...features.conversations.cards import ConversationCard
+
+    screen.prose(localize(ConversationCard.model_validate(content).render(), screen.language))
 
 
 def sql(screen: Screen, content: Json) -> None:
@@ -94,6 +106,8 @@ def progress(kind: str, content: Json) -> tuple[int, int] | None:
 VIEWS = {
     "selection": selection,
     "channel_suggestion": channel_suggestion,
+    "causes": causes,
+    "conversation": conversation,
     "derivation": derivation,
     "diagnosis": diagnosis,
     "sql": sql,

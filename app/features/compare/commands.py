@@ -34,7 +34,7 @@ async def compare_channels(context: RunContext, text: str) -> None:
         raise BadInput("bad_command", detail)
     a, b = await two_places(context, words[0] if words[1:] else "", words[-1])
     differences, unread = [], {}
-    for name in services.pack.config.resources:
+    for name in services.pack.setup:
         try:
             differences.append(await compare(services.db, services.gateway, name, a.caller, b.caller))
         except (UpstreamError, Blocked, Conflict) as problem:

@@ -104,24 +104,28 @@ async def derive(
     several: bool = False,
     title: str | None = None,
     file_ids: Sequence[str] = (),
+    brief: bool = False,
 ) -> Derived:
     """Has the model fill `columns` for each row. With `several`, a row may give any number of new rows.
 
     Rows whose last column, `_channel`, differs never meet in a batch. It shows a card with the progress under
     `title`. When a budget ends it raises `OverLimit`, and the same call in a later run goes on from there.
+    With `brief`, the instruction keeps every answer to a few words, so batches can be much larger.
     """
     require_few_enough(len(rows.rows))
-    question = _Columns(instruction.strip(), columns, several)
+    question = _Columns(instruction.strip(), columns, several, brief)
+    if brief:
+        question.most_parts, question.most_bytes = 100, context.services.limits.context_bytes // 2
     question.title, question.file_ids = title or instruction, file_ids
     outcomes = await answer_all(context, question, await asyncio.to_thread(_parts, rows))
     return await asyncio.to_thread(_tables, rows, [column.name for column in columns], outcomes)
 
 
 class _Columns(Question):
-    def __init__(self, instruction: str, columns: Sequence[Column], several: bool) -> None:
+    def __init__(self, instruction: str, columns: Sequence[Column], several: bool, brief: bool) -> None:
         _require_names([column.name for column in columns])
         self._columns, self._several = columns, several
-        self._prose = several or any(column.is_prose for column in columns)
+        self._prose = not brief and (several or any(column.is_prose for column in columns))
         self.most_parts, self.most_bytes = (20, 6_000) if self._prose else (50, 16_000)
         instructions = _INSTRUCTIONS.format(
             instruction=instruction,

@@ -61,7 +61,11 @@ async def _diagnose_one(context: RunContext, query: str, *, typed: bool = False)
         await switch_to(journal, channel, only_if_unset=True)
     await note_read(journal, [channel.id])
     diagnosis = await diagnose(
-        context.services.gateway, context.caller.in_channel(channel.id), channel.name, language
+        context.services.gateway,
+        context.caller.in_channel(channel.id),
+        channel.name,
+        language,
+        with_rates=not context.worker,
     )
     activity = new_id("diagnosis")
     if not context.worker:

@@ -1,20 +1,31 @@
 """Reads a channel's resources side by side, and has them examined."""
 
 import asyncio
+from collections.abc import Mapping
 
 from ...core.errors import BadInput, Blocked, UpstreamError
 from ...core.identity import Caller
-from ...core.phrases import Language, Phrase
+from ...core.phrases import Language, Phrase, localize
 from ...packs.pack import Pack
-from ...records.listing import list_records
+from ...records.filters import Wanted
+from ...records.listing import Listing, list_records
+from ...records.shape import shape_of
 from ...upstream.gateway import Gateway
+from ..conversations.rates import DAYS, Rates, rates_of
+from ..conversations.reading import MOST_READ, Source, read_period, settings_of
 from .examination import Examination
 from .report import Diagnosis, Unread
 
 
 async def diagnose(
-    gateway: Gateway, caller: Caller, channel_name: str, language: Language = "en"
+    gateway: Gateway,
+    caller: Caller,
+    channel_name: str,
+    language: Language = "en",
+    *,
+    with_rates: bool = False,
 ) -> Diagnosis:
+    """`with_rates` also counts the recent conversations, which a job over many channels cannot afford."""
     if caller.channel is None:
         raise BadInput(
             "no_channel",
@@ -35,6 +46,9 @@ async def diagnose(
             listings[name] = result
     examination = Examination(gateway.pack, listings, language)
     await asyncio.to_thread(examination.run)
+    rates = None
+    if with_rates and gateway.pack.config.conversations:
+        rates = await _rates(gateway, caller, listings, examination, language)
     return Diagnosis(
         channel=caller.channel,
         name=channel_name,
@@ -43,13 +57,42 @@ async def diagnose(
         unread=unread,
         skipped=examination.skipped,
         findings=examination.findings,
+        conversations=rates,
     )
 
 
+async def _rates(
+    gateway: Gateway,
+    caller: Caller,
+    listings: Mapping[str, Listing],
+    examination: Examination,
+    language: Language,
+) -> Rates | None:
+    """Returns None for a channel that had no conversation in these days."""
+    settings = settings_of(gateway.pack)
+    try:
+        conversations, gap = await read_period(gateway, caller, Wanted.last_days(DAYS - 1, MOST_READ))
+    except (UpstreamError, Blocked) as problem:
+        conversations, gap = [], problem.detail
+    if not (conversations or gap):
+        return None
+
+    def count() -> Rates:
+        labels, active = dict[Source, str](), list[Source]()
+        for shape in (shape_of(gateway.pack, name) for name in settings.answers if name in listings):
+            labels |= {
+                Source(shape.name, shape.id_of(r) or ""): shape.label(r) for r in listings[shape.name].records
+            }
+            active += (Source(shape.name, shape.id_of(each) or "") for each in examination.active(shape.name))
+        return rates_of(conversations, localize(gap, language), labels, active if settings.sources else None)
+
+    return await asyncio.to_thread(count)
+
+
 def _worth_reading(pack: Pack) -> list[str]:
-    """Leaves out the resources under other records that no check reads: each parent costs a request."""
+    """Leaves out the conversations and the resources under other records, unless a check reads them."""
     resources, hooks = pack.config.resources, pack.hooks
     needed = {name for check in pack.checks for name in check.needed(resources)}
     needed |= {name for check in hooks.checks for name in check.needs}
     needed |= {name for own, each in hooks.validators.items() for v in each for name in (own, *v.needs)}
-    return [name for name in resources if name in needed or not pack.parents(name)]
+    return [name for name in resources if name in needed or (name in pack.setup and not pack.parents(name))]

@@ -150,10 +150,13 @@ class Examination:
             label=shorten(label, 200),
         )
 
+    def active(self, name: str) -> list[Record]:
+        """Returns the records that no check has found to be out of use."""
+        records = self._listings[name].records
+        return [each for each in records if (name, self._identity(name, each)) not in self._inactive]
+
     def _summary(self, name: str, listing: Listing) -> ResourceSummary:
-        active = [
-            each for each in listing.records if (name, self._identity(name, each)) not in self._inactive
-        ]
+        active = self.active(name)
         named = [] if self._pack.resource(name).single else active
         labels = dict.fromkeys(self._label(name, record) for record in named)
         return ResourceSummary(

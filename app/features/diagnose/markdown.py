@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ...core.phrases import Language, Phrase, joined, localize
 from ...packs.checks import Severity
+from ..conversations import rates
 from ..replies import escape
 from .report import Diagnosis, ReportedFinding, ResourceSummary
 
@@ -51,6 +52,7 @@ def render(diagnosis: Diagnosis, language: Language = "en") -> str:
         (Phrase("### What is active", "### 사용 중인 항목"), [*map(_resource, diagnosis.resources)]),
     ):
         blocks += [heading, bullets(lines, _PER_LIST)] if lines else []
+    blocks += [rates.render(diagnosis.conversations)] if diagnosis.conversations else []
     return localize(joined(blocks, "\n\n"), language)
 
 

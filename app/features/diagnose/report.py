@@ -2,11 +2,12 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, SkipValidation
+from pydantic import BaseModel, Field, SkipValidation
 
 from ...core.events import Activity
 from ...core.phrases import Language, localize
 from ...packs.checks import Severity
+from ..conversations.rates import Rates
 
 
 class ResourceSummary(BaseModel):
@@ -58,6 +59,8 @@ class Diagnosis(Activity):
     unread: list[Unread]
     skipped: list[Skipped]
     findings: list[ReportedFinding]
+    conversations: Rates | None = Field(None, exclude_if=lambda rates: rates is None)
+    """Only in the diagnosis of one channel that has conversations. It adds no finding."""
 
     @property
     def complete(self) -> bool:

@@ -14,7 +14,7 @@ from ...packs.pack import Pack
 from ...records.across import Unread, read_each, unread_note
 from ...records.reader import Reader
 from ...records.shape import Shape, shape_of
-from ...records.whole import read_shown
+from ...records.whole import ShownRecords, read_shown
 from ...tables.channels import ChannelTable
 from ...tables.names import API, CHANNEL, ROW, free_name, spelled
 from ...tables.sheets import MAX_COLUMNS
@@ -22,6 +22,7 @@ from ...tables.statements import Sql
 from ..context import RunContext, RunServices
 from .columns import Column, to_sql
 from .earlier import Earlier
+from .filtering import only_id, wanted_by
 
 _RESERVED = (CHANNEL, ROW, "rowid", "oid", "_rowid_")
 
@@ -89,11 +90,16 @@ class ApiTables:
         return list(filter(None, found))
 
     async def load(self, names: Sequence[str], sql: Sql) -> list[ChannelTable]:
-        tables = [await self.read(name, sql.mentions) for name in names]
+        tables = [await self.read(name, sql.mentions, sql) for name in names]
         return await asyncio.to_thread(lambda: [table.for_sql() for table in tables])
 
-    async def read(self, name: str, is_needed: Callable[[str], bool]) -> ResourceTable:
-        """Reads one resource in every channel. `is_needed` says which fields must be there."""
+    async def read(
+        self, name: str, is_needed: Callable[[str], bool], sql: Sql | None = None
+    ) -> ResourceTable:
+        """Reads one resource in every channel. `is_needed` says which fields must be there.
+
+        Where the pack can filter the list, only the records that can count for `sql` are read.
+        """
         if not self.channels:
             detail = Phrase(
                 "This chat has no channel yet. Choose one first: /channel ID.",
@@ -102,14 +108,25 @@ class ApiTables:
             raise BadInput("no_channel", detail)
         shape = shape_of(self._pack, name)
         found_whole: set[frozenset[str]] = set()
-        records, unread = await read_each(
-            self._gateway, self.channels, lambda each: self._records(each, shape, is_needed, found_whole)
-        )
+        part = None
+        if sql and shape.resource.filter and not (self._writing and shape.allowed):
+            part = await asyncio.to_thread(lambda: (wanted_by(sql, shape), only_id(sql, shape)))
+
+        async def read_in(channel: str) -> list[tuple[str, Record]]:
+            reader = self.readers[channel]
+            reader.caller.principal.require_channel(channel)
+            reader = await reader.apart(name, *part) if part else reader
+            return await self._records(channel, await read_shown(reader, name, is_needed, found_whole))
+
+        records, unread = await read_each(self._gateway, self.channels, read_in)
         self.unread |= unread
         self.channels[:] = records
         for table in self.tables.values():
             table.records = {each: table.records[each] for each in records}
         every = [record for rows in records.values() for _, record in rows]
+        if shape.resource.filter and not every:
+            # A period with no records must give no rows, not an error about a column.
+            every = [dict.fromkeys(self._pack.listed_fields(name))]
         columns = await asyncio.to_thread(columns_of, shape, every)
         self.tables[name] = ResourceTable(shape, columns, records)
         return self.tables[name]
@@ -117,13 +134,8 @@ class ApiTables:
     def describe(self, name: str) -> str:
         return _outline(name, self.tables[name].columns.values())
 
-    async def _records(
-        self, channel: str, shape: Shape, is_needed: Callable[[str], bool], found_whole: set[frozenset[str]]
-    ) -> list[tuple[str, Record]]:
-        reader = self.readers[channel]
-        reader.caller.principal.require_channel(channel)
-        read = await read_shown(reader, shape.name, is_needed, found_whole)
-        shown, cut_off = read.shown, read.cut_off
+    async def _records(self, channel: str, read: ShownRecords) -> list[tuple[str, Record]]:
+        shape, shown, cut_off = read.shape, read.shown, read.cut_off
         if cut_off and self._writing:
             detail = Phrase(
                 f"Nothing is proposed, because some {shape.name} could not be read.",
@@ -149,6 +161,8 @@ def columns_of(shape: Shape, records: Sequence[Record] = ()) -> dict[str, Column
     """Returns the columns by name: the ID, the writable fields, and any other that a record has."""
     fields = dict.fromkeys([] if shape.resource.single else [shape.resource.id])
     fields |= dict.fromkeys(shape.fields)
+    if declared := shape.resource.filter:
+        fields |= dict.fromkeys(filter(None, [declared.time, *declared.equals]))
     for record in records:
         if not record.keys() <= fields.keys():
             fields |= dict.fromkeys(record)

@@ -1,6 +1,6 @@
 """Checks that the parts of `pack.yaml` agree with each other. A pack that fails here does not load."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ..pack import Allowed, Kind, Pack
 from ..routes import Template
@@ -58,6 +58,15 @@ def check_consistency(pack: Pack, document: Document) -> None:
             if message := _field_fault(pack, document, name, field):
                 place = ("resources", name, "fields", field)
                 document.report(place, f"resources.{name}.fields.{field}: {message}")
+        if (
+            resource.filter
+            and resource.filter.days
+            and (resource.create or resource.update or resource.delete)
+        ):
+            document.report(
+                ("resources", name, "filter", "days"),
+                f"resources.{name}.filter.days: a resource that can be written must be read whole.",
+            )
         asked = {n for text in resource.find.values() for n in Template(str(text)).parameters}
         if resource.find and not (asked and asked <= set(resource.key)):
             document.report(
@@ -65,6 +74,38 @@ def check_consistency(pack: Pack, document: Document) -> None:
                 f"resources.{name}.find: the query must hold a field of the key, and no other, "
                 'like {email: "{email}"}.',
             )
+    for key, fault in _conversation_faults(pack, allowed, document.data.get("resources") or {}):
+        document.report(("conversations", key), f"conversations.{key}: {fault}")
+
+
+def _conversation_faults(
+    pack: Pack, allowed: set[tuple[Kind, str]], declared: Collection[str]
+) -> Iterator[tuple[str, str]]:
+    if (conversations := pack.config.conversations) is None:
+        return
+    resources = pack.config.resources
+    for key, name in [("resource", conversations.resource), *(("answers", n) for n in conversations.answers)]:
+        if name not in declared:
+            yield key, f"there is no resource {name}.{did_you_mean(name, declared)}"
+    if resource := resources.get(conversations.resource):
+        if not (resource.filter and resource.filter.time):
+            yield "resource", f"{conversations.resource} needs filter.time, the field with a record's time."
+        if resource.single or resource.update or resource.create or resource.delete:
+            yield "resource", "it must be a list that is only read, since its replies are masked."
+    if conversations.transcript:
+        route = pack.route(conversations.transcript)
+        if ("read", route.shape(pack.channel_parameters)) not in allowed:
+            yield "transcript", f"{route} is not allowed. Add it to allow.read."
+        elif len(set(route.parameters) - set(pack.channel_parameters)) != 1:
+            yield (
+                "transcript",
+                "the path needs one parameter besides the channel's, for the conversation's ID.",
+            )
+    for name, answers in conversations.answers.items():
+        if (target := resources.get(name)) is None:
+            continue
+        if (answers.title and not target.create) or (answers.text and not (target.update or answers.title)):
+            yield "answers", f"{name} needs a create route for title, and an update route for text."
 
 
 def _outcome_faults(pack: Pack, allowed: set[tuple[Kind, str]], name: str) -> Iterator[tuple[str, str]]:

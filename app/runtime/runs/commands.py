@@ -20,7 +20,7 @@ _NO_MODEL = Phrase(
 
 def commands_of(pack: Pack) -> dict[str, Command]:
     commands = [
-        *feature_commands(),
+        *(each for each in feature_commands() if each.fits(pack)),
         *plan_commands.commands_of(pack),
         *map(pack_command, pack.hooks.commands.values()),
         Command("help", "", Phrase("List the commands", "명령어 목록을 봅니다"), _help, "reads"),

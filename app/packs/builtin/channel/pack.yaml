@@ -1,6 +1,6 @@
 name: channel
 instructions: >-
-  A channel is one customer's workspace. Its chatbot is set up from rules (short prompts), knowledge
+  A channel is one customer's workspace. Its chatbot has rules (short prompts), knowledge
   (what it answers from) and tasks (step graphs), and hands chats to teams. Only the scene task writes tasks.
   Billing and deleting a channel are not allowed.
 openapi: ../../../sandbox/openapi.yaml
@@ -31,6 +31,8 @@ allow:
     - GET /channels/{channel_id}/tasks/{id}
     - GET /channels/{channel_id}/teams
     - GET /channels/{channel_id}/teams/{id}
+    - GET /channels/{channel_id}/conversations
+    - GET /channels/{channel_id}/conversations/{id}
   write:
     - PATCH /channels/{channel_id}/settings
     - POST /channels/{channel_id}/rules
@@ -109,3 +111,25 @@ resources:
     items: teams
     get: GET /channels/{channel_id}/teams/{id}
     key: [name]
+  conversations:
+    words: [대화, 상담 내역]
+    list: GET /channels/{channel_id}/conversations
+    items: conversations
+    get: GET /channels/{channel_id}/conversations/{id}
+    paging: {style: cursor, param: cursor, next: next, size_param: limit, size: 500}
+    filter: {time: started_at, since: since, until: until, days: 7, equals: {outcome: outcome}}
+
+conversations:
+  resource: conversations
+  outcomes:
+    resolved: outcome == 'resolved'
+    handed_off: outcome == 'handed_off'
+    abandoned: outcome == 'abandoned'
+  rating: rating
+  poor_rating: 2
+  messages: messages
+  sources: answered_by
+  answers:
+    knowledge: {type: article, title: title, text: body}
+    rules: {type: rule, text: instruction}
+    tasks: {type: task}
