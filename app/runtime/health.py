@@ -66,6 +66,7 @@ class Health:
             async with asyncio.timeout(_PROBE_SECONDS):
                 queue = await self._db.read(stats.waiting_runs)
                 items = dict.fromkeys(get_args(Status), 0) | await self._db.read(stats.items_by_status)
+        self._metrics.tasks.set(len(asyncio.all_tasks()))
         self._metrics.database_up.set(bool(queue))
         return self._metrics.render(queue, items)
 

@@ -25,6 +25,7 @@ class Metrics:
         self.runs = counter("runs", "Attempts at a run, by how they ended.", "kind", "outcome")
         self.run_seconds = seconds("run_seconds", "How long an attempt at a run took.", "kind")
         self.active_runs = gauge("active_runs", "Runs that this process holds.")
+        self.tasks = gauge("tasks", "Tasks on the event loop of this process.")
         self.model_calls = counter("model_calls", "Calls of a model.", "model", "outcome")
         self.first_token = seconds("first_token_seconds", "From calling a model to its first text.", "model")
         self.tokens = counter("tokens", "Tokens, as reported. Input includes cached.", "model", "type")
