@@ -20,6 +20,7 @@ from .core.tls import ssl_context
 from .features.context import RunServices
 from .features.schedules.firing import Firing
 from .features.schedules.jobs import require_runnable
+from .features.schedules.rights import TokenGrants
 from .features.schedules.service import Schedules
 from .files.reading import DEFAULT_ENCODINGS
 from .files.store import FileStore
@@ -151,7 +152,7 @@ async def open_services(
         jobs = (
             signals.serve(),
             background.serve(runs.execute, work=work),
-            Heartbeat(leases, follower, background, audit_buffer).serve(sweep=sweep),
+            Heartbeat(leases, follower, background, audit_buffer, firing).serve(sweep=sweep),
             *([repeat(runs.wake, 1), repeat(retention.enforce, _RETENTION_SECONDS)] if sweep else []),
         )
         if sweep and settings.limits.judged_chats and settings.models:
@@ -217,7 +218,7 @@ class HttpServer(uvicorn.Server):
 
     def __init__(self, settings: Settings, services: AppServices, *, probes_only: bool = False) -> None:
         people = People(services.db, services.tokens.has_account)
-        self._oidc = Oidc(settings.oidc, people) if settings.oidc else None
+        self._oidc = Oidc(settings.oidc, people, TokenGrants(services.db)) if settings.oidc else None
         authenticator = Authenticator(services.credentials, settings.public_url, self._oidc)
         app = create_app(services, authenticator, settings.cors_origins, probes_only=probes_only)
         config = uvicorn.Config(

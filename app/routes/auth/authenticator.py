@@ -9,11 +9,12 @@ from starlette.responses import Response
 from ...core.errors import Forbidden, Unauthenticated
 from ...core.identity import Principal
 from ...core.phrases import Phrase
+from ...features.schedules.rights import TokenGrants
 from ...storage.credentials import Credentials
 from ...storage.people import People
 from ...upstream.auth.issuer import Issuer
 from ...upstream.auth.vendors import Claims, vendor_of
-from .claims import SESSION_SECONDS, OidcConfig, principal_of
+from .claims import SESSION_SECONDS, OidcConfig, names_of, principal_of
 
 COOKIE = "deskhand_session"
 MCP_PATH = "/mcp"
@@ -22,13 +23,24 @@ MCP_PATH = "/mcp"
 class Oidc:
     """The identity provider, and the users that its tokens stand for."""
 
-    def __init__(self, config: OidcConfig, people: People) -> None:
+    def __init__(self, config: OidcConfig, people: People, grants: TokenGrants) -> None:
         self.config = config
         self.issuer = Issuer(config.issuer, config.client_id, config.client_secret)
         self._people = people
+        self._grants = grants
 
     async def principal(self, claims: Claims) -> Principal:
-        """Returns the principal of a verified token: the same user, whichever `sub` the person has in it."""
+        """Returns the principal of a verified token, and tells that user's schedules what it grants."""
+        try:
+            principal = await self._principal(claims)
+        except Forbidden:
+            await self._grants.withdraw(*names_of(claims, self.config))
+            raise
+        await self._grants.note(principal)
+        return principal
+
+    async def _principal(self, claims: Claims) -> Principal:
+        """Returns the same user, whichever `sub` the person has in it."""
         named = principal_of(claims, self.config)
         if named.person is None:
             return named

@@ -57,7 +57,7 @@ def principal_of(claims: dict[str, Any], config: OidcConfig) -> Principal:
 
     The union of everything would make the admin of one channel an admin wherever they are a viewer.
     """
-    user, person = _user(claims, config.user_claim), _person(claims, config)
+    user, person = names_of(claims, config)
     groups = _texts(claims, config.groups_claim)
     grants = [config.groups[name] for name in groups if name in config.groups]
     grants += [Grant(role=role) for role in _ROLES if role in _texts(claims, config.role_claim)]
@@ -76,6 +76,11 @@ def principal_of(claims: dict[str, Any], config: OidcConfig) -> Principal:
     return Principal(
         user=user, person=person, role=_ROLES[highest], channels=None if "*" in channels else channels
     )
+
+
+def names_of(claims: dict[str, Any], config: OidcConfig) -> tuple[str, str | None]:
+    """Returns the user that a token names, and the person behind that name if the provider tells."""
+    return _user(claims, config.user_claim), _person(claims, config)
 
 
 def _causes(claims: dict[str, Any], config: OidcConfig) -> Iterator[str]:

@@ -1,13 +1,14 @@
-"""The process's heartbeat: renews its leases, checkpoints streaming text, and requeues orphaned runs."""
+"""The process's heartbeat: renews its leases, checkpoints streaming text, and sweeps for work."""
 
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 
 import sqlalchemy as sa
 
 from ...core.errors import Unavailable
+from ...features.schedules.firing import Firing
 from ...sessions import log, runs
 from ...sessions.follower import RunFollower
 from ...sessions.lease import Leases
@@ -21,12 +22,18 @@ _STALL_SECONDS = 3
 
 class Heartbeat:
     def __init__(
-        self, leases: Leases, follower: RunFollower, background: Background, audit_buffer: AuditBuffer
+        self,
+        leases: Leases,
+        follower: RunFollower,
+        background: Background,
+        audit_buffer: AuditBuffer,
+        firing: Firing,
     ) -> None:
         self._leases = leases
         self._follower = follower
         self._background = background
         self._audit_buffer = audit_buffer
+        self._firing = firing
         self._interval = min(1.0, leases.lease_seconds / 4)
         # A replica may start during an outage, or just after one.
         self._after_outage = not leases.db.is_sqlite
@@ -68,6 +75,7 @@ class Heartbeat:
                 self._follower.cancel(journal.run.id)
 
     async def sweep(self) -> None:
+        """Requeues orphaned runs and fires due schedules. One transaction looks for both."""
         db = self._leases.db
         if self._after_outage:
             # Nobody could renew while the database was away, so live processes get a few beats first.
@@ -77,13 +85,15 @@ class Heartbeat:
         alive = {journal.lease.token for journal in self._follower.journals.values() if not journal.lost}
         deadline = time.monotonic() + max(self._leases.lease_seconds / 2, 1)
 
-        def work(connection: sa.Connection) -> list[str] | None:
+        def work(connection: sa.Connection) -> tuple[list[str] | None, Sequence[str]]:
             # A long wait for the database is an outage too, although it raised nothing.
-            return self._leases.expire(connection, alive=alive) if time.monotonic() < deadline else None
+            late = self._leases.expire(connection, alive=alive) if time.monotonic() < deadline else None
+            return late, self._firing.due(connection)
 
-        orphans = await db.write(work)
+        orphans, due = await db.write(work)
         self._after_outage = orphans is None
         await asyncio.gather(*map(self._background.enqueue, orphans or ()))
+        await self._firing.fire(due)
 
 
 async def repeat(job: Callable[[], Awaitable[None]], seconds: float) -> None:
