@@ -59,7 +59,7 @@ class Notifier:
             for waiting in await db.read(partial(changes.newly_waiting, pack=self._pack)):
                 with suppress(NotFound):  # Its chat was deleted just now.
                     await db.write(partial(outbox.add, notification=waiting))
-        due = self._url and await db.read(outbox.oldest_due)
+        due = await db.read(outbox.oldest_due) if self._url else None
         if due and await db.write(lambda connection: outbox.queue(connection, due, self._lease_seconds)):
             await self._enqueue(due)
 

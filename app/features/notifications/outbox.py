@@ -62,7 +62,8 @@ class Outbox:
 
     def oldest_due(self, connection: sa.Connection) -> str | None:
         due = sa.select(_ROW.id).where(_ROW.due_at <= self._db.now)
-        return connection.scalar(due.order_by(_ROW.due_at, _ROW.created_at).limit(1))
+        oldest: str | None = connection.scalar(due.order_by(_ROW.due_at, _ROW.created_at).limit(1))
+        return oldest
 
     def queue(self, connection: sa.Connection, notification_id: str, seconds: float) -> bool:
         """Reserves a due notification for a worker. Returns False if another sweep was quicker."""

@@ -14,6 +14,8 @@ from ...sessions.journal import Journal
 from ...storage import audit, tables
 from ...storage.ledger_tables import change_sets as sets
 from ..context import RunContext
+from ..notifications import news
+from ..notifications.outbox import Outbox
 from ..replies import escape, shorten
 from . import store
 from .rights import RIGHTS_GONE
@@ -46,6 +48,8 @@ async def end_run(context: RunContext, ending: Ending, error: tuple[str, str] | 
         store.save(connection, schedule)
         if stopped:
             store.record(connection, schedule, "schedule_stopped")
+            notification = news.stopped(context, keeps_failing=stopped.code == "keeps_failing")
+            Outbox(context.services.db).add(connection, notification)
         return stopped
 
     if reason := await journal.transact(work):
