@@ -69,7 +69,7 @@ def samples(folder: Path, group: str, size: str, count: int) -> list[tuple[bytes
 
 def by_product(encodings: tuple[str, ...], data: bytes) -> str | None:
     with suppress(Problem):
-        return decode(data, encodings)[0]
+        return data.decode(decode(data, encodings).encoding)
 
 
 def by_chardet(encodings: tuple[str, ...], data: bytes) -> str:

@@ -187,7 +187,7 @@ class _Quoted(Question):
         return {0: [[item, place.line] for item, place in zip(items, places, strict=True) if place]}, []
 
 
-def _stretches(lines: list[str]) -> Iterator[list[tuple[int, str]]]:
+def _stretches(lines: Sequence[str]) -> Iterator[list[tuple[int, str]]]:
     """Splits numbered lines into stretches. Each repeats the end of the last, where an item may be cut."""
     pieces = [
         (index, line[at : at + _STRETCH])

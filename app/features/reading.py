@@ -6,6 +6,7 @@ import re
 from ..core.errors import NotFound
 from ..core.events import Entry
 from ..core.phrases import Phrase
+from ..files import view
 from ..files.parsed import Parsed
 from ..files.reading import parse
 from ..sessions import log
@@ -15,7 +16,10 @@ _LOG_ID = re.compile(r"log_(\d{1,9})(?:-(\d{1,9}))?", re.ASCII)
 
 
 async def open_file(context: RunContext, file_id: str) -> Parsed:
-    """Returns a file's content. An ID such as `log_4-9` gives those entries of the log as a text file."""
+    """Returns a file's content, to be read in a thread.
+
+    An ID such as `log_4-9` gives those entries of the log as a text file.
+    """
     chat = context.journal.chat
     if found := _LOG_ID.fullmatch(file_id):
         first, last = int(found[1]), int(found[2] or found[1])
@@ -28,7 +32,13 @@ async def open_file(context: RunContext, file_id: str) -> Parsed:
             "file_not_found",
             Phrase(f"There is nothing at {file_id} in this chat.", f"이 대화에는 {file_id} 기록이 없습니다."),
         )
-    return await context.services.files.parsed(await context.file(file_id))
+    return await context.services.files.opened(await context.file(file_id))
+
+
+async def grep(context: RunContext, file_id: str, pattern: str, around: int | None) -> str:
+    if _LOG_ID.fullmatch(file_id):
+        return await asyncio.to_thread(view.grep, await open_file(context, file_id), pattern, around)
+    return await context.services.files.readings.scan(await context.file(file_id), view.grep, pattern, around)
 
 
 def transcript(entries: list[Entry]) -> str:

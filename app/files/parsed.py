@@ -5,13 +5,14 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ..core.phrases import Phrase
 
 Kind = Literal["sheet", "text", "pdf", "docx", "pptx", "hwp", "image"]
 # A `str` value marks text to be taken letter for letter, as `write_workbook` stores it.
 Value = bool | int | float | datetime | date | time | timedelta | str
+HEADER, NOT_DATA = " (header)", " (not data)"
 
 
 def column_letter(column_index: int) -> str:
@@ -50,13 +51,13 @@ class Sheet:
     header_row: int | None
     columns: list[str]
     """The header texts, which may repeat. A column that has data but no header is called `Column C`."""
-    rows: list[Row]
+    rows: Sequence[Row]
     """The data rows, without blank ones. Hidden rows are here, flagged: an import must skip them."""
     hidden: bool = False
     notes: list[Phrase] = field(default_factory=list)
     first_column: int = 0
     """How many empty columns stand to the left of the table."""
-    asides: list[Row] = field(default_factory=list)
+    asides: Sequence[Row] = field(default_factory=list)
     """Titles, footnotes and repeated headers: not data, but still there to be read and searched."""
     named: bool = False
     """The columns have names although no row holds them, as with the keys of JSON."""
@@ -67,15 +68,21 @@ class Sheet:
         """Gives a cell's address, such as `B7`, also when the table starts to the right of column A."""
         return f"{column_letter(self.first_column + column_index)}{row_number}"
 
-    def every_row(self) -> Iterator[tuple[Row, str]]:
-        """Gives all rows in order, each with a tag if it is not plain data. The header has no cells."""
-        others = [(row, " (not data)") for row in self.asides]
+    def every_row(self, first: int = 0) -> Iterator[tuple[Row, str]]:
+        """Gives all rows in order, each with a tag if it is not plain data. The header has no cells.
+
+        With `first`, it begins at that index of `rows`.
+        """
+        others = [(row, NOT_DATA) for row in self.asides]
         if self.header_row is not None:
-            others.append((Row(self.header_row, ()), " (header)"))
+            others.append((Row(self.header_row, ()), HEADER))
+        if first:
+            number = self.rows[first].number
+            others = [pair for pair in others if pair[0].number > number]
         others.sort(key=lambda pair: pair[0].number)
         data = (
             (row, " (struck through)" if row.struck else " (hidden)" if row.hidden else "")
-            for row in self.rows
+            for row in map(self.rows.__getitem__, range(first, len(self.rows)))
         )
         return heapq.merge(others, data, key=lambda pair: pair[0].number)
 
@@ -90,12 +97,23 @@ class Sheet:
         }
 
 
+class Mark(NamedTuple):
+    """A place from which `read_file` can go on without counting what comes before."""
+
+    position: int
+    sheet: int | None
+    first: int
+    """An index in the sheet's rows, or without a sheet, in the lines."""
+    offset: int = 0
+    """How many positions come before the sheet."""
+
+
 @dataclass(slots=True)
 class Parsed:
     kind: Kind
     sheets: list[Sheet] = field(default_factory=list)
     """Of a document: its sections, then its tables. They repeat what `lines` says."""
-    lines: list[str] = field(default_factory=list)
+    lines: Sequence[str] = field(default_factory=list)
     """The text of every kind but "sheet"."""
     page_starts: list[int] = field(default_factory=list)
     """For a PDF, a presentation or an image, the index in `lines` at which each page starts."""
@@ -104,6 +122,8 @@ class Parsed:
     """What a text file was decoded from."""
     weight: int = 0
     """Roughly how many bytes this takes in memory."""
+    marks: Sequence[Mark] = ()
+    """Only a stored reading has them."""
 
     def page_of(self, line_index: int) -> int | None:
         """Gives the page, from 1, that holds `lines[line_index]`."""

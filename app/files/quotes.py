@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
+from .packing import texts_of
 from .parsed import Parsed, Row, Sheet
 
 # How text is broken into lines and cells depends on who shows it.
@@ -82,21 +83,30 @@ def locate(parsed: Parsed, quotes: list[str]) -> list[Place | None]:
 def around(parsed: Parsed, place: Place, reach: int) -> list[tuple[Place, str]]:
     """Gives the lines or rows near `place`, or none when the file has no such place."""
     centre = place.row or place.line or 0
-    near = [
-        (each, text)
-        for each, text in _units(parsed)
-        if each.sheet == place.sheet and abs((each.row or each.line or 0) - centre) <= reach
-    ]
+    units = _lines(parsed, max(0, centre - reach - 1)) if place.sheet is None else iter(())
+    for sheet in parsed.sheets if parsed.kind == "sheet" else ():
+        if sheet.name == place.sheet:
+            after = bisect_left(sheet.rows, centre - reach, key=lambda row: row.number)
+            units = _rows(sheet, max(0, after - 1))
+    until = takewhile(lambda unit: (unit[0].row or unit[0].line or 0) <= centre + reach, units)
+    near = [(each, text) for each, text in until if (each.row or each.line or 0) >= centre - reach]
     return near if any((each.row or each.line) == centre for each, _ in near) else []
 
 
 def _units(parsed: Parsed) -> Iterator[tuple[Place, str]]:
-    for index, line in enumerate(parsed.lines):
-        yield Place(line=index + 1, page=parsed.page_of(index)), line
+    yield from _lines(parsed)
     for sheet in parsed.sheets if parsed.kind == "sheet" else ():
-        for row, _ in sheet.every_row():
-            texts = [cell.text for cell in row.cells] or sheet.columns
-            yield Place(sheet=sheet.name, row=row.number), " | ".join(texts)
+        yield from _rows(sheet)
+
+
+def _lines(parsed: Parsed, first: int = 0) -> Iterator[tuple[Place, str]]:
+    for index in range(first, len(parsed.lines)):
+        yield Place(line=index + 1, page=parsed.page_of(index)), parsed.lines[index]
+
+
+def _rows(sheet: Sheet, first: int = 0) -> Iterator[tuple[Place, str]]:
+    for row, _ in sheet.every_row(first):
+        yield Place(sheet=sheet.name, row=row.number), " | ".join(texts_of(row.cells) or sheet.columns)
 
 
 def _fold(text: str) -> str:

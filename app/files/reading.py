@@ -9,7 +9,7 @@ from ..core.errors import BadInput, TooLarge
 from ..core.phrases import Phrase
 from .formats import compound, limits
 from .formats.decoding import DEFAULT_ENCODINGS as DEFAULT_ENCODINGS
-from .formats.decoding import codec_name, decode, decode_as
+from .formats.decoding import Text, codec_name, decode, decode_as
 from .formats.documents.blocks import Document
 from .formats.documents.docx import read_docx
 from .formats.documents.hwp import read_hwp
@@ -27,7 +27,8 @@ from .formats.workbooks.spreadsheet_xml import NAMESPACE, read_spreadsheet_xml
 from .formats.workbooks.web_page import is_web_page, pages_of_archive, read_web_page
 from .formats.workbooks.xls import read_xls
 from .formats.workbooks.xlsx import read_xlsx
-from .parsed import EMPTY, Parsed
+from .packing import texts_of
+from .parsed import Parsed
 from .pictures import is_image, picture
 from .sheets.document import read_document
 from .sheets.table import make_sheets
@@ -146,16 +147,17 @@ def _read_text(
             b"".join(re.sub(rb"(?i)</(body|html)>", b"", page) for page in pages_of_archive(data))
             or b"<html>"
         )
-    text, encoding = (decode_as(data, chosen), chosen) if chosen else decode(data, encodings)
-    text = tidy(text)
-    limits.LINES.check(text.count("\n"))
-    if not text or text.isspace():
+    text = decode_as(data, chosen) if chosen else decode(data, encodings)
+    limits.LINES.check(text.line_breaks)
+    if text.is_blank:
         raise limits.empty()
     grids, notes = _tables_in(name, text, as_text)
-    parsed = (
-        _workbook(grids) if grids else Parsed("text", lines=text.removesuffix("\n").split("\n"), notes=notes)
-    )
-    parsed.encoding = encoding
+    if grids:
+        parsed = _workbook(grids)
+    else:
+        lines = [line for piece in text.pieces() for line in piece.removesuffix("\n").split("\n")]
+        parsed = Parsed("text", lines=lines, notes=notes)
+    parsed.encoding = text.encoding
     return parsed
 
 
@@ -169,14 +171,14 @@ def _note_encoding(parsed: Parsed) -> None:
             notes.append(note)
 
 
-def _tables_in(name: PurePosixPath, text: str, as_text: bool) -> tuple[list[Grid], list[Phrase]]:
+def _tables_in(name: PurePosixPath, text: Text, as_text: bool) -> tuple[list[Grid], list[Phrase]]:
     suffix, stem = name.suffix.lower(), tidy(name.stem) or "Sheet1"
     if suffix in (".json", ".jsonl", ".ndjson") and not as_text:
-        return read_json(stem, text, lines=suffix != ".json")
-    if suffix in (".xls", ".xml") and not as_text and _is_spreadsheet_xml(text[:5_000]):
-        return read_spreadsheet_xml(text), []
-    if suffix == ".xls" and is_web_page(text):
-        if grids := read_web_page(stem, text):
+        return read_json(stem, text.whole(), lines=suffix != ".json")
+    if suffix in (".xls", ".xml") and not as_text and _is_spreadsheet_xml(text.head[:5_000]):
+        return read_spreadsheet_xml(text.whole()), []
+    if suffix == ".xls" and is_web_page(text.head):
+        if grids := read_web_page(stem, text.whole()):
             return grids, []
         raise limits.unsupported(
             Phrase(
@@ -184,7 +186,7 @@ def _tables_in(name: PurePosixPath, text: str, as_text: bool) -> tuple[list[Grid
                 "확장자만 .xls이고 표가 없는 웹 페이지나 XML입니다. Excel에서 열어 xlsx로 저장해 주세요",
             )
         )
-    if suffix in _SEPARATORS or (suffix in (".txt", "") and is_tab_separated(text)):
+    if suffix in _SEPARATORS or (suffix in (".txt", "") and is_tab_separated(text.head)):
         return [read_delimited(stem, text, _SEPARATORS.get(suffix, "\t"))], []
     return [], []
 
@@ -220,7 +222,7 @@ def _weigh(parsed: Parsed) -> None:
     parsed.weight = 1000 + sum(map(getsizeof, parsed.lines)) + 8 * len(parsed.lines)
     characters = 0
     for row in (row for sheet in parsed.sheets for rows in (sheet.rows, sheet.asides) for row in rows):
-        texts = [cell.text for cell in row.cells if cell is not EMPTY]
+        texts = list(filter(None, texts_of(row.cells)))
         length = sum(map(len, texts))
         characters += length
         # Hangul takes two bytes a letter. Shared cells are counted each time, to err on the safe side.

@@ -1,12 +1,14 @@
-"""A chat's files: their rows in SQL, their bodies in the blob store, and a cache of their readings."""
+"""A chat's files: their rows in SQL, their bodies in the blob store, and their readings beside them."""
 
 import asyncio
 import logging
+import os
 import time
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, Literal, Protocol
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from typing import IO, Any, Literal, Protocol
 
 import sqlalchemy as sa
 from cachetools import LRUCache
@@ -14,15 +16,17 @@ from cachetools import LRUCache
 from ..core.config import FILES_PER_CHAT
 from ..core.errors import Conflict, NotFound, Unavailable
 from ..core.phrases import Phrase
+from ..core.spool import spool
 from ..core.text import compact_json, new_id, storable
-from ..core.turns import Turns
+from ..core.turns import SMALL_BYTES, Turns
 from ..sessions import chats
 from ..storage.blobs import Blobs
 from ..storage.database import Database
 from ..storage.tables import files
 from . import pictures
 from .parsed import Parsed, Sheet
-from .reading import parse
+from .readings import form, worker
+from .readings.service import Readings, Source
 
 logger = logging.getLogger(__name__)
 
@@ -76,19 +80,17 @@ class FileStore:
         self.blobs = blobs
         self.turns = Turns()
         """Shared by all the heavy jobs of this process, most of which begin with a file."""
+        self.readings = Readings(blobs, self.turns, encodings, self._exists)
         self.watchers: list[Watcher] = []
         self._db = db
-        self._encodings = encodings
         self._cache: LRUCache[str, Parsed] = LRUCache(_CACHE_BYTES, getsizeof=lambda parsed: parsed.weight)
-        # Parsing holds the GIL and much memory, so more at once would only slow the streams.
-        self._parsers = asyncio.Semaphore(2)
 
     async def add(
         self,
         chat_id: str,
         owner: str,
         name: str,
-        data: bytes,
+        data: bytes | IO[bytes],
         origin: Origin = "upload",
         encoding: str | None = None,
         facts: dict[str, Any] | None = None,
@@ -98,50 +100,28 @@ class FileStore:
         `facts` are a stored table's notes and `made_from`, which take the place of a sheet's summary.
         """
         name = _file_name(name)
-        parsed, kind = None, "sheet" if name.endswith(".xlsx") else "text"
-        if origin in UPLOADS:
-            await self._db.read(lambda connection: _require_room(connection, chat_id, owner))
-            parsed = await self._parse(name, data, encoding)
-            kind = parsed.kind
-        sheets = (
-            [_stored(sheet) for sheet in parsed.sheets] if parsed and kind not in ("text", "image") else None
-        )
-        file = File(
-            new_id("file"),
-            chat_id,
-            owner,
-            name,
-            len(data),
-            kind,
-            origin,
-            [facts] if facts else sheets,
-            time.time(),
-            parsed.encoding if parsed else None,
-        )
+        size = len(data) if isinstance(data, bytes) else data.seek(0, os.SEEK_END)
+        kind = "sheet" if name.endswith(".xlsx") else "text"
+        file = File(new_id("file"), chat_id, owner, name, size, kind, origin, None, time.time())
+        if origin not in UPLOADS:
+            return await self._keep(replace(file, sheets=[facts] if facts else None), {file.id: data})
+        await self._db.read(lambda connection: _require_room(connection, chat_id, owner))
+        with spool() as copy, spool() as reading:
+            if isinstance(data, bytes):
+                await asyncio.to_thread(copy.write, data)
+                data = copy
+            parsed = form.opened(await self.readings.read_upload(owner, name, data, size, encoding, reading))
+            sheets = None if parsed.kind in ("text", "image") else list(map(_stored, parsed.sheets))
+            file = replace(
+                file, kind=parsed.kind, sheets=sheets, encoding=parsed.encoding, created_at=time.time()
+            )
+            return await self._keep(file, {file.id: data, self.readings.key(file.id): reading})
 
-        def work(connection: sa.Connection) -> None:
-            chats.get(connection, chat_id, owner, lock=True)
-            if origin in UPLOADS:
-                _require_room(connection, chat_id, owner)
-            if origin == "upload":
-                chats.add_notice(connection, chat_id, notice(file))
-            connection.execute(sa.insert(files), asdict(file))
-
-        await asyncio.to_thread(self.blobs.put, file.id, data)
-        try:
-            await self._db.write(work)
-        except (NotFound, Conflict):
-            await self.discard([file.id])
-            raise
-        if parsed:
-            self._remember(file.id, parsed)
-        for watcher in self.watchers:
-            watcher.added(file)
-        return file
-
-    async def check(self, name: str, data: bytes) -> None:
-        """Refuses an upload that `add` could not read, and stores nothing."""
-        await self._parse(_file_name(name), data)
+    async def copy(self, file: File, origin: Origin, encoding: str) -> File:
+        """Uploads a file to its chat again, to be read in another encoding."""
+        with spool() as body:
+            await asyncio.to_thread(body.writelines, self.blobs.chunks(file.id))
+            return await self.add(file.chat_id, file.owner, file.name, body, origin, encoding)
 
     async def get(self, file_id: str, owner: str, chat_id: str | None = None) -> File:
         """Finds a file of this owner. This is the access check: the other methods trust a `File`."""
@@ -166,26 +146,28 @@ class FileStore:
     async def content(self, file: File) -> bytes:
         return await asyncio.to_thread(self.blobs.get, file.id)
 
+    async def opened(self, file: File) -> Parsed:
+        """Gives a file's content, whose rows and lines are fetched as they are read. Read them in a thread.
+
+        This suits a few rows. For a pass over all of them, use `readings.scan`.
+        """
+        return self._cache.get(file.id) or form.opened((await self.readings.of(file)).content)
+
     async def parsed(self, file: File) -> Parsed:
-        parsed = self._cache.get(file.id)
-        if parsed is None:
-            # A file reads as it did when it was stored. A long tool output, or JSON from the first release,
-            # keeps the lines that were cited, and that release's sheets have no note on their encoding.
-            parsed = await self._parse(
-                file.name,
-                await self.content(file),
-                file.encoding,
-                as_text=file.kind == "text",
-                note_encoding=file.encoding is not None or file.kind == "text",
-            )
-            self._remember(file.id, parsed)
+        """Gives a file's whole content in memory, for a job that turns all of it into something else."""
+        if (parsed := self._cache.get(file.id)) is None:
+            reading = (await self.readings.of(file)).content
+            async with self.turns.take(file.owner, reading.head["bytes"]):
+                parsed = self._cache.get(file.id) or await asyncio.to_thread(form.loaded, reading)
+            if parsed.weight <= _CACHE_BYTES:
+                self._cache[file.id] = parsed
         return parsed
 
     async def picture(self, file: File, page: int = 1, side: int = pictures.SIDE) -> pictures.Picture:
         """Draws an image file, or a page of a PDF, with no side longer than `side`."""
-        data = await self.content(file)
-        async with self._parsers:
-            return await asyncio.to_thread(pictures.picture, file.name, data, page, side)
+        # One page is quickly drawn, however long the file, and a thumbnail should not wait for an upload.
+        body = Source(file.id, min(file.size, SMALL_BYTES))
+        return await self.readings.work(file, body, worker.draw, file.name, page, side)
 
     async def remove(self, chat_id: str, file_ids: Sequence[str]) -> None:
         """Takes back uploads that no message came to name."""
@@ -194,23 +176,45 @@ class FileStore:
             await self.discard(file_ids)
 
     async def discard(self, file_ids: Sequence[str]) -> None:
-        """Removes bodies whose rows are gone."""
+        """Removes the bodies and readings of files whose rows are gone."""
         for file_id in file_ids:
             self._cache.pop(file_id, None)
             try:
                 await asyncio.to_thread(self.blobs.delete, file_id)
+                await asyncio.to_thread(self.readings.delete, file_id)
             except Unavailable:
                 logger.exception("The body of %s was left in the file store", file_id)
         for watcher in self.watchers if file_ids else ():
             await watcher.discarded(file_ids)
 
-    async def _parse(self, name: str, data: bytes, encoding: str | None = None, **options: bool) -> Parsed:
-        async with self._parsers:
-            return await asyncio.to_thread(parse, name, data, self._encodings, encoding=encoding, **options)
+    async def _keep(self, file: File, blobs: dict[str, bytes | IO[bytes]]) -> File:
+        """Stores the blobs and then the row. If either fails, none of them is left."""
 
-    def _remember(self, file_id: str, parsed: Parsed) -> None:
-        if parsed.weight <= _CACHE_BYTES:
-            self._cache[file_id] = parsed
+        def work(connection: sa.Connection) -> None:
+            chats.get(connection, file.chat_id, file.owner, lock=True)
+            if file.origin in UPLOADS:
+                _require_room(connection, file.chat_id, file.owner)
+            if file.origin == "upload":
+                chats.add_notice(connection, file.chat_id, notice(file))
+            connection.execute(sa.insert(files), asdict(file))
+
+        try:
+            for key, data in blobs.items():
+                await asyncio.to_thread(self.blobs.put, key, data)
+            await self._db.write(work)
+        except Exception:
+            # A commit whose answer was lost may have gone through.
+            with suppress(Unavailable):
+                if not await self._exists(file.id):
+                    await self.discard([file.id])
+            raise
+        for watcher in self.watchers:
+            watcher.added(file)
+        return file
+
+    async def _exists(self, file_id: str) -> bool:
+        query = sa.select(files.c.id).where(files.c.id == file_id)
+        return await self._db.read(lambda connection: connection.scalar(query)) is not None
 
 
 def _stored(sheet: Sheet) -> dict[str, Any]:

@@ -17,7 +17,8 @@ import re2
 from ..core.errors import BadInput
 from ..core.phrases import Phrase
 from .notes import quote
-from .parsed import Parsed, Row, Sheet
+from .packing import texts_of
+from .parsed import HEADER, NOT_DATA, Mark, Parsed, Row, Sheet
 
 DEFAULT_BYTES = 4_000
 MAX_BYTES = 16_000
@@ -31,6 +32,7 @@ _FOOTER_BYTES = 200
 _CELL_SEPARATOR = " | "
 _EXCERPT = 240
 _COUNTED_MATCHES = 1_000
+_MARK_EVERY = 500
 
 _Search = Callable[[bytes, int], re.Match[bytes] | None]
 
@@ -43,6 +45,7 @@ class _Entry(NamedTuple):
     row: Row | None = None
     page: int | None = None
     tag: str = ""
+    mark: Mark | None = None
 
 
 def read(parsed: Parsed, start: int | None, limit: int | None) -> str:
@@ -55,7 +58,7 @@ def read(parsed: Parsed, start: int | None, limit: int | None) -> str:
     room -= sum(map(_size, out))
     shown, last = 0, 0
     previous: _Entry | None = None
-    for entry in _entries(parsed):
+    for entry in _entries(parsed, start):
         last = entry.position + len(entry.parts) - 1
         for index in range(max(0, start - entry.position), len(entry.parts)):
             part = f" (part {index + 1}/{len(entry.parts)})" if len(entry.parts) > 1 else ""
@@ -112,19 +115,32 @@ def grep(parsed: Parsed, pattern: str, context: int | None) -> str:
     return "\n".join([*out, more if resume else f"[{found} match{'es' if found > 1 else ''}]"])
 
 
-def _entries(parsed: Parsed) -> Iterator[_Entry]:
-    position = 1
-    for index, line in enumerate(parsed.lines):
-        parts = _parts(line)
-        yield _Entry(position, index + 1, parts, page=parsed.page_of(index))
+def marks(parsed: Parsed) -> list[Mark]:
+    """Marks the start of each sheet, and a line or row in every few hundred."""
+    return [entry.mark for entry in _entries(parsed) if entry.mark]
+
+
+def _entries(parsed: Parsed, start: int = 1) -> Iterator[_Entry]:
+    """Gives the entries from the last mark that is not after the position `start`."""
+    at = bisect_right(parsed.marks, start, key=lambda mark: mark.position)
+    begin = parsed.marks[at - 1] if at else Mark(1, None, 0)
+    position = begin.position
+    for index in range(begin.first, len(parsed.lines)) if begin.sheet is None else ():
+        parts = _parts(parsed.lines[index])
+        mark = None if index % _MARK_EVERY else Mark(position, None, index)
+        yield _Entry(position, index + 1, parts, page=parsed.page_of(index), mark=mark)
         position += len(parts)
-    for sheet in parsed.sheets if parsed.kind == "sheet" else ():
-        offset = position - 1
-        for row, tag in sheet.every_row():
-            parts = _parts(_joined([cell.text for cell in row.cells] or sheet.columns))
+    for at in range(begin.sheet or 0, len(parsed.sheets)) if parsed.kind == "sheet" else ():
+        sheet = parsed.sheets[at]
+        index, offset = (begin.first, begin.offset) if at == begin.sheet else (0, position - 1)
+        for count, (row, tag) in enumerate(sheet.every_row(index)):
+            parts = _parts(_joined(texts_of(row.cells) or sheet.columns))
             position = max(position, offset + row.number)
-            yield _Entry(position, row.number, parts, sheet, row, tag=tag)
-            position += len(parts)
+            is_data = tag not in (HEADER, NOT_DATA)
+            marked = not count or (is_data and index and not index % _MARK_EVERY)
+            mark = Mark(position, at, index, offset) if marked else None
+            yield _Entry(position, row.number, parts, sheet, row, tag=tag, mark=mark)
+            position, index = position + len(parts), index + is_data
 
 
 def _joined(texts: list[str]) -> str:
@@ -169,16 +185,13 @@ def _overview(parsed: Parsed) -> str:
         )
         hint = ["Use view_image to look at such a page."] if textless else []
         return " ".join([f"[{pages}{len(parsed.lines):,} lines]", *parsed.notes, *hint])
-    starts: dict[int, int] = {}
-    for entry in _entries(parsed) if len(parsed.sheets) > 1 else ():
-        starts.setdefault(id(entry.sheet), entry.position)
-        if entry.sheet is parsed.sheets[-1]:
-            break
+    marked = (parsed.marks or marks(parsed)) if len(parsed.sheets) > 1 else ()
+    starts = {mark.sheet: mark.position for mark in reversed(marked)}
     listed = [
         f"{quote(sheet.name)} {len(sheet.rows):,} rows"
         + (", hidden" if sheet.hidden else "")
-        + (f", start={starts[id(sheet)]}" if id(sheet) in starts else "")
-        for sheet in parsed.sheets
+        + (f", start={starts[at]}" if at in starts else "")
+        for at, sheet in enumerate(parsed.sheets)
     ]
     return f"[Sheets: {_clip('; '.join(listed), 2_500)}]"
 
@@ -214,7 +227,7 @@ def _excerpts(entry: _Entry, search: _Search) -> Iterator[tuple[int, str]]:
     """The position and surroundings of each match. Matches that one excerpt shows count as one."""
     # A line for each cell lets ^ and $ mean a cell's ends.
     cells = entry.row.cells if entry.row else ()
-    if not search(_fold("\n".join([cell.text for cell in cells]) if cells else "".join(entry.parts)), 0):
+    if not search(_fold("\n".join(texts_of(cells)) if cells else "".join(entry.parts)), 0):
         return
     if len(entry.parts[0]) <= _EXCERPT:
         yield entry.position, entry.parts[0]

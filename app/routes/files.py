@@ -1,5 +1,6 @@
 """Routes for files."""
 
+import asyncio
 from datetime import UTC, datetime
 from typing import Any
 
@@ -10,6 +11,7 @@ from starlette.responses import Response
 from ..core.config import UPLOAD_BYTES
 from ..core.errors import BadInput, NotFound, TooLarge
 from ..core.phrases import Language, Phrase, localize
+from ..files.packing import texts_of
 from ..files.pictures import SIDE
 from ..files.store import UPLOADS, File, Origin
 from .http.endpoint import Api, Input, UserRequest, download
@@ -138,10 +140,7 @@ async def copy_file(request: UserRequest, body: HowToCopy) -> FileView:
     files = request.services.files
     file = await files.get(request.id, request.principal.user)
     origin: Origin = "draft" if body.draft else "unsent"
-    copy = await files.add(
-        file.chat_id, file.owner, file.name, await files.content(file), origin, body.encoding
-    )
-    return FileView.of(copy, request.language)
+    return FileView.of(await files.copy(file, origin, body.encoding), request.language)
 
 
 @api.route("GET /v1/chats/{id}/files")
@@ -185,12 +184,13 @@ async def get_picture(request: UserRequest, query: WhichPicture) -> Response:
 async def read_lines(request: UserRequest, query: WhichLines) -> Lines:
     """Lines of a document or a text file, as the model reads them."""
     files = request.services.files
-    parsed = await files.parsed(await files.get(request.id, request.principal.user))
+    parsed = await files.opened(await files.get(request.id, request.principal.user))
+    lines = await asyncio.to_thread(lambda: parsed.lines[query.offset : query.offset + query.limit])
     return Lines(
         total=len(parsed.lines),
         notes=[localize(note, request.language) for note in parsed.notes],
         pages=len(parsed.page_starts),
-        items=[line[:2_000] for line in parsed.lines[query.offset : query.offset + query.limit]],
+        items=[line[:2_000] for line in lines],
     )
 
 
@@ -198,11 +198,13 @@ async def read_lines(request: UserRequest, query: WhichLines) -> Lines:
 async def read_rows(request: UserRequest, query: WhichRows) -> Rows:
     """Rows of a sheet, as a person sees them."""
     files = request.services.files
-    parsed = await files.parsed(await files.get(request.id, request.principal.user))
+    parsed = await files.opened(await files.get(request.id, request.principal.user))
     for sheet in parsed.sheets:
         if sheet.name == query.sheet or (query.sheet is None and not sheet.hidden):
-            rows = sheet.rows[query.offset : query.offset + query.limit]
-            items = [RowView(number=row.number, cells=[cell.text for cell in row.cells]) for row in rows]
+            rows = await asyncio.to_thread(
+                sheet.rows.__getitem__, slice(query.offset, query.offset + query.limit)
+            )
+            items = [RowView(number=row.number, cells=texts_of(row.cells)) for row in rows]
             return Rows(sheet=SheetView.of(sheet.summary(), request.language), items=items)
     raise NotFound(
         "sheet_not_found", Phrase("This file has no such sheet.", "이 파일에는 그런 시트가 없습니다.")

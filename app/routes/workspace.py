@@ -77,7 +77,7 @@ async def read_passage(request: UserRequest, query: Where) -> Passage:
     files = request.services.files
     file = await files.get(request.id, request.principal.user)
     place = quotes.Place(line=query.line, sheet=query.sheet, row=query.row)
-    near = await asyncio.to_thread(quotes.around, await files.parsed(file), place, _REACH)
+    near = await asyncio.to_thread(quotes.around, await files.opened(file), place, _REACH)
     if not near:
         raise NotFound(
             "place_not_found",

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote_to_bytes
 
-from ..core.errors import BadInput
+from ..core.errors import BadInput, Problem
 from ..core.phrases import Phrase
 from ..core.text import storable
 from ..files.store import FileStore
@@ -44,9 +44,14 @@ async def store(files: FileStore, chat: Chat, attachments: Sequence[Attachment])
             known.append((await files.get(ours[1], chat.owner, chat.id)).id)
         else:
             new.append(_decoded(each))
-    for name, data in new[1:]:
-        await files.check(name, data)
-    return known + [(await files.add(chat.id, chat.owner, name, data, "draft")).id for name, data in new]
+    added: list[str] = []
+    try:
+        for name, data in new:
+            added.append((await files.add(chat.id, chat.owner, name, data, "draft")).id)
+    except Problem:
+        await files.remove(chat.id, added)
+        raise
+    return known + added
 
 
 def _decoded(attachment: Attachment) -> tuple[str, bytes]:

@@ -94,7 +94,7 @@ class Indexer:
             while not indexed.whole and not chat_index.full:
                 part = None if fresh else await self._stored.part(file.id, indexed.parts)
                 if part is None and fresh is None:
-                    fresh = islice(passages_of(await self._files.parsed(file)), indexed.passages, None)
+                    fresh = islice(passages_of(await self._files.opened(file)), indexed.passages, None)
                 began = time.monotonic()
                 if part is None:
                     assert fresh

@@ -1,24 +1,33 @@
 """Where the bodies of files live: a local folder, or an S3 bucket. Every call blocks."""
 
 import os
+import secrets
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Protocol
+from typing import IO, Protocol
 
 from ..core.errors import NotFound, Unavailable
 from ..core.phrases import Phrase
+from ..core.spool import needing_room
 from ..core.tls import ca_bundle
+
+_CHUNK_BYTES = 1024 * 1024
 
 
 class Blobs(Protocol):
-    def put(self, key: str, data: bytes) -> None: ...
+    def put(self, key: str, data: bytes | IO[bytes]) -> None:
+        """Stores all of `data`, or none of it. A key with slashes lies in a folder."""
+
     def get(self, key: str) -> bytes: ...
+    def chunks(self, key: str, start: int = 0, length: int | None = None) -> Iterator[bytes]: ...
     def delete(self, key: str) -> None: ...
+    def delete_folder(self, folder: str) -> None: ...
     def ping(self) -> None: ...
 
 
-def _gone() -> NotFound:
+def gone() -> NotFound:
     return NotFound(
         "file_gone",
         Phrase(
@@ -33,22 +42,51 @@ class FolderBlobs:
         self._folder = folder
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
 
-    def put(self, key: str, data: bytes) -> None:
-        with self._errors(), (self._folder / key).open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+    def put(self, key: str, data: bytes | IO[bytes]) -> None:
+        path = self._folder / key
+        partial = path.with_name(f"{path.name}.{secrets.token_hex(4)}.partial")
+        with self._errors():
+            try:
+                for parent in reversed(Path(key).parents[:-1]):
+                    (self._folder / parent).mkdir(exist_ok=True)
+                with partial.open("wb") as file:
+                    if isinstance(data, bytes):
+                        file.write(data)
+                    else:
+                        data.seek(0)
+                        shutil.copyfileobj(data, file, _CHUNK_BYTES)
+                    file.flush()
+                    os.fsync(file.fileno())
+                partial.replace(path)
+            finally:
+                partial.unlink(missing_ok=True)
 
     def get(self, key: str) -> bytes:
         with self._errors():
             try:
                 return (self._folder / key).read_bytes()
             except FileNotFoundError:
-                raise _gone() from None
+                raise gone() from None
+
+    def chunks(self, key: str, start: int = 0, length: int | None = None) -> Iterator[bytes]:
+        with self._errors():
+            try:
+                file = (self._folder / key).open("rb")
+            except FileNotFoundError:
+                raise gone() from None
+            with file:
+                file.seek(start)
+                yield from (
+                    iter(lambda: file.read(_CHUNK_BYTES), b"") if length is None else [file.read(length)]
+                )
 
     def delete(self, key: str) -> None:
         with self._errors():
             (self._folder / key).unlink(missing_ok=True)
+
+    def delete_folder(self, folder: str) -> None:
+        with self._errors(), suppress(FileNotFoundError):
+            shutil.rmtree(self._folder / folder)
 
     def ping(self) -> None:
         if not os.access(self._folder, os.W_OK):
@@ -63,7 +101,8 @@ class FolderBlobs:
     @contextmanager
     def _errors(self) -> Iterator[None]:
         try:
-            yield
+            with needing_room():
+                yield
         except OSError as error:
             raise Unavailable(
                 "files_unavailable",
@@ -95,7 +134,9 @@ class S3Blobs:
             self._client = session.client("s3", verify=verify, config=config)
         self._bucket = bucket
 
-    def put(self, key: str, data: bytes) -> None:
+    def put(self, key: str, data: bytes | IO[bytes]) -> None:
+        if not isinstance(data, bytes):
+            data.seek(0)
         with self._errors():
             self._client.put_object(Bucket=self._bucket, Key=key, Body=data)
 
@@ -104,11 +145,33 @@ class S3Blobs:
             try:
                 return self._client.get_object(Bucket=self._bucket, Key=key)["Body"].read()
             except self._client.exceptions.NoSuchKey:
-                raise _gone() from None
+                raise gone() from None
+
+    def chunks(self, key: str, start: int = 0, length: int | None = None) -> Iterator[bytes]:
+        wanted = f"bytes={start}-{'' if length is None else start + length - 1}"
+        with self._errors():
+            try:
+                body = self._client.get_object(Bucket=self._bucket, Key=key, Range=wanted)["Body"]
+            except self._client.exceptions.NoSuchKey:
+                raise gone() from None
+            except self._client.exceptions.ClientError as error:
+                # The range begins at the end, as any range of an empty object does.
+                if error.response["Error"].get("Code") == "InvalidRange":
+                    return
+                raise
+            with closing(body):
+                yield from body.iter_chunks(_CHUNK_BYTES)
 
     def delete(self, key: str) -> None:
         with self._errors():
             self._client.delete_object(Bucket=self._bucket, Key=key)
+
+    def delete_folder(self, folder: str) -> None:
+        with self._errors():
+            pages = self._client.get_paginator("list_objects_v2")
+            for page in pages.paginate(Bucket=self._bucket, Prefix=f"{folder}/"):
+                for each in page.get("Contents", ()):
+                    self.delete(each["Key"])
 
     def ping(self) -> None:
         with self._errors():

@@ -1,23 +1,27 @@
-"""Starts the worker for one job, and reads its reply."""
+"""Hands one job to a worker, with copies of the tables that it runs on."""
 
 import asyncio
-import json
 import marshal
-import os
-import sys
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from subprocess import PIPE
-from tempfile import TemporaryDirectory
+from pathlib import Path
 from typing import Any
 
+from ..core import workers
 from ..core.config import Limits
+from ..core.spool import scratch_folder
+from ..core.turns import SMALL_BYTES
+from ..storage.blobs import Blobs
 from .channels import ChannelTable
 from .names import API, ROW
 from .sheets import RowSource, Table
 from .statements import Sql
-from .worker import OUT_OF_TIME, Declared, Job, Mode
+from .worker import Declared, Job, Mode
+from .worker.running import run_job
+
+_RECORD_BYTES = 200
+# Only the statements count towards `sql_seconds`. This is for loading the tables and writing the workbook.
+_OTHER_SECONDS = 300
 
 
 @dataclass
@@ -28,6 +32,14 @@ class Loaded:
     sheets: dict[str, Table] = field(default_factory=dict)
     stored: dict[str, ChannelTable] = field(default_factory=dict)
     records: Sequence[ChannelTable] = ()
+
+    @property
+    def size(self) -> int:
+        """About how many bytes they hold."""
+        rows = sum(
+            len(each) for table in (*self.records, *self.stored.values()) for each in table.rows.values()
+        )
+        return _RECORD_BYTES * rows + sum(table.size for table in self.sheets.values())
 
     def is_by_channel(self, sql: Sql) -> bool:
         """Tells whether `sql` may give other rows for another channel. Over sheets alone it does not."""
@@ -40,30 +52,31 @@ class Loaded:
 
 
 async def run(
-    mode: Mode, sql: Sql, loaded: Loaded, limits: Limits, most_rows: int
+    mode: Mode, sql: Sql, loaded: Loaded, blobs: Blobs, limits: Limits, most_rows: int
 ) -> tuple[dict[str, Any], bytes]:
     """Returns the worker's reply, which has a `code` if the job failed, and what follows the reply."""
-    given = await asyncio.to_thread(_input, mode, sql, loaded, limits, most_rows)
-    with TemporaryDirectory() as scratch:
-        command = sys.executable, "-P", "-m", f"{__package__}.worker"
-        process = await asyncio.create_subprocess_exec(
-            *command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env={**os.environ, "TMPDIR": scratch}
-        )
+    with scratch_folder() as folder:
+        sheets = await asyncio.to_thread(_copy_sheets, loaded, blobs, folder)
+        job = await asyncio.to_thread(_job, mode, sql, loaded, sheets, limits, most_rows)
+        seconds = limits.sql_seconds + _OTHER_SECONDS
         try:
-            output, errors = await process.communicate(given)
-        finally:
-            with suppress(ProcessLookupError):
-                process.kill()
-            await process.wait()
-    if process.returncode == OUT_OF_TIME:
-        return {"code": "sql_timeout"}, b""
-    if process.returncode:
-        raise RuntimeError(f"The SQL worker exited with {process.returncode}: {errors[-2000:]!r}")
-    line, _, rest = output.partition(b"\n")
-    return json.loads(line), rest
+            return await workers.run(run_job, job, seconds=seconds, background=loaded.size > SMALL_BYTES)
+        except workers.OutOfTime:
+            return {"code": "sql_timeout"}, b""
 
 
-def _input(mode: Mode, sql: Sql, loaded: Loaded, limits: Limits, most_rows: int) -> bytes:
+def _copy_sheets(loaded: Loaded, blobs: Blobs, folder: Path) -> list[tuple[str, str]]:
+    copies = []
+    for at, (name, table) in enumerate(sorted(loaded.sheets.items(), key=lambda pair: -pair[1].size)):
+        with (path := folder / f"{at}.db").open("wb") as copy:
+            copy.writelines(blobs.chunks(table.key, table.start))
+        copies.append((name, str(path)))
+    return copies
+
+
+def _job(
+    mode: Mode, sql: Sql, loaded: Loaded, sheets: list[tuple[str, str]], limits: Limits, most_rows: int
+) -> Job:
     statements = sql.split() if mode == "change" else [sql]
     # Only then, or `_row` would be ambiguous in every join with a sheet.
     source = [(ROW, "NUMERIC")] if mode == "change" and any(each.gives_source for each in statements) else []
@@ -73,22 +86,17 @@ def _input(mode: Mode, sql: Sql, loaded: Loaded, limits: Limits, most_rows: int)
     ]
     tables = [*loaded.records, *loaded.stored.values()]
     channels: Sequence[str | None] = loaded.channels[: None if loaded.is_by_channel(sql) else 1] or [None]
-    rows: Mapping[str | None, list[bytes]] = {
-        channel: [marshal.dumps(table.rows.get(channel or "", []), 2) for table in tables]
-        for channel in channels
-    }
-    job = Job(
+    return Job(
         mode=mode,
         statements=[each.strict() for each in statements],
         asked=sql.text,
-        sheets=[(name, len(table.image)) for name, table in loaded.sheets.items()],
+        sheets=sheets,
         tables=declared,
-        channels=[(channel, list(map(len, parts))) for channel, parts in rows.items()],
+        channels=[
+            (channel, [marshal.dumps(table.rows.get(channel or "", []), 2) for table in tables])
+            for channel in channels
+        ],
         seconds=limits.sql_seconds,
         memory=limits.sql_megabytes << 20,
         most_rows=most_rows,
-    )
-    images = (table.image for table in loaded.sheets.values())
-    return b"".join(
-        [json.dumps(job).encode(), b"\n", *images, *(p for parts in rows.values() for p in parts)]
     )

@@ -13,6 +13,8 @@ from ..core.config import FILES_PER_CHAT, Limits
 from ..core.errors import BadInput, NotFound, TooLarge
 from ..core.phrases import Phrase
 from ..core.text import storable
+from ..files.readings.edition import edition
+from ..files.readings.service import Source
 from ..files.store import File, FileStore
 from . import failures, process, prompt, stored
 from .catalog import Listed, catalog, relevant
@@ -25,7 +27,6 @@ from .stored import Rows
 from .worker import Mode
 
 MAX_SQL = 20_000
-_CACHE_BYTES = 256 * 1024 * 1024
 _QUERIED_BYTES = 512 * 1024 * 1024
 
 
@@ -71,10 +72,8 @@ class Tables:
     def __init__(self, files: FileStore, limits: Limits) -> None:
         self._files = files
         self._limits = limits
-        self._cache: LRUCache[tuple[str, int], Table] = LRUCache(_CACHE_BYTES, lambda t: len(t.image))
         self._late: LRUCache[str, list[dict[str, Any]]] = LRUCache(2 * FILES_PER_CHAT)
-        self._making = asyncio.Semaphore(2)
-        self._running = asyncio.Semaphore(2)
+        self._edition = edition("tables")
         files.watchers.append(self)
 
     async def listed(self, chat_id: str, owner: str) -> list[Listed]:
@@ -155,17 +154,14 @@ class Tables:
         """A table is made when it is first asked for."""
 
     async def discarded(self, file_ids: Sequence[str]) -> None:
-        gone = set(file_ids)
-        for key in [key for key in self._cache if key[0] in gone]:
-            del self._cache[key]
-        for file_id in gone:
+        for file_id in file_ids:
             self._late.pop(file_id, None)
 
     async def _read_late(self, file: File) -> list[dict[str, Any]]:
         """Finds the sheets of a document from the first release, which stored none."""
         if file.id not in self._late:
             try:
-                self._late[file.id] = [sheet.summary() for sheet in (await self._files.parsed(file)).sheets]
+                self._late[file.id] = [sheet.summary() for sheet in (await self._files.opened(file)).sheets]
             except (BadInput, NotFound, TooLarge):
                 # One unreadable document must not stop the queries of the chat's other files.
                 self._late[file.id] = []
@@ -191,10 +187,10 @@ class Tables:
         loaded = Loaded(api.channels if api else ())
         if api and resources:
             loaded.records = await api.load(resources, sql)
-        async with self._running:
-            for listed in used.values():
-                await self._load(listed, loaded)
-            reply, rest = await process.run(mode, sql, loaded, self._limits, most)
+        for listed in used.values():
+            await self._load(listed, loaded)
+        async with self._files.turns.take(owner, loaded.size):
+            reply, rest = await process.run(mode, sql, loaded, self._files.blobs, self._limits, most)
         if (code := reply.get("code")) is None:
             return _Ran(sql, reply, rest, used, loaded)
         if code == "sql_error":
@@ -208,7 +204,7 @@ class Tables:
             loaded.stored[listed.name] = table
         else:
             loaded.sheets[listed.name] = table
-        if sum(len(each.image) for each in loaded.sheets.values()) > _QUERIED_BYTES:
+        if sum(each.size for each in loaded.sheets.values()) > _QUERIED_BYTES:
             detail = Phrase(
                 "These tables are too large for one query. Use fewer.",
                 "한 쿼리에 쓰기에는 표가 너무 큽니다. 표의 수를 줄이세요.",
@@ -216,20 +212,19 @@ class Tables:
             raise BadInput("sql_memory", detail)
 
     async def _table(self, listed: Listed) -> Table | ChannelTable:
-        """Makes the table of a sheet or of stored rows. Nothing else reads either for SQL."""
-        if listed.file.origin == "table":
-            return await asyncio.to_thread(stored.load, listed.name, await self._files.content(listed.file))
-        key = listed.file.id, listed.index
-        if table := self._cache.get(key):
-            return table
-        async with self._making:
-            parsed = await self._files.parsed(listed.file)
-            table = self._cache.get(key) or await asyncio.to_thread(
-                make_table, listed.file, parsed, listed.index
-            )
-        if len(table.image) <= _CACHE_BYTES:
-            self._cache[key] = table
-        return table
+        """Gives the table of a sheet or of stored rows, which is made when it is first asked for."""
+        file, readings = listed.file, self._files.readings
+        if file.origin == "table" and file.summaries()[0]["columns"][-1] == CHANNEL:
+            return await asyncio.to_thread(stored.by_channel, listed.name, await self._files.content(file))
+        name = f"table {listed.index} {self._edition}"
+        if found := await readings.find(file, name):
+            return Table.of(*found)
+        if file.origin == "table":
+            return Table.of(*await readings.make(file, name, Source(file.id, file.size), stored.make_table))
+        source = await readings.source(file)
+        return Table.of(
+            *await readings.make(file, name, source, make_table, file.id, file.name, listed.index)
+        )
 
 
 def _no_tables() -> NotFound:

@@ -1,24 +1,31 @@
 """Makes a typed SQLite table of a sheet, and notes what the model needs to know of each column."""
 
+import errno
+import marshal
+import os
 import re
 import sqlite3
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import date, datetime
 from functools import cache
-from typing import Literal
+from itertools import islice
+from tempfile import TemporaryFile
+from typing import IO, Any, Literal
 
 from ..core.errors import BadInput
 from ..core.phrases import Phrase
 from ..core.text import storable
 from ..files.formats.shown import EXACT_BELOW, whole
-from ..files.parsed import Cell, Parsed, Sheet, column_letter
+from ..files.packing import dumped, load_cell
+from ..files.parsed import Cell, Sheet, column_letter
 from ..files.quotes import row_origins
+from ..files.readings import container, form
+from ..files.readings.container import Container
 from ..files.sheets.dates import date_orders, read_date
 from ..files.sheets.numbers import decimal_marks, is_shortened, read_number
-from ..files.store import File
 from .names import HIDDEN, ROW, free_name, quoted
 
 Value = int | float | str | None
@@ -27,6 +34,7 @@ Type = Literal["NUMERIC", "DATE", "TEXT"]
 MAX_COLUMNS = 2_000
 _SAMPLE = 100
 _COMMON = 12
+_CELLS_AT_ONCE = 100_000
 # A postcode, a telephone number or a long ID is not a quantity.
 _CODE = re.compile(r"0\d+|\+\d{9,}|\d{16,}")
 _DASHED = re.compile(r"\d+(-\d+)+")
@@ -53,11 +61,6 @@ class RowSource:
     origins: dict[str, str]
     """For a document's sections or table: the file, heading and page of each row, by the row's number."""
 
-    @classmethod
-    def of(cls, file: File, parsed: Parsed, sheet: Sheet) -> "RowSource":
-        origins = row_origins(file.name, parsed, sheet)
-        return cls(file.id, sheet.name, {str(number): each for number, each in origins.items()})
-
     def name(self, row: int) -> str:
         return self.origins.get(str(row), self.sheet)
 
@@ -65,12 +68,41 @@ class RowSource:
 @dataclass(frozen=True)
 class Table:
     columns: list[Column]
-    image: bytes
-    """A serialised database that holds it, as `data`."""
-    source: RowSource | None = None
+    source: RowSource | None
+    key: str
+    start: int
+    size: int
+    """Which blob holds its database, from where, and in how many bytes. There the table is called `data`."""
+
+    @classmethod
+    def of(cls, key: str, stored: Container) -> "Table":
+        head = stored.head
+        columns = [Column(**each) for each in head["columns"]]
+        return cls(
+            columns, head["source"] and RowSource(**head["source"]), key, stored.body_start, head["size"]
+        )
 
     def has(self, name: str) -> bool:
         return any(column.name == name for column in self.columns)
+
+
+class _Columns:
+    """Keeps columns on the disk in runs, so that only the one that is being typed is in memory."""
+
+    def __init__(self, file: IO[bytes], width: int) -> None:
+        self.run_length = _CELLS_AT_ONCE // (width + 1)
+        self._file = file
+        self._runs: dict[int | str, list[tuple[int, int]]] = defaultdict(list)
+
+    def extend(self, column: int | str, values: list[Any] | tuple[Any, ...]) -> None:
+        for at in range(0, len(values), self.run_length):
+            data = marshal.dumps(values[at : at + self.run_length])
+            self._runs[column].append((self._file.seek(0, os.SEEK_END), self._file.write(data)))
+
+    def values(self, column: int | str) -> Iterator[Any]:
+        for start, length in self._runs[column]:
+            self._file.seek(start)
+            yield from marshal.loads(self._file.read(length))
 
 
 def column_names(headers: Sequence[str], first_column: int = 0) -> list[str]:
@@ -81,45 +113,82 @@ def column_names(headers: Sequence[str], first_column: int = 0) -> list[str]:
     ]
 
 
-def make_table(file: File, parsed: Parsed, index: int) -> Table:
-    sheet = parsed.sheets[index]
+def make_table(reading: IO[bytes], output: IO[bytes], file_id: str, file_name: str, index: int) -> None:
+    """In a worker, writes the table of one sheet of a reading."""
+    parsed = form.opened(Container.of_file(reading))
+    sheet, columns = parsed.sheets[index], []
+    origins = {str(number): each for number, each in row_origins(file_name, parsed, sheet).items()}
+    with TemporaryFile() as file:
+        kept = _Columns(file, len(sheet.columns))
+        for name, kind, values, note in _typed_columns(sheet, kept):
+            kept.extend(name, values)
+            columns.append(describe_column(name, kind, values, note))
+        if len(columns) > MAX_COLUMNS:
+            raise BadInput(
+                "too_many_columns",
+                Phrase(
+                    f"The sheet has more columns than SQL's {MAX_COLUMNS:,}.",
+                    f"시트의 열이 SQL의 한도인 {MAX_COLUMNS:,}개를 넘습니다.",
+                ),
+            )
+        affinities = ["TEXT" if column.type == "DATE" else column.type for column in columns]
+        rows = zip(*(kept.values(column.name) for column in columns), strict=True)
+        write_table(output, columns, affinities, rows, RowSource(file_id, sheet.name, origins))
+
+
+def write_table(
+    output: IO[bytes],
+    columns: Sequence[Column],
+    affinities: Sequence[str],
+    rows: Iterable[Sequence[Value]],
+    source: RowSource | None,
+) -> None:
+    """Writes the container that `Table.of` opens."""
+    declared = ", ".join(f"{quoted(c.name)} {each}" for c, each in zip(columns, affinities, strict=True))
+    try:
+        # SQLite keeps a database without a name in a temporary file.
+        with closing(sqlite3.connect("")) as db:
+            db.execute(f"CREATE TABLE data ({declared})")
+            db.executemany(f"INSERT INTO data VALUES ({', '.join('?' * len(columns))})", rows)
+            db.commit()
+            image = db.serialize()
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_FULL:
+            raise OSError(errno.ENOSPC, str(error)) from error
+        raise
+    head = {"columns": list(map(asdict, columns)), "source": source and asdict(source), "size": len(image)}
+    container.write(output, head, [image])
+
+
+def _typed_columns(sheet: Sheet, kept: _Columns) -> Iterator[tuple[str, Type, list[Value], str]]:
+    """Gives each column's name, type, values and note."""
+    numbers: list[Value] = []
+    hidden: list[Value] = []
+    rows = iter(sheet.rows)
+    while run := list(islice(rows, kept.run_length)):
+        numbers += [row.number for row in run]
+        hidden += [int(row.hidden) for row in run]
+        for at, column in enumerate(zip(*(dumped(row.cells) for row in run), strict=True)):
+            kept.extend(at, column)
+    yield ROW, "NUMERIC", numbers, "the row's number in the sheet"
+    if any(hidden):
+        yield HIDDEN, "NUMERIC", hidden, "1 if hidden in the sheet"
     names = column_names(sheet.columns, sheet.first_column)
     taken = {ROW, HIDDEN, *map(str.casefold, names)}
-    made: list[tuple[str, Type, list[Value], str]] = [
-        (ROW, "NUMERIC", [row.number for row in sheet.rows], "the row's number in the sheet")
-    ]
-    if any(row.hidden for row in sheet.rows):
-        made.append((HIDDEN, "NUMERIC", [int(row.hidden) for row in sheet.rows], "1 if hidden in the sheet"))
     for at, name in enumerate(names):
-        cells = [row.cells[at] for row in sheet.rows]
+        plain = cache(Cell)
+        cells = [load_cell(each, plain) for each in kept.values(at)]
         texts: list[Value] = [storable(cell.text).strip() or None for cell in cells]
         kind, values = _typed(cells) or ("TEXT", texts)
         if lost := values.count(None) - texts.count(None):
             # Left among numbers, `N/A` would count as 0 in an average and as the greatest in a maximum.
             twin = free_name(f"{name}_text", taken)
             what = "dates" if kind == "DATE" else "numbers"
-            made.append((name, kind, values, f"NULL for {lost:,} cells that are not {what}"))
+            yield name, kind, values, f"NULL for {lost:,} cells that are not {what}"
             others = [text if value is None else None for text, value in zip(texts, values, strict=True)]
-            made.append((twin, "TEXT", others, "what those cells say"))
+            yield twin, "TEXT", others, "what those cells say"
         else:
-            made.append((name, kind, values, ""))
-    if len(made) > MAX_COLUMNS:
-        raise BadInput(
-            "too_many_columns",
-            Phrase(
-                f"The sheet has more columns than SQL's {MAX_COLUMNS:,}.",
-                f"시트의 열이 SQL의 한도인 {MAX_COLUMNS:,}개를 넘습니다.",
-            ),
-        )
-    declared = ", ".join(f"{quoted(name)} {'TEXT' if kind == 'DATE' else kind}" for name, kind, *_ in made)
-    with closing(sqlite3.connect(":memory:")) as db:
-        db.execute(f"CREATE TABLE data ({declared})")
-        rows = zip(*(values for _, _, values, _ in made), strict=True)
-        db.executemany(f"INSERT INTO data VALUES ({', '.join('?' * len(made))})", rows)
-        db.commit()
-        return Table(
-            [describe_column(*each) for each in made], db.serialize(), RowSource.of(file, parsed, sheet)
-        )
+            yield name, kind, values, ""
 
 
 def _typed(cells: Sequence[Cell]) -> tuple[Type, list[Value]] | None:

@@ -1,17 +1,15 @@
 """Keeps rows that a job has made as a table of the chat, value for value."""
 
 import json
-import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import IO, Any
 
 from ..core.text import compact_json
 from .channels import Affinity, ChannelTable
-from .names import CHANNEL, free_name, quoted
-from .sheets import RowSource, Table, describe_column
+from .names import free_name
+from .sheets import RowSource, describe_column, write_table
 
 
 @dataclass(frozen=True)
@@ -27,30 +25,33 @@ class Rows:
         return compact_json({"columns": self.columns, "rows": self.rows, "source": source}).encode()
 
 
-def load(name: str, data: bytes) -> Table | ChannelTable:
+def by_channel(name: str, data: bytes) -> ChannelTable:
+    """Loads rows that came from records. Each channel's go to a query together with its records."""
+    columns, rows, _ = _load(data)
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[row[-1]].append(row)
+    return ChannelTable(name, columns, dict(grouped))
+
+
+def make_table(body: IO[bytes], output: IO[bytes]) -> None:
+    """In a worker, writes the table of any other rows."""
+    columns, rows, source = _load(body.read())
+    described = [
+        describe_column(name, "TEXT" if kind in ("TEXT", "") else "NUMERIC", [row[at] for row in rows], "")
+        for at, (name, kind) in enumerate(columns)
+    ]
+    write_table(output, described, [kind for _, kind in columns], rows, source)
+
+
+def _load(data: bytes) -> tuple[list[tuple[str, Affinity]], list[tuple[Any, ...]], RowSource | None]:
     given, taken = json.loads(data), set[str]()
-    stored = Rows(given["columns"], given["rows"], given["source"] and RowSource(**given["source"]))
-    rows = [tuple(map(_value, row)) for row in stored.rows]
-    values = [[row[at] for row in rows] for at in range(len(stored.columns))]
-    columns = [(free_name(n, taken), _affinity(v)) for n, v in zip(stored.columns, values, strict=True)]
-    if stored.columns[-1] == CHANNEL:
-        by_channel = defaultdict(list)
-        for row in rows:
-            by_channel[row[-1]].append(row)
-        return ChannelTable(name, columns, dict(by_channel))
-    with closing(sqlite3.connect(":memory:")) as db:
-        db.execute(f"CREATE TABLE data ({', '.join(f'{quoted(n)} {kind}' for n, kind in columns)})")
-        db.executemany(f"INSERT INTO data VALUES ({', '.join('?' * len(columns))})", rows)
-        db.commit()
-        described = zip(columns, values, strict=True)
-        return Table(
-            [
-                describe_column(n, "TEXT" if kind in ("TEXT", "") else "NUMERIC", v, "")
-                for (n, kind), v in described
-            ],
-            db.serialize(),
-            stored.source,
-        )
+    rows = [tuple(map(_value, row)) for row in given["rows"]]
+    columns = [
+        (free_name(name, taken), _affinity([row[at] for row in rows]))
+        for at, name in enumerate(given["columns"])
+    ]
+    return columns, rows, given["source"] and RowSource(**given["source"])
 
 
 def _value(value: Any) -> Any:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pydantic import Field
 
 from ..features.context import RunContext
-from ..features.reading import open_file
+from ..features.reading import grep, open_file
 from ..files import view
 from .tool import Arguments, tool
 
@@ -35,8 +35,7 @@ async def read_file(context: RunContext, arguments: Read) -> str:
 @tool
 async def grep_file(context: RunContext, arguments: Grep) -> str:
     """Find lines or rows anywhere in a file."""
-    parsed = await open_file(context, arguments.file_id)
-    return await asyncio.to_thread(view.grep, parsed, arguments.pattern, arguments.context)
+    return await grep(context, arguments.file_id, arguments.pattern, arguments.context)
 
 
 # These clamp their own output, and must never answer with yet another file to read.

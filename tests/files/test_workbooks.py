@@ -23,7 +23,6 @@ from tests.files.making import (
     converted,
     delimited,
     raw_xlsx,
-    refusal,
     sheet_of,
     texts,
     unzipped,
@@ -284,7 +283,6 @@ def test_json_that_is_no_table_stays_text():
     for text in ('["a", "b"]', "[]", json.dumps({"about": "x" * 400, "steps": RECORDS})):
         assert parse("t.json", text.encode()).lines == [text]
     assert parse("t.jsonl", b'{"a": 1}\n{"a":\n').notes == ["Read as text, because line 2 is not valid JSON."]
-    assert refusal("t.json", b'[{"a":' + b"[" * 70 + b"]" * 70 + b"}]").code == "too_deeply_nested"
 
 
 PRICES = "name,price\nMug,5\nPen,6\n"

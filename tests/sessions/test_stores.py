@@ -1,6 +1,7 @@
 """Blobs, credentials and migrations, on both sizes."""
 
 import asyncio
+import io
 import secrets
 
 import pytest
@@ -35,6 +36,20 @@ def test_a_body_comes_back_whole_until_it_is_deleted(blobs):
     blobs.delete(key)
     with pytest.raises(NotFound):
         blobs.get(key)
+
+
+def test_a_body_is_read_by_range_and_a_folder_is_deleted_alone(blobs):
+    folder = f"readings/{secrets.token_hex(8)}"
+    blobs.put(f"{folder}/a", io.BytesIO(b"0123456789"))
+    blobs.put(f"{folder}0/empty", b"")
+    ranges = [(0, None), (7, None), (2, 3), (8, 99), (10, 1)]
+    found = [b"".join(blobs.chunks(f"{folder}/a", *each)) for each in ranges]
+    assert found == [b"0123456789", b"789", b"234", b"89", b""]
+    blobs.delete_folder(folder)
+    blobs.delete_folder(folder)
+    with pytest.raises(NotFound):
+        list(blobs.chunks(f"{folder}/a"))
+    assert b"".join(blobs.chunks(f"{folder}0/empty")) == b""
 
 
 def test_a_store_that_is_gone_says_so(blobs, store_settings, tmp_path):

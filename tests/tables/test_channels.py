@@ -5,6 +5,7 @@ import unicodedata
 
 import pytest
 
+from deskhand.core import workers
 from deskhand.core.errors import BadInput
 from deskhand.tables.channels import ChannelTable
 from deskhand.tables.statements import Sql
@@ -34,7 +35,7 @@ class Api:
 @pytest.fixture
 def tables(chat):  # noqa: F811
     class Bound:
-        add, limit = chat.add, chat.limit
+        add, limit, describe = chat.add, chat.limit, chat.describe
 
         async def query(self, sql, api):
             return (await chat.tables.query(chat.id, "kim", sql, api)).rows
@@ -72,10 +73,9 @@ async def test_a_select_sees_all_channels_and_a_write_one_at_a_time(tables):
 
 async def test_one_process_serves_500_channels_from_one_sheet(tables, monkeypatch):
     await tables.add("names.csv", "channel,title\n" + "".join(f"c{n},for {n}\n" for n in range(500)))
-    started, start = [], asyncio.create_subprocess_exec
-    monkeypatch.setattr(
-        asyncio, "create_subprocess_exec", lambda *a, **k: started.append(a) or start(*a, **k)
-    )
+    await tables.describe()
+    started, start = [], workers.run
+    monkeypatch.setattr(workers, "run", lambda *a, **k: started.append(a) or start(*a, **k))
     sql = "UPDATE api.rules SET title = (SELECT title FROM names WHERE channel = current_channel())"
     changed = await tables.change(sql, Api(**{f"c{n}": ["old"] for n in range(500)}))
     assert changed == [(f"c{n}", 0, {"title": f"for {n}"}) for n in range(500)] and len(started) == 1

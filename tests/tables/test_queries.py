@@ -1,12 +1,16 @@
 """Queries, each in a real worker process."""
 
 import asyncio
+import os
 import re
+import sys
 from datetime import date
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+from deskhand.core import workers
 from deskhand.core.config import Limits
 from deskhand.core.errors import BadInput, NotFound
 from deskhand.features.sql.columns import Column
@@ -18,6 +22,7 @@ from deskhand.storage.blobs import FolderBlobs
 from deskhand.storage.tables import files
 from deskhand.tables.service import Tables
 from tests.files.making import pdf, xlsx
+from tests.support.client import eventually
 
 ORDERS = """문의 유형,금액,접수일,우편번호,Note,note
 환불,"1,200원",2024. 3. 5.,04524,=1+1,it's
@@ -156,19 +161,18 @@ async def test_time_and_memory_are_bounded(chat):
     assert "20,000" in (await chat.error("SELECT 1" + " " * 20_000)).detail
 
 
-async def test_a_cancel_ends_the_worker(chat, monkeypatch):
-    started, start = asyncio.Queue(), asyncio.create_subprocess_exec
-
-    async def watched(*command, **options):
-        started.put_nowait(process := await start(*command, **options))
-        return process
-
-    monkeypatch.setattr(asyncio, "create_subprocess_exec", watched)
+@pytest.mark.skipif(sys.platform != "linux", reason="It finds the worker in /proc")
+async def test_a_cancel_ends_the_worker(chat):
+    await chat.describe()
+    chat.limit(sql_seconds=100)
+    forker = await workers.run(os.getppid, seconds=60)
+    running = Path(f"/proc/{forker}/task/{forker}/children").read_text
+    await asyncio.to_thread(eventually, lambda: not running())
     query = asyncio.create_task(chat.query(f"{ENDLESS} SELECT count(*) FROM n"))
-    process = await started.get()
+    await asyncio.to_thread(eventually, running)
     query.cancel()
-    await asyncio.wait([query])
-    assert query.cancelled() and process.returncode < 0
+    await asyncio.to_thread(eventually, lambda: not running())
+    assert query.cancelled()
 
 
 async def test_odd_values_are_json_and_an_empty_result_is_no_error(chat):

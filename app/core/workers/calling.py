@@ -104,7 +104,7 @@ class _Forker:
             with theirs:
                 process = subprocess.Popen(
                     [sys.executable, "-P", "-m", __package__],
-                    stdin=theirs,
+                    stdin=theirs.fileno(),
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
                     # Ctrl-C in the terminal is for the server, which lets its jobs finish.

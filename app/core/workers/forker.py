@@ -55,6 +55,7 @@ def deadline(seconds: float) -> Iterator[None]:
 
 
 def _work(descriptors: list[int]) -> NoReturn:
+    failure: MemoryError | None = None
     os.dup2(descriptors[0], _SOCKET)
     try:
         for descriptor in descriptors[1:]:
@@ -70,8 +71,6 @@ def _work(descriptors: list[int]) -> NoReturn:
     except Exception as error:
         error.add_note("".join(["In the worker:\n", *traceback.format_exception(error)]))
         _answer(None, error)
-    else:
-        failure = None
     # Here the traceback is gone, and with it whatever filled the memory.
     _answer(result, failure)
 

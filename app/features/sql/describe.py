@@ -73,5 +73,5 @@ async def _short_text(context: RunContext, file: File) -> str:
     """Returns the text of a very short document. A sheet's rows reach the model only when it asks."""
     if file.kind in ("image", "sheet"):
         return ""
-    text = await asyncio.to_thread(view.read, await context.services.files.parsed(file), 1, None)
+    text = await asyncio.to_thread(view.read, await context.services.files.opened(file), 1, None)
     return text if len(text.encode()) <= _SHORT_TEXT else ""

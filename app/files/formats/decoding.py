@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import chardet
@@ -10,7 +10,8 @@ from chardet.registry import lookup_encoding
 
 from ...core.errors import BadInput
 from ...core.phrases import Phrase
-from .limits import unsupported
+from .limits import MB, unsupported
+from .shown import tidy
 
 # The library, the candidates and the weights were chosen with benchmarks/decoding.py.
 DEFAULT_ENCODINGS = (
@@ -20,14 +21,60 @@ DEFAULT_ENCODINGS = (
 # A word or two fits many encodings about as well. Korean and Western files must win those near ties.
 _WEIGHTS = {"cp949": 5, "cp1252": 1.7, "cp1251": 0.8}
 _ASCII_RUN = re.compile(rb"[\x01-\x7f]{10,}")
+_HEAD = 400_000
+_BYTE_ORDER_MARKS = {
+    "utf_16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+    "utf_32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+}
 
 
-def decode(data: bytes, encodings: Sequence[str]) -> tuple[str, str]:
-    """Gives the text and the encoding, of `encodings`, that it is most likely in."""
+class Text:
+    """A file's text, which is decoded a piece at a time whenever it is read, and so is never held whole.
+
+    Making it raises `UnicodeError` if the bytes are not in `encoding`.
+    """
+
+    def __init__(self, data: bytes, encoding: str) -> None:
+        self._data = data
+        self.encoding = encoding
+        self.head = ""
+        """All of a short text, and some hundred thousand characters of a long one."""
+        self.characters = self.line_breaks = self.nuls = 0
+        self.is_blank = True
+        for piece in self.pieces():
+            self.head += piece[: _HEAD - len(self.head)]
+            self.characters += len(piece)
+            self.line_breaks += piece.count("\n")
+            self.nuls += piece.count("\0")
+            self.is_blank = self.is_blank and piece.isspace()
+
+    def pieces(self) -> Iterator[str]:
+        """Gives the text in whole lines, with its line ends and letters made uniform."""
+        data, encoding, held = self._data, self.encoding, list[str]()
+        # Without the mark, Python decodes these only as a whole.
+        if encoding in _BYTE_ORDER_MARKS and not data.startswith(_BYTE_ORDER_MARKS[encoding]):
+            encoding += "_le"
+        decoder = codecs.getincrementaldecoder(encoding)()
+        for at in range(0, len(data), MB):
+            last = at + MB >= len(data)
+            text = decoder.decode(data[at : at + MB], last)
+            text = text if at else text.removeprefix("\ufeff")
+            end = len(text) if last else text.rfind("\n") + 1
+            if (end or last) and (piece := "".join([*held, text[:end]])):
+                held.clear()
+                yield tidy(piece)
+            held.append(text[end:])
+
+    def whole(self) -> str:
+        return "".join(self.pieces())
+
+
+def decode(data: bytes, encodings: Sequence[str]) -> Text:
+    """Gives the text in the encoding, of `encodings`, that it is most likely in."""
     # The library calls ASCII binary when it has a few control characters, as a terminal's output has.
     if "utf_8" in encodings and data.count(0) * 20 <= len(data):
         with suppress(UnicodeError):
-            return data.decode("utf_8_sig"), "utf_8"
+            return Text(data, "utf_8")
     ranked = chardet.detect_all(
         _ASCII_RUN.sub(_ends, data, count=20_000),
         ignore_threshold=True,
@@ -38,8 +85,9 @@ def decode(data: bytes, encodings: Sequence[str]) -> tuple[str, str]:
     )
     best = max(ranked, key=lambda each: each["confidence"] * _WEIGHTS.get(each["encoding"] or "", 1))
     with suppress(UnicodeError):
-        if best["encoding"] and (text := data.decode(best["encoding"])).count("\0") * 20 <= len(text):
-            return text, codec_name(best["encoding"])
+        text = Text(data, codec_name(best["encoding"])) if best["encoding"] else None
+        if text and text.nuls * 20 <= text.characters:
+            return text
     tried = ", ".join(encodings)
     raise unsupported(
         Phrase(
@@ -57,17 +105,25 @@ def _ends(run: re.Match[bytes]) -> bytes:
     return run[0][:4] + run[0][-4 - len(run[0]) % 2 :]
 
 
-def decode_as(data: bytes, encoding: str) -> str:
+def decode_as(data: bytes, encoding: str) -> Text:
     """Gives the text in the encoding that the user chose."""
     try:
-        return data.decode(encoding).removeprefix("\ufeff")
-    except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        return Text(data, encoding)
+    except UnicodeError:
+        line = data.count(b"\n", 0, _first_fault(data, encoding)) + 1
         detail = Phrase(
             f"The file is not in {encoding}: line {line:,} cannot be read that way. Choose another encoding.",
             f"{encoding} 인코딩으로는 {line:,}번째 줄을 읽을 수 없습니다. 다른 인코딩을 골라 주세요.",
         )
         raise BadInput("wrong_encoding", detail) from None
+
+
+def _first_fault(data: bytes, encoding: str) -> int:
+    try:
+        data.decode(encoding)
+    except UnicodeDecodeError as error:
+        return error.start
+    return 0
 
 
 def codec_name(given: str) -> str:

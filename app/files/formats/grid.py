@@ -7,9 +7,13 @@ from typing import NamedTuple
 
 from ...core.errors import TooLarge
 from ...core.phrases import Phrase
+from ..packing import Dumped, PackedCells, in_place_of, packed, padded
 from ..parsed import EMPTY, Cell, Row, column_letter
 from . import formulas, marks
 from .limits import CELLS, CHARACTERS, MAX_COLUMNS, Budget
+
+# Past this many cells in a file, its rows are kept packed.
+_UNPACKED_CELLS = 50_000
 
 
 class Merge(NamedTuple):
@@ -49,15 +53,27 @@ class Grid:
         while cells and cells[-1] is EMPTY:
             cells.pop()
         if cells:
-            self._check_column(len(cells) - 1, number)
-            self.budget.spend(1, len(cells))
-            self.rows.append(Row(number, tuple(cells), hidden))
+            # Packing spells out a text that many cells share.
+            self.budget.characters += sum([len(cell.text) for cell in cells])
+            CHARACTERS.check(self.budget.characters)
+            self._keep(Row(number, packed(cells) if self.packs else tuple(cells), hidden))
 
-    def pad(self, rows: list[Row], width: int) -> None:
+    def add_dumped(self, number: int, values: list[Dumped]) -> None:
+        """Does what `add` does, for a reader that can pack a row without making its cells."""
+        while values and not values[-1]:
+            values.pop()
+        if values:
+            self._keep(Row(number, PackedCells.of(values)))
+
+    @property
+    def packs(self) -> bool:
+        return self.budget.cells > _UNPACKED_CELLS
+
+    def pad(self, rows: Sequence[Row], width: int) -> None:
         self.budget.spend(0, sum(width - len(row.cells) for row in rows))
         for row in rows:
             if len(row.cells) < width:
-                row.cells = (*row.cells, *[EMPTY] * (width - len(row.cells)))
+                row.cells = padded(row.cells, width)
 
     def columns_between(self, first: int, end: int) -> range:
         columns = range(max(first, 0), min(end, MAX_COLUMNS))
@@ -87,11 +103,11 @@ class Grid:
 
     def apply_links(self) -> list[tuple[int, int]]:
         """Puts the addresses into the cells, and gives the row and column of those it has none for."""
-        rows = {row.number: list(row.cells) for row in self.rows} if self.links else {}
+        rows = {row.number: row for row in self.rows} if self.links else {}
         numbers, unknown, characters = sorted(rows), [], 0
 
         def text_at(number: int, column: int) -> str:
-            cells = rows.get(number, [])
+            cells = rows[number].cells if number in rows else ()
             return marks.split_link(cells[column].text)[0] if 0 <= column < len(cells) else ""
 
         for (top, left, bottom, right), parts in self.links:
@@ -100,13 +116,12 @@ class Grid:
                 continue
             address = formulas.spelled(parts, text_at)
             for number in numbers[bisect_left(numbers, top) : bisect_right(numbers, bottom)]:
-                cells = rows[number]
+                cells = list(rows[number].cells)
                 for column in range(left, min(right + 1, len(cells))):
                     cells[column] = marks.linked_cell(cells[column], address)
                     characters += len(cells[column].text) + len(address)
                 CHARACTERS.check(characters := characters + 20)
-        for row in self.rows if self.links else ():
-            row.cells = tuple(rows[row.number])
+                rows[number].cells = in_place_of(rows[number].cells, cells)
         return unknown
 
     def apply_strikes(self) -> list[tuple[int, int]]:
@@ -129,14 +144,14 @@ class Grid:
             for row in rows[1:]:
                 _fill(row, merge.left, merge.left, cell)
 
-    def fill_across(self, data: list[Row]) -> None:
+    def fill_across(self, data: Sequence[Row]) -> None:
         """Spreads a merged cell over its columns, unless it is its row's only value, and so a heading."""
         for merge, cell, rows in self._merged(data):
             for row in rows if merge.right > merge.left else ():
                 if sum(other is not EMPTY for other in row.cells) > 1:
                     _fill(row, merge.left, min(merge.right, len(row.cells) - 1), cell)
 
-    def _merged(self, rows: list[Row]) -> Iterator[tuple[Merge, Cell, list[Row]]]:
+    def _merged(self, rows: Sequence[Row]) -> Iterator[tuple[Merge, Cell, Sequence[Row]]]:
         numbers = [row.number for row in rows] if self.merges else []
         work = 0
         for merge in self.merges:
@@ -148,6 +163,11 @@ class Grid:
                 if cell is not EMPTY:
                     self.budget.spend(0, sum(max(0, merge.left + 1 - len(row.cells)) for row in spanned))
                     yield merge, cell, spanned
+
+    def _keep(self, row: Row) -> None:
+        self._check_column(len(row.cells) - 1, row.number)
+        self.budget.spend(1, len(row.cells))
+        self.rows.append(row)
 
     def _check_column(self, column: int, row_number: int) -> None:
         if column >= MAX_COLUMNS:
@@ -166,4 +186,5 @@ class Grid:
 def _fill(row: Row, left: int, right: int, cell: Cell) -> None:
     before = row.cells[:left]
     padding = [EMPTY] * (left - len(before))
-    row.cells = (*before, *padding, *[cell] * (right - left + 1), *row.cells[right + 1 :])
+    cells = (*before, *padding, *[cell] * (right - left + 1), *row.cells[right + 1 :])
+    row.cells = in_place_of(row.cells, cells)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...core.errors import BadInput, Problem, TooLarge
 from ...core.phrases import Phrase
@@ -14,6 +14,7 @@ MAX_UNPACKED = 400 * MB
 MAX_ROWS = 200_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 6_000_000
+MAX_JSON_DEPTH = 64
 # Headers, titles and footnotes are not data rows, but are told from them only once a sheet has been read.
 MAX_RAW_ROWS = MAX_ROWS + 2_000
 
@@ -50,6 +51,10 @@ STYLES = Limit(Phrase("styles", "서식"), 200_000)
 # In one paragraph, table or slide of a document, which is held whole while it is read.
 ELEMENTS = Limit(Phrase("elements", "구성 요소"), 1_000_000)
 PIXELS = Limit(Phrase("pixels", "픽셀"), 50_000_000)
+DEEP_CELL = Phrase(
+    f"the cell's JSON is nested more than {MAX_JSON_DEPTH} levels deep",
+    f"셀의 JSON이 {MAX_JSON_DEPTH}단계보다 깊이 중첩되어 있습니다",
+)
 
 
 def unpacked_limit(size: int) -> int:
@@ -62,7 +67,7 @@ def refusing_damage() -> Iterator[None]:
     """Turns any error into a refusal: the libraries raise nearly every built-in one on damaged input."""
     try:
         yield
-    except Problem:
+    except (Problem, MemoryError):
         raise
     except Exception as error:
         raise corrupt(Phrase("its contents cannot be read", "내용을 읽을 수 없습니다")) from error
@@ -80,6 +85,20 @@ def too_deep(most: int) -> TooLarge:
             f"파일이 {most}단계보다 깊이 중첩되어 있습니다.",
         ),
     )
+
+
+def is_too_deep(value: Any) -> bool:
+    """Tells whether one cell's JSON is nested deeper than a request may be."""
+    level = [value]
+    for _ in range(MAX_JSON_DEPTH):
+        held = (
+            each.values() if isinstance(each, dict) else each
+            for each in level
+            if isinstance(each, dict | list)
+        )
+        if not (level := [item for items in held for item in items]):
+            return False
+    return True
 
 
 def too_large_unpacked() -> TooLarge:
@@ -128,6 +147,7 @@ class Budget:
 
     rows: int = 0
     cells: int = 0
+    characters: int = 0
 
     def spend(self, rows: int, cells: int) -> None:
         self.rows += rows

@@ -14,6 +14,7 @@ from typing import Any
 
 from ...core.errors import BadInput
 from ...core.phrases import Phrase
+from ..formats.limits import DEEP_CELL, is_too_deep
 from ..formats.marks import split_link
 from ..formats.shown import EXACT_BELOW
 from ..notes import quote
@@ -298,9 +299,13 @@ def _json(text: str, kind: type) -> Any:
     )
     try:
         value = json.loads(text.strip(), parse_constant=finite, parse_float=finite, strict=False)
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise BadInput("too_deeply_nested", DEEP_CELL) from None
+    except ValueError as error:
         place = f"({error.pos + 1}번째 글자 부근)" if isinstance(error, json.JSONDecodeError) else ""
         raise BadInput("not_json", Phrase(f"{wrong}: {error}", f"{wrong.ko}{place}")) from None
     if not isinstance(value, kind):
         raise BadInput("not_json", wrong)
+    if is_too_deep(value):
+        raise BadInput("too_deeply_nested", DEEP_CELL)
     return value

@@ -51,7 +51,8 @@ def read_document(document: Document) -> Parsed:
 
 class _Layout:
     def __init__(self, document: Document) -> None:
-        self.parsed = Parsed(document.kind, notes=document.notes)
+        self._lines: list[str] = []
+        self.parsed = Parsed(document.kind, lines=self._lines, notes=document.notes)
         self.pages: list[int] = []
         """The page of each line. It never falls, although a running head may follow a joined table."""
         self._document = document
@@ -72,7 +73,8 @@ class _Layout:
                 self._table(block)
 
     def sections_sheet(self) -> Sheet:
-        sheet = Sheet(SECTIONS, None, ["heading", "text", "page", "parent"], [], named=True)
+        rows: list[Row] = []
+        sheet = Sheet(SECTIONS, None, ["heading", "text", "page", "parent"], rows, named=True)
         # A heading over other headings lives on as their parent.
         filled = [
             each
@@ -82,7 +84,7 @@ class _Layout:
         for number, section in enumerate(filled[:MAX_ROWS], 1):
             heading, text, parent = map(_plain, (section.heading, "\n".join(section.lines), section.parent))
             page = Cell(str(section.page), section.page) if self._has_pages else EMPTY
-            sheet.rows.append(Row(number, (heading, text, page, parent)))
+            rows.append(Row(number, (heading, text, page, parent)))
             sheet.lines[number] = section.line
         if self._has_pages and not self._document.fixed_pages:
             estimated = Phrase(
@@ -125,7 +127,7 @@ class _Layout:
             self._sections[-1].size += len(line) + 1
 
     def _add_lines(self, lines: list[str], page: int) -> None:
-        self.parsed.lines += lines
+        self._lines += lines
         self.pages += [max([page, *self.pages[-1:]])] * len(lines)
         LINES.check(len(self.pages))
 

@@ -124,7 +124,7 @@ def _find_table(sheet: Sheet, grid: Grid) -> Row | None:
 
 def _set_aside(sheet: Sheet, rows: list[Row], why: Phrase) -> None:
     if rows:
-        sheet.asides += rows
+        sheet.asides = [*sheet.asides, *rows]
         first = quote(" ".join(cell.text[:100] for cell in rows[0].cells))
         which = spans(ROW, [row.number for row in rows])
         sheet.notes.append(
@@ -134,8 +134,10 @@ def _set_aside(sheet: Sheet, rows: list[Row], why: Phrase) -> None:
 
 def _drop_repeats(sheet: Sheet, header: Row) -> None:
     """Leaves out the copies of the header in a table that was pasted together or laid out for print."""
-    last = header.cells[-1].text
-    repeats = [row for row in sheet.rows if row.cells[-1].text == last and row.cells == header.cells]
+    cells = tuple(header.cells)
+    repeats = [
+        row for row in sheet.rows if row.cells[-1].text == cells[-1].text and tuple(row.cells) == cells
+    ]
     if repeats and len(filled(header)) > 1:
         _set_aside(sheet, repeats, Phrase("for repeating the header", "머리글이 반복된"))
         numbers = {row.number for row in repeats}
@@ -148,12 +150,15 @@ def _square(sheet: Sheet, grid: Grid, header: Row | None) -> None:
     width = max(len(row.cells) for row in table)
     grid.pad(table, width)
     grid.fill_across(sheet.rows)
-    used = [any(row.cells[index] is not EMPTY for row in table) for index in range(width)]
-    sheet.first_column = used.index(True)
+    unused = set(range(width))
+    for row in table:
+        if not (unused := {index for index in unused if row.cells[index] is EMPTY}):
+            break
+    sheet.first_column = min(set(range(width)) - unused)
     unnamed = []
     for index in range(sheet.first_column, width):
         name = _label(header.cells[index]) if header else ""
-        if used[index] and not name:
+        if index not in unused and not name:
             name = f"Column {column_letter(index)}"
             unnamed.append(index)
         sheet.columns.append(name)

@@ -1,6 +1,5 @@
 """What a step's answer must look like, and the checks that it must pass."""
 
-import asyncio
 import re
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -96,7 +95,7 @@ async def verify_claims(job: Job, given: list[dict[str, str]]) -> tuple[list[Cla
             complaints.append(f"claims[{mine[0]}].source: a model wrote {file.name}. Quote what it drew on.")
             continue
         quotes = [given[at].get("quote", "") for at in mine]
-        places = await asyncio.to_thread(locate, await job.context.services.files.parsed(file), quotes)
+        places = await job.context.services.files.readings.scan(file, locate, quotes)
         for at, quote, place in zip(mine, quotes, places, strict=True):
             if place:
                 claims[at] = claims[at].model_copy(

@@ -157,7 +157,7 @@ async def _builtin(job: Job, name: str) -> str | None:
         case "sheet":
             for file in await services.files.of_chat(chat.id, chat.owner, "upload"):
                 if file.kind == "sheet":
-                    head = await asyncio.to_thread(view.read, await services.files.parsed(file), 1, 8)
+                    head = await asyncio.to_thread(view.read, await services.files.opened(file), 1, 8)
                     return f"{file.describe()}\n{head}"
             return ""
     return None

@@ -1,15 +1,12 @@
 """Runs SQL in a process of its own: SQLite's memory limit is per process, and a process can be ended.
 
-The worker reads a `Job` as a line of JSON, then each sheet's image, then each channel's rows of each table.
-It writes a line of JSON, and then a workbook or more lines. It opens no database file: its tables are
-copies in memory.
+The worker opens only the copies that were made for its job, and which are deleted after it.
 """
 
 from typing import Literal, TypedDict
 
 SHOWN_ROWS = 50
 SHOWN_CHARACTERS = 300
-OUT_OF_TIME = 3
 
 Mode = Literal["query", "rows", "change"]
 
@@ -27,11 +24,11 @@ class Job(TypedDict):
     mode: Mode
     statements: list[str]
     asked: str
-    sheets: list[tuple[str, int]]
-    """Each sheet's table name, and the size of its image."""
+    sheets: list[tuple[str, str]]
+    """Each sheet's table name, and the path of a copy of its database. The largest comes first."""
     tables: list[Declared]
-    channels: list[tuple[str | None, list[int]]]
-    """Each channel, and the size of its rows in each of `tables`."""
+    channels: list[tuple[str | None, list[bytes]]]
+    """Each channel, and its marshalled rows in each of `tables`."""
     seconds: float
     memory: int
     most_rows: int

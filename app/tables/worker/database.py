@@ -1,22 +1,22 @@
-"""The worker's database in memory: what it holds, what a statement may do in it, and for how long."""
+"""The worker's database: what it holds, what a statement may do in it, and for how long."""
 
 import marshal
-import os
 import sqlite3
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, Any
+from typing import Any
 
+from ...core.workers.forker import deadline
 from ..names import API, quoted
-from . import OUT_OF_TIME, Declared, Job
+from . import Declared, Job
 from .functions import LONGEST_VALUE, Functions
 
 Rows = list[tuple[Any, ...]]
 TOUCHED = "_row_touched"
 """The function by which triggers report a written row. A statement that called it could feign a delete."""
 
+_PAGE_CACHE_BYTES = 4 * 1024 * 1024
 _READS = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
 _WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
 # The last three would tell a statement something of the channel that ran before it.
@@ -28,31 +28,25 @@ class TooManyRows(Exception):
 
 
 class Database:
-    def __init__(self, job: Job, given: IO[bytes]) -> None:
+    def __init__(self, job: Job) -> None:
         self.at = 0
         """The number of the statement that is running, from 0."""
         self.triggers: set[str] = set()
-        self._job, self._given = job, given
+        self._job = job
         self._seconds_left = job["seconds"]
         self._channel: str | None = None
-        self.connection = db = sqlite3.connect(":memory:", isolation_level=None)
+        self.connection = db = _with_sheets(job["sheets"])
         # A sort must not spill to a disk, where nothing would bound it.
         db.execute("PRAGMA temp_store = MEMORY")
         # The first use of these declares them, which the authorizer would take for a write.
         db.execute("SELECT * FROM json_each('[]'), json_tree('[]')")
-        for name, size in job["sheets"]:
-            db.execute("ATTACH ':memory:' AS given")
-            db.deserialize(given.read(size), name="given")
-            db.execute(f"CREATE TABLE main.{quoted(name)} AS SELECT * FROM given.data")
-            db.execute("DETACH given")
         db.execute(f"ATTACH ':memory:' AS {API}")
         for table in job["tables"]:
             columns = ", ".join(f"{quoted(name)} {affinity}" for name, affinity in table["columns"])
             db.execute(f"CREATE TABLE {qualified(table)} ({columns})")
-        sheets = sum(size for _, size in job["sheets"])
         # The rows are held twice while a statement that changes them can still be rolled back.
-        self.room = job["memory"] + 3 * sum(sum(sizes) for _, sizes in job["channels"])
-        db.execute(f"PRAGMA hard_heap_limit = {self.room + sheets * 5 // 4}")
+        self.room = job["memory"] + 3 * sum(len(rows) for _, tables in job["channels"] for rows in tables)
+        db.execute(f"PRAGMA hard_heap_limit = {self.room + _PAGE_CACHE_BYTES}")
         db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LONGEST_VALUE)
         db.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
         db.text_factory = lambda data: data.decode(errors="replace")
@@ -61,16 +55,16 @@ class Database:
 
     def load_all(self) -> None:
         """Puts every channel's rows in the tables together."""
-        for channel, sizes in self._job["channels"]:
-            self._load(sizes)
+        for channel, given in self._job["channels"]:
+            self._load(given)
             self._channel = channel if len(self._job["channels"]) == 1 else None
 
     def each_channel(self) -> Iterator[tuple[str | None, list[Rows]]]:
         """Fills the tables with one channel's rows after another. No other channel's are there meanwhile."""
-        for channel, sizes in self._job["channels"]:
+        for channel, given in self._job["channels"]:
             self._channel = channel
             self.connection.execute("BEGIN")
-            yield channel, self._load(sizes)
+            yield channel, self._load(given)
             self.connection.execute("ROLLBACK")
 
     @contextmanager
@@ -83,10 +77,10 @@ class Database:
         self.connection.set_authorizer(None)
         self._seconds_left -= time.monotonic() - started
 
-    def _load(self, sizes: list[int]) -> list[Rows]:
+    def _load(self, given: list[bytes]) -> list[Rows]:
         loaded = []
-        for table, size in zip(self._job["tables"], sizes, strict=True):
-            loaded.append(rows := marshal.loads(self._given.read(size)))
+        for table, data in zip(self._job["tables"], given, strict=True):
+            loaded.append(rows := marshal.loads(data))
             if rows:
                 names = ", ".join(quoted(name) for name, _ in table["columns"][: len(rows[0])])
                 marks = ", ".join("?" * len(rows[0]))
@@ -120,12 +114,15 @@ def qualified(table: Declared) -> str:
     return f"{table['schema']}.{quoted(table['name'])}"
 
 
-@contextmanager
-def deadline(seconds: float) -> Iterator[None]:
-    """Unlike SQLite's own interrupt, this ends a single long function call too, and needs no server."""
-    timer = threading.Timer(seconds, os._exit, [OUT_OF_TIME])
-    timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()
+def _with_sheets(sheets: list[tuple[str, str]]) -> sqlite3.Connection:
+    """Opens the largest sheet's database, which is read as a statement needs it, and adds the others."""
+    db = sqlite3.connect(sheets[0][1] if sheets else ":memory:", isolation_level=None)
+    db.execute("PRAGMA journal_mode = MEMORY")
+    db.execute("PRAGMA synchronous = OFF")
+    if sheets and sheets[0][0] != "data":
+        db.execute(f"ALTER TABLE data RENAME TO {quoted(sheets[0][0])}")
+    for name, path in sheets[1:]:
+        db.execute("ATTACH ? AS given", [path])
+        db.execute(f"CREATE TABLE main.{quoted(name)} AS SELECT * FROM given.data")
+        db.execute("DETACH given")
+    return db

@@ -6,8 +6,11 @@ import math
 import sqlite3
 from typing import IO, Any
 
+from ...core.workers.forker import deadline
+from ...files.formats.limits import MAX_CELLS, MAX_ROWS
+from ...files.workbook import write_workbook
 from . import SHOWN_CHARACTERS, SHOWN_ROWS, Job
-from .database import Database, TooManyRows, deadline
+from .database import Database, TooManyRows
 
 _SHOWN_COLUMNS = 60
 _EXPORT_BYTES = 100_000_000
@@ -16,10 +19,6 @@ _EXPORT_SECONDS = 180
 
 def query(db: Database, job: Job, spool: IO[bytes]) -> tuple[dict[str, Any], bytes]:
     """Runs it once, over all the channels. Gives the first rows, and a workbook of them all."""
-    # The other kinds of job start faster without the workbook's libraries.
-    from ...files.formats.limits import MAX_CELLS, MAX_ROWS
-    from ...files.workbook import write_workbook
-
     db.load_all()
     shown: list[list[Any]] = []
     exported = size = 0

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -11,9 +11,11 @@ from typing import NamedTuple
 
 from ....core.errors import BadInput
 from ....core.phrases import Phrase
+from ...packing import dump_cell
 from ...parsed import Cell
+from ..decoding import Text
 from ..grid import Grid
-from ..limits import CELLS, MAX_BYTES, MAX_RAW_ROWS, MAX_ROWS, ROWS, Budget
+from ..limits import CELLS, MAX_BYTES, MAX_RAW_ROWS, ROWS, Budget
 from ..shown import text_cell
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
@@ -27,21 +29,23 @@ class _Dialect(NamedTuple):
     padded: bool = False
     """Spaces stand between a separator and an opening quote."""
     quoted: bool = True
+    declared: bool = False
+    """The first line names the separator, and is not a row."""
 
 
-def read_delimited(name: str, text: str, usual: str) -> Grid:
+def read_delimited(name: str, text: Text, usual: str) -> Grid:
     """Reads the table. `usual`, the separator that the name suggests, wins ties and reads a lone column."""
-    if declared := _DECLARED.match(text):
-        text, dialect = text[declared.end() :], _Dialect(declared[1])
-    else:
-        dialect = _choose(text, usual)
-    CELLS.check(text.count(dialect.separator) // 3)
+    declared = _DECLARED.match(text.head)
+    dialect = _Dialect(declared[1], declared=True) if declared else _choose(text.head, usual)
+    if text.characters > 3 * CELLS.most:
+        CELLS.check(sum(piece.count(dialect.separator) for piece in text.pieces()) // 3)
     try:
         return _read(name, text, dialect)
     except BadInput:
         # Database dumps separate with tabs and quote nothing, so a cell may well start with a quote mark.
         unquoted = dialect._replace(quoted=False)
-        if dialect.separator == "\t" and len({len(row) for row in _records(text, unquoted) if row}) == 1:
+        widths = (len(row) for row in _records(text.pieces(), unquoted) if row)
+        if dialect.separator == "\t" and len(set(widths)) == 1:
             return _read(name, text, unquoted)
         raise
 
@@ -57,15 +61,20 @@ def is_tab_separated(text: str) -> bool:
     return False
 
 
-def _read(name: str, text: str, dialect: _Dialect) -> Grid:
+def _read(name: str, text: Text, dialect: _Dialect) -> Grid:
     grid, number = Grid(name, Budget()), 0
     # Categories and flags repeat down a column, and can share one cell.
     cell = lru_cache(maxsize=4096)(_cell)
     try:
-        if text.count("\n") > MAX_ROWS:
+        if text.line_breaks > MAX_RAW_ROWS:
             _refuse_early(text, dialect)
-        for number, record in enumerate(_records(text, dialect), 1):
-            grid.add(number, list(map(cell, record)))
+        for number, record in enumerate(_records(text.pieces(), dialect), 1):
+            if grid.packs:
+                # Text that begins with a letter or a digit is a plain cell.
+                values = [f if f[:1].isalnum() and f[-1] != "\0" else dump_cell(cell(f)) for f in record]
+                grid.add_dumped(number, values)
+            else:
+                grid.add(number, list(map(cell, record)))
     except csv.Error as error:
         raise BadInput(
             "bad_quoting",
@@ -79,10 +88,11 @@ def _read(name: str, text: str, dialect: _Dialect) -> Grid:
     return grid
 
 
-def _refuse_early(text: str, dialect: _Dialect) -> None:
+def _refuse_early(text: Text, dialect: _Dialect) -> None:
     """Refuses too many rows by counting them, which takes a tenth of the time of keeping them."""
     with suppress(csv.Error):
-        if sum(bool("".join(record).strip()) for record in _records(text, dialect)) > MAX_RAW_ROWS:
+        records = _records(text.pieces(), dialect)
+        if sum(bool("".join(record).strip()) for record in records) > MAX_RAW_ROWS:
             raise ROWS.refusal()
 
 
@@ -91,10 +101,11 @@ def _cell(field: str) -> Cell:
     return text_cell(field.rstrip("\0"))
 
 
-def _records(text: str, dialect: _Dialect) -> Iterator[list[str]]:
+def _records(pieces: Iterable[str], dialect: _Dialect) -> Iterator[list[str]]:
     csv.field_size_limit(MAX_BYTES)
+    lines = (line[0] for piece in pieces for line in _LINE.finditer(piece))
     return csv.reader(
-        (line[0] for line in _LINE.finditer(text)),
+        islice(lines, dialect.declared, None),
         delimiter=dialect.separator,
         skipinitialspace=dialect.padded,
         quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
@@ -105,7 +116,7 @@ def _records(text: str, dialect: _Dialect) -> Iterator[list[str]]:
 def _sample(text: str, dialect: _Dialect) -> tuple[list[list[str]], bool]:
     """Reads the first rows, and says whether the dialect stopped making sense before they ended."""
     rows: list[list[str]] = []
-    filled = (row for row in _records(text[:_SAMPLE_CHARACTERS], dialect) if "".join(row).strip())
+    filled = (row for row in _records([text[:_SAMPLE_CHARACTERS]], dialect) if "".join(row).strip())
     try:
         rows.extend(islice(filled, _SAMPLE_ROWS))
     except csv.Error:

@@ -9,13 +9,15 @@ from ....core.phrases import Phrase
 from ...parsed import EMPTY, Cell
 from .. import shown
 from ..grid import Grid
-from ..limits import CELLS, Budget, too_deep
+from ..limits import CELLS, DEEP_CELL, MAX_JSON_DEPTH, Budget, is_too_deep, too_deep
 
-_MAX_DEPTH = 64
 # An API's reply wraps its list with a count or a cursor. With more than this around it, it is a document.
 _LONGEST_WRAPPING = 300
 _LINE_BY_LINE = re.compile(r"\s*+[\[{][^\n]*[\]}][ \t]*\n\s*[\[{]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|([\[\]{}])', re.DOTALL)
+# No float holds more.
+_MOST_DIGITS = 300
 
 
 def read_json(name: str, text: str, *, lines: bool) -> tuple[list[Grid], list[Phrase]]:
@@ -25,9 +27,7 @@ def read_json(name: str, text: str, *, lines: bool) -> tuple[list[Grid], list[Ph
     try:
         if (lines and not text.lstrip().startswith("[")) or _LINE_BY_LINE.match(text[:1_000_000]):
             return _tables({name: list(_lines(text))}), []
-        data = json.loads(text, strict=False)
-    except RecursionError:
-        raise too_deep(_MAX_DEPTH) from None
+        data = _loads(text)
     except ValueError as error:
         line = getattr(error, "lineno", 1)
         return [], [
@@ -38,6 +38,8 @@ def read_json(name: str, text: str, *, lines: bool) -> tuple[list[Grid], list[Ph
         ]
     lists: dict[str, list[Any]] = {}
     rest = _take_lists(data, name, lists, depth=0)
+    if is_too_deep(rest):
+        return [], []
     wrapping = _spelled(rest) if rest and lists else ""
     grids = _tables({key: list(enumerate(items, 1)) for key, items in lists.items()})
     if not grids or len(wrapping) > _LONGEST_WRAPPING:
@@ -49,11 +51,39 @@ def read_json(name: str, text: str, *, lines: bool) -> tuple[list[Grid], list[Ph
     return grids, []
 
 
+def _loads(text: str) -> Any:
+    """Parses JSON so that one value which Python cannot hold spoils only its own cell."""
+    try:
+        return _DECODER.decode(text)
+    except RecursionError:
+        return _DECODER.decode(_pruned(text))
+
+
+def _whole_number(digits: str) -> int | str:
+    return int(digits) if len(digits) <= _MOST_DIGITS else digits
+
+
+_DECODER = json.JSONDecoder(strict=False, parse_int=_whole_number)
+
+
+def _pruned(text: str) -> str:
+    """Empties the brackets that lie far too deep. What is left is still too deep for a cell."""
+    kept, start, depth = [], 0, 0
+    for token in _BRACKET.finditer(text):
+        if token[1] in ("[", "{") and (depth := depth + 1) == 2 * MAX_JSON_DEPTH:
+            kept.append(text[start : token.end()])
+        elif token[1] in ("]", "}") and (depth := depth - 1) == 2 * MAX_JSON_DEPTH - 1:
+            start = token.start()
+    if depth >= 2 * MAX_JSON_DEPTH:
+        raise too_deep(MAX_JSON_DEPTH)
+    return "".join([*kept, text[start:]])
+
+
 def _lines(text: str) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(text.split("\n"), 1):
         try:
             if line.strip():
-                yield number, json.loads(line, strict=False)
+                yield number, _loads(line)
         except json.JSONDecodeError as error:
             error.lineno = number
             raise
@@ -107,6 +137,8 @@ def _cell(value: Any) -> Cell:
     if isinstance(value, int | float):
         return shown.plain_number(value)
     if not isinstance(value, str):
+        if is_too_deep(value):
+            return Cell("[…]" if isinstance(value, list) else "{…}", error=DEEP_CELL)
         return Cell(_spelled(value))
     # No spreadsheet stood between the program and this text, so `#N/A` and `'+82` are meant as they are.
     text = _text(value)
@@ -114,16 +146,7 @@ def _cell(value: Any) -> Cell:
 
 
 def _spelled(value: Any) -> str:
-    level = [value]
-    for _ in range(_MAX_DEPTH):
-        held = (
-            each.values() if isinstance(each, dict) else each
-            for each in level
-            if isinstance(each, dict | list)
-        )
-        if not (level := [item for items in held for item in items]):
-            return _text(json.dumps(value, ensure_ascii=False))
-    raise too_deep(_MAX_DEPTH)
+    return _text(json.dumps(value, ensure_ascii=False))
 
 
 def _text(text: str) -> str:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
 
 from ....core.phrases import Phrase
 from ...parsed import EMPTY, Cell
@@ -30,7 +30,7 @@ class _Book:
 
     date1904: bool
     strings: list[str] = field(default_factory=list)
-    string_cell: Callable[[str], Cell] = field(default_factory=lambda: cache(shown.text_cell))
+    string_cell: Callable[[str], Cell] = field(default_factory=lambda: lru_cache(65_536)(shown.text_cell))
     styles: dict[str, shown.NumberStyle] = field(default_factory=dict)
     verbatim_styles: set[str] = field(default_factory=set)
     struck_styles: set[str] = field(default_factory=set)

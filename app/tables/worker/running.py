@@ -1,18 +1,17 @@
-"""Reads one job, runs it, and writes its reply."""
+"""Runs one job."""
 
-import json
 import sqlite3
-import sys
 from tempfile import TemporaryFile
+from typing import Any
 
 from . import Job, selecting, writing
 from .database import Database, TooManyRows
 
 
-def main() -> None:
-    job: Job = json.loads(sys.stdin.buffer.readline())
+def run_job(job: Job) -> tuple[dict[str, Any], bytes]:
+    """Returns a reply, which has a `code` if the job failed, and a workbook or lines of JSON."""
     run = {"query": selecting.query, "rows": selecting.rows, "change": writing.change}[job["mode"]]
-    db, rest = Database(job, sys.stdin.buffer), b""
+    db, rest = Database(job), b""
     with TemporaryFile() as spool:
         try:
             reply, rest = run(db, job, spool)
@@ -24,9 +23,4 @@ def main() -> None:
             refused = "authoriz" in str(error) or "one statement" in str(error)
             detail = f"{(db.functions.failure or str(error))[:300].removesuffix('.')}."
             reply = {"code": "sql_refused" if refused else "sql_error", "detail": detail, "at": db.at}
-    sys.stdout.buffer.write(json.dumps(reply).encode() + b"\n")
-    sys.stdout.buffer.write(rest)
-
-
-if __name__ == "__main__":
-    main()
+    return reply, rest

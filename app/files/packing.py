@@ -1,0 +1,111 @@
+"""Keeps a row's cells as one line of JSON, which takes a tenth of the memory of as many `Cell` objects."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date, datetime, time, timedelta
+from functools import lru_cache
+from typing import Any, overload
+
+from ..core.phrases import dump_phrase, load_phrase
+from .parsed import EMPTY, Cell
+
+Dumped = str | list[Any]
+"""A cell as JSON: its text alone if it has nothing else, and "" for `EMPTY`."""
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+_MOMENTS: dict[str, Callable[[str], Any]] = {
+    kind.__name__: kind.fromisoformat for kind in (datetime, date, time)
+}
+
+
+def to_json(value: Any) -> bytes:
+    return _ENCODER.encode(value).encode(errors="surrogatepass")
+
+
+def from_json(data: bytes) -> Any:
+    return json.loads(data.decode(errors="surrogatepass"))
+
+
+# A row is often read cell by cell.
+_values_of: Callable[[bytes], list[Dumped]] = lru_cache(8)(from_json)
+
+
+def dump_cell(cell: Cell) -> Dumped:
+    value: Any = cell.value
+    if cell is EMPTY or (cell.text and value is None and cell.error is None and cell.link is None):
+        return cell.text
+    if isinstance(value, date | time):
+        value = [type(value).__name__, value.isoformat()]
+    elif isinstance(value, timedelta):
+        value = [value.days, value.seconds, value.microseconds]
+    if cell.error is None and cell.link is None:
+        return [cell.text, value]
+    return [cell.text, value, cell.error and dump_phrase(cell.error), cell.link]
+
+
+def load_cell(dumped: Dumped, plain: Callable[[str], Cell] = Cell) -> Cell:
+    """Reverses `dump_cell`. With a cache as `plain`, equal texts share one cell."""
+    if isinstance(dumped, str):
+        return plain(dumped) if dumped else EMPTY
+    text, value, *rest = dumped
+    if isinstance(value, list):
+        value = _MOMENTS[value[0]](value[1]) if len(value) == 2 else timedelta(*value)
+    return Cell(text, value, rest[0] and load_phrase(rest[0]), rest[1]) if rest else Cell(text, value)
+
+
+class PackedCells(Sequence[Cell]):
+    """`width` cells, of which those that `data` does not reach are empty."""
+
+    __slots__ = ("data", "width")
+
+    def __init__(self, data: bytes, width: int) -> None:
+        self.data, self.width = data, width
+
+    @classmethod
+    def of(cls, values: list[Dumped]) -> "PackedCells":
+        return cls(to_json(values), len(values))
+
+    def __len__(self) -> int:
+        return self.width
+
+    def __iter__(self) -> Iterator[Cell]:
+        return map(load_cell, self.values())
+
+    @overload
+    def __getitem__(self, index: int) -> Cell: ...
+    @overload
+    def __getitem__(self, index: slice) -> "PackedCells": ...
+    def __getitem__(self, index: int | slice) -> "Cell | PackedCells":
+        if isinstance(index, slice):
+            return PackedCells.of(self.values()[index])
+        return load_cell(self.values()[index])
+
+    def values(self) -> list[Dumped]:
+        values = _values_of(self.data)
+        return values if len(values) == self.width else values + [""] * (self.width - len(values))
+
+
+def packed(cells: Sequence[Cell]) -> PackedCells:
+    return cells if isinstance(cells, PackedCells) else PackedCells.of(dumped(cells))
+
+
+def dumped(cells: Sequence[Cell]) -> list[Dumped]:
+    return cells.values() if isinstance(cells, PackedCells) else list(map(dump_cell, cells))
+
+
+def texts_of(cells: Sequence[Cell]) -> list[str]:
+    """Gives each cell's text, without making cells of a packed row."""
+    if isinstance(cells, PackedCells):
+        return [each if isinstance(each, str) else each[0] for each in cells.values()]
+    return [cell.text for cell in cells]
+
+
+def padded(cells: Sequence[Cell], width: int) -> Sequence[Cell]:
+    if isinstance(cells, PackedCells):
+        return PackedCells(cells.data, width)
+    return (*cells, *[EMPTY] * (width - len(cells)))
+
+
+def in_place_of(old: Sequence[Cell], cells: Sequence[Cell]) -> Sequence[Cell]:
+    """Gives `cells` packed if `old` was."""
+    return packed(cells) if isinstance(old, PackedCells) else tuple(cells)

@@ -1,0 +1,1 @@
+"""What is worked out from a file once, and kept beside it in the blob store."""
