@@ -239,6 +239,8 @@ processes = sa.Table(
     sa.Column("alive_until", sa.Double, nullable=False),
 )
 
+_IN_CHAT, _OF_CHANGE = sa.text("chat_id IS NOT NULL"), sa.text("change_id IS NOT NULL")
+
 audit = sa.Table(
     "audit",
     metadata,
@@ -258,4 +260,6 @@ audit = sa.Table(
     sa.Column("reason", sa.Text),
     sa.Index(None, "at"),
     sa.Index(None, "channel", "id"),
+    sa.Index(None, "chat_id", "id", sqlite_where=_IN_CHAT, postgresql_where=_IN_CHAT),
+    sa.Index(None, "change_id", "id", sqlite_where=_OF_CHANGE, postgresql_where=_OF_CHANGE),
 )

@@ -1,8 +1,10 @@
 """Reads a channel's history from the ledger, which outlives the chats."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import sqlalchemy as sa
 
@@ -15,12 +17,13 @@ from ...storage.ledger_tables import change_items as items
 from ...storage.ledger_tables import change_sets as sets
 from ...upstream.channels import ChannelDirectory
 from .. import ledger
-from ..model import ChangeSet, Item
+from ..model import Action, ChangeSet, Item, Status
 from . import search, views
 from .search import WRITTEN, Filter, Where
-from .views import Counts, HistoryEntry, HistoryPage, HistoryRows
+from .views import HistoryEntry, HistoryPage, HistoryRows
 
 _DAY = 86400
+_IDS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True)
@@ -63,11 +66,11 @@ class History:
             rows = [search.about_record(c, here, wanted.record)] if wanted.record else []
             where = [*here, *search.matching(wanted, rows)]
             page, following = search.newest(c, where, len(channels), limit, after)
-            read = (ledger.find(c, sets.c.id.in_(ids)) for ids in page)
-            found = [
-                _found(c, parts, rows, views.NAMED, caller.principal, language) for parts in read if parts
-            ]
-            return found, following
+            by_id = {part.id: part for ids in _batches(page) for part in ledger.find(c, sets.c.id.in_(ids))}
+            read = ([by_id[each] for each in ids if each in by_id] for ids in page)
+            return _found(
+                c, [parts for parts in read if parts], rows, views.NAMED, caller.principal, language
+            ), following
 
         return await self.db.read(work)
 
@@ -76,7 +79,7 @@ class History:
     ) -> Found:
         """Returns one set as it concerns `channels`. `change_id` is its own, or that of one of its parts."""
         parts = await self.parts(caller, channels, change_id)
-        return await self.db.read(lambda c: _found(c, parts, [], examples, caller.principal, language))
+        return await self.db.read(lambda c: _found(c, [parts], [], examples, caller.principal, language)[0])
 
     async def parts(self, caller: Caller, channels: Collection[str], change_id: str) -> list[ChangeSet]:
         """Returns the parts of a set that wrote to `channels`."""
@@ -140,19 +143,35 @@ class History:
 
 def _found(
     connection: sa.Connection,
-    parts: Sequence[ChangeSet],
+    page: Sequence[Sequence[ChangeSet]],
     rows: Where,
     named: int,
     reader: Principal,
     language: Language,
-) -> Found:
-    parts = sorted(parts, key=lambda part: part.place)
-    groups = (items.c.resource, items.c.action, items.c.status)
-    theirs = items.c.change_id.in_([part.id for part in parts])
-    counted = connection.execute(sa.select(*groups, sa.func.count()).where(theirs, WRITTEN).group_by(*groups))
-    counts: Counts = {(resource, action, status): n for resource, action, status, n in counted}
-    examples = ledger.read(connection, parts[0], WRITTEN, *rows, limit=named)
-    return Found(views.entry_view(parts, counts, examples, reader, language), examples)
+) -> list[Found]:
+    """Describes each set of a page, which is given as its parts."""
+    whole_of = {part.id: part.whole_id for parts in page for part in parts}
+    counts: dict[str, Counter[tuple[str | None, Action, Status]]] = defaultdict(Counter)
+    groups = (items.c.resource, items.c.action, items.c.status, items.c.change_id)
+    counting = sa.select(*groups, sa.func.count()).where(WRITTEN).group_by(*groups)
+    for ids in _batches([whole_of]):
+        for resource, action, status, part_id, n in connection.execute(
+            counting.where(items.c.change_id.in_(ids))
+        ):
+            counts[whole_of[part_id]][resource, action, status] += n
+    found = []
+    for unsorted in page:
+        parts = sorted(unsorted, key=lambda part: part.place)
+        examples = ledger.read(connection, parts[0], WRITTEN, *rows, limit=named)
+        entry = views.entry_view(parts, counts[parts[0].whole_id], examples, reader, language)
+        found.append(Found(entry, examples))
+    return found
+
+
+def _batches(groups: Iterable[Iterable[str]]) -> list[list[str]]:
+    """Regroups IDs into lists that one statement can name."""
+    ids = list(chain.from_iterable(groups))
+    return [ids[start : start + _IDS_AT_ONCE] for start in range(0, len(ids), _IDS_AT_ONCE)]
 
 
 def _not_found() -> NotFound:
