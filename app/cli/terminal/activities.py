@@ -6,6 +6,7 @@ from rich.text import Text
 
 from ...core.phrases import Phrase, joined, localize
 from .remote import Json
+from .schedules import show_draft
 from .screen import Screen, one_line
 
 _ROWS_SHOWN = 20
@@ -110,6 +111,7 @@ VIEWS = {
     "conversation": conversation,
     "derivation": derivation,
     "diagnosis": diagnosis,
+    "schedule_draft": show_draft,
     "sql": sql,
     "waiting": waiting,
 }
