@@ -2,7 +2,7 @@
 
 import asyncio
 import socket
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Coroutine, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from functools import partial
 from types import FrameType
@@ -37,10 +37,11 @@ from .runtime.inbound import Inbound
 from .runtime.intake import Intake
 from .runtime.mcp.queue import CallQueue
 from .runtime.mcp.service import McpService
+from .runtime.notifier import NOTIFY, Notifier
 from .runtime.reconnecting import Reconnecting
 from .runtime.reports import Reports
 from .runtime.retention import Retention
-from .runtime.runs.background import Background
+from .runtime.runs.background import RUN, Background
 from .runtime.runs.commands import commands_of
 from .runtime.runs.heartbeat import Heartbeat, repeat
 from .runtime.runs.kinds import KINDS
@@ -149,12 +150,23 @@ async def open_services(
             Approvals(leases, gateway, runs, files.turns),
             Retention(db, files, chats, settings.limits),
         )
-        jobs = (
-            signals.serve(),
-            background.serve(runs.execute, work=work),
-            Heartbeat(leases, follower, background, audit_buffer, firing).serve(sweep=sweep),
-            *([repeat(runs.wake, 1), repeat(retention.enforce, _RETENTION_SECONDS)] if sweep else []),
+        notifier = Notifier(
+            db,
+            pack,
+            settings.notify_url,
+            settings.console_url,
+            settings.limits.lease_seconds,
+            partial(background.enqueue, task=NOTIFY),
         )
+        stack.push_async_callback(notifier.aclose)
+        jobs: tuple[Coroutine[None, None, None], ...] = (
+            signals.serve(),
+            background.serve({RUN: runs.execute, NOTIFY: notifier.deliver}, work=work),
+            Heartbeat(leases, follower, background, audit_buffer, firing).serve(sweep=sweep),
+        )
+        if sweep:
+            jobs += (repeat(runs.wake, 1), repeat(notifier.sweep, 1))
+            jobs += (repeat(retention.enforce, _RETENTION_SECONDS),)
         if sweep and settings.limits.judged_chats and settings.models:
             from .runtime.quality.sampling import Sampler
 

@@ -24,7 +24,6 @@ T = TypeVar("T")
 
 LOCAL_USER = Principal(user="local", channels=None, role="admin")
 _LINK_SECONDS = 3600
-_ADDRESS_FILE = "address"
 # libuv accepts one connection on each socket in a round of the event loop. With a single socket, a rush would
 # queue in the kernel behind a busy loop, where it can be neither served nor refused.
 _ACCEPTED_AT_ONCE = 32
@@ -45,7 +44,7 @@ def serve(arguments: Namespace) -> int:
                 model = services.model_name or "none, so commands only (set OPENAI_API_KEY to chat freely)"
                 print(f"Deskhand is at {address}\nPack:    {services.pack.config.name}\nModel:   {model}")
                 if arguments.host in LOOPBACK:
-                    (settings.data_dir / _ADDRESS_FILE).write_text(address)
+                    settings.address_file.write_text(address)
                     print(f"Sign in: {await _link(services.credentials, address)}")
                 print(end="", flush=True)
                 tune_for_serving()
@@ -56,9 +55,7 @@ def serve(arguments: Namespace) -> int:
 
 
 def link(arguments: Namespace) -> int:
-    settings = load_settings()
-    file = settings.data_dir / _ADDRESS_FILE
-    address = settings.public_url or (file.read_text() if file.exists() else "http://127.0.0.1:8000")
+    address = load_settings().console_url()
     print(with_credentials(lambda credentials: _link(credentials, address)))
     return 0
 

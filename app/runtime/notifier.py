@@ -21,7 +21,7 @@ from ..upstream.http_client import HttpClient, Request, Response, SendError
 
 logger = logging.getLogger(__name__)
 
-TASK = "notify"
+NOTIFY = "notify"
 RETRY_SECONDS = 24 * 3600
 _LONGEST_DELAY = 900
 _TIMEOUT_SECONDS = 10
@@ -59,8 +59,9 @@ class Notifier:
             for waiting in await db.read(partial(changes.newly_waiting, pack=self._pack)):
                 with suppress(NotFound):  # Its chat was deleted just now.
                     await db.write(partial(outbox.add, notification=waiting))
-        due = await db.read(outbox.oldest_due) if self._url else None
-        if due and await db.write(lambda connection: outbox.queue(connection, due, self._lease_seconds)):
+        if self._url is None or (due := await db.read(outbox.oldest_due)) is None:
+            return
+        if await db.write(partial(outbox.queue, notification_id=due, seconds=self._lease_seconds)):
             await self._enqueue(due)
 
     async def deliver(self, notification_id: str) -> None:

@@ -20,7 +20,7 @@ from ..telemetry.tracing import TraceConfig
 from .models import read_judge, read_models, read_prices, read_search
 from .secret import read_secret_key
 from .signin import read_oidc, read_public_url
-from .telemetry import read_logs, read_metrics_token, read_traces
+from .telemetry import read_logs, read_metrics_token, read_notify_url, read_traces
 from .values import Env, listed, url_of
 
 
@@ -42,6 +42,7 @@ class Settings:
     logs: LogConfig = field(default_factory=LogConfig)
     traces: TraceConfig | None = None
     metrics_token: str | None = None
+    notify_url: str | None = None
     search: SearchConfig = field(default_factory=SearchConfig)
     judge: ModelConfig | None = None
     """Without one, the first model judges."""
@@ -51,9 +52,20 @@ class Settings:
     @property
     def secrets(self) -> list[str]:
         found = [self.secret_key, self.oidc and self.oidc.client_secret, *(m.api_key for m in self.models)]
-        found += [self.metrics_token, self.env.get("AWS_SECRET_ACCESS_KEY")]
+        found += [self.metrics_token, self.notify_url, self.env.get("AWS_SECRET_ACCESS_KEY")]
         found += [each.api_key for each in (self.search.embedder, self.search.reranker, self.judge) if each]
         return [each for each in found if each]
+
+    @property
+    def address_file(self) -> Path:
+        """Holds the address at which a server on this machine last listened."""
+        return self.data_dir / "address"
+
+    def console_url(self) -> str:
+        """Returns the start of a link to the console. It may read a file."""
+        if self.public_url:
+            return self.public_url
+        return self.address_file.read_text() if self.address_file.exists() else "http://127.0.0.1:8000"
 
     @property
     def fingerprint(self) -> str:
@@ -102,6 +114,7 @@ def load_settings(environ: Env | None = None) -> Settings:
         logs=read_logs(env),
         traces=read_traces(env),
         metrics_token=read_metrics_token(env),
+        notify_url=read_notify_url(env),
         cors_origins=tuple(origin.rstrip("/") for origin in listed(env, "DESKHAND_CORS_ORIGINS")),
         secret_key=read_secret_key(
             env, data_dir, shared=bool(database_url and database_url.startswith("postgres"))

@@ -1,7 +1,9 @@
-"""Reads the settings of logs, traces and metrics."""
+"""Reads the settings of logs, traces, metrics and notifications."""
 
 import logging
 import sys
+
+from yarl import URL
 
 from ..core.errors import SetupError
 from ..telemetry.logs import LogConfig
@@ -35,3 +37,12 @@ def read_metrics_token(env: Env) -> str | None:
             "DESKHAND_METRICS_TOKEN must have 16 characters or more: try `openssl rand -hex 16`."
         )
     return token
+
+
+def read_notify_url(env: Env) -> str | None:
+    """Reads the webhook's address, which is a secret: no error quotes it."""
+    url = url_of(env, "DESKHAND_NOTIFY_URL", "https", "http")
+    try:
+        return url and str(URL(url))
+    except ValueError:
+        raise SetupError("DESKHAND_NOTIFY_URL is not a valid URL. Copy it again.") from None

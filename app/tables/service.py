@@ -39,6 +39,8 @@ class Answer:
     total: int
     exported: int
     """How many rows `file` has: all, unless they are more than a file may hold."""
+    digest: str
+    """The same for two results that have the same total and the same exported rows, in any order."""
     file: File
     tables: list[Listed]
 

@@ -28,8 +28,18 @@ def test_a_sound_deployment_passes(doctor, db, store_settings, model):
     model.fallback = capable
     status, checks = doctor(store_settings, model.env)
     expected = dict.fromkeys(["database", "redis", "files", "pack", "api (sandbox)", "model"], "ok")
+    expected["notify"] = "note"
     assert (status, {name: check["status"] for name, check in checks.items()}) == (0, expected), str(checks)
     assert "GET /channels/1001/settings answered 200" in checks["api (sandbox)"]["detail"]
+
+
+def test_the_webhook_is_said_to_be_set_and_never_shown(doctor):
+    secret = {"DESKHAND_NOTIFY_URL": "http://127.0.0.1:9/services/wh1spered"}
+    status, printed = doctor(secret, {"DESKHAND_PUBLIC_URL": "https://deskhand.example.com"}, flags=())
+    assert status == 0 and "ok      notify: DESKHAND_NOTIFY_URL is set" in printed
+    status, refused = doctor({"DESKHAND_NOTIFY_URL": "ftp://127.0.0.1:9/wh1spered"}, flags=())
+    assert status == 1 and "DESKHAND_NOTIFY_URL must be a URL" in refused
+    assert "wh1spered" not in printed + refused
 
 
 @pytest.mark.parametrize("store_settings", ["replicas"], indirect=True)

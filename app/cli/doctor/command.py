@@ -43,7 +43,12 @@ async def _examine(channel: str | None) -> AsyncIterator[Verdict]:
     except SetupError as error:
         yield Verdict("settings", "failed", str(error))
         return
-    for checks in (stores.check(settings), _pack(settings, channel), _models(settings)):
+    for checks in (
+        stores.check(settings),
+        _pack(settings, channel),
+        _models(settings),
+        _notifications(settings),
+    ):
         async for verdict in checks:
             yield replace(verdict, detail=redact(verdict.detail, settings.secrets))
 
@@ -69,3 +74,15 @@ async def _models(settings: Settings) -> AsyncIterator[Verdict]:
 
     for verdict in await model.check(settings.models):
         yield verdict
+
+
+async def _notifications(settings: Settings) -> AsyncIterator[Verdict]:
+    """Posts nothing, since everyone in the channel would see it."""
+    if not settings.notify_url:
+        yield Verdict("notify", "note", "Nothing is posted. Set DESKHAND_NOTIFY_URL to a Slack webhook.")
+        return
+    detail = f"DESKHAND_NOTIFY_URL is set, and was not tried. Links lead to {settings.console_url()}."
+    if settings.public_url:
+        yield Verdict("notify", "ok", detail)
+    else:
+        yield Verdict("notify", "note", f"{detail} Set DESKHAND_PUBLIC_URL so that others can open them.")

@@ -12,6 +12,7 @@ from ...core.text import compact_json, new_id, storable
 from ...tables.service import MAX_SQL, Answer
 from ..command import Command
 from ..context import RunContext
+from ..notifications.sightings import Result, saw_result
 from ..replies import FileCard, escape
 from .api_tables import for_reading
 
@@ -90,6 +91,7 @@ async def _show(context: RunContext, activity_id: str, sql: str) -> tuple[Answer
         warnings=[localize(each, chat.language) for each in api.warnings],
     )
     await journal.show(activity_id, result)
+    saw_result(Result(answer.digest, answer.total, complete=not api.warnings))
     return answer, api.warnings
 
 

@@ -1,8 +1,8 @@
-"""Gets queued runs to a worker, through Docket. Only a run's ID travels: SQL has the rest."""
+"""Gets queued runs and notifications to a worker, through Docket. Only an ID travels: SQL has the rest."""
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from datetime import timedelta
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-_TASK = "execute"
+Task = Callable[[str], Awaitable[None]]
+RUN = "execute"
 _CONCURRENT_CLAIMS = 100
 # A new run wakes the worker at once. Polling more often would only burn an idle process's CPU.
 _IDLE_POLL = timedelta(seconds=2)
@@ -31,19 +32,19 @@ class Background:
         self._connected = asyncio.Event()
         self._wanted = asyncio.Event()
 
-    async def enqueue(self, run_id: str) -> None:
+    async def enqueue(self, key: str, task: str = RUN) -> None:
         self._wanted.set()
         try:
             await _load_docket()
             async with asyncio.timeout(3):
                 await self._connected.wait()
                 assert self._docket
-                await self._docket.add(_TASK)(run_id)
+                await self._docket.add(task)(key)
         except Exception as error:
-            logger.warning("Run %s waits for the next sweep: %r", run_id, error)
+            logger.warning("%s waits for the next sweep: %r", key, error)
 
-    async def serve(self, execute: Callable[[str], Awaitable[None]], *, work: bool) -> None:
-        """Stays connected until it is cancelled, through any loss of Redis. With `work`, it takes runs."""
+    async def serve(self, tasks: Mapping[str, Task], *, work: bool) -> None:
+        """Stays connected until it is cancelled, through any loss of Redis. With `work`, it takes tasks."""
         await _load_docket()
         from docket import Docket, Worker
 
@@ -51,13 +52,11 @@ class Background:
             # No other process can fill this queue, so nothing need poll it yet.
             await self._wanted.wait()
 
-        async def task(run_id: str) -> None:
-            await execute(run_id)
-
         while True:
             try:
                 async with Docket(self._namespace, self._url, execution_ttl=timedelta(0)) as docket:
-                    docket.register(task, [_TASK])
+                    for name, task in tasks.items():
+                        docket.register(task, [name])
                     self._docket = docket
                     self._connected.set()
                     if not work:

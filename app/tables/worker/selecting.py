@@ -1,9 +1,11 @@
 """Runs a SELECT: for a person to see and download, or for its exact rows."""
 
+import hashlib
 import json
 import marshal
 import math
 import sqlite3
+from collections.abc import Iterator
 from typing import IO, Any
 
 from ...core.workers.forker import deadline
@@ -32,12 +34,17 @@ def query(db: Database, job: Job, spool: IO[bytes]) -> tuple[dict[str, Any], byt
             if exported >= min(MAX_ROWS, MAX_CELLS // len(columns)) or size > _EXPORT_BYTES:
                 break
         total = exported + sum(1 for _ in cursor)
-    spool.seek(0)
-    rows = (map(_plain, marshal.load(spool)) for _ in range(exported))
+
+    def rows() -> Iterator[list[Any]]:
+        spool.seek(0)
+        return (list(map(_plain, marshal.load(spool))) for _ in range(exported))
+
     with deadline(_EXPORT_SECONDS):
-        sheets: Any = {"Result": (columns, map(list, rows)), "Query": (["SQL"], [[job["asked"]]])}
+        # A sum, so that the order of the rows does not count.
+        digest = sum(int.from_bytes(hashlib.sha256(ascii(row).encode()).digest()) for row in rows())
+        sheets: Any = {"Result": (columns, rows()), "Query": (["SQL"], [[job["asked"]]])}
         workbook = write_workbook(sheets)
-    counts = {"width": len(columns), "total": total, "exported": exported}
+    counts = {"width": len(columns), "total": total, "exported": exported, "digest": f"{total}:{digest:x}"}
     return {"columns": columns[:_SHOWN_COLUMNS], "rows": shown, **counts}, workbook
 
 
