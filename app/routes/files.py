@@ -5,16 +5,19 @@ from datetime import UTC, datetime
 from typing import Any
 
 from pydantic import BaseModel, Field
-from starlette.datastructures import UploadFile
+from starlette.datastructures import FormData, UploadFile
 from starlette.responses import Response
 
 from ..core.config import UPLOAD_BYTES
 from ..core.errors import BadInput, NotFound, TooLarge
 from ..core.phrases import Language, Phrase, localize
+from ..core.spool import needing_room
 from ..files.packing import texts_of
 from ..files.pictures import SIDE
 from ..files.store import UPLOADS, File, Origin
 from .http.endpoint import Api, Input, UserRequest, download
+from .http.streams import SSE
+from .http.waits import showing_waits
 
 api = Api("Files")
 
@@ -23,7 +26,14 @@ _FORM = {
     "required": ["file"],
     "properties": {"file": {"type": "string", "format": "binary"}},
 }
-_MULTIPART = {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FORM}}}}
+_WAITS = (
+    "Only with `Accept: text/event-stream`: the file has to wait for its turn. "
+    "`waiting` events follow, and then a `result` with the file, or a `problem`."
+)
+_MULTIPART = {
+    "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FORM}}},
+    "responses": {"202": {"description": _WAITS, "content": {SSE: {}}}},
+}
 
 
 class SheetView(BaseModel):
@@ -111,12 +121,23 @@ class Rows(BaseModel):
     items: list[RowView]
 
 
-@api.route("POST /v1/chats/{id}/files", status=201, max_bytes=UPLOAD_BYTES + 64 * 1024, extra=_MULTIPART)
-async def upload_file(request: UserRequest, query: HowToAttach) -> FileView:
+@api.route(
+    "POST /v1/chats/{id}/files",
+    status=201,
+    max_bytes=UPLOAD_BYTES + 64 * 1024,
+    extra=_MULTIPART,
+    new_work=True,
+)
+async def upload_file(request: UserRequest, query: HowToAttach) -> FileView | Response:
     """Attach a file of up to 50 MB: a spreadsheet, a document, a presentation, an image, or text."""
-    services, user = request.services, request.principal.user
-    await services.chats.get(request.principal, request.id)
-    async with request.http.form(max_files=1, max_fields=10) as form:
+    await request.services.chats.get(request.principal, request.id)
+    with needing_room():
+        form = await request.http.form(max_files=1, max_fields=10)
+    return await showing_waits(request, _attach(request, form, query))
+
+
+async def _attach(request: UserRequest, form: FormData, query: HowToAttach) -> FileView:
+    try:
         upload = form.get("file")
         if not isinstance(upload, UploadFile):
             raise BadInput(
@@ -128,13 +149,15 @@ async def upload_file(request: UserRequest, query: HowToAttach) -> FileView:
             )
         if (upload.size or 0) > UPLOAD_BYTES:
             raise TooLarge("too_large", Phrase("The file is larger than 50 MB.", "파일이 50MB보다 큽니다."))
-        name, data = upload.filename or "", await upload.read()
-    origin: Origin = "draft" if query.draft else "unsent"
-    file = await services.files.add(request.id, user, name, data, origin, query.encoding or None)
+        origin: Origin = "draft" if query.draft else "unsent"
+        user, name, encoding = request.principal.user, upload.filename or "", query.encoding or None
+        file = await request.services.files.add(request.id, user, name, upload.file, origin, encoding)
+    finally:
+        await form.close()
     return FileView.of(file, request.language)
 
 
-@api.route("POST /v1/files/{id}/copies", status=201)
+@api.route("POST /v1/files/{id}/copies", status=201, new_work=True)
 async def copy_file(request: UserRequest, body: HowToCopy) -> FileView:
     """Attach a text file to its chat again, read in another encoding. The copy has an ID of its own."""
     files = request.services.files

@@ -1,14 +1,15 @@
 """The route by which emails and webhooks enter."""
 
-import base64
-import re
+from contextlib import ExitStack
+from typing import IO
 
 from pydantic import BaseModel, Field
 
 from ..core.config import UPLOAD_BYTES
 from ..core.errors import BadInput
 from ..core.phrases import Phrase, localize
-from ..runtime import inbound
+from ..core.spool import spool
+from ..runtime import attachments, inbound
 from .http.endpoint import JSON_BYTES, Api, Input, Name, Text, UserRequest
 
 api = Api("Inbound events")
@@ -42,25 +43,32 @@ class Received(BaseModel):
 
 
 # MIME's line breaks, once JSON has escaped them, make Base64 a little over 1.4 times its bytes.
-@api.route("POST /v1/inbound", status=202, max_bytes=UPLOAD_BYTES * 3 // 2 + JSON_BYTES, new_work=True)
+@api.route(
+    "POST /v1/inbound",
+    status=202,
+    max_bytes=UPLOAD_BYTES * 3 // 2 + JSON_BYTES,
+    new_work=True,
+    files_at="attachments.content",
+)
 async def receive_event(request: UserRequest, body: InboundEvent) -> Received:
     """Queue an event in its thread's chat. Its run can propose changes, but never approve them."""
-    attachments = [(each.name, _decoded(each)) for each in body.attachments or ()]
     source = body.source or "inbound"
-    event = inbound.Event(
-        body.id, body.thread, source, body.text, body.environment, body.channel, attachments
-    )
-    receipt = await request.services.inbound.receive(request.principal, event)
+    with ExitStack() as spools:
+        files = [(each.name, await _decoded(request, each, spools)) for each in body.attachments or ()]
+        event = inbound.Event(body.id, body.thread, source, body.text, body.environment, body.channel, files)
+        receipt = await request.services.inbound.receive(request.principal, event)
     skipped = [Skipped(name=name, reason=localize(why, request.language)) for name, why in receipt.skipped]
     return Received(
         chat_id=receipt.run.chat_id, run=receipt.run.id, repeated=receipt.repeated, skipped=skipped
     )
 
 
-def _decoded(attachment: Attachment) -> bytes:
+async def _decoded(request: UserRequest, attachment: Attachment, spools: ExitStack) -> IO[bytes]:
+    content = request.spans.get(attachment.content, attachment.content)
+    given, output = attachments.Attachment(content, False, None, None), spools.enter_context(spool())
     try:
-        return base64.b64decode(re.sub(r"\s+", "", attachment.content), validate=True)
-    except ValueError:
+        await attachments.decode(request.services.files, request.principal.user, given, output)
+    except BadInput:
         raise BadInput(
             "bad_attachment",
             Phrase(
@@ -68,3 +76,4 @@ def _decoded(attachment: Attachment) -> bytes:
                 f"{attachment.name}의 내용이 Base64 형식이 아닙니다.",
             ),
         ) from None
+    return output

@@ -1,7 +1,9 @@
 """Events from outside, such as emails and webhooks. Each joins its thread's chat, and waits its turn."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import IO
 
 import sqlalchemy as sa
 
@@ -36,7 +38,7 @@ class Event:
     text: str
     environment: str | None
     channel: str | None
-    attachments: list[tuple[str, bytes]]
+    attachments: list[tuple[str, IO[bytes]]]
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Inbound:
     async def receive(self, user: Principal, event: Event) -> Receipt:
         """Stores an event and queues its run. An unreadable attachment is named, and does not lose it."""
         require_sendable(event.text, bool(event.attachments))
-        if sum(len(data) for _, data in event.attachments) > UPLOAD_BYTES:
+        if sum(data.seek(0, os.SEEK_END) for _, data in event.attachments) > UPLOAD_BYTES:
             raise TooLarge(
                 "too_large",
                 Phrase(

@@ -155,3 +155,10 @@ def test_any_text_gives_a_value_or_a_reason(schema, text):
         assert (convert(schema, text) is None) == (not text.strip())
     except BadInput as problem:
         assert problem.detail
+
+
+@pytest.mark.parametrize("depth", [65, 600, 5_000])
+def test_json_that_is_nested_too_deeply_is_a_fault_of_its_cell(depth):
+    cell = Cell('{"a":' * depth + "1" + "}" * depth)
+    with pytest.raises(BadInput, match="nested more than 64 levels"):
+        column_converter([cell], {"type": "object"})(cell)

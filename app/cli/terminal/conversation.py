@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from enum import IntEnum
+from functools import partial
 from pathlib import Path
 
 from ...core.config import UPLOAD_BYTES
@@ -67,7 +68,12 @@ class Conversation:
     def attach(self, upload: Upload, encoding: str | None = None) -> Json:
         """Uploads a file, which goes with the next message. A text file is read in `encoding`, if given."""
         query = {"encoding": encoding} if encoding else {}
-        file = self.remote.call("POST", f"{chat_path(self.id)}/files", files={"file": upload}, params=query)
+        file = self.remote.upload(
+            f"{chat_path(self.id)}/files",
+            partial(self.screen.line, style="dim"),
+            files={"file": upload},
+            params=query,
+        )
         self._attached.append(file["id"])
         return file
 

@@ -76,6 +76,26 @@ class Remote:
     def call(self, method: str, path: str, **options: Any) -> Json:
         return _document(self._send(method, path, **options))
 
+    def upload(self, path: str, waiting: Callable[[str], None], **options: Any) -> Json:
+        """Posts a file. `waiting` is given the server's words if the file has to wait for its turn."""
+        headers = {"Accept": "application/json, text/event-stream"}
+        try:
+            with self._http.stream("POST", path, headers=headers, **options) as response:
+                if response.status_code != 202:
+                    response.read()
+                    return _document(response)
+                for sent in httpx2.EventSource(response, max_event_size=None):
+                    match json.loads(sent.data or "{}"):
+                        case {"type": "waiting", "waiting": True, "detail": detail}:
+                            waiting(detail)
+                        case {"type": "result", "result": dict(result)}:
+                            return result
+                        case {"type": "problem", "status": status} as problem:
+                            return _document(httpx2.Response(status, json=problem))
+                raise httpx2.ReadError("the stream ended early")
+        except httpx2.RequestError as error:
+            raise self._unreachable(error) from None
+
     def download(self, path: str) -> bytes:
         if not (response := self._send("GET", path)).is_success:
             _document(response)

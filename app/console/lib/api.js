@@ -34,7 +34,7 @@ export async function call(method, path, options) {
 
 /**
  * Uses XMLHttpRequest, since `fetch` reports no progress.
- * @param {string} chatId @param {File} file @param {(share: number) => void} progress @param {AbortSignal} signal
+ * @param {string} chatId @param {File} file @param {(state: {progress: number} | {waiting: boolean}) => void} progress @param {AbortSignal} signal
  * @returns {Promise<import("../types.js").StoredFile>}
  */
 export function upload(chatId, file, progress, signal) {
@@ -45,13 +45,30 @@ export function upload(chatId, file, progress, signal) {
     const xhr = new XMLHttpRequest();
     xhr.open("POST", route`/v1/chats/${chatId}/files?draft=true`);
     xhr.setRequestHeader("Accept-Language", language());
-    xhr.responseType = "json";
-    xhr.upload.onprogress = (event) => progress(event.loaded / event.total);
-    xhr.onload = () => (xhr.status === 201 ? resolve(xhr.response) : reject(refusal(xhr.status, xhr.response, xhr.getResponseHeader("Retry-After"))));
+    xhr.setRequestHeader("Accept", "application/json, text/event-stream");
+    xhr.upload.onprogress = (event) => progress({ progress: event.loaded / event.total });
+    // A file that has to wait for its turn is answered with a stream, whose newest event says where it stands.
+    const newest = () => parsed([...xhr.responseText.matchAll(/^data: ([^\n]*)\n/gm)].at(-1)?.[1]);
+    xhr.onprogress = () => xhr.status === 202 && progress({ waiting: newest()?.waiting === true });
+    xhr.onload = () => {
+      const reply = xhr.status === 202 ? newest() : parsed(xhr.responseText);
+      if (xhr.status === 201 || reply?.type === "result") resolve(xhr.status === 201 ? reply : reply.result);
+      else if (xhr.status !== 202) reject(refusal(xhr.status, reply));
+      else reject(reply?.type === "problem" ? refusal(reply.status, reply) : new Problem(0, "offline"));
+    };
     xhr.onerror = xhr.onabort = () => reject(new Problem(0, "offline"));
     signal.addEventListener("abort", () => xhr.abort());
     xhr.send(form);
   });
+}
+
+/** @param {string} [text] @returns {any} */
+function parsed(text = "") {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
 }
 
 /**

@@ -3,7 +3,7 @@
  * The newest is also kept for the browser, since a tab may be closed, and a sign-in link opens a new one.
  *
  * @import { StoredFile } from "../types.js"
- * @typedef {{key: string, name: string, progress: number, file?: StoredFile, error?: unknown, abort?: () => void, pasted?: string}} Attachment
+ * @typedef {{key: string, name: string, progress: number, waiting?: boolean, file?: StoredFile, error?: unknown, abort?: () => void, pasted?: string}} Attachment
  * @typedef {{text: string, attachments: Attachment[]}} State
  */
 
@@ -113,10 +113,10 @@ export class Draft extends Store {
   }
 
   /** Removes an attachment, also from the server. @param {Attachment} attachment */
-  detach({ key, file, progress, abort }) {
-    // Once every byte has gone the server will store it, so its ID is awaited, to delete it.
+  detach({ key, file, progress, waiting, abort }) {
+    // Once the server has begun to read it, it will store it, so its ID is awaited, to delete it.
     if (file) discard(file);
-    else if (progress < 1) abort?.();
+    else if (progress < 1 || waiting) abort?.();
     this.set({ attachments: this.state.attachments.filter((each) => each.key !== key) });
   }
 
@@ -126,7 +126,7 @@ export class Draft extends Store {
       this.set({ attachments: this.state.attachments.map((each) => (each.key === key ? { ...each, ...change } : each)) });
     try {
       if (file.size > UPLOAD_BYTES) throw new Problem(413, "too_large", t("tooLarge"));
-      const stored = await upload(await this.#chatId(), file, (progress) => note({ progress }), signal);
+      const stored = await upload(await this.#chatId(), file, note, signal);
       if (this.state.attachments.some((each) => each.key === key)) note({ file: stored });
       else discard(stored);
     } catch (error) {

@@ -18,6 +18,7 @@ const t = words({
   remove: ["Remove {name}", "{name} 빼기"],
   uploading: ["Uploading {n}%", "올리는 중 {n}%"],
   reading: ["Reading…", "읽는 중…"],
+  waiting: ["Waiting for its turn…", "차례를 기다리는 중…"],
   rows: ["{n} {n|row|rows}", "{n}행"],
   preview: ["Preview", "미리 보기"],
   asText: ["Keep as text", "텍스트로 넣기"],
@@ -25,16 +26,16 @@ const t = words({
 
 /**
  * Without `file` it is still uploading, or has failed. `asText` turns pasted cells back into text.
- * @param {{name: string, file?: StoredFile, progress?: number, error?: unknown, remove?: () => void, asText?: () => void}} props
+ * @param {{name: string, file?: StoredFile, progress?: number, waiting?: boolean, error?: unknown, remove?: () => void, asText?: () => void}} props
  */
-export function FileChip({ name, file, progress = 0, error, remove, asText }) {
+export function FileChip({ name, file, progress = 0, waiting, error, remove, asText }) {
   const [open, setOpen] = useState(false);
   const [noThumbnail, setNoThumbnail] = useState(false);
   const sheet = file?.kind === "sheet";
   const rows = sheet ? file.sheets?.reduce((sum, each) => sum + (each.hidden ? 0 : each.rows), 0) : undefined;
   const status = file
     ? `${rows === undefined ? bytes(file.size) : t("rows", { n: rows })} · ${file.kind ? t("preview") : common("download")}`
-    : progress < 1 ? t("uploading", { n: Math.round(progress * 100) }) : t("reading");
+    : progress < 1 ? t("uploading", { n: Math.round(progress * 100) }) : t(waiting ? "waiting" : "reading");
   const tile = file?.kind === "image" && !noThumbnail
     ? html`<img class="tile thumbnail" alt="" loading="lazy" src=${route`/v1/files/${file.id}/picture?side=128`} onError=${() => setNoThumbnail(true)} />`
     : html`<span class="tile" data-tone=${error ? "bad" : sheet ? "good" : "accent"}>

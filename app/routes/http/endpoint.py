@@ -2,8 +2,8 @@
 
 import inspect
 import re
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, TypeVar, get_type_hints
 from urllib.parse import quote
 
@@ -17,8 +17,10 @@ from ...core.identity import Principal
 from ...core.phrases import Language, Phrase
 from ...core.text import storable
 from ...core.validation import describe
+from ...files.inline import Span
 from ...runtime.services import AppServices
 from ..auth.authenticator import Authenticator
+from .bodies import without_files
 from .problems import language_asked
 
 Text = Annotated[str, AfterValidator(storable)]
@@ -67,6 +69,8 @@ class UserRequest(PublicRequest):
     """A request from a signed-in user."""
 
     principal: Principal
+    spans: Mapping[str, Span] = field(default_factory=dict)
+    """The long strings that were taken out of the body, by the tokens that stand for them."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,7 @@ class Endpoint:
     hints: dict[str, Any]
     public: bool
     new_work: bool
+    files_at: str
 
     async def respond(self, http: Request, services: AppServices, authenticator: Authenticator) -> Response:
         if self.new_work:
@@ -103,13 +108,20 @@ class Endpoint:
                         f"요청은 1분에 {limit}번까지 보낼 수 있습니다. 잠시 후 다시 시도하세요.",
                     ),
                 )
+            if self.files_at:
+                user, path = request.principal.user, self.files_at.split(".")
+                async with without_files(http, services.files.turns, user, path) as (body, spans):
+                    return await self._handle(replace(request, spans=spans), body)
+        return await self._handle(request, await http.body() if "body" in self.hints else b"")
+
+    async def _handle(self, request: PublicRequest, body: bytes) -> Response:
         arguments = {}
         try:
             if "query" in self.hints:
-                given = {name: value for name, value in http.query_params.items() if value}
+                given = {name: value for name, value in request.http.query_params.items() if value}
                 arguments["query"] = self.hints["query"].model_validate(given)
             if "body" in self.hints:
-                arguments["body"] = self.hints["body"].model_validate_json(await http.body() or b"{}")
+                arguments["body"] = self.hints["body"].model_validate_json(body or b"{}")
         except ValidationError as error:
             raise BadInput("invalid_request", describe(error)) from None
         reply = await self.handler(request, **arguments)
@@ -136,10 +148,12 @@ class Api:
         max_bytes: int = JSON_BYTES,
         extra: dict[str, Any] | None = None,
         new_work: bool = False,
+        files_at: str = "",
     ) -> Callable[[Handler], Handler]:
         """Registers a handler at a `line` like "GET /v1/chats/{id}". `extra` joins its OpenAPI operation.
 
         A process at its capacity refuses `new_work` unread. For a message, `Intake` decides.
+        `files_at` is the dotted path of the body's strings that may be whole files: see `UserRequest.spans`.
         """
 
         def register(handler: Handler) -> Handler:
@@ -148,7 +162,17 @@ class Api:
             public = hints[next(iter(inspect.signature(handler).parameters))] is PublicRequest
             self.endpoints.append(
                 Endpoint(
-                    method, path, handler, status, media, max_bytes, extra or {}, hints, public, new_work
+                    method,
+                    path,
+                    handler,
+                    status,
+                    media,
+                    max_bytes,
+                    extra or {},
+                    hints,
+                    public,
+                    new_work,
+                    files_at,
                 )
             )
             return handler

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from importlib.metadata import version
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
@@ -26,7 +26,7 @@ def describe(apis: Sequence[Api]) -> Json:
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [(ProblemDocument, "serialization")]
     for _, endpoint in endpoints:
         models += [(endpoint.hints["body"], "validation")] if "body" in endpoint.hints else []
-        models += [(endpoint.hints["return"], "serialization")] if _replies_json(endpoint) else []
+        models += [(reply, "serialization")] if (reply := _json_reply(endpoint)) else []
     schemas, definitions = models_json_schema(models, ref_template="#/components/schemas/{model}")
     paths: Json = {}
     for tag, endpoint in endpoints:
@@ -52,8 +52,8 @@ def _operation(endpoint: Endpoint, schemas: Schemas) -> Json:
         # A route that a browser navigates to explains a failure on a page.
         problem["text/html"] = {}
     success: Json = {"description": "Success"}
-    if _replies_json(endpoint):
-        success["content"] = {"application/json": {"schema": schemas[hints["return"], "serialization"]}}
+    if reply := _json_reply(endpoint):
+        success["content"] = {"application/json": {"schema": schemas[reply, "serialization"]}}
     elif endpoint.media:
         success["content"] = {endpoint.media: {}}
     status = 204 if hints["return"] is type(None) else endpoint.status
@@ -88,6 +88,7 @@ def _parameters(endpoint: Endpoint) -> list[Json]:
     return found
 
 
-def _replies_json(endpoint: Endpoint) -> bool:
-    reply = endpoint.hints["return"]
-    return isinstance(reply, type) and issubclass(reply, BaseModel)
+def _json_reply(endpoint: Endpoint) -> type[BaseModel] | None:
+    hint = endpoint.hints["return"]
+    kinds = get_args(hint) or [hint]
+    return next((each for each in kinds if isinstance(each, type) and issubclass(each, BaseModel)), None)

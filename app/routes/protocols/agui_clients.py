@@ -61,11 +61,11 @@ class AguiInput(BaseModel):
     setup: threads.Setup | None = Field(None, alias="forwardedProps")
 
 
-@api.route("POST /v1/agui", media=SSE, max_bytes=threads.BODY_BYTES)
+@api.route("POST /v1/agui", media=SSE, max_bytes=threads.BODY_BYTES, files_at="messages.content.source.value")
 async def run_agui(request: UserRequest, body: AguiInput) -> Response:
     """Send a message or answer interrupts, in AG-UI 1.0. With nothing new, attach to the thread again."""
     services, user = request.services, request.principal
-    message, chat = _last_message(body), await services.threads.find(user, body.thread)
+    message, chat = _last_message(request, body), await services.threads.find(user, body.thread)
     earlier = await services.threads.earlier_run(chat, message) if message else None
     answers = await _answer(request, body.thread, body.resume) if body.resume else []
     followed = [each.run for each in answers if each.run]
@@ -98,16 +98,18 @@ async def cancel_agui_run(request: UserRequest) -> None:
     await request.services.runs.cancel(chat.id, chat.owner)
 
 
-def _last_message(body: AguiInput) -> Message | None:
+def _last_message(request: UserRequest, body: AguiInput) -> Message | None:
     if not body.messages or (last := body.messages[-1]).role != "user":
         return None
     if not isinstance(last.content, list):
         return Message(last.id, last.content if isinstance(last.content, str) else "")
     text = "\n".join(part.text for part in last.content if part.type == "text")
-    return Message(last.id, text, [_attachment(part) for part in last.content if part.type != "text"])
+    return Message(
+        last.id, text, [_attachment(request, part) for part in last.content if part.type != "text"]
+    )
 
 
-def _attachment(part: AguiPart) -> Attachment:
+def _attachment(request: UserRequest, part: AguiPart) -> Attachment:
     if part.source is None or part.source.type not in ("data", "url"):
         raise BadInput(
             "bad_attachment",
@@ -118,9 +120,8 @@ def _attachment(part: AguiPart) -> Attachment:
         )
     name = part.metadata.get("filename") if isinstance(part.metadata, dict) else None
     source = part.source
-    return Attachment(
-        source.value, source.type == "url", name if isinstance(name, str) else None, source.media_type
-    )
+    value = request.spans.get(source.value, source.value)
+    return Attachment(value, source.type == "url", name if isinstance(name, str) else None, source.media_type)
 
 
 async def _answer(request: UserRequest, thread: str, entries: list[AguiResume]) -> list[Answered]:

@@ -63,14 +63,18 @@ class UiInput(threads.Setup):
     message_id: Name | None = Field(None, alias="messageId")
 
 
-@api.route("POST /v1/ai-sdk", media=SSE, max_bytes=threads.BODY_BYTES)
+@api.route("POST /v1/ai-sdk", media=SSE, max_bytes=threads.BODY_BYTES, files_at="messages.parts.url")
 async def run_ai_sdk(request: UserRequest, body: UiInput) -> Response:
     """Send a message or answer an approval request, and get the AI SDK's UI message stream."""
     last = next((each for each in body.messages if each.id == body.message_id), body.messages[-1])
     if last.role != "user":
         return await _continue(request, body.id, last.verdicts)
     text = "\n".join(part.text for part in last.parts if part.type == "text")
-    files = [Attachment(p.url, True, p.filename, p.media_type) for p in last.parts if p.type == "file"]
+    files = [
+        Attachment(request.spans.get(p.url, p.url), True, p.filename, p.media_type)
+        for p in last.parts
+        if p.type == "file"
+    ]
     services, user, message = request.services, request.principal, Message(last.id, text, files)
     chat = await services.threads.find(user, body.id)
     run = await services.threads.earlier_run(chat, message)

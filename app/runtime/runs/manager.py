@@ -14,6 +14,7 @@ from ...core.errors import Problem, Unavailable
 from ...core.events import Draft, Ending
 from ...core.phrases import Phrase
 from ...features.context import RunContext, RunServices
+from ...features.waiting import showing_waits
 from ...sessions import chats, runs
 from ...sessions.follower import RunFollower
 from ...sessions.journal import Journal
@@ -218,7 +219,7 @@ class Runs:
     async def _work(self, journal: Journal) -> Outcome | None:
         """Runs the handler. Returns None when the run is to be carried on by another attempt."""
         run, kind = journal.run, self._kinds[journal.run.kind]
-        work = asyncio.ensure_future(kind.handle(RunContext(self._services, journal)))
+        work = asyncio.ensure_future(_handle(kind, RunContext(self._services, journal)))
         stop = asyncio.ensure_future(journal.stop.wait())
         try:
             await asyncio.wait([work, stop], return_when=asyncio.FIRST_COMPLETED)
@@ -270,6 +271,11 @@ class Runs:
                 return await write()
             await asyncio.sleep(_RETRY_SECONDS)
         return await write()
+
+
+async def _handle(kind: RunKind, context: RunContext) -> None:
+    with showing_waits(context.journal):
+        await kind.handle(context)
 
 
 def _raise_failure(work: asyncio.Future[None]) -> None:
