@@ -78,7 +78,6 @@ def test_an_apply_says_that_it_waits_for_the_database(server, console, desk):
     with closing(Database(server.database_url)) as db, away(db):
         desk.release.set()
         expect(console.text("Waiting for the database…")).to_be_visible(timeout=30_000)
-        console.page.screenshot(path="/tmp/faults-wait.png")
     expect(card.get_by_role("status")).to_have_text("Applied")
     expect(console.text("Waiting for the database…")).to_be_hidden()
     assert desk.titles == ["Slow", "Held", "Third"]
