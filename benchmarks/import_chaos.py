@@ -2,9 +2,12 @@
 
 The API sometimes drops its reply after writing, and sometimes the request before. The seed fixes which rows
 meet that and after how many records each kill comes; thread timing still varies. Exits 1 on any disagreement.
+With `--size replicas`, two replicas share the stores of `scripts/services`, and the one that sends is killed.
 """
 
 import argparse
+import json
+import queue
 import random
 import sys
 import threading
@@ -13,12 +16,27 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.changes.desk import running_desk
+from tests.changes.desk import Desk, running_desk
 from tests.support.client import eventually
-from tests.support.server import serving
-from tests.support.sizes import SIZES, stores
+from tests.support.server import deployment
+from tests.support.sizes import SIZES
 
 CHANNEL = "1"
+
+
+class ObservantDesk(Desk):
+    """Knows which server called last, by its `User-Agent`."""
+
+    async def handle(self, request):
+        self.caller = request.headers["User-Agent"]
+        return await super().handle(request)
+
+    def pack(self, folder):
+        setting = super().pack(folder)
+        config = json.loads((folder / "pack.yaml").read_text())
+        config["auth"]["headers"] = {"User-Agent": "${REPLICA}"}
+        (folder / "pack.yaml").write_text(json.dumps(config))
+        return setting
 
 
 def items_of(user, change_id, **filters):
@@ -46,25 +64,26 @@ def disagreements(items, records):
     }
 
 
-def run(options, desk, server):
+def run(options, desk, servers):
     chance = random.Random(options.seed)
     titles = [f"문의 {number}" for number in range(options.rows)]
     faults = {title: chance.choices([None, "drop", "lose"], [0.975, 0.02, 0.005])[0] for title in titles}
     marks = sorted(chance.sample(range(1, options.rows * 95 // 100), options.kills), reverse=True)
-    met, killed, armed = Counter(), threading.Event(), threading.Event()
+    met, killed, armed = Counter(), queue.Queue(), threading.Event()
 
     def fault(write):
         """A kill falls while this write is on its way, so its reply and its neighbours' are lost."""
         if armed.is_set() and marks and write.number >= marks[-1]:
             armed.clear()
             marks.pop()
-            server.process.kill()
-            killed.set()
+            [sender] = (each for each in servers if each.env["REPLICA"] == desk.caller)
+            sender.process.kill()
+            killed.put(sender)
         met[kind := faults.pop(write.body["title"], None)] += 1
         return kind
 
     desk.fault = fault
-    user = server.client()
+    user = servers[0].client()
     chat = user.chat(CHANNEL)
     user.upload(chat, "rules.csv", "title,instruction\n" + "".join(f"{title},안내\n" for title in titles))
     user.say(chat, "/import")
@@ -74,9 +93,10 @@ def run(options, desk, server):
     kills = 0
     while marks:
         armed.set()
-        if not killed.wait(120):
+        try:
+            server = killed.get(timeout=120)
+        except queue.Empty:
             break
-        killed.clear()
         server.process.wait()
         kills += 1
         server.start()
@@ -108,12 +128,10 @@ def main():
     parser.add_argument("--kills", type=int, default=20)
     parser.add_argument("--size", choices=SIZES, default=SIZES[0])
     options, began = parser.parse_args(), time.monotonic()
-    with TemporaryDirectory() as name, running_desk(latency=0.02) as desk, stores(options.size) as settings:
-        folder = Path(name)
-        with serving(
-            folder, settings, desk.pack(folder / "pack"), {"DESKHAND_LEASE_SECONDS": "3"}, fresh=True
-        ) as server:
-            passed = run(options, desk, server)
+    with TemporaryDirectory() as name, running_desk(0.02, ObservantDesk) as desk:
+        settings = desk.pack(Path(name, "pack")) | {"DESKHAND_LEASE_SECONDS": "3"}
+        with deployment(options.size, Path(name), settings) as servers:
+            passed = run(options, desk, servers)
     print(f"{'Passed' if passed else 'FAILED'} in {time.monotonic() - began:.0f} s")
     return 0 if passed else 1
 

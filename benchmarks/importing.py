@@ -2,6 +2,9 @@
 
 A real server imports a workbook into an API with 20 ms of latency, while another chat streams from a scripted
 model. The API and the model run in this process, the bare loop in its own. It reads /proc, so needs Linux.
+
+With `--size replicas`, two replicas share the stores of `scripts/services`. Either may apply, and the second
+plans again. CPU is then their sum, and memory is the higher one's.
 """
 
 import argparse
@@ -9,6 +12,7 @@ import asyncio
 import multiprocessing
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,8 +22,8 @@ from benchmarks.measuring import Meter, bystander
 from deskhand.files.workbook import write_workbook
 from tests.changes.desk import running_desk
 from tests.support.model import calls, scripted_model
-from tests.support.server import serving
-from tests.support.sizes import SIZES, stores
+from tests.support.server import deployment
+from tests.support.sizes import SIZES
 
 LATENCY = 0.02
 COLUMNS = {"title": "유형", "instruction": "멘트", "condition": "분기", "priority": "순위", "live": "사용"}
@@ -57,32 +61,37 @@ def measure(count, options, folder, desk, model):
         {"FAQ": (list(COLUMNS.values()), (list(record(n).values()) for n in range(count)))}
     )
     pack = desk.pack(folder / "pack", writes={"concurrency": options.concurrency})
-    with (
-        stores(options.size) as settings,
-        serving(folder / channel, settings, pack, model.env, fresh=True) as server,
-    ):
-        user, meter = server.client(), Meter(server.process.pid)
+    with deployment(options.size, folder / channel, pack, model.env) as servers:
+        user, meters = servers[0].client(), [Meter(server.process.pid) for server in servers]
         chat = user.chat(channel)
 
-        def plan():
+        @contextmanager
+        def step(name):
+            with other.during(name), ExitStack() as stack:
+                for meter in meters:
+                    stack.enter_context(meter.timing(name))
+                yield
+
+        def plan(user):
             model.script(calls("propose_import", file_id=file["id"], resource="rules", mapping=COLUMNS))
             assert user.say(chat, "Import this", files=[file["id"]]).ending == "success"
             return user.newest_change(chat)["counts"]
 
-        with bystander(server, model) as other:
+        with bystander(servers[0], model) as other:
             asked = len(model.sizes)
-            with other.during("read"), meter.timing("read"):
+            with step("read"):
                 file = user.upload(chat, "faq.xlsx", workbook)
-            with other.during("plan"), meter.timing("plan"):
-                assert plan()["pending"] == count
+            with step("plan"):
+                assert plan(user)["pending"] == count
             prompts = sum(model.sizes[asked:])
-            with other.during("apply"), meter.timing("apply"):
+            with step("apply"):
                 assert user.approve(chat)["counts"]["done"] == len(desk.records(channel)) == count
-            peak = meter.peak_mb()
-            with other.during("again"), meter.timing("again"):
-                assert plan()["unchanged"] == count
-        return {"wall": meter.wall, "cpu": meter.cpu, "gaps": other.gaps, "prompts": prompts} | {
-            "peaks": (peak, meter.peak_mb())
+            peak = max(meter.peak_mb() for meter in meters)
+            with step("again"):
+                assert plan(servers[-1].client(key=user.key))["unchanged"] == count
+        cpu = {name: sum(meter.cpu[name] for meter in meters) for name in other.gaps}
+        return {"wall": meters[0].wall, "cpu": cpu, "gaps": other.gaps, "prompts": prompts} | {
+            "peaks": (peak, max(meter.peak_mb() for meter in meters))
         }
 
 

@@ -140,8 +140,8 @@ REQUESTS = [
 
 FILES = [
     Case("A file", "50 MB", upload("a.txt"), lambda: bytes(50 * MB + 1), heavy=True),
-    Case("A small file, unpacked", "400 MB", upload("a.xlsx"), lambda: raw_xlsx(" " * 20 * MB)),
-    Case("HWP text, unpacked", "400 MB", upload("a.hwp"), lambda: hwp({"DocInfo": bytes(20 * MB + 1)})),
+    Case("A small file, unpacked", "20 MB", upload("a.xlsx"), lambda: raw_xlsx(" " * 20 * MB)),
+    Case("HWP text, unpacked", "20 MB", upload("a.hwp"), lambda: hwp({"DocInfo": bytes(20 * MB + 1)})),
     Case(
         "PDF pages, unpacked", "100 MB", upload("a.pdf"), lambda: drawn_pdf([" " * 51 * MB] * 2), heavy=True
     ),

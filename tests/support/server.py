@@ -8,7 +8,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from deskhand.core.identity import Principal
@@ -105,3 +105,13 @@ def serving(folder, *settings, flags=(), fresh=False):
             yield server
         finally:
             server.close()
+
+
+@contextmanager
+def deployment(size, folder, *settings):
+    """Gives one real server, or two replicas, on empty stores. Each has its name in `REPLICA`."""
+    with stores(size) as shared, ExitStack() as stack:
+        yield [
+            stack.enter_context(serving(folder / name, shared, *settings, {"REPLICA": name}, fresh=True))
+            for name in (["first"] if size == "one-process" else ["first", "second"])
+        ]

@@ -101,12 +101,12 @@ def is_too_deep(value: Any) -> bool:
     return True
 
 
-def too_large_unpacked() -> TooLarge:
+def too_large_unpacked(most: int) -> TooLarge:
     return TooLarge(
         "too_large_unpacked",
         Phrase(
-            f"The file unpacks to too much data (the limit is {MAX_UNPACKED // MB} MB). Split it up.",
-            f"압축을 풀면 파일이 너무 큽니다(한도 {MAX_UNPACKED // MB}MB). 파일을 나누어 주세요.",
+            f"The file unpacks to too much data (its limit is {most // MB} MB). Split it up.",
+            f"압축을 풀면 파일이 너무 큽니다(이 파일의 한도 {most // MB}MB). 파일을 나누어 주세요.",
         ),
     )
 

@@ -11,17 +11,19 @@ from ...core.phrases import Phrase
 from .limits import MB, corrupt, password_protected, too_large_unpacked, unpacked_limit
 from .markup import Attributes, Handler, elements, stream
 
+_LISTING_BYTES = 40 * MB
+
 
 class Package:
     def __init__(self, data: bytes) -> None:
         self._zip = zipfile.ZipFile(io.BytesIO(data))
         self._parts = {part.filename.replace("\\", "/").lower(): part for part in self._zip.infolist()}
-        self._allowance = unpacked_limit(len(data))
+        self._limit = self._allowance = unpacked_limit(len(data))
         if any(part.flag_bits & 1 for part in self._parts.values()):
             raise password_protected()
         # zipfile never gives more than a part's declared size, so the declarations can be relied on.
-        if sum(part.file_size for part in self._parts.values()) > self._allowance:
-            raise too_large_unpacked()
+        if sum(part.file_size for part in self._parts.values()) > self._limit:
+            raise too_large_unpacked(self._limit)
         # OpenDocument and HWPX encrypt their parts themselves, and say so in this list.
         if "META-INF/manifest.xml" in self and self.find("META-INF/manifest.xml", "encryption-data"):
             raise password_protected()
@@ -47,8 +49,8 @@ class Package:
 
     def find(self, path: str, tag: str) -> list[Attributes]:
         """Gives the attributes of each `tag` in a part that lists other parts or links, and so is small."""
-        if self.size(path) > 40 * MB:
-            raise too_large_unpacked()
+        if self.size(path) > _LISTING_BYTES:
+            raise too_large_unpacked(_LISTING_BYTES)
         return [element.attrib for element in elements(self._charged(path), (), empty=(tag,))]
 
     def related(self, path: str) -> dict[str, tuple[str, str]]:
@@ -73,7 +75,7 @@ class Package:
         """Charges each reading of a part to the limit, because a file can list one part many times."""
         self._allowance -= self.size(path)
         if self._allowance < 0:
-            raise too_large_unpacked()
+            raise too_large_unpacked(self._limit)
         return self.chunks(path)
 
     def _part(self, path: str) -> zipfile.ZipInfo:

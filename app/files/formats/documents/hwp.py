@@ -48,7 +48,7 @@ def read_hwp(container: Compound, size: int) -> Document:
         raise distribution_only()
     if flags & _LOCKED:
         raise password_protected()
-    allowance = min(unpacked_limit(size), 100 * MB)
+    limit = allowance = min(unpacked_limit(size), 100 * MB)
 
     def records(path: str) -> Iterator[_Record]:
         nonlocal allowance
@@ -59,7 +59,7 @@ def read_hwp(container: Compound, size: int) -> Document:
             if len(data) <= allowance and not inflater.eof:
                 raise _cut_short()
         if (allowance := allowance - len(data)) < 0:
-            raise too_large_unpacked()
+            raise too_large_unpacked(limit)
         return _records(data)
 
     reader = Reader(_definitions(records("DocInfo")))

@@ -16,6 +16,10 @@ from ..limits import MAX_BYTES, PAGES, password_protected, too_large_unpacked
 # PDFium must not be called from two threads at once, even for different files.
 _LOCK = threading.Lock()
 
+_CONTENT_BYTES = 2 * MAX_BYTES
+# What pypdf unpacks of any one stream.
+_STREAM_BYTES = 75_000_000
+
 
 def is_pdf(name: str, data: bytes) -> bool:
     return data.startswith(b"%PDF-") or (name.lower().endswith(".pdf") and b"%PDF-" in data[:1024])
@@ -39,12 +43,12 @@ def open_pdf(data: bytes) -> Iterator[pdfium.PdfDocument]:
 def check_unpacked_size(data: bytes) -> None:
     """Measures what the pages draw with pypdf, because PDFium unpacks without any limit."""
     seen: set[int] = set()
-    room = 2 * MAX_BYTES
+    room = _CONTENT_BYTES
 
     def measure(holder: Any, contents: Any) -> None:
         nonlocal room
         if (room := room - (0 if contents is None else len(contents.get_data()))) < 0:
-            raise too_large_unpacked()
+            raise too_large_unpacked(_CONTENT_BYTES)
         forms = holder.get("/Resources", {}).get_object().get("/XObject") if "/Resources" in holder else None
         for form in (each.get_object() for each in (forms.get_object().values() if forms else ())):
             if form.get("/Subtype") == "/Form" and id(form) not in seen:
@@ -67,6 +71,6 @@ def _ignoring_damage() -> Iterator[None]:
     except Problem:
         raise
     except LimitReachedError as error:
-        raise too_large_unpacked() from error
+        raise too_large_unpacked(_STREAM_BYTES) from error
     except Exception:
         return
