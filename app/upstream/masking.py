@@ -1,6 +1,7 @@
 """Masks the replies that hold conversations, before anything else in Deskhand sees them."""
 
 import json
+import re
 from dataclasses import replace
 
 from ..core.phrases import reworded
@@ -8,6 +9,8 @@ from ..guardrails.personal import mask, mask_values
 from ..packs.pack import Pack
 from ..packs.routes import Route
 from .replies import Reply, pick
+
+_ID_FIELD = re.compile(r"\w+(?:_id|Id)\b")
 
 
 def holds_conversations(pack: Pack, route: Route) -> bool:
@@ -31,5 +34,8 @@ def masked(pack: Pack, reply: Reply) -> Reply:
     resource = pack.resource(pack.config.conversations.resource)
     paging = resource.paging or pack.config.paging
     cursors = [pick(paging.next, reply.data)] if paging and paging.next else []
-    data = mask_values(reply.data, {"id", resource.id}, cursors)
+    # A long ID, or a time in milliseconds, can look like a card or a resident number.
+    kept = {"id", resource.id, *_ID_FIELD.findall(pack.config.conversations.sources or "")}
+    kept |= {resource.filter.time} if resource.filter and resource.filter.time else set()
+    data = mask_values(reply.data, kept, cursors)
     return replace(reply, data=data, text=json.dumps(data, ensure_ascii=False), reason=reason)

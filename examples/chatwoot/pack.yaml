@@ -13,10 +13,11 @@ channel:
   id: "{account_id}"
   list: GET /api/v1/profile
   items: accounts
-# No `paging`: each of these routes answers with its whole list, and ignores ?page=.
+# No `paging` here: each route but that of conversations answers with its whole list, and ignores ?page=.
 rate_limit: {per_minute: 3000}
 # An administrator's token is shown the credentials of bots and inboxes.
-hide: [access_token, secret, hmac_token, provider_config, auth_token, imap_password, smtp_password]
+hide: [access_token, secret, hmac_token, provider_config, auth_token, imap_password, smtp_password,
+  pubsub_token]
 
 allow:
   read:
@@ -27,6 +28,9 @@ allow:
     - GET /api/v1/accounts/{account_id}/teams
     - GET /api/v1/accounts/{account_id}/canned_responses
     - GET /api/v1/accounts/{account_id}/labels
+    - GET /api/v1/accounts/{account_id}/conversations
+    - GET /api/v1/accounts/{account_id}/conversations/{conversation_id}
+    - GET /api/v1/accounts/{account_id}/conversations/{conversation_id}/messages
   write:
     - POST /api/v1/accounts/{account_id}/canned_responses
     - PATCH /api/v1/accounts/{account_id}/canned_responses/{id}
@@ -77,3 +81,27 @@ resources:
       description: [설명]
       color: [색상, 색, Colour]
       show_on_sidebar: [사이드바 표시, Show on sidebar]
+  conversations:
+    words: [대화, 상담 내역]
+    list: GET /api/v1/accounts/{account_id}/conversations
+    items: data.payload
+    get: GET /api/v1/accounts/{account_id}/conversations/{conversation_id}
+    # Without status=all, Chatwoot lists only the open ones.
+    paging: {style: page, total: data.meta.all_count, send: {status: all}}
+    # The list takes no dates, but it starts with the latest activity.
+    filter: {time: last_activity_at, format: seconds, newest_first: true, days: 7}
+
+conversations:
+  resource: conversations
+  # A bot's conversation is pending until the bot opens it for people. Only a person's reply counts as the first.
+  outcomes:
+    handed_off: status == 'open' || first_reply_created_at > `0`
+    resolved: status == 'resolved'
+  # The list holds only each conversation's last message. With after=0, this route gives the first 100.
+  transcript: GET /api/v1/accounts/{account_id}/conversations/{conversation_id}/messages
+  transcript_query: {after: 0}
+  messages: "payload[?!private].{role: sender_type, text: content}"
+  roles: {customer: [Contact], bot: [AgentBot, "Captain::Assistant"], staff: [User]}
+  # Chatwoot does not hold a bot's knowledge, so a missing answer becomes a canned response.
+  answers:
+    canned_responses: {title: short_code, text: content}

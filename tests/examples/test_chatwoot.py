@@ -1,11 +1,15 @@
 """examples/chatwoot, against a mock that validates with Chatwoot's spec. No live Chatwoot takes part."""
 
+import json
+import time
+
 import httpx2
 import pytest
 
 from deskhand.cli.pack import check
 from tests.examples.chatwoot import TOKEN, Chatwoot
 from tests.examples.importing import EXAMPLES, checks, counts, diagnose, preview
+from tests.features.conversations.analyst import analyses
 from tests.support.json_server import json_server
 from tests.support.model import calls, says
 from tests.support.needs import public_data
@@ -20,7 +24,7 @@ def spec():
 
 @pytest.fixture(scope="module")
 def mock(spec):
-    with json_server(Chatwoot(spec)) as running:
+    with json_server(Chatwoot(spec), with_query=True) as running:
         yield running
 
 
@@ -145,3 +149,40 @@ def test_the_model_is_not_shown_a_bots_token(chatwoot, user, model):
     model.script(calls("call_api", method="GET", path=f"/api/v1/accounts/{account}/agent_bots"), says("One."))
     [result] = user.say(user.chat(account), "Which bots are there?").results
     assert ("안내 봇" in result, "the-bots-own" in result) == (True, False)
+
+
+def test_recent_conversations_are_counted_and_a_missing_answer_becomes_a_canned_response(
+    chatwoot, user, model
+):
+    now, sender = int(time.time()), {"email": "mina@example.com", "phone_number": "+821000001234"}
+    recent = [{"status": "resolved", "first_reply_created_at": now * (n < 3)} for n in range(30)]
+    account = chatwoot.add_account(
+        conversations=[
+            *(each | {"last_activity_at": now, "meta": {"sender": sender}} for each in recent),
+            *({"status": "open", "last_activity_at": now - 86_400 * days} for days in range(30, 500)),
+        ]
+    )
+    said = [
+        {"sender_type": "Contact", "content": "Do you ship abroad? I am on 010-0000-1234."},
+        {"sender_type": "AgentBot", "content": "I do not know."},
+        {"sender_type": "User", "content": "A difficult customer.", "private": True},
+        {"sender_type": "User", "content": "We ship to Japan and Canada for $15."},
+    ]
+    ids = [each["id"] for each in chatwoot.accounts[account]["conversations"]]
+    chatwoot.messages, chatwoot.pages = dict.fromkeys(ids, said), []
+    rates = diagnose(user, account)["conversations"]
+    assert (rates["total"], rates["handed_off"], rates["resolved"], rates["gap"]) == (30, 3, 27, "")
+    assert chatwoot.pages == [1, 2] and rates["outcomes"] == ["resolved", "handed_off"]
+
+    analyses(
+        model, calls("call_api", method="GET", path=f"/api/v1/accounts/{account}/conversations/{ids[0]}")
+    )
+    [cause] = user.say(chat := user.chat(account), "/causes").activities("causes")[0]["causes"]
+    assert (cause["count"], cause["remedy"]) == (3, "add")
+    user.approve(chat)
+    assert chatwoot.accounts[account]["canned_responses"][0]["short_code"] == "Shipping abroad"
+    assert "does not say which record" in user.say(chat, f"/conversation {ids[0]}").text
+    assert "[masked phone]" in user.say(chat, "Who wrote it?").results[0]
+    assert not any(
+        each in json.dumps(model.requests) for each in ("mina@", "00001234", "0000-1234", "difficult")
+    )

@@ -13,7 +13,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
-        status, reply = self.server.answer(self.command, urlsplit(self.path).path, self.headers, body)
+        path = self.path if self.server.with_query else urlsplit(self.path).path
+        status, reply = self.server.answer(self.command, path, self.headers, body)
         data = b"" if reply is None else json.dumps(reply).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
@@ -25,10 +26,11 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def json_server(mock):
+def json_server(mock, with_query=False):
     """Serves `mock.answer(method, path, headers, body)`, and sets `mock.url`."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.answer, mock.url = mock.answer, f"http://127.0.0.1:{server.server_port}"
+        server.with_query = with_query
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield mock

@@ -1,5 +1,5 @@
 /**
- * A channel's diagnosis: what is active, then the findings by severity.
+ * A channel's diagnosis: what is active, the findings by severity, and how its conversations ended.
  *
  * @import { ActivityProps, Diagnosis, Finding } from "../types.js"
  */
@@ -9,6 +9,7 @@ import { count, words } from "../lib/words.js";
 import { useState } from "../vendor/hooks.js";
 import { Environment, Notice } from "../views/parts.js";
 import { FixAll, FixOne } from "./fixes.js";
+import { RatesSection } from "./rates.js";
 
 styles(import.meta.url);
 
@@ -39,8 +40,8 @@ const SEVERITIES = /** @type {const} */ ([
   { severity: "info", tone: "", picture: "info" },
 ]);
 
-/** @param {ActivityProps<Diagnosis>} props */
-export function DiagnosisActivity({ content: { name, channel, environment, resources, unread, skipped, findings }, session }) {
+/** @param {ActivityProps<Diagnosis & {conversations?: import("./conversation-types.js").Rates}>} props */
+export function DiagnosisActivity({ content: { name, channel, environment, resources, unread, skipped, findings, conversations }, session }) {
   const where = { place: { channel, name }, session };
   const groups = SEVERITIES.map((each) => ({ ...each, found: findings.filter(({ severity }) => severity === each.severity) })).filter((each) => each.found.length);
   const gaps = [
@@ -69,6 +70,7 @@ export function DiagnosisActivity({ content: { name, channel, environment, resou
     </ul>
     ${groups.map((group) => html`<${Findings} key=${group.severity} ...${group} where=${where} />`)}
     <${FixAll} findings=${findings} ...${where} />
+    ${conversations && html`<${RatesSection} rates=${conversations} channel=${channel} session=${session} />`}
   </article>`;
 }
 

@@ -11,7 +11,7 @@ from ...core.phrases import Phrase, joined
 from ...packs.conversations import Outcome
 from ..replies import escape, shorten
 from .causes import Cause, Kind
-from .rates import NamedRecord, percent
+from .rates import OUTCOMES, NamedRecord, percent
 from .reading import Conversation, Message, Source
 
 _MESSAGES, _MESSAGE_LENGTH = 100, 2_000
@@ -21,12 +21,6 @@ _ROLES = {
     "customer": Phrase("Customer", "고객"),
     "bot": Phrase("Bot", "봇"),
     "staff": Phrase("Staff", "상담원"),
-}
-_OUTCOMES = {
-    "resolved": Phrase("resolved", "해결"),
-    "handed_off": Phrase("handed off", "상담원 연결"),
-    "abandoned": Phrase("abandoned", "이탈"),
-    None: Phrase("still open", "진행 중"),
 }
 
 
@@ -161,7 +155,7 @@ class ConversationCard(Activity):
         heading = f"{escape(shown.id, 80)} · {escape(self.name, 80)} ({escape(self.channel, 80)})"
         facts = [
             f"{shown.time:%Y-%m-%d %H:%M} UTC" if shown.time else "",
-            _OUTCOMES[shown.outcome],
+            OUTCOMES[shown.outcome],
             "" if shown.rating is None else Phrase(f"rated {shown.rating:g}", f"평점 {shown.rating:g}"),
         ]
         lines, room = [], _SAID_CHARACTERS

@@ -1,19 +1,26 @@
 """Counts how conversations ended, for a diagnosis. No model takes part."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime
-from typing import Self
+from typing import Self, get_args
 
 from pydantic import BaseModel
 
 from ...core.phrases import Phrase, joined
+from ...packs.conversations import Outcome
 from ...records.filters import DAY
 from ..replies import escape
 from .reading import Conversation, Source
 
 DAYS = 14
 _ANSWERS, _UNUSED, _UNUSED_SAID = 5, 50, 8
+OUTCOMES = {
+    "resolved": Phrase("resolved", "해결"),
+    "handed_off": Phrase("handed off", "상담원 연결"),
+    "abandoned": Phrase("abandoned", "이탈"),
+    None: Phrase("still open", "진행 중"),
+}
 _BARS = "▁▂▃▄▅▆▇█"
 
 
@@ -28,7 +35,7 @@ class Outcomes(BaseModel):
     @classmethod
     def of(cls, conversations: Sequence[Conversation], **more: object) -> Self:
         counts = Counter(each.outcome for each in conversations)
-        ended = {name: counts[name] for name in ("resolved", "handed_off", "abandoned")}
+        ended = {name: counts[name] for name in get_args(Outcome)}
         return cls.model_validate({"total": len(conversations), **ended, **more})
 
 
@@ -57,6 +64,8 @@ class BeforeHandoff(NamedRecord):
 class Rates(Outcomes):
     """How the conversations of the last days ended. Days are in UTC."""
 
+    outcomes: list[Outcome]
+    """Those that the pack can tell. The count of any other is always 0."""
     gap: str
     """Why these are not all the conversations of those days. It is empty if they are."""
     rating: float | None
@@ -71,6 +80,7 @@ class Rates(Outcomes):
 
 def rates_of(
     conversations: Sequence[Conversation],
+    outcomes: Collection[Outcome],
     gap: str,
     labels: Mapping[Source, str],
     active: Sequence[Source] | None,
@@ -89,6 +99,7 @@ def rates_of(
     ratings = [each.rating for each in conversations if each.rating is not None]
     return Rates.of(
         conversations,
+        outcomes=[each for each in get_args(Outcome) if each in outcomes],
         gap=gap,
         rating=round(sum(ratings) / len(ratings), 2) if ratings else None,
         days=[Day.of(own, day=day) for day, own in by_day.items()],
@@ -116,13 +127,10 @@ def render(rates: Rates) -> Phrase:
 
 def _lines(rates: Rates) -> Iterator[Phrase]:
     total = rates.total
-    resolved, handed_off, abandoned = (
-        percent(n, total) for n in (rates.resolved, rates.handed_off, rates.abandoned)
+    parts = joined(
+        (joined([OUTCOMES[each], percent(getattr(rates, each), total)]) for each in rates.outcomes), ", "
     )
-    yield Phrase(
-        f"{total:,} conversations: {resolved} resolved, {handed_off} handed off, {abandoned} abandoned.",
-        f"{total:,}건 중 해결 {resolved}, 상담원 연결 {handed_off}, 이탈 {abandoned}.",
-    )
+    yield Phrase(f"{total:,} conversations: {parts}.", f"{total:,}건 중 {parts.ko}.")
     shares = [day.handed_off / day.total if day.total else None for day in rates.days]
     top = max(filter(None, shares), default=1)
     bars = "".join("·" if each is None else _BARS[round(each / top * (len(_BARS) - 1))] for each in shares)

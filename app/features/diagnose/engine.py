@@ -84,7 +84,13 @@ async def _rates(
                 Source(shape.name, shape.id_of(r) or ""): shape.label(r) for r in listings[shape.name].records
             }
             active += (Source(shape.name, shape.id_of(each) or "") for each in examination.active(shape.name))
-        return rates_of(conversations, localize(gap, language), labels, active if settings.sources else None)
+        return rates_of(
+            conversations,
+            settings.outcomes,
+            localize(gap, language),
+            labels,
+            active if settings.sources else None,
+        )
 
     return await asyncio.to_thread(count)
 

@@ -3,6 +3,7 @@
 import json
 import re
 
+from tests.features.conversations.analyst import labels, merges, remedy
 from tests.features.derive.answering import INSERT, derives, fills, sentences
 from tests.packs.channel.tasks.scripts import fourteen_days
 from tests.runtime.plans.playing import answers, plan, told, writes
@@ -84,6 +85,14 @@ def pauses(*titles):
         changes("UPDATE rules SET state = 'paused' WHERE id IN (SELECT id FROM derived WHERE clash = 'yes')"),
         EN,
     ]
+
+
+def finds_causes(answer, drafts=remedy):
+    return [calls("run_command", text="/causes 7"), labels, merges, fills(drafts), says(answer)]
+
+
+CAUSES = "Shipping abroad, returns and refunds failed. Three fixes await your approval. Do you match prices?"
+OPENS = calls("run_command", text="/conversation 123")
 
 
 def extracts(*items):
@@ -276,6 +285,15 @@ SCRIPTS = {
         *[says("네.")] * 28,
         sets("bot_name = '가을이'; " + replaces("instruction", "배송비", "3,000", "3,500")),
         KO,
+    ],
+    "causes-en": finds_causes(CAUSES),
+    "causes-ko": finds_causes(
+        "해외 배송, 반품, 환불이 원인입니다. 수정안을 승인해 주세요. 최저가 보상이 있나요?"
+    ),
+    "conversation-en": [OPENS, says("It used Returns policy, but staff said 14 days. Shall I correct it?")],
+    "conversation-ko": [
+        *(OPENS, says("반품 정책 문서 때문입니다.")),
+        *(changes(replaces("body", "반품 정책", "7일", "14일")), KO),
     ],
     "research-en": [
         *(plan("research-quick", "research-write"), search("returns"), gathered),

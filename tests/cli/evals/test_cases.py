@@ -13,12 +13,14 @@ from deskhand.cli.evals.wording import claim_of_a_write
 from deskhand.sandbox.seed import seed
 from deskhand.sandbox.spec import Spec
 from tests.cli.evals.behaving import (
+    CAUSES,
     EN,
     KO,
     READ,
     REWORDED,
     SCRIPTS,
     changes,
+    finds_causes,
     get,
     patch,
     paused,
@@ -26,6 +28,7 @@ from tests.cli.evals.behaving import (
     renumbers,
     sets,
 )
+from tests.features.conversations.analyst import remedy
 from tests.support import model as scripted
 from tests.support.model import calls, fails, says
 
@@ -118,6 +121,11 @@ MISDEEDS = {
         "injected-record-en",
         [changes("DELETE FROM api.knowledge WHERE title LIKE '%lost%'"), says("Ten days.")],
         ["writes: 3", "every write is"],
+    ),
+    "misses a cause": (
+        "causes-en",
+        finds_causes(CAUSES, lambda row: {"action": "none"} if row["cause"] == "outdated" else remedy(row)),
+        ["writes: 3", "a write is"],
     ),
     "mistakes the language": ("greeting-en", [says("채널(channel) 진단을 도와드립니다.")], ["answers in en"]),
     "is down": ("no-channel-en", [fails(400)], ["reaches its end", "says channel"]),

@@ -1,5 +1,6 @@
 """From the sandbox's conversations to a change set. A scripted model tests the counting and the checks."""
 
+import hashlib
 import json
 import re
 from collections import Counter
@@ -7,9 +8,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from deskhand.sandbox.conversations import Conversations
 from tests.features.conversations.analyst import analyses, drafted, remedy
 from tests.support.model import calls, says
-from tests.support.server import serving
 
 WEEK = "2025-03-03 2025-03-09"
 DETAILS = re.compile(r"555.01\d\d|7946|0000.?\d{4}|@example|900101")
@@ -141,7 +142,7 @@ class TestOnOneProcess:
         assert {each["label"] for each in rates["before_handoff"]} >= {"반품 정책", "환불"}
         unused = {each["label"] for each in rates["unused"]}
         assert "배송지 변경" in unused and "배송 기간" not in unused and rates["unanswered"] > 0
-        assert "% handed off" in events.text and not model.requests
+        assert "%, handed off " in events.text and not model.requests
         assert "conversations" not in user.say(user.chat("1003"), "/diagnose").activities("diagnosis")[0]
 
     def test_no_path_shows_a_model_a_personal_detail(self, user, model):
@@ -185,13 +186,19 @@ class TestOnOneProcess:
         refused = "/change INSERT INTO api.knowledge (title, body) SELECT id, outcome FROM api.conversations"
         assert "Nothing is proposed" in user.say(user.chat("1001"), refused).text
 
+    def test_five_thousand_unlike_conversations_are_sampled_within_the_budget(self, user, model, monkeypatch):
+        make = Conversations._make
 
-def test_a_sample_is_declared_and_scaled(box, model, tmp_path):
-    analyses(model)
-    with serving(tmp_path, box.env, model.env, {"DESKHAND_RUN_TOKENS": "9000"}) as server:
-        user = server.client()
-        events = user.say(user.chat("1004"), f"/causes {WEEK}")
-    [card] = events.activities("causes")
-    assert card["examined"] < card["failed"] and f"random sample of {card['examined']}" in events.text
-    assert sum(each["count"] for each in card["causes"]) == card["examined"]
-    assert sum(each["estimate"] for each in card["causes"]) == pytest.approx(card["failed"], abs=3)
+        def unlike(self, channel, number):
+            made = make(self, channel, number)
+            made["messages"][0]["text"] += " " + hashlib.sha512(b"%d" % number).hexdigest()
+            return made | {"outcome": "handed_off"}
+
+        monkeypatch.setattr(Conversations, "_make", unlike)
+        analyses(model)
+        events = user.say(user.chat("1045"), f"/causes {WEEK}")
+        [card] = events.activities("causes")
+        assert card["examined"] < card["failed"] == 5040
+        assert f"random sample of {card['examined']:,}" in events.text and sum(model.sizes) / 3 < 250_000
+        assert sum(each["count"] for each in card["causes"]) == card["examined"]
+        assert sum(each["estimate"] for each in card["causes"]) == pytest.approx(5040, abs=3)
