@@ -2,7 +2,6 @@
 
 import io
 import json
-import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, time
@@ -124,13 +123,15 @@ class _Writer:
 def _fits_a_cell(value: Any) -> bool:
     """Whether a value is a number within the 15 digits that a spreadsheet keeps."""
     if isinstance(value, float):
-        return math.isfinite(value) and float(f"{value:.15g}") == value
+        return abs(value) < 10**15 and float(f"{value:.15g}") == value
     return isinstance(value, int) and abs(value) < 10**15
 
 
 def _spell(value: Any) -> str:
     if isinstance(value, list | tuple | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
     if isinstance(value, float) and re.fullmatch(r"-?\d{1,3}\.\d{3}", repr(value)):
         return f"{value!r}0"
     return value.isoformat() if isinstance(value, date | time) else str(value)

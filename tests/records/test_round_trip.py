@@ -127,6 +127,7 @@ async def planned_from_export(pack, listed):
 )
 @given(things=things, names=st.lists(texts, max_size=4))
 @example(things=[{"name": "#CLEAR", "teams": [1, 2, 2, 9], "price": "1.234"}], names=["a, b", "a, b"])
+@example(things=[{"name": str(each), "free": each} for each in (1e16, 123456789012.25, -1e300)], names=[])
 def test_an_export_imports_with_no_change(pack, things, names):
     things[0].setdefault("name", "First")
     items = asyncio.run(
