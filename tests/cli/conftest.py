@@ -32,7 +32,7 @@ class Terminal:
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", 40, 120, 0, 0))
         self.process = subprocess.Popen(
             [*COMMAND, *map(str, arguments)],
-            env=env | {"TERM": "xterm"},
+            env=env | {"TERM": "xterm", "COLUMNS": "120"},
             stdin=slave,
             stdout=slave,
             stderr=slave,

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from deskhand.storage.ledger_tables import change_sets
 from tests.support.model import calls, last_output, says
+from tests.support.sandbox import sandbox
 
 # It stands in the chat's title, the file's name and the change set's title, and in no record.
 PRIVATE = "zebrafinch"
@@ -17,6 +18,13 @@ PRIVATE = "zebrafinch"
 @pytest.fixture(scope="module")
 def server_settings():
     return {"DESKHAND_RETENTION_DAYS": "30"}
+
+
+@pytest.fixture(scope="module")
+def box(size, tmp_path_factory):
+    """Each size makes the same changes, so each needs channels that lack them."""
+    with sandbox(tmp_path_factory.mktemp("sandbox")) as running:
+        yield running
 
 
 def apply(user, channels, sql):

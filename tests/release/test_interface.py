@@ -80,7 +80,9 @@ def test_the_chat_commands_are_all_there(user):
 
 @pytest.mark.parametrize("command", RELEASED["commands"])
 def test_a_command_keeps_its_flags_and_requires_no_more(command):
-    assert list(losses(RELEASED["commands"][command], surface.flags(command))) == []
+    was, now = RELEASED["commands"][command], surface.flags(command)
+    assert list(losses(was["flags"], now["flags"])) == []
+    assert now["required words"] <= was["required words"]
 
 
 def test_jobs_keep_their_json_and_exit_codes(server, box, tmp_path):
