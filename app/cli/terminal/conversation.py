@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...core.config import UPLOAD_BYTES
 from ...core.errors import BadInput, Problem, TooLarge
-from ...core.phrases import Phrase
+from ...core.phrases import Phrase, joined
 from ...core.text import language_of, storable
 from . import parts, preview, questions, saving
 from .remote import Json, Remote, Turn, chat_path
@@ -82,6 +82,10 @@ class Conversation:
         with watch(self.screen, only_results=only_results) as listener:
             turn = self.remote.say(self.id, storable(text), self._attached, listener)
         self.is_empty, self._attached = False, []
+        # `/schedules run` starts a run in another chat, which is the answer that the user waits for.
+        for queued in turn.shown("schedule_queued"):
+            with watch(self.screen, only_results=only_results) as listener:
+                turn = self.remote.follow(queued["chat_id"], queued["run"], listener)
         for file in saving.made_by(turn):
             self.save(file["name"], f"/v1/files/{file['id']}/content")
         return turn
@@ -97,7 +101,7 @@ class Conversation:
             if message["role"] == "user":
                 files = (each["name"] for each in message["metadata"].get("files", ()))
                 screen.line()
-                screen.line(" ".join([">", message["content"], *files]), "bold")
+                screen.line(joined([">", message["content"], *files]), "bold")
             elif message["role"] == "assistant" and "content" in message:
                 screen.prose(message["content"])
         self._earlier = {"before": page["earlier"]} if page.get("earlier") else None

@@ -139,6 +139,12 @@ class Remote:
             self._follow(turn, listener, body)
         return turn
 
+    def follow(self, chat: str, run: str, listener: Listener) -> Turn:
+        turn = Turn(chat, run)
+        with self._stoppable(turn, listener):
+            self._follow(turn, listener)
+        return turn
+
     def apply(self, change: Json, action: str, body: Json, listener: Listener) -> Turn:
         """Approves or resumes a change set, and follows the run that applies it."""
         turn = Turn(change["chat_id"])

@@ -18,6 +18,6 @@ export { MappingActivity as mapping } from "./mapping.js";
 export { HistoryActivity as history } from "./history.js";
 export { SelectionActivity as selection, SuggestionActivity as channel_suggestion } from "./selection.js";
 export { Waiting as waiting } from "./waiting.js";
-export { ScheduleDraft as schedule_draft, ScheduleRun as schedule_run, SchedulesActivity as schedules } from "./schedule.js";
+export { ScheduleDraft as schedule_draft, ScheduleQueued as schedule_queued, ScheduleRun as schedule_run, SchedulesActivity as schedules } from "./schedule.js";
 export { CausesActivity as causes } from "./causes.js";
 export { ConversationActivity as conversation } from "./conversation.js";

@@ -5,6 +5,7 @@
  * @import { Job } from "../schedules/facts.js"
  */
 
+import { route } from "../lib/api.js";
 import { html, icon } from "../lib/ui.js";
 import { moment, words } from "../lib/words.js";
 import { ScheduleEditor } from "../schedules/editor.js";
@@ -18,6 +19,8 @@ const t = words({
   scheduled: ["Scheduled", "예약했습니다"],
   all: ["See schedules", "예약 보기"],
   run: ["Scheduled run", "예약 실행"],
+  queued: ["It runs now, in its own chat.", "예약 전용 대화에서 지금 실행합니다."],
+  open: ["Open chat", "대화 열기"],
   stopped: ["This schedule has stopped.", "이 예약이 중지되었습니다."],
 });
 
@@ -61,4 +64,10 @@ export function ScheduleRun({ content: { event, at, detail }, session }) {
   if (event === "started") return html`<p class="channel-mark"><span><b>${t("run")}</b> · ${moment(at)}</span></p>`;
   const action = html`<${Link} class="button small" workspace=${session.workspace} href="/?schedules">${t("all")}<//>`;
   return html`<${Notice} tone="bad" name="octagon-exclamation-point" action=${action}><b>${t("stopped")}</b> ${detail}<//>`;
+}
+
+/** @param {ActivityProps<{chat_id: string}>} props */
+export function ScheduleQueued({ content, session }) {
+  const action = html`<${Link} class="button small" workspace=${session.workspace} href=${route`/?chat=${content.chat_id}`}>${t("open")}<//>`;
+  return html`<${Notice} tone="accent" name="play" action=${action}>${t("queued")}<//>`;
 }

@@ -9,7 +9,7 @@ import { call, route } from "../lib/api.js";
 import { useReading } from "../lib/reading.js";
 import { html, icon, spinner, styles } from "../lib/ui.js";
 import { common, words, zone } from "../lib/words.js";
-import { useEffect, useState } from "../vendor/hooks.js";
+import { useEffect, useRef, useState } from "../vendor/hooks.js";
 import { Markdown } from "../views/markdown.js";
 import { Dialog } from "../views/overlays.js";
 import { Environment, Failure, IconButton, Link, Loading, Notice } from "../views/parts.js";
@@ -55,8 +55,9 @@ export const createSchedule = (job, requestId) => call("POST", "/v1/schedules", 
 export function ScheduleList({ workspace, live }) {
   const { data, error, again } = useReading("/v1/schedules");
   const [request, setRequest] = useState(/** @type {string | null} */ (null));
-  /** @type {Schedule[]} */
-  const schedules = data?.items ?? [];
+  // The last list outlasts a failed reading, or an open editor would close with it.
+  const known = useRef(/** @type {Schedule[]} */ ([]));
+  const schedules = (known.current = data?.items ?? known.current);
   useEffect(() => {
     if (!live) return;
     const timer = setTimeout(again, schedules.some((each) => each.run) ? POLL_MS.running : POLL_MS.idle);

@@ -16,7 +16,7 @@ from ..selection.queries import find_channels
 from .arguments import read_arguments
 from .service import Edit, NewSchedule
 from .timing import Timing, find_zone
-from .views import ScheduleDraft, ScheduleOverview, ScheduleView, Times
+from .views import ScheduleDraft, ScheduleOverview, ScheduleQueued, ScheduleView, Times
 from .wording import in_words, moment
 
 _HOW_TO_DRAFT = Phrase(
@@ -120,12 +120,12 @@ async def manage_schedules(context: RunContext, text: str) -> None:
             Phrase("The schedule is deleted. Its chat stays.", "예약을 삭제했습니다. 대화는 남습니다.")
         )
     elif verb == "run":
-        chat = (await schedules.run_now(user, key, language))[1].chat_id
-        await journal.say(
-            Phrase(
-                f"It runs now, in its own chat `{chat}`.", f"예약 전용 대화 `{chat}` 에서 지금 실행합니다."
-            )
+        run, view = await schedules.run_now(user, key, language)
+        await journal.show(card := new_id("queued"), ScheduleQueued(chat_id=(chat := view.chat_id), run=run))
+        said = Phrase(
+            f"It runs now, in its own chat `{chat}`.", f"예약 전용 대화 `{chat}` 에서 지금 실행합니다."
         )
+        await journal.say(said, covers=card)
     elif verb in ("pause", "resume", "edit"):
         edit = await _edit(context, key, rest) if rest else Edit(paused=verb == "pause")
         await journal.say(_entry(await schedules.edit(user, key, edit, language)))

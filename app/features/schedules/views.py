@@ -110,6 +110,14 @@ class ScheduleRun(Activity):
     detail: str = ""
 
 
+class ScheduleQueued(Activity):
+    """A run that the user asked for, which a client can follow in the schedule's chat."""
+
+    type = "schedule_queued"
+    chat_id: str | None
+    run: str
+
+
 class ScheduleOverview(Activity):
     """Asks a client to show the user's schedules as they are now, which `GET /v1/schedules` gives."""
 

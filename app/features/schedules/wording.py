@@ -38,8 +38,7 @@ def moment(timing: Timing, at: float) -> Phrase:
 
 def _times(hours: list[int], minutes: list[int]) -> Phrase:
     if len(hours) * len(minutes) <= _TIMES_LISTED:
-        clock = ", ".join(f"{hour:02}:{minute:02}" for hour in hours for minute in minutes)
-        return Phrase(f"at {clock}", clock)
+        return joined((_clock(hour, minute) for hour in hours for minute in minutes), ", ")
     past, step = ", ".join(map(str, minutes)), 60 // len(minutes)
     within = Phrase(f"at {past} minutes past the hour", f"{past}분")
     if minutes == [0]:
@@ -56,6 +55,12 @@ def _times(hours: list[int], minutes: list[int]) -> Phrase:
     return Phrase(f"in the hours {listed}, {within}", f"{listed}시 {within.ko}")
 
 
+def _clock(hour: int, minute: int) -> Phrase:
+    if minute:
+        return Phrase(f"at {hour:02}:{minute:02}", f"{hour}시 {minute}분")
+    return Phrase(f"at {hour:02}:00", f"{hour}시")
+
+
 def _days(parsed: CronSim) -> Phrase | None:
     """Names the days that match, or returns None if every day does."""
     dates, weekdays = _dates(parsed), _weekdays(parsed)
@@ -68,9 +73,9 @@ def _days(parsed: CronSim) -> Phrase | None:
     if len(parsed.months) == 12:
         return days
     days, numbers = days or Phrase("every day", "매일"), sorted(parsed.months)
-    names = ", ".join(f"{datetime(2000, each, 1, tzinfo=UTC):%B}" for each in numbers)
-    months = ", ".join(map(str, numbers))
-    return Phrase(f"in {names}, {days}", f"{months}월의 {days.ko.replace('매월 ', '')}")
+    firsts = (datetime(2000, each, 1, tzinfo=UTC) for each in numbers)
+    months = joined((Phrase(f"{each:%B}", f"{each.month}월") for each in firsts), ", ")
+    return Phrase(f"in {months}, {days}", f"{months.ko} {days.ko.replace('매월 ', '')}")
 
 
 def _dates(parsed: CronSim) -> Phrase | None:

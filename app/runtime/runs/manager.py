@@ -200,8 +200,7 @@ class Runs:
                 await self._patiently(journal.hand_over)
                 following, report.outcome = (None, "parked") if journal.parks else (run.id, "handed_over")
             else:
-                if on_end := self._kinds[run.kind].on_end:
-                    await on_end(RunContext(self._services, journal), *outcome)
+                await self._tell_end(journal, outcome)
                 following = await self._patiently(partial(journal.finish, *outcome))
                 report.outcome, report.error = outcome[0], outcome[1][0] if outcome[1] else None
         except LeaseLost:
@@ -263,6 +262,16 @@ class Runs:
         if run.cancel:
             return "cancelled", None
         return None if run.resumable else _INTERRUPTED
+
+    async def _tell_end(self, journal: Journal, outcome: Outcome) -> None:
+        """A fault in `on_end` must not leave the run open, or every sweep would do its job again."""
+        if on_end := self._kinds[journal.run.kind].on_end:
+            try:
+                await self._patiently(partial(on_end, RunContext(self._services, journal), *outcome))
+            except (LeaseLost, Unavailable):
+                raise
+            except Exception:
+                logger.exception("The end of run %s could not be recorded", journal.run.id)
 
     async def _patiently(self, write: Callable[[], Awaitable[T]]) -> T:
         """Makes an attempt's last write, retrying for a lease, so that a database's restart loses nothing."""

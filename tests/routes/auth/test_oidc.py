@@ -1,9 +1,11 @@
 """Sign-in and bearer tokens, against an OpenID provider in its own process."""
 
 import json
+import time
 
 import pytest
 
+from tests.features.schedules.keeping import Kept
 from tests.routes.auth.providers import query_of
 
 GROUPS = {"support": {"role": "editor", "channels": ["1001"]}, "audit": {"role": "viewer", "channels": ["*"]}}
@@ -98,3 +100,22 @@ def test_a_misspelt_issuer_stops_the_start(server, provider, monkeypatch):
     assert ended.returncode == 2
     [line] = ended.stderr.splitlines()
     assert "DESKHAND_OIDC_ISSUER" in line
+
+
+def test_a_schedule_follows_its_owners_newest_token_and_stops_when_none_comes(server, provider):
+    def with_groups(*groups):
+        provider.add_user("jun", groups=list(groups))
+        (client := server.client(key=provider.jwt("jun", "api"))).get("/v1/me")
+        return client
+
+    kept = Kept(server, with_groups("support"), "/channels")
+    with_groups("audit")
+    assert kept.come_due().status == "active"
+    assert "| 1002 |" in kept.client.events(kept.made["chat_id"]).text
+
+    with_groups()
+    assert "no longer has access to channel 1001" in kept.come_due().reason["detail"][0]
+
+    kept.edit(paused=False)
+    kept.store(seen_at=time.time() - 31 * 86400)
+    assert "has not signed in for 30 days" in kept.come_due().reason["detail"][0]
