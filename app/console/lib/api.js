@@ -53,8 +53,8 @@ export function upload(chatId, file, progress, signal) {
     xhr.onload = () => {
       const reply = xhr.status === 202 ? newest() : parsed(xhr.responseText);
       if (xhr.status === 201 || reply?.type === "result") resolve(xhr.status === 201 ? reply : reply.result);
-      else if (xhr.status !== 202) reject(refusal(xhr.status, reply));
-      else reject(reply?.type === "problem" ? refusal(reply.status, reply) : new Problem(0, "offline"));
+      else if (xhr.status !== 202) reject(refusal(xhr.status, reply, xhr.getResponseHeader("Retry-After")));
+      else reject(reply?.type === "problem" ? refusal(reply.status, reply, null) : new Problem(0, "offline"));
     };
     xhr.onerror = xhr.onabort = () => reject(new Problem(0, "offline"));
     signal.addEventListener("abort", () => xhr.abort());
