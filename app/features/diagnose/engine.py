@@ -13,6 +13,7 @@ from ...records.shape import shape_of
 from ...upstream.gateway import Gateway
 from ..conversations.rates import DAYS, Rates, rates_of
 from ..conversations.reading import MOST_READ, Source, read_period, settings_of
+from ..notifications.sightings import saw_diagnosis
 from .examination import Examination
 from .report import Diagnosis, Unread
 
@@ -49,7 +50,7 @@ async def diagnose(
     rates = None
     if with_rates and gateway.pack.config.conversations:
         rates = await _rates(gateway, caller, listings, examination, language)
-    return Diagnosis(
+    diagnosis = Diagnosis(
         channel=caller.channel,
         name=channel_name,
         environment=caller.environment,
@@ -59,6 +60,8 @@ async def diagnose(
         findings=examination.findings,
         conversations=rates,
     )
+    saw_diagnosis(diagnosis)
+    return diagnosis
 
 
 async def _rates(
