@@ -1,7 +1,7 @@
 """The longest gap in another user's stream during large jobs on records: `python -m benchmarks.gaps`.
 
 One server does each job in turn, against an API that answers at once, while another user's answer streams
-from a scripted model. The jobs on files are in `benchmarks.files`. It reads /proc, so needs Linux.
+from a scripted model. The jobs on files are in `benchmarks.uploads`. It reads /proc, so needs Linux.
 """
 
 import argparse
