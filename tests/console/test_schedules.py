@@ -28,6 +28,12 @@ def test_a_draft_shows_the_browsers_zone_and_starts_as_it_was_edited(visit, mode
     expect(card).to_contain_text("Every Monday, Thursday at 09:00")
     assert [(each["cron"], each["timezone"]) for each in listed(console)] == [("0 9 * * 1,4", "Asia/Seoul")]
 
+    console.send("/schedules")
+    expect(console.page.locator(".schedule")).to_contain_text("Next run")
+    console.send(f"/schedules run {listed(console)[0]['id']}")
+    console.page.locator(".notice").get_by_role("link", name="Open chat").click()
+    expect(console.text("Scheduled run")).to_be_visible()
+
 
 def test_a_schedule_is_made_run_paused_edited_and_deleted_on_a_phone_in_korean(visit):
     console = visit(locale="ko-KR", timezone_id="Asia/Seoul", **PHONE)

@@ -57,7 +57,8 @@ export function ScheduleList({ workspace, live }) {
   const [request, setRequest] = useState(/** @type {string | null} */ (null));
   // The last list outlasts a failed reading, or an open editor would close with it.
   const known = useRef(/** @type {Schedule[]} */ ([]));
-  const schedules = (known.current = data?.items ?? known.current);
+  if (data) known.current = data.items;
+  const schedules = known.current;
   useEffect(() => {
     if (!live) return;
     const timer = setTimeout(again, schedules.some((each) => each.run) ? POLL_MS.running : POLL_MS.idle);

@@ -21,6 +21,12 @@ INSERT = "INSERT INTO api.rules (title, instruction) VALUES ('Rule ' || hex(rand
 
 
 @pytest.fixture(scope="module")
+def size():
+    """The last test, and those of the console and the terminal, run on one process."""
+    return "replicas"
+
+
+@pytest.fixture(scope="module")
 def server_settings():
     # The sweep comes four times in a lease.
     return {"DESKHAND_SCHEDULES": "3", "DESKHAND_LEASE_SECONDS": "3"}
