@@ -130,8 +130,6 @@ def _fits_a_cell(value: Any) -> bool:
 def _spell(value: Any) -> str:
     if isinstance(value, list | tuple | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
     if isinstance(value, float) and re.fullmatch(r"-?\d{1,3}\.\d{3}", repr(value)):
         return f"{value!r}0"
     return value.isoformat() if isinstance(value, date | time) else str(value)

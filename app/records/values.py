@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d")
-_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,99})(\.[0-9]{1,100})?")
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,99})(\.[0-9]{1,100})?(e[+-][0-9]{2,3})?")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _to_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True).encode
 
