@@ -10,6 +10,7 @@ export interface Me {
   pack: string;
   environments: string[];
   resources: string[];
+  editable: string[];
   commands: { name: string; usage: string; description: Record<Language, string> }[];
   examples: string[];
 }

@@ -254,6 +254,12 @@ def shape_of(pack: Pack, name: str) -> Shape:
     return Shape(pack, name)
 
 
+def editable_resources(pack: Pack) -> list[str]:
+    """Returns the resources that the pack allows an update of, those with many records first."""
+    names = sorted(pack.config.resources, key=lambda name: pack.resource(name).single)
+    return [name for name in names if "update" in shape_of(pack, name).allowed]
+
+
 @lru_cache(maxsize=256)
 def _at_path(path: str) -> Field:
     return Field(tuple(path.split(".")), {}, None)

@@ -9,6 +9,7 @@ from ..core.errors import NotFound
 from ..core.identity import Caller, Role
 from ..core.phrases import Phrase
 from ..features.selection.queries import search_channels
+from ..records.shape import editable_resources
 from ..runtime.runs.commands import commands_of
 from .http.endpoint import Api, Input, Name, UserRequest, download
 
@@ -28,6 +29,7 @@ class Me(BaseModel):
     pack: str
     environments: list[str] = Field(description="The first is the default.")
     resources: list[str]
+    editable: list[str] = Field(description="The resources whose records the pack lets you update.")
     commands: list[CommandView]
     examples: list[str] = Field(description="The pack's example files.")
 
@@ -59,6 +61,7 @@ async def get_me(request: UserRequest) -> Me:
         pack=pack.config.name,
         environments=list(pack.config.environments),
         resources=list(pack.config.resources),
+        editable=[] if request.principal.role == "viewer" else editable_resources(pack),
         commands=[
             CommandView(
                 name=each.name,

@@ -23,6 +23,7 @@ const t = words({
   select_channel: ["Choose the channel", "채널 선택"],
   diagnose_channel: ["Diagnose the channel", "채널 진단"],
   propose_import: ["Prepare an import", "가져오기 준비"],
+  upload_file: ["Hand in a file", "파일 받기"],
   blocked: ["Blocked", "차단됨"],
   failed: ["Failed", "실패"],
   unfinished: ["Not finished", "완료되지 않음"],
@@ -48,6 +49,7 @@ const TOOLS = {
   select_channel: ["hash", "query"],
   diagnose_channel: ["stethoscope", "channel"],
   propose_import: ["file-spreadsheet", "resource", "sheet"],
+  upload_file: ["upload", "name"],
 };
 const BLOCKED = ["not_allowed", "bad_path", "role_forbidden", "no_channel", "channel_forbidden", "channel_not_named", "user_only", "not_a_read", "not_a_write"];
 

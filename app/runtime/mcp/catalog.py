@@ -105,7 +105,7 @@ def offers(pack: Pack, has_model: bool) -> dict[str, Offer]:
         tool, built_in = tools[name], name not in pack.hooks.tools
         needs_model = built_in and name in _NEED_A_MODEL and not has_model
         lines = [
-            tool.description,
+            _without_schedules(tool.description),
             more.get(name),
             needs_model and "It needs a model, and this server has none.",
         ]
@@ -113,6 +113,11 @@ def offers(pack: Pack, has_model: bool) -> dict[str, Offer]:
         found[name] = Offer(name, "\n".join(each for each in lines if each), tool.schema, read_only)
     found |= {each.name: each for each in _own_offers()}
     return {name: replace(each, schema=_with_place(pack, each)) for name, each in found.items()}
+
+
+def _without_schedules(description: str) -> str:
+    """Drops `/schedule` from the commands of `run_command`. Only a person in a chat can confirm one."""
+    return "\n".join(line for line in description.splitlines() if not line.startswith("/schedule "))
 
 
 def _own_offers() -> list[Offer]:

@@ -101,8 +101,9 @@ class CallQueue:
             return None
 
         async def accept() -> None:
-            if lease := await self._db.write(work):
-                self._runs.start(lease)
+            with self._intake.capacity.starting():
+                if lease := await self._db.write(work):
+                    self._runs.start(lease)
 
         # Once the lock is taken a task must own it, even if the request has gone by then.
         await asyncio.shield(accept())

@@ -19,7 +19,7 @@ from ...core.errors import BadInput, Forbidden, Problem, TooLarge
 from ...core.events import Entry
 from ...core.identity import USER_PREFIX, Caller, Principal
 from ...core.phrases import Language, Phrase
-from ...core.text import compact_json, storable
+from ...core.text import compact_json, new_id, storable
 from ...core.validation import describe
 from ...features.context import RunServices
 from ...features.selection.queries import find_channels, search_channels
@@ -117,7 +117,7 @@ class McpService:
             "apart": place.chat == catalog.NEW_CHAT,
         }
         principal = user.model_copy(update={"mcp_key": not user.user.startswith(USER_PREFIX)})
-        await self._queue.submit(run := Run(chat.id, principal, KIND, given))
+        await self._queue.submit(run := Run(chat.id, principal, KIND, given, new_id("msg")))
         return run
 
     def _cleaned(self, value: Any) -> Any:

@@ -8,6 +8,7 @@ from ...features.pack_hooks import pack_command
 from ...features.registry import feature_commands
 from ...packs.pack import Pack
 from ..plans import commands as plan_commands
+from .help import help_text, listing
 
 _NO_MODEL = Phrase(
     "No language model is set, so only the commands work. To chat freely, restart with `OPENAI_API_KEY` "
@@ -37,7 +38,7 @@ async def run_command(context: RunContext, text: str) -> bool:
     try:
         if command is None:
             unknown = Phrase(f"There is no command /{name[:39]}.", f"/{name[:39]} 명령어는 없습니다.")
-            await context.journal.say(joined([unknown, _listing(context)], "\n\n"))
+            await context.journal.say(joined([unknown, listing(context)], "\n\n"))
         else:
             await command(context, rest)
     except (BadInput, Forbidden, NotFound, Conflict, TooLarge, OverLimit) as problem:
@@ -55,7 +56,7 @@ async def answer_without_model(context: RunContext, text: str, file_ids: list[st
     elif len(text.split()) == 1 and await _is_channel_id(context, text):
         await run_command(context, f"/diagnose {text}")
         return
-    await context.journal.say(joined([_NO_MODEL, _listing(context)], "\n\n"))
+    await context.journal.say(joined([_NO_MODEL, listing(context)], "\n\n"))
 
 
 async def _is_channel_id(context: RunContext, word: str) -> bool:
@@ -67,10 +68,4 @@ async def _is_channel_id(context: RunContext, word: str) -> bool:
 
 async def _help(context: RunContext, _: str) -> None:
     note = "" if context.services.scene_runner else _NO_MODEL
-    await context.journal.say(joined([_listing(context), note], "\n\n"))
-
-
-def _listing(context: RunContext) -> Phrase:
-    commands = context.services.commands.values()
-    lines = (joined([f"- `{each.synopsis}`:", each.description]) for each in commands)
-    return joined(lines, "\n")
+    await context.journal.say(joined([help_text(context), note], "\n\n"))

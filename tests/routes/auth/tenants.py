@@ -8,6 +8,7 @@ import zipfile
 from functools import cached_property
 
 from tests.routes.auth.probes import SLOT
+from tests.support.mcp import agent_of
 from tests.support.model import calls, says
 
 CHANNEL = "1002"
@@ -74,6 +75,10 @@ class Neighbour:
             "thread": "neverthread",
         }
         self.real["digest"], self.ghost["digest"] = change["digest"], "0" * len(change["digest"])
+        with agent_of(server, client.key) as agent:
+            made = agent.ok("upload_file", name=f"{WORD}.csv", text=_sheet(WORD))
+        self.agent = {kind: made[f"{kind}_id"] for kind in ("chat", "file", "run")}
+        """What their MCP client made, which is what a call could reach."""
         self.before = self.belongings()
 
     def belongings(self):

@@ -12,11 +12,13 @@ import pytest
 
 from deskhand.packs.loader import load_pack
 from deskhand.routes.http.app import APIS
+from deskhand.runtime.mcp.catalog import offers
 from deskhand.runtime.model.prompts import default_scene
 from deskhand.runtime.runs.commands import commands_of
 from deskhand.tools.registry import tools_of
 from tests.routes.auth.probes import SLOT, least, variants
 from tests.routes.auth.tenants import CHANNEL, WORD, Neighbour, Visitor, readable, step_done
+from tests.support.mcp import agent_of
 from tests.support.model import Turn
 from tests.support.sandbox import CHANNEL_PACK
 
@@ -111,6 +113,7 @@ SAMPLES = {
     "derive_columns": [
         {"sql": "SELECT * FROM rules WHERE _channel = '<channel>'", "instruction": "Copy", "columns": ["a"]}
     ],
+    "upload_file": [{"name": "ours.txt", "text": "Refund"}],
     "submit_plan": [{"steps": [{"scene": "probe", "task": "Refund"}]}],
 }
 MORE_LINES = {
@@ -223,6 +226,34 @@ def test_tool(server, them, model, name):
         # They run side by side, so which of two like calls comes first may vary.
         answers.append(sorted(map(them.masked, results)))
     assert answers[0] == answers[1]
+
+
+@pytest.mark.parametrize("name", offers(PACK, True))
+def test_mcp_tool(server, them, model, name):
+    """`test_tool` tries the shared tools' own arguments. Here is each place where MCP takes an ID."""
+    schema = offers(PACK, True)[name].schema
+    samples = SAMPLES.get(name) or [least(schema)]
+    places = {"channels": ["channel", "name"], "chat": ["chat"], "file_id": ["file"]}
+    places |= {"change_id": ["change", "applied"], "run_id": ["run"]}
+    places |= {"query": ["channel", "name"]} if "channel" in name else {}
+    assert {field for field in schema["properties"] if field.endswith("_id")} <= places.keys()
+    tries = [(samples[0], None)] + [
+        (each, kind)
+        for field, about in schema["properties"].items()
+        for kind in places.get(field, ())
+        for each in variants({"type": "object", "properties": {field: about}}, samples[0])
+    ]
+    model.fallback, answers = step_done("Done."), []
+    us = Visitor(server, "1008")
+    with agent_of(server, us.client.key) as agent:
+        us.file = agent.ok("upload_file", name="ours.csv", text="title,instruction\nRefund,Yes\n")["file_id"]
+        for template, kind in tries:
+            for names in (them.real | them.agent, them.ghost)[: 2 if kind else 1]:
+                answers.append(json.dumps(agent.call(name, **(given := us.fill(template, names, kind)))))
+                assert them.leaks(answers[-1], str(given)) == [], given
+            if kind and name != "upload_file":
+                assert them.masked(answers[-2]) == them.masked(answers[-1]), given
+    assert "bad_arguments" not in answers[0], f"Put arguments for {name} in SAMPLES."
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -106,6 +106,7 @@ def test_parallel_calls_each_get_their_own_channel_and_the_owner_sees_them(repli
     [chat] = user.ok("GET", "/v1/chats")["items"]
     messages = user.ok("GET", f"/v1/chats/{chat['id']}")["messages"]
     assert sum(each.get("activityType") == "sql" for each in messages) == len(channels)
+    assert sum(each["role"] == "user" for each in messages) == len(channels)
     assert agent.call("propose_changes", sql=insert("Inherited"))["error"] == "no_channel"
 
 

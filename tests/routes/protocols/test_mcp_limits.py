@@ -9,6 +9,7 @@ from mcp.shared.auth import ProtectedResourceMetadata
 
 from tests.routes.auth.providers import OwnIssuer, new_key
 from tests.routes.protocols.test_mcp import JSON, LIST, insert
+from tests.runtime.plans.playing import answers
 from tests.support.json_server import json_server
 from tests.support.mcp import agent_of
 from tests.support.model import says
@@ -64,7 +65,7 @@ def test_a_client_learns_where_to_sign_in_and_its_token_approves_nothing(server,
 
 def test_a_long_plan_is_fetched_later_and_counts_as_a_running_chat(server, user, model):
     gate = threading.Event()
-    model.fallback = lambda _: says(gate, json.dumps({"status": "done", "note": "Counted the teams."}))
+    model.script(answers(hold=gate, writes={"answer": "Counted the teams."}))
     with agent_of(server, user.key) as agent:
         steps = [{"scene": "errand", "task": "Count the teams"}]
         slow = agent.ok("submit_plan", steps=steps, channels=["1001"])
