@@ -45,7 +45,7 @@ def test_the_offers_in_each_language_fit_the_samples(visit, locale, replace, cha
 def test_a_viewer_is_offered_only_what_reads(visit):
     console = visit(role="viewer")
     assert shown_by(console, "Query the records")["sql"]["total"] == 20
-    assert shown_by(console, "Find why the bot fails")["causes"]["causes"]
+    assert shown_by(console, "Find why the bot fails")["diagnosis"]["conversations"]
     assert "history" in shown_by(console, "See what was changed")
     console.page.goto("/")
     console.button("Select several channels").click()

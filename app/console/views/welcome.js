@@ -121,7 +121,8 @@ export function Starters({ session, pick }) {
     { name: "layers", title: t("select"), start: () => pick() },
     readable && job("table", t("query"), SAMPLE.several, send(sandbox ? SAMPLE.query : `/query SELECT * FROM ${table(readable)} LIMIT 50`)),
     editable && job("pencil", t("change"), SAMPLE.several, sandbox ? send(SAMPLE.change[language()]) : () => begin(`/change UPDATE ${table(editable)} SET | WHERE `)),
-    has("causes") && job("bot", t("causes"), SAMPLE.talkative[language()], send("/causes")),
+    // Without a model, a diagnosis still shows the rates and the answers that come before a hand-off.
+    has("causes") && job("bot", t("causes"), SAMPLE.talkative[language()], send(me?.model ? "/causes" : "/diagnose")),
     job("clock", t("history"), SAMPLE.every, send("/history")),
     job("calendar-clock", t("schedule"), SAMPLE.several, send(t("everyWeekday"))),
     { name: "terminal", title: t("help"), start: send("/help") },

@@ -60,5 +60,8 @@ def _jobs(context: RunContext) -> Iterator[tuple[Phrase, str]]:
         yield Phrase("Change many records", "여러 레코드 한꺼번에 바꾸기"), change
         yield Phrase("Import a spreadsheet that you attach", "첨부한 스프레드시트 가져오기"), "/import"
     yield Phrase("See what was changed, and by whom", "누가 무엇을 바꿨는지 보기"), "/history"
-    yield Phrase("Find why the bot failed this week", "이번 주에 봇이 실패한 원인 찾기"), "/causes 7"
+    if context.services.scene_runner:
+        yield Phrase("Find why the bot failed this week", "이번 주에 봇이 실패한 원인 찾기"), "/causes 7"
+    elif "causes" in context.services.commands:
+        yield Phrase("See where the bot fails", "봇이 실패하는 지점 보기"), "/diagnose"
     yield Phrase("Repeat a job", "작업 예약하기"), "/schedule weekdays 9:00 /diagnose"
