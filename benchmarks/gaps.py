@@ -49,7 +49,13 @@ def change_all(user, job, records):
     chat = user.chat("large")
     with job(f"Plan a change of {records:,} records"):
         user.say(chat, "/change UPDATE api.rules SET live = false")
-        assert user.newest_change(chat)["counts"]["pending"] == records
+        change = user.newest_change(chat)
+    assert change["counts"]["pending"] == records
+    path = f"/v1/changes/{change['id']}"
+    with job("Summarise that change, and leave one record out"):
+        user.ok("GET", f"{path}/summary")
+        revised = user.ok("POST", f"{path}/revise", json={"digest": change["digest"], "skip": [0]})
+    assert revised["counts"]["pending"] == records - 1
 
 
 def large_chat(server, user, job, chat):

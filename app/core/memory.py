@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import math
 import sys
 import time
 import weakref
@@ -11,7 +12,7 @@ from contextlib import suppress
 _YOUNG, _MIDDLE, _FULL, _NEVER = 10_000, 3, 3, 2**30
 # A full collection looks at this many of Python's allocations in about 40 ms.
 _LARGE_BLOCKS = 300_000
-_LONGEST_WAIT_SECONDS = 120
+_LONGEST_WAIT_SECONDS = 300
 _SWITCH_SECONDS = 0.001
 _FREED_AT_ONCE = 2000
 
@@ -20,24 +21,24 @@ class FullCollections:
     """Puts off full garbage collections while the heap is large. It is a callback for `gc.callbacks`.
 
     A full collection stops all threads for as long as it takes to look at every object, and a job's records
-    are freed without one when the job ends. A heap that stays large is collected after `longest_wait`.
+    are freed without one when the job ends. A heap that stays large is collected after `longest_wait`, and
+    its size then counts as the usual one until it shrinks.
     """
 
     def __init__(self, longest_wait: float = _LONGEST_WAIT_SECONDS) -> None:
         self._longest_wait = longest_wait
-        self._large = sys.getallocatedblocks() + _LARGE_BLOCKS
-        self._waiting_since: float | None = None
+        self._usual = sys.getallocatedblocks()
+        self._waits_until = math.inf
 
     def __call__(self, phase: str, info: dict[str, int]) -> None:
         if phase != "stop" or info["generation"] == 0:
             return
-        now, is_large = time.monotonic(), sys.getallocatedblocks() > self._large
-        if not is_large:
-            self._waiting_since = None
-        elif self._waiting_since is None or info["generation"] == 2:
-            self._waiting_since = now
-        waits = self._waiting_since is not None and now - self._waiting_since < self._longest_wait
-        gc.set_threshold(_YOUNG, _MIDDLE, _NEVER if waits else _FULL)
+        now, blocks = time.monotonic(), sys.getallocatedblocks()
+        if blocks < self._usual or (info["generation"] == 2 and now >= self._waits_until):
+            self._usual = blocks
+        is_large = blocks > self._usual + _LARGE_BLOCKS
+        self._waits_until = min(self._waits_until, now + self._longest_wait) if is_large else math.inf
+        gc.set_threshold(_YOUNG, _MIDDLE, _NEVER if is_large and now < self._waits_until else _FULL)
 
 
 def tune_for_serving() -> None:

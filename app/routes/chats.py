@@ -4,8 +4,11 @@ import asyncio
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, SkipValidation
+from pydantic import BaseModel, Field
+from pydantic_core import to_json
+from starlette.responses import Response
 
+from ..core.events import Entry
 from ..core.phrases import Language
 from ..runtime.chats import ChatOptions
 from ..sessions.chats import Chat
@@ -67,7 +70,7 @@ class ChatSummary(BaseModel):
 
 
 class ChatView(ChatSummary):
-    messages: SkipValidation[list[dict[str, Any]]] = Field(description="AG-UI messages.")
+    messages: list[dict[str, Any]] = Field(description="AG-UI messages.")
     earlier: str | None = Field(None, description="If older messages were left out, their `before`.")
 
 
@@ -97,18 +100,18 @@ async def list_chats(request: UserRequest, query: ChatSearch) -> ChatPage:
 
 
 @api.route("GET /v1/chats/{id}")
-async def get_chat(request: UserRequest, query: WhichMessages) -> ChatView:
+async def get_chat(request: UserRequest, query: WhichMessages) -> ChatView | Response:
     """A chat with its messages: all of them, or a page that starts where a run does."""
     chat, waiting, entries = await request.services.chats.transcript(
         request.principal, request.id, query.runs, query.since or 0, query.before
     )
     earlier = str(entries[0].seq) if entries and entries[0].seq > 1 else None
-    messages = await asyncio.to_thread(agui.messages, entries)
-    return ChatView(messages=messages, earlier=earlier, **_summary(request, chat, waiting))
+    view = ChatView(messages=[], earlier=earlier, **_summary(request, chat, waiting))
+    return Response(await asyncio.to_thread(_with_messages, view, entries), media_type="application/json")
 
 
 @api.route("PATCH /v1/chats/{id}")
-async def change_chat(request: UserRequest, body: ChatChange, query: WhichMessages) -> ChatView:
+async def change_chat(request: UserRequest, body: ChatChange, query: WhichMessages) -> ChatView | Response:
     """Rename a chat, or select its channels while it is idle."""
     await request.services.chats.update(
         request.principal, request.id, body.title, body.channel, body.language, body.channels
@@ -126,6 +129,12 @@ async def mark_read(request: UserRequest) -> None:
 async def delete_chat(request: UserRequest) -> None:
     """Delete a chat's messages and files. The audit trail and the ledgers of its change sets stay."""
     await request.services.chats.delete(request.principal, request.id)
+
+
+def _with_messages(view: ChatView, entries: list[Entry]) -> bytes:
+    """Writes each message's JSON apart. One call for a long chat would hold the GIL, and so every stream."""
+    messages = b",".join([to_json(message) for message in agui.messages(entries)])
+    return b'%s,"messages":[%s]}' % (to_json(view, exclude={"messages"}).removesuffix(b"}"), messages)
 
 
 def _summary(request: UserRequest, chat: Chat, waiting: bool) -> dict[str, Any]:
