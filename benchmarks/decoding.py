@@ -6,6 +6,7 @@ Every reader but Deskhand is one bare call. charset-normalizer and chardetng-py 
 
 import argparse
 import gettext
+import io
 import random
 import re
 from contextlib import suppress
@@ -69,7 +70,7 @@ def samples(folder: Path, group: str, size: str, count: int) -> list[tuple[bytes
 
 def by_product(encodings: tuple[str, ...], data: bytes) -> str | None:
     with suppress(Problem):
-        return data.decode(decode(data, encodings).encoding)
+        return data.decode(decode(io.BytesIO(data), encodings).encoding)
 
 
 def by_chardet(encodings: tuple[str, ...], data: bytes) -> str:

@@ -27,13 +27,17 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(folder)
 
 
+def is_full_disk(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno in _NO_ROOM
+
+
 @contextmanager
 def needing_room() -> Iterator[None]:
     """Turns a full disk into an error that says so."""
     try:
         yield
     except OSError as error:
-        if error.errno not in _NO_ROOM:
+        if not is_full_disk(error):
             raise
         detail = Phrase(
             "The server's disk is full, so nothing was stored. Try again once space has been freed.",

@@ -1,6 +1,10 @@
 """Keeps a row's cells as one line of JSON, which takes a tenth of the memory of as many `Cell` objects."""
 
 import json
+import os
+import tempfile
+import weakref
+from array import array
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
@@ -12,6 +16,7 @@ from .parsed import EMPTY, Cell
 Dumped = str | list[Any]
 """A cell as JSON: its text alone if it has nothing else, and "" for `EMPTY`."""
 
+_UNWRITTEN_BYTES = 256 * 1024
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 _MOMENTS: dict[str, Callable[[str], Any]] = {
     kind.__name__: kind.fromisoformat for kind in (datetime, date, time)
@@ -53,13 +58,49 @@ def load_cell(dumped: Dumped, plain: Callable[[str], Cell] = Cell) -> Cell:
     return Cell(text, value, rest[0] and load_phrase(rest[0]), rest[1]) if rest else Cell(text, value)
 
 
+class RowSpool:
+    """Holds a large file's packed rows on the disk while it is read. They go when the last row does."""
+
+    def __init__(self) -> None:
+        with tempfile.TemporaryFile() as file:
+            self._descriptor = os.dup(file.fileno())
+        weakref.finalize(self, os.close, self._descriptor)
+        self._ends, self._unwritten = array("Q", [0]), bytearray()
+
+    def add(self, values: list[Dumped]) -> "PackedCells":
+        self._unwritten += (data := to_json(values))
+        self._ends.append(self._ends[-1] + len(data))
+        if len(self._unwritten) > _UNWRITTEN_BYTES:
+            self._flush()
+        return PackedCells(self, len(values), len(self._ends) - 2)
+
+    def read(self, index: int) -> bytes:
+        self._flush()
+        return os.pread(self._descriptor, self._ends[index + 1] - self._ends[index], self._ends[index])
+
+    def _flush(self) -> None:
+        while self._unwritten:
+            del self._unwritten[: os.write(self._descriptor, self._unwritten)]
+
+
 class PackedCells(Sequence[Cell]):
     """`width` cells, of which those that `data` does not reach are empty."""
 
-    __slots__ = ("data", "width")
+    __slots__ = ("_index", "_source", "width")
 
-    def __init__(self, data: bytes, width: int) -> None:
-        self.data, self.width = data, width
+    def __init__(self, source: bytes | RowSpool, width: int, index: int = 0) -> None:
+        self._source, self.width, self._index = source, width, index
+
+    @property
+    def data(self) -> bytes:
+        return self._source if isinstance(self._source, bytes) else self._source.read(self._index)
+
+    def widened(self, width: int) -> "PackedCells":
+        return PackedCells(self._source, width, self._index)
+
+    def replaced(self, values: list[Dumped]) -> "PackedCells":
+        """Gives other cells, which are kept where these are."""
+        return PackedCells.of(values) if isinstance(self._source, bytes) else self._source.add(values)
 
     @classmethod
     def of(cls, values: list[Dumped]) -> "PackedCells":
@@ -102,10 +143,10 @@ def texts_of(cells: Sequence[Cell]) -> list[str]:
 
 def padded(cells: Sequence[Cell], width: int) -> Sequence[Cell]:
     if isinstance(cells, PackedCells):
-        return PackedCells(cells.data, width)
+        return cells.widened(width)
     return (*cells, *[EMPTY] * (width - len(cells)))
 
 
 def in_place_of(old: Sequence[Cell], cells: Sequence[Cell]) -> Sequence[Cell]:
-    """Gives `cells` packed if `old` was."""
-    return packed(cells) if isinstance(old, PackedCells) else tuple(cells)
+    """Gives `cells` in the form that `old` has."""
+    return old.replaced(dumped(cells)) if isinstance(old, PackedCells) else tuple(cells)

@@ -1,15 +1,18 @@
 """Reads a file's bytes, or refuses them with the reason. Content decides the format; the name breaks ties."""
 
+import io
+import os
 import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 from sys import getsizeof
+from typing import IO
 
 from ..core.errors import BadInput, TooLarge
 from ..core.phrases import Phrase
 from .formats import compound, limits
 from .formats.decoding import DEFAULT_ENCODINGS as DEFAULT_ENCODINGS
-from .formats.decoding import Text, codec_name, decode, decode_as
+from .formats.decoding import Text, bytes_of, codec_name, decode, decode_as
 from .formats.documents.blocks import Document
 from .formats.documents.docx import read_docx
 from .formats.documents.hwp import read_hwp
@@ -39,27 +42,28 @@ _NEVER_TEXT = (".xlsx", ".xlsm", ".ods", ".docx", ".pdf", ".pptx", ".hwp", ".hwp
 
 def parse(
     name: str,
-    data: bytes,
+    data: bytes | IO[bytes],
     encodings: Sequence[str] = DEFAULT_ENCODINGS,
     *,
     encoding: str | None = None,
     as_text: bool = False,
     note_encoding: bool = True,
 ) -> Parsed:
-    """Reads a file of any supported format. Raises BadInput or TooLarge, and nothing else.
+    """Reads a file of any supported format. Whatever is wrong with it is a BadInput or a TooLarge.
 
     A text file is in `encoding`, or else in the likeliest of `encodings`. With `as_text`, JSON and XML stay
     lines of text even if they hold a table.
     """
-    if len(data) > limits.MAX_BYTES:
+    file = io.BytesIO(data) if isinstance(data, bytes) else data
+    if (size := file.seek(0, os.SEEK_END)) > limits.MAX_BYTES:
         most = limits.MAX_BYTES // limits.MB
         detail = Phrase(f"The file is larger than {most} MB.", f"파일이 {most}MB보다 큽니다.")
         raise TooLarge("file_too_large", detail)
-    if not data:
+    if not size:
         raise limits.empty()
     path, encoding = PurePosixPath(name), None if encoding is None else codec_name(encoding)
     with limits.refusing_damage():
-        parsed = _read_binary(path, data) or _read_text(path, data, encodings, encoding, as_text)
+        parsed = _read_binary(path, bytes_of(file)) or _read_text(path, file, encodings, encoding, as_text)
     if note_encoding:
         _note_encoding(parsed)
     _weigh(parsed)
@@ -140,14 +144,12 @@ def _read_compound(data: bytes) -> Parsed:
 
 
 def _read_text(
-    name: PurePosixPath, data: bytes, encodings: Sequence[str], chosen: str | None, as_text: bool
+    name: PurePosixPath, file: IO[bytes], encodings: Sequence[str], chosen: str | None, as_text: bool
 ) -> Parsed:
-    if name.suffix.lower() == ".xls" and data[:13].lower() == b"mime-version:":
-        data = (
-            b"".join(re.sub(rb"(?i)</(body|html)>", b"", page) for page in pages_of_archive(data))
-            or b"<html>"
-        )
-    text = decode_as(data, chosen) if chosen else decode(data, encodings)
+    if name.suffix.lower() == ".xls" and bytes_of(file, 0, 13).lower() == b"mime-version:":
+        pages = (re.sub(rb"(?i)</(body|html)>", b"", page) for page in pages_of_archive(bytes_of(file)))
+        file = io.BytesIO(b"".join(pages) or b"<html>")
+    text = decode_as(file, chosen) if chosen else decode(file, encodings)
     limits.LINES.check(text.line_breaks)
     if text.is_blank:
         raise limits.empty()

@@ -108,7 +108,7 @@ class _Forker:
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
                     # Ctrl-C in the terminal is for the server, which lets its jobs finish.
-                    start_new_session=True,
+                    process_group=0,
                 )
             self._running = process, ours
         return self._running[1]

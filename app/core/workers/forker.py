@@ -23,6 +23,8 @@ _answering = threading.Lock()
 def serve() -> None:
     """Forks until the server closes its end. That is safe, as this has one thread and no user's data."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    # A job makes millions of objects that hold no cycles, and its process does not last.
+    gc.set_threshold(50_000)
     control = socket.socket(fileno=_SOCKET)
     while True:
         request, descriptors, *_ = socket.recv_fds(control, REQUEST_BYTES, MOST_FILES + 1)

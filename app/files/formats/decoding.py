@@ -1,9 +1,11 @@
 """Turns the bytes of a text file into text."""
 
 import codecs
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import IO
 
 import chardet
 from chardet.registry import lookup_encoding
@@ -34,8 +36,8 @@ class Text:
     Making it raises `UnicodeError` if the bytes are not in `encoding`.
     """
 
-    def __init__(self, data: bytes, encoding: str) -> None:
-        self._data = data
+    def __init__(self, file: IO[bytes], encoding: str) -> None:
+        self._file = file
         self.encoding = encoding
         self.head = ""
         """All of a short text, and some hundred thousand characters of a long one."""
@@ -50,14 +52,15 @@ class Text:
 
     def pieces(self) -> Iterator[str]:
         """Gives the text in whole lines, with its line ends and letters made uniform."""
-        data, encoding, held = self._data, self.encoding, list[str]()
+        file, encoding, held = self._file, self.encoding, list[str]()
+        size = file.seek(0, os.SEEK_END)
         # Without the mark, Python decodes these only as a whole.
-        if encoding in _BYTE_ORDER_MARKS and not data.startswith(_BYTE_ORDER_MARKS[encoding]):
+        if encoding in _BYTE_ORDER_MARKS and not bytes_of(file, 0, 4).startswith(_BYTE_ORDER_MARKS[encoding]):
             encoding += "_le"
         decoder = codecs.getincrementaldecoder(encoding)()
-        for at in range(0, len(data), MB):
-            last = at + MB >= len(data)
-            text = decoder.decode(data[at : at + MB], last)
+        for at in range(0, size, MB):
+            last = at + MB >= size
+            text = decoder.decode(bytes_of(file, at, MB), last)
             text = text if at else text.removeprefix("\ufeff")
             end = len(text) if last else text.rfind("\n") + 1
             if (end or last) and (piece := "".join([*held, text[:end]])):
@@ -69,12 +72,18 @@ class Text:
         return "".join(self.pieces())
 
 
-def decode(data: bytes, encodings: Sequence[str]) -> Text:
+def bytes_of(file: IO[bytes], start: int = 0, length: int = -1) -> bytes:
+    file.seek(start)
+    return file.read(length)
+
+
+def decode(file: IO[bytes], encodings: Sequence[str]) -> Text:
     """Gives the text in the encoding, of `encodings`, that it is most likely in."""
+    data = bytes_of(file)
     # The library calls ASCII binary when it has a few control characters, as a terminal's output has.
     if "utf_8" in encodings and data.count(0) * 20 <= len(data):
         with suppress(UnicodeError):
-            return Text(data, "utf_8")
+            return Text(file, "utf_8")
     ranked = chardet.detect_all(
         _ASCII_RUN.sub(_ends, data, count=20_000),
         ignore_threshold=True,
@@ -85,7 +94,7 @@ def decode(data: bytes, encodings: Sequence[str]) -> Text:
     )
     best = max(ranked, key=lambda each: each["confidence"] * _WEIGHTS.get(each["encoding"] or "", 1))
     with suppress(UnicodeError):
-        text = Text(data, codec_name(best["encoding"])) if best["encoding"] else None
+        text = Text(file, codec_name(best["encoding"])) if best["encoding"] else None
         if text and text.nuls * 20 <= text.characters:
             return text
     tried = ", ".join(encodings)
@@ -105,11 +114,12 @@ def _ends(run: re.Match[bytes]) -> bytes:
     return run[0][:4] + run[0][-4 - len(run[0]) % 2 :]
 
 
-def decode_as(data: bytes, encoding: str) -> Text:
+def decode_as(file: IO[bytes], encoding: str) -> Text:
     """Gives the text in the encoding that the user chose."""
     try:
-        return Text(data, encoding)
+        return Text(file, encoding)
     except UnicodeError:
+        data = bytes_of(file)
         line = data.count(b"\n", 0, _first_fault(data, encoding)) + 1
         detail = Phrase(
             f"The file is not in {encoding}: line {line:,} cannot be read that way. Choose another encoding.",

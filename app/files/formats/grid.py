@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from ...core.errors import TooLarge
 from ...core.phrases import Phrase
-from ..packing import Dumped, PackedCells, in_place_of, packed, padded
+from ..packing import Dumped, PackedCells, RowSpool, dumped, in_place_of, padded
 from ..parsed import EMPTY, Cell, Row, column_letter
 from . import formulas, marks
 from .limits import CELLS, CHARACTERS, MAX_COLUMNS, Budget
 
-# Past this many cells in a file, its rows are kept packed.
+# Past this many cells in a file, its rows are packed and kept on the disk.
 _UNPACKED_CELLS = 50_000
 
 
@@ -56,14 +56,14 @@ class Grid:
             # Packing spells out a text that many cells share.
             self.budget.characters += sum([len(cell.text) for cell in cells])
             CHARACTERS.check(self.budget.characters)
-            self._keep(Row(number, packed(cells) if self.packs else tuple(cells), hidden))
+            self._keep(Row(number, self._packed(dumped(cells)) if self.packs else tuple(cells), hidden))
 
     def add_dumped(self, number: int, values: list[Dumped]) -> None:
         """Does what `add` does, for a reader that can pack a row without making its cells."""
         while values and not values[-1]:
             values.pop()
         if values:
-            self._keep(Row(number, PackedCells.of(values)))
+            self._keep(Row(number, self._packed(values)))
 
     @property
     def packs(self) -> bool:
@@ -163,6 +163,10 @@ class Grid:
                 if cell is not EMPTY:
                     self.budget.spend(0, sum(max(0, merge.left + 1 - len(row.cells)) for row in spanned))
                     yield merge, cell, spanned
+
+    def _packed(self, values: list[Dumped]) -> PackedCells:
+        self.budget.spool = self.budget.spool or RowSpool()
+        return self.budget.spool.add(values)
 
     def _keep(self, row: Row) -> None:
         self._check_column(len(row.cells) - 1, row.number)

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from ...core.errors import BadInput, Problem, TooLarge
 from ...core.phrases import Phrase
+from ...core.spool import is_full_disk
+from ..packing import RowSpool
 
 MB = 1024 * 1024
 MAX_BYTES = 50 * MB
@@ -70,6 +72,8 @@ def refusing_damage() -> Iterator[None]:
     except (Problem, MemoryError):
         raise
     except Exception as error:
+        if is_full_disk(error):
+            raise
         raise corrupt(Phrase("its contents cannot be read", "내용을 읽을 수 없습니다")) from error
 
 
@@ -148,6 +152,8 @@ class Budget:
     rows: int = 0
     cells: int = 0
     characters: int = 0
+    spool: RowSpool | None = None
+    """Where the rows go once there are too many cells to keep in memory."""
 
     def spend(self, rows: int, cells: int) -> None:
         self.rows += rows

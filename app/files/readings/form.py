@@ -8,6 +8,7 @@ import zlib
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from tempfile import SpooledTemporaryFile
 from typing import IO, Any, Generic, NamedTuple, TypeVar, overload
 
 from ...core.phrases import Phrase
@@ -33,17 +34,16 @@ class _Block(NamedTuple):
 
 
 class _Body:
-    def __init__(self) -> None:
-        self.blocks: list[bytes] = []
-        self.items = self.unzipped_bytes = self._length = 0
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file = file
+        self.items = self.unzipped_bytes = 0
 
     def add(self, items: Iterable[bytes]) -> list[_Block]:
         listed, count = [], 0
         for batch in _batches(items):
             data = b"\n".join(batch)
-            self.blocks.append(block := zlib.compress(data, 1))
-            listed.append(_Block(count := count + len(batch), self._length, len(block)))
-            self._length += len(block)
+            count += len(batch)
+            listed.append(_Block(count, self.file.tell(), self.file.write(zlib.compress(data, 1))))
             self.unzipped_bytes += len(data)
         self.items += count
         return listed
@@ -84,7 +84,14 @@ class _Stored(Sequence[T], Generic[T]):
 
 
 def write(parsed: Parsed, output: IO[bytes]) -> None:
-    body = _Body()
+    with SpooledTemporaryFile(_BLOCK_BYTES) as blocks:
+        head = _write_body(parsed, _Body(blocks))
+        blocks.seek(0)
+        container.write(output, head, iter(lambda: blocks.read(_BLOCK_BYTES), b""))
+
+
+def _write_body(parsed: Parsed, body: _Body) -> dict[str, Any]:
+    """Returns the head that describes it."""
     sheets = [
         {
             "name": sheet.name,
@@ -110,7 +117,7 @@ def write(parsed: Parsed, output: IO[bytes]) -> None:
         "weight": parsed.weight,
         "marks": view.marks(parsed),
     }
-    container.write(output, head | {"bytes": body.unzipped_bytes, "items": body.items}, body.blocks)
+    return head | {"bytes": body.unzipped_bytes, "items": body.items}
 
 
 def opened(source: Container) -> Parsed:

@@ -22,7 +22,7 @@ def read(body: IO[bytes], output: IO[bytes], how: How) -> None:
     """Writes the file's reading to `output`."""
     parsed = parse(
         how.name,
-        body.read(),
+        body,
         how.encodings,
         encoding=how.encoding,
         as_text=how.as_text,

@@ -10,6 +10,7 @@ from ..formats.grid import Grid
 from ..formats.limits import SHEETS
 from ..formats.marks import split_link
 from ..notes import ROW, quote, spans
+from ..packing import in_place_of
 from ..parsed import EMPTY, Cell, Row, Sheet, column_letter
 from .header import TOTAL, Top, end_of_table, filled
 from .split import split_tables
@@ -173,7 +174,7 @@ def _square(sheet: Sheet, grid: Grid, header: Row | None) -> None:
         )
     if sheet.first_column:
         for row in sheet.rows:
-            row.cells = row.cells[sheet.first_column :]
+            row.cells = in_place_of(row.cells, row.cells[sheet.first_column :])
 
 
 def _note_doubts(sheet: Sheet, grid: Grid) -> None:
