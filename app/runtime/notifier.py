@@ -12,7 +12,7 @@ from functools import partial
 import sqlalchemy as sa
 from yarl import URL
 
-from ..core.errors import NotFound
+from ..core.errors import NotFound, Unavailable
 from ..features.notifications import changes, slack
 from ..features.notifications.outbox import Attempt, Notification, Outbox
 from ..packs.pack import Pack
@@ -66,7 +66,12 @@ class Notifier:
 
     async def deliver(self, notification_id: str) -> None:
         """Makes one attempt at a post. It may be asked twice: the claim in SQL decides."""
+        try:
+            await self._attempt(notification_id)
+        except Unavailable as error:
+            logger.warning("Notification %s waits for the next sweep: %s", notification_id, error.detail)
 
+    async def _attempt(self, notification_id: str) -> None:
         def claim(connection: sa.Connection) -> Attempt | None:
             attempt = self._outbox.claim(connection, notification_id, _TIMEOUT_SECONDS + self._lease_seconds)
             if attempt and _is_stale(connection, attempt):
