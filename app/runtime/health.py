@@ -13,7 +13,6 @@ import sqlalchemy as sa
 from ..changes.model import Status
 from ..core.errors import Unavailable
 from ..core.phrases import Phrase, joined
-from ..core.text import new_id
 from ..files.store import FileStore
 from ..sessions.signals import Signals
 from ..storage import stats
@@ -44,8 +43,8 @@ class Health:
         probes: dict[str, Callable[[], Awaitable[object]]] = {
             "database": lambda: self._db.read(_require_writable),
             "redis": self._signals.ping,
-            "files": lambda: asyncio.to_thread(_try_files, self._files.blobs),
-            "disk": lambda: asyncio.to_thread(_try_disk, self._db),
+            "files": lambda: asyncio.to_thread(self._files.blobs.ping),
+            "disk": lambda: asyncio.to_thread(_try_disk, self._db, self._files.blobs),
         }
         timed = {
             name: asyncio.wait_for(probes[name](), _PROBE_SECONDS) for name in probes if name not in skip
@@ -80,24 +79,13 @@ def _require_writable(connection: sa.Connection) -> None:
         )
 
 
-def _try_files(blobs: Blobs) -> None:
-    """A bucket cannot fill up, and charges for each write, so only a folder is written to."""
-    blobs.ping()
-    if isinstance(blobs, FolderBlobs):
-        key = new_id("probe")
-        try:
-            blobs.put(key, bytes(_PROBE_BYTES))
-        except Unavailable as error:
-            raise _Unwritable("not_ready", error.detail) from error
-        finally:
-            blobs.delete(key)
-
-
-def _try_disk(db: Database) -> None:
-    """Writes to the temporary folder and beside a SQLite file. Free space would not tell of a quota."""
-    beside_database = [Path(db.engine.url.database or "").parent] if db.is_sqlite else []
+def _try_disk(db: Database, blobs: Blobs) -> None:
+    """Writes a nameless file in each local folder, since free space would not tell of a quota."""
+    folders = [Path(tempfile.gettempdir())]
+    folders += [Path(db.engine.url.database or "").parent] if db.is_sqlite else []
+    folders += [blobs.folder] if isinstance(blobs, FolderBlobs) else []
     try:
-        for folder in (tempfile.gettempdir(), *beside_database):
+        for folder in folders:
             with tempfile.TemporaryFile(dir=folder) as file:
                 file.write(bytes(_PROBE_BYTES))
     except OSError as error:

@@ -39,16 +39,16 @@ def gone() -> NotFound:
 
 class FolderBlobs:
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self.folder = folder
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
 
     def put(self, key: str, data: bytes | IO[bytes]) -> None:
-        path = self._folder / key
+        path = self.folder / key
         partial = path.with_name(f"{path.name}.{secrets.token_hex(4)}.partial")
         with self._errors():
             try:
                 for parent in reversed(Path(key).parents[:-1]):
-                    (self._folder / parent).mkdir(exist_ok=True)
+                    (self.folder / parent).mkdir(exist_ok=True)
                 with partial.open("wb") as file:
                     if isinstance(data, bytes):
                         file.write(data)
@@ -64,14 +64,14 @@ class FolderBlobs:
     def get(self, key: str) -> bytes:
         with self._errors():
             try:
-                return (self._folder / key).read_bytes()
+                return (self.folder / key).read_bytes()
             except FileNotFoundError:
                 raise gone() from None
 
     def chunks(self, key: str, start: int = 0, length: int | None = None) -> Iterator[bytes]:
         with self._errors():
             try:
-                file = (self._folder / key).open("rb")
+                file = (self.folder / key).open("rb")
             except FileNotFoundError:
                 raise gone() from None
             with file:
@@ -82,14 +82,14 @@ class FolderBlobs:
 
     def delete(self, key: str) -> None:
         with self._errors():
-            (self._folder / key).unlink(missing_ok=True)
+            (self.folder / key).unlink(missing_ok=True)
 
     def delete_folder(self, folder: str) -> None:
         with self._errors(), suppress(FileNotFoundError):
-            shutil.rmtree(self._folder / folder)
+            shutil.rmtree(self.folder / folder)
 
     def ping(self) -> None:
-        if not os.access(self._folder, os.W_OK):
+        if not os.access(self.folder, os.W_OK):
             raise Unavailable(
                 "files_unavailable",
                 Phrase(

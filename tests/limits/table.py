@@ -6,11 +6,13 @@ measures time and memory too. Both need a server with the built-in pack and a sc
 
 import base64
 import json
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from tests.files.documents import drawn_pdf, hwp, image, raw_docx, record
 from tests.files.making import ods, pdf, raw_xlsx
+from tests.support.client import eventually
 from tests.support.model import Turn, calls, says
 
 KB, MB = 2**10, 2**20
@@ -27,7 +29,7 @@ class Case:
     make: Callable
     heavy: bool = False
     waits: float = 0
-    """The seconds that must pass before the limit is reached."""
+    """The seconds that it may take to reach the limit."""
 
 
 def _refusal(response):
@@ -70,6 +72,26 @@ def extraction(user, model, chat, text):
     file = user.upload(chat, "notes.txt", text)["id"]
     model.script(calls("submit_plan", **plan(1)), calls("extract_metadata", file_id=file, fields=["date"]))
     return " ".join(user.say(chat, "Do it").results)
+
+
+def uploads(user, model, chat, count):
+    for _ in range(count - 1):
+        user.upload(chat, "a.txt", "a")
+    return upload("a.txt")(user, model, chat, b"a")
+
+
+def backlog(user, model, chat, count):
+    """Sends `count` events to a thread that stays busy with an earlier one."""
+
+    def send(name):
+        return user.post("/v1/inbound", json=event() | {"id": name, "thread": chat})
+
+    model.script(says(threading.Event()))
+    send("first")
+    eventually(lambda: model.requests)
+    *accepted, last = map(send, names(count))
+    assert all(each.is_success for each in accepted)
+    return _refusal(last)
 
 
 def nested(depth):
@@ -220,4 +242,10 @@ TOOLS = [
     Case("Text to extract from", "200,000 characters", extraction, lambda: "a" * 200_001),
 ]
 
-CASES = [*REQUESTS, *FILES, *SQL, *TOOLS]
+# Most of their time goes to the requests that are accepted. The last one leaves a run that never ends.
+COUNTS = [
+    Case("Files in a chat", "500 files", uploads, lambda: 501, heavy=True, waits=60),
+    Case("Events that wait", "200 events", backlog, lambda: 201, heavy=True, waits=10),
+]
+
+CASES = [*REQUESTS, *FILES, *SQL, *TOOLS, *COUNTS]
