@@ -49,9 +49,11 @@ class Meter:
 def family(pid):
     """Returns the IDs of a process and of all its descendants."""
     children = []
-    for listed in Path(f"/proc/{pid}/task").glob("*/children"):
-        with suppress(OSError):
-            children += listed.read_text().split()
+    # The process may end at any moment, and so may each of its threads.
+    with suppress(OSError):
+        for listed in Path(f"/proc/{pid}/task").glob("*/children"):
+            with suppress(OSError):
+                children += listed.read_text().split()
     return [pid, *(each for child in children for each in family(int(child)))]
 
 
