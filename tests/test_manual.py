@@ -111,7 +111,7 @@ def examples(page, language):
 
 def test_every_terminal_example_has_a_command_and_flags_that_exist():
     scripts = "".join(script for page in PAGES for script in examples(page, "sh"))
-    commands = re.findall(r"(?:^|[ (])deskhand (\w[^|)#\n]*)", scripts, re.MULTILINE)
+    commands = re.findall(r"(?:^(?:[A-Z_]+=\S+ )*|\$\()deskhand (\w[^|)#\n]*)", scripts, re.MULTILINE)
     assert commands
     for command in commands:
         parser().parse_args(shlex.split(command))
