@@ -214,6 +214,7 @@ class Approvals:
             )
 
         before, by_part, every = await self._db.read(load)
+        free_gradually(before, every)
         if quarantined:
             left_out = {before.starts[p.id] + i for p in before.parts if p.left_out for i in range(p.size)}
             open_items = [item for item in every if item.index not in left_out]
@@ -227,7 +228,8 @@ class Approvals:
 
         for channel in (channels := channels or ChannelChoice()).include:
             principal.require_channel(channel)
-        revised = await revise_whole(reader_for, before, by_part, revision, channels)
+        async with self._turns.take(principal.user, len(every) * RECORD_BYTES):
+            revised = await revise_whole(reader_for, before, by_part, revision, channels)
 
         def step(connection: sa.Connection, whole: Whole) -> None:
             _require_digest(whole, digest)

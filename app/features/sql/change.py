@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from weakref import WeakKeyDictionary
 
 from ...changes.model import Basis, DesiredRecord, Item
@@ -13,6 +14,7 @@ from ...changes.service import ChannelJob
 from ...core.calls import Record
 from ...core.errors import BadInput
 from ...core.identity import Caller
+from ...core.memory import free_gradually
 from ...core.phrases import Phrase, joined
 from ...core.text import compact_json
 from ...sessions.journal import Journal
@@ -92,6 +94,8 @@ async def propose_statements(
     chat = context.journal.chat
     async with tables_to_write(context, afresh=withdraw) as api:
         difference = await context.services.tables.change(chat.id, chat.owner, sql, api, MAX_ITEMS)
+        read = (records for table in api.tables.values() for records in table.records.values())
+        free_gradually(api, chain(difference.rows, *read))
         if chat.more_channels:
             _require_rows_by_channel(difference)
         basis = Basis("statement", {"sql": sql, "owner": chat.owner}, deletes_only=True)
