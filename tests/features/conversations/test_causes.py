@@ -137,7 +137,7 @@ class TestOnOneProcess:
         first = datetime.fromisoformat(rates["days"][0]["day"]).replace(tzinfo=UTC)
         day = week_of(box, "1004", first.isoformat(), (first + timedelta(days=1)).isoformat())
         counts = Counter(each["outcome"] for each in day)
-        assert rates["days"][0] == {"day": f"{first:%Y-%m-%d}", "total": 60, **counts}
+        assert rates["days"][0] == {"day": f"{first:%Y-%m-%d}", "total": 60, "abandoned": 0, **counts}
         assert len(rates["days"]) == 14 and rates["total"] == sum(each["total"] for each in rates["days"])
         assert {each["label"] for each in rates["before_handoff"]} >= {"반품 정책", "환불"}
         unused = {each["label"] for each in rates["unused"]}
