@@ -83,6 +83,9 @@ def measure_jobs(server, model, user, wide):
             print(f"| {name} | {took:.1f} s | {max(samples):.0f} MB | {other.verdict(name)} |", flush=True)
 
         chat = user.chat()
+        with job("A server's first tool call, on 18 bytes"):
+            tiny = user.upload(chat, "tiny.csv", TINY)
+            use_tool(user, chat, model, "read_file", "Mug", file_id=tiny["id"])
         with job(f"Upload the wide CSV, {len(wide) / 1e6:.0f} MB") as upload:
             file = user.upload(chat, "wide.csv", wide)
         with job("grep it"):

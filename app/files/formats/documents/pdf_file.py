@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
-import pypdf
 import pypdfium2 as pdfium
-from pypdf.errors import LimitReachedError
 
 from ....core.errors import Problem
 from ..limits import MAX_BYTES, PAGES, password_protected, too_large_unpacked
@@ -42,6 +40,9 @@ def open_pdf(data: bytes) -> Iterator[pdfium.PdfDocument]:
 
 def check_unpacked_size(data: bytes) -> None:
     """Measures what the pages draw with pypdf, because PDFium unpacks without any limit."""
+    # It takes 14 MB, which the server and the workers for other formats need not hold.
+    import pypdf
+
     seen: set[int] = set()
     room = _CONTENT_BYTES
 
@@ -66,6 +67,8 @@ def check_unpacked_size(data: bytes) -> None:
 @contextmanager
 def _ignoring_damage() -> Iterator[None]:
     """Leaves it to PDFium, which mends more than pypdf does, to say whether a file is damaged."""
+    from pypdf.errors import LimitReachedError
+
     try:
         yield
     except Problem:
