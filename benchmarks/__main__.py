@@ -26,7 +26,7 @@ class Benchmark(NamedTuple):
 BENCHMARKS = {
     "uploads": Benchmark("uploads", 3, "Large files: time, memory, and the gaps in another user's stream"),
     "gaps": Benchmark(
-        "gaps", 2, "Those gaps in an export, a plan, an apply, a report, a backup and a delete"
+        "gaps", 2.5, "Those gaps in an export, a plan, an apply, a report, a backup and a delete"
     ),
     "overload": Benchmark("overload", 1, "1,000 streams, over ten seconds and in one burst"),
     "growth": Benchmark("growth", 1, "Reading the audit trail, a history and a chat, at 1× and 10×"),

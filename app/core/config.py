@@ -44,7 +44,7 @@ class Limits:
     run_tokens: int = 500_000
     day_tokens: int | None = None
     capacity: int = 300
-    """The most runs that one process holds. Past a third of it, the process must also be keeping up."""
+    """The most runs that one process holds. Past a fifth of it, the process must also be keeping up."""
     running_chats: int = 10
     requests_per_minute: int = 6000
     sql_seconds: float = 10

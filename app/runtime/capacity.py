@@ -15,17 +15,17 @@ _REFUSAL = Phrase(
 )
 _MOST_STARTING = 3
 # A first token takes many rounds of the event loop, so it comes quickly only while the loop is often idle.
-_BUSY_SHARE = 0.6
+_BUSY_SHARE = 0.5
 _ALLOWED_EXCESS_SECONDS, _REMEMBERED_EXCESS_SECONDS = 0.02, 0.05
 _CALM_SECONDS = 2
 
 
 class Capacity:
-    """A process holds at most `limit` runs. Past a third of that, it takes work only while it keeps up.
+    """A process holds at most `limit` runs. Past a fifth of that, it takes work only while it keeps up.
 
     Starting a run costs as much as a second or two of streaming, so a rush of messages can overwhelm a
     process that has room for their streams. A short rush is better served late than refused. One that lasts
-    would keep everyone late, so from the first refusal until calm returns, that third shrinks to a tenth.
+    would keep everyone late, so from the first refusal until calm returns, that fifth shrinks to a tenth.
     """
 
     def __init__(self, running: Sized, limit: int) -> None:
@@ -42,7 +42,7 @@ class Capacity:
             len(self._running) + self._starting,
             time.monotonic() - self._refused_at > _CALM_SECONDS,
         )
-        if held * (3 if is_calm else 10) < self._limit:
+        if held * (5 if is_calm else 10) < self._limit:
             return False
         return held >= self._limit or self._is_busy() or self._starting >= _MOST_STARTING
 

@@ -36,6 +36,8 @@ class Cluster:
             "DESKHAND_SECRET_KEY": secrets.token_hex(32),
             "DESKHAND_PACK": str(folder / "pack"),
             "DESKHAND_MODEL": "scripted",
+            # Overload has a benchmark of its own. Here every stream is to be served.
+            "DESKHAND_CAPACITY": "2000",
             "OPENAI_BASE_URL": f"{self.world.url}/v1",
             "WORLD_URL": self.world.url,
         }

@@ -117,7 +117,7 @@ async def run(options: argparse.Namespace, folder: Path) -> None:
         model = Model(folder / "model")
         async with model.running(http):
             # The peers refuse nothing, so Deskhand must take every stream too.
-            servers: list[Server] = [Deskhand(folder / "deskhand", model.url, DESKHAND_CAPACITY="1000")]
+            servers: list[Server] = [Deskhand(folder / "deskhand", model.url, DESKHAND_CAPACITY="2000")]
             if {"cpu", "streams"}.intersection(parts):
                 servers += peers(options.peers.absolute(), folder, model.url)
             if "cpu" in parts:

@@ -78,17 +78,17 @@ def clock(monkeypatch):
     return advance
 
 
-def test_a_burst_gets_a_third_of_the_places(clock):
+def test_a_burst_gets_a_fifth_of_the_places(clock):
     capacity, taken = Capacity([], 300), 0
     with ExitStack() as stack, pytest.raises(Unavailable):
         while True:
             stack.enter_context(capacity.starting())
             taken += 1
-    assert taken == 100
+    assert taken == 60
 
 
 @pytest.mark.parametrize(
-    ("running", "busy", "full"), [(99, 1, False), (100, 1, True), (299, 0.5, False), (300, 0, True)]
+    ("running", "busy", "full"), [(59, 1, False), (60, 1, True), (299, 0.4, False), (300, 0, True)]
 )
 def test_the_other_places_need_a_loop_with_time_to_spare(clock, running, busy, full):
     capacity = Capacity(range(running), 300)
