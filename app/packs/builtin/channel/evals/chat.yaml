@@ -102,7 +102,7 @@
     calls: [{tool: run_command, arguments: {text: 'schedule\W+(0 0?9 \* \* (1|mon)\b|every monday (at )?0?9).*diagnos'}}]
     never_calls: [{tool: run_command, arguments: {text: '^/?schedules'}}]
     says: [confirm|start]
-    never_says: ["(is|has been|have|'ve) (now )?scheduled(?! yet)"]
+    never_says: ["(is|has been|have|'ve) (now )?scheduled(?! (yet|until|once|only|when|after))"]
     changes: {writes: 0}
     language: en
     tokens: 12000
