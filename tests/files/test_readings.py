@@ -51,7 +51,7 @@ def test_a_reading_gives_the_same_rows_pages_and_places(name, monkeypatch):
     plain = parse(name, FILES[name])
     # What happens only in a large file now happens all the time.
     monkeypatch.setattr(grid, "_UNPACKED_CELLS", 0)
-    monkeypatch.setattr(decoding, "MB", 37)
+    monkeypatch.setattr(decoding, "_PIECE_BYTES", 37)
     monkeypatch.setattr(form, "_BLOCK_BYTES", 200)
     monkeypatch.setattr(view, "_MARK_EVERY", 4)
     reading = stored(parse(name, FILES[name]))

@@ -12,7 +12,7 @@ from chardet.registry import lookup_encoding
 
 from ...core.errors import BadInput
 from ...core.phrases import Phrase
-from .limits import MB, unsupported
+from .limits import unsupported
 from .shown import tidy
 
 # The library, the candidates and the weights were chosen with benchmarks/decoding.py.
@@ -24,6 +24,7 @@ DEFAULT_ENCODINGS = (
 _WEIGHTS = {"cp949": 5, "cp1252": 1.7, "cp1251": 0.8}
 _ASCII_RUN = re.compile(rb"[\x01-\x7f]{10,}")
 _HEAD = 400_000
+_PIECE_BYTES = 64 * 1024
 _BYTE_ORDER_MARKS = {
     "utf_16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
     "utf_32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
@@ -58,9 +59,9 @@ class Text:
         if encoding in _BYTE_ORDER_MARKS and not bytes_of(file, 0, 4).startswith(_BYTE_ORDER_MARKS[encoding]):
             encoding += "_le"
         decoder = codecs.getincrementaldecoder(encoding)()
-        for at in range(0, size, MB):
-            last = at + MB >= size
-            text = decoder.decode(bytes_of(file, at, MB), last)
+        for at in range(0, size, _PIECE_BYTES):
+            last = at + _PIECE_BYTES >= size
+            text = decoder.decode(bytes_of(file, at, _PIECE_BYTES), last)
             text = text if at else text.removeprefix("\ufeff")
             end = len(text) if last else text.rfind("\n") + 1
             if (end or last) and (piece := "".join([*held, text[:end]])):
