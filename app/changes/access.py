@@ -33,10 +33,12 @@ def stands_in(pack: Pack, change: ChangeSet, reader: Principal) -> bool:
     """Whether `reader` may decide in the place of a proposer that is an agent's key.
 
     Nobody could otherwise approve such a set in the console, or take it up when it has stopped halfway.
+    An agent can put what it read in any of its channels into a set, so a stranger to the key needs them all.
     """
-    proposer = change.principal
-    is_open = proposer.propose_only or (proposer.mcp_key and reader.role == "admin")
-    return is_open and _may_approve_for(pack, change, reader)
+    key = change.principal
+    is_involved = reader.is_same_person(key) or reader.user == change.approver
+    is_peer = reader.reaches_all_of(key) and (key.propose_only or reader.role == "admin")
+    return key.is_agent and (is_involved or is_peer) and _may_approve_for(pack, change, reader)
 
 
 def may_revise(pack: Pack, change: ChangeSet, reader: Principal) -> bool:

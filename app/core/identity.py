@@ -28,11 +28,19 @@ class Principal(BaseModel):
     mcp_key: bool = Field(default=False, exclude_if=lambda used: not used)
     """Whether this is a key that is being used over MCP. Its user may have no way into the console."""
 
+    @property
+    def is_agent(self) -> bool:
+        """Whether this is a key in another agent's hands, whose proposals need a person from elsewhere."""
+        return self.propose_only or self.mcp_key
+
     def is_same_person(self, other: "Principal") -> bool:
         return bool({self.user, self.person or self.user} & {other.user, other.person or other.user})
 
     def may_reach(self, channel: str) -> bool:
         return self.channels is None or channel in self.channels
+
+    def reaches_all_of(self, other: "Principal") -> bool:
+        return self.channels is None or (other.channels is not None and other.channels <= self.channels)
 
     def require_channel(self, channel: str) -> None:
         if not self.may_reach(channel):

@@ -126,4 +126,4 @@ def _is_stale(connection: sa.Connection, attempt: Attempt) -> bool:
     if time.time() - attempt.created_at > RETRY_SECONDS:
         logger.error("Notification %s is dropped: it could not be posted for a day.", notification.id)
         return True
-    return bool(notification.change_id and not changes.still_waits(connection, notification.change_id))
+    return changes.is_outdated(connection, notification)

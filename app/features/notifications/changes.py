@@ -38,9 +38,12 @@ def newly_waiting(connection: sa.Connection, pack: Pack) -> list[Notification]:
     return [_waiting(whole) for whole in reversed(wholes.find(connection, *untold))]
 
 
-def still_waits(connection: sa.Connection, change_id: str) -> bool:
-    parts = sa.or_(sets.c.id == change_id, sets.c.part_of == change_id)
-    return bool(connection.scalar(sa.select(sa.exists().where(parts, ledger.is_open()))))
+def is_outdated(connection: sa.Connection, notification: Notification) -> bool:
+    """Whether it asks for the approval of a set that no longer waits."""
+    if not notification.id.startswith(_WAITING):
+        return False
+    parts = sa.or_(sets.c.id == notification.change_id, sets.c.part_of == notification.change_id)
+    return not connection.scalar(sa.select(sa.exists().where(parts, ledger.is_open())))
 
 
 def inherit(connection: sa.Connection, earlier_id: str, whole: Whole) -> None:
@@ -81,7 +84,9 @@ def ended_badly(connection: sa.Connection, journal: Journal) -> Notification | N
         f"{proposer} 님의 변경안이 모두 적용되지는 못했습니다.",
     )
     lines = [heading, _place(whole), change_wording.counted(tally.counts)]
-    return Notification(f"apply:{run.id}", run.chat_id, lines)
+    # The person who must take up an agent's set cannot open the agent's chat.
+    change_id = whole.id if whole.first.principal.is_agent else None
+    return Notification(f"apply:{run.id}", run.chat_id, lines, change_id)
 
 
 def _place(whole: Whole) -> Phrase:

@@ -27,7 +27,7 @@ class Notification:
     lines: Sequence[str]
     """Plain text for everyone who reads the posts. It must hold nothing of a customer's records."""
     change_id: str | None = None
-    """The change set that waits for an approver. The link opens that set, and otherwise the chat."""
+    """The change set that the link opens. Without one, the link opens the chat."""
 
     @property
     def path(self) -> str:

@@ -42,6 +42,15 @@ def test_only_a_long_apply_that_ends_badly_is_told(job, desk, receiver):
     assert heading.endswith("변경안이 모두 적용되지는 못했습니다.") and counts == "완료 99건, 실패 1건"
 
 
+def test_an_agents_apply_that_ends_badly_links_to_the_set_which_its_approver_can_open(job, desk, receiver):
+    agent = job.another(user=job.server.client(key=job.server.key(propose_only=True)))
+    change = agent.preview(rules(1))
+    desk.fault = lambda write: 422
+    job.user.ok("POST", f"/v1/changes/{change['id']}/approve", json={"digest": change["digest"]})
+    assert "was not fully applied" in receiver.wait(change["id"])
+    assert job.user.ok("GET", f"/v1/changes/{change['id']}")["can"]["retry"]
+
+
 @pytest.fixture
 def own(desk, tmp_path):
     """A server and a receiver that a test may break."""

@@ -165,10 +165,17 @@ def test_an_admin_can_open_the_link_of_an_ordinary_key_and_an_editor_cannot(serv
     reply = agent.ok("run_command", text=f"/change {insert('Linked')}", channels=["1008"])
     path = f"/v1/changes/{reply['change']['id']}"
     assert server.client().get(path).status_code == 404
+    assert server.client(channels=["1008"], role="admin").get(path).status_code == 404
     admin = server.client(role="admin")
     assert admin.ok("GET", path)["can"]["approve"]
     with agent_of(server, admin.key) as theirs:
         assert theirs.call("withdraw_change", change_id=reply["change"]["id"])["error"] == "proposer_only"
+
+
+def test_the_person_whom_an_ordinary_key_is_for_can_open_its_link(server):
+    with agent_of(server, server.key(person="jun")) as agent:
+        change = agent.ok("propose_changes", sql=insert("For Jun"), channels=["1008"])["change"]
+    assert server.client("jun", ["1008"]).ok("GET", f"/v1/changes/{change['id']}")["can"]["approve"]
 
 
 def test_grants_and_roles_hold(server):
@@ -180,9 +187,8 @@ def test_grants_and_roles_hold(server):
         assert viewer.call("propose_changes", sql=insert("Viewed"))["error"] == "role_forbidden"
 
 
-@pytest.mark.parametrize(
-    ("tool", "arguments", "code"),
-    [
+def test_bad_input_is_an_error_that_names_its_cause(agent):
+    for tool, arguments, code in [
         ("query_tables", {"channels": ["1001"]}, "bad_arguments"),
         ("query_tables", {"sql": COUNT, "channels": "1001"}, "bad_arguments"),
         ("query_tables", {"sql": COUNT + " " * 110_000}, "message_too_large"),
@@ -199,11 +205,8 @@ def test_grants_and_roles_hold(server):
         ("upload_file", {"name": "a.csv", "base64": "a,b"}, "bad_attachment"),
         ("upload_file", {"name": "a.txt", "text": "a" * (10 * 2**20 + 1)}, "too_large"),
         ("get_change", {"change_id": "\0"}, "change_not_found"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_bad_input_is_an_error_that_names_its_cause(agent, tool, arguments, code):
-    assert agent.call(tool, **arguments)["error"] == code
+    ]:
+        assert agent.call(tool, **arguments)["error"] == code, tool
 
 
 def test_a_pasted_credential_is_not_stored(user, agent):
