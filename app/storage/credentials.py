@@ -85,13 +85,17 @@ class Credentials:
         return bool(await self._db.write(lambda connection: connection.execute(query).rowcount, durable=True))
 
 
-def current_rights(connection: sa.Connection, user: str, since: float) -> list[Principal] | None:
+def current_rights(
+    connection: sa.Connection, user: str, since: float, *, propose_only: bool = False
+) -> list[Principal] | None:
     """Returns what the user can sign in as now, or None if nothing newer than `since` is known of that.
 
     Keys are stored here, so their end is known at once. An identity provider's claims are known only
-    when the user next signs in.
+    when the user next signs in. A key that can only propose says nothing of the person's own rights, so it
+    counts only with `propose_only`.
     """
-    rows, now = connection.execute(_OF_USER, {"user": user}).all(), time.time()
+    stored, now = connection.execute(_OF_USER, {"user": user}), time.time()
+    rows = [row for row in stored if propose_only or not row.principal.get("propose_only")]
     if any(row.kind == "key" for row in rows):
         live = [row for row in rows if row.revoked_at is None and (row.expires_at or math.inf) > now]
     elif not (live := [row for row in rows[-1:] if row.created_at > since]):

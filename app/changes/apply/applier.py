@@ -115,9 +115,8 @@ class Applier:
         change = self._change
         self._caller.principal.require_channel(change.channel)
         for user in dict.fromkeys(filter(None, (change.proposer, change.approver))):
-            rights = current_rights(connection, user, self._journal.run.input["at"])
-            if rights and user == change.approver:
-                rights = [each for each in rights if not each.propose_only]
+            by_agent = user != change.approver and change.principal.propose_only
+            rights = current_rights(connection, user, self._journal.run.input["at"], propose_only=by_agent)
             if rights is not None and not any(
                 each.role != "viewer" and each.may_reach(change.channel) for each in rights
             ):

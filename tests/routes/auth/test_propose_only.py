@@ -3,9 +3,11 @@
 import json
 import secrets
 
+import httpx2
 import pytest
 import yaml
 
+from tests.features.schedules.keeping import revoke_keys
 from tests.support import forked
 from tests.support.client import eventually
 from tests.support.sandbox import copy_channel_pack
@@ -84,9 +86,12 @@ def test_no_route_lets_the_key_cause_a_write(server, box, browser):
     assert agent.ok("GET", f"/v1/changes/{change['id']}")["status"] == "proposed"
 
 
-def test_an_editor_of_the_channel_approves_in_its_place_and_nobody_else_sees_it(server, box, agent):
-    change, editor = propose(agent), server.client("mina", [CHANNEL])
-    others = [server.client(channels=["1001"]), server.client(role="viewer")]
+def test_an_editor_of_all_its_channels_approves_in_its_place_and_nobody_else_sees_it(server, box):
+    agent = server.client(key=server.key(channels=[CHANNEL, "1004"], propose_only=True))
+    change, editor = propose(agent), server.client("mina", [CHANNEL, "1004"])
+    # The agent may have copied another customer's words into the set, which these two must not see.
+    others = [server.client(channels=[CHANNEL], role=role) for role in ("editor", "admin")]
+    others += [server.client(channels=["1004"]), server.client(role="viewer")]
     for other in [*others, server.client(key=server.key(propose_only=True))]:
         assert other.get(f"/v1/changes/{change['id']}").status_code == 404
         assert other.ok("GET", "/v1/changes?status=proposed")["items"] == []
@@ -122,9 +127,27 @@ def test_a_person_takes_up_what_stopped_halfway(server, box, agent):
     assert box.http.get(path).json()["instruction"] == "b"
 
 
+def test_a_revoked_key_of_an_agent_ends_its_proposals_but_not_those_of_its_user(server, box):
+    agent = server.client(key=server.key("local", propose_only=True))
+    editor, two = server.client(), [CHANNEL, "1004"]
+    agent.say(chat := agent.chat(channels=two), insert("By the agent"))
+    change = agent.newest_change(chat)
+    with httpx2.Client(base_url=server.url, headers={"Origin": server.url}, trust_env=False) as console:
+        console.get(server.link)
+        chat = console.post("/v1/chats", json={"channels": two, "environment": "strict"}).json()["id"]
+        console.post(f"/v1/chats/{chat}/messages", json={"text": insert("By hand")}).raise_for_status()
+        [own] = console.get(f"/v1/chats/{chat}/changes").json()["items"]
+        console.post("/v1/signout").raise_for_status()
+    revoke_keys(server, "local")
+    assert act(editor, change, "approve") == act(editor, own, "approve") == "ok"
+    assert "may no longer change" in json.dumps(until(editor, change, "partial"))
+    until(editor, own, "applied")
+    assert (written(box, "By the agent"), written(box, "By hand")) == (0, 1)
+
+
 def test_the_second_approver_is_neither_the_keys_user_nor_its_person(server, agent):
     key = server.run("keys", "create", "helper", "--all-channels", "--propose-only", "--for", "jun").stdout
-    helper, jun, other = server.client(key=key.strip()), server.client("jun"), server.client()
+    helper, jun, other = server.client(key=key.strip()), server.client("jun", [CHANNEL]), server.client()
     assert act(jun, propose(helper), "approve") == "ok"
 
     change = propose(helper, environment="strict")
