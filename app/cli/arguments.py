@@ -12,7 +12,7 @@ def parser() -> argparse.ArgumentParser:
         prog="deskhand", description="Run a product through its REST API, by chat."
     )
     commands = root.add_subparsers(required=True, metavar="COMMAND")
-    for add in (_serving, _jobs, _keys, _operating, _packs, _evals):
+    for add in (_serving, _jobs, _keys, _schedules, _operating, _packs, _evals):
         add(commands)
     return root
 
@@ -103,6 +103,19 @@ def _keys(commands: Any) -> None:
     expire.add_argument("--days", type=float, default=0, help="from now; default: at once")
     for command in (expire, _command(keys, "revoke", "keys:revoke", "end a key for good")):
         command.add_argument("id", metavar="ID", help="from `deskhand keys list`")
+
+
+def _schedules(commands: Any) -> None:
+    schedules = commands.add_parser("schedules", help="list or stop any user's schedules").add_subparsers(
+        required=True, metavar="ACTION"
+    )
+    show = _command(schedules, "list", "schedules:show", "list every user's schedules")
+    show.add_argument("--user", metavar="USER", help="only this owner's")
+    show.add_argument("--json", action="store_true", help="print JSON, for scripts")
+    stop = _command(schedules, "stop", "schedules:stop", "stop a schedule, or all of one user's")
+    which = stop.add_mutually_exclusive_group(required=True)
+    which.add_argument("id", nargs="?", metavar="ID", help="from `deskhand schedules list`")
+    which.add_argument("--user", metavar="USER", help="every schedule of this owner, such as oidc:mina")
 
 
 def _operating(commands: Any) -> None:

@@ -14,6 +14,8 @@ from ..core.events import Draft, User
 from ..core.identity import Caller, Principal
 from ..core.phrases import Phrase
 from ..core.text import compact_json, language_of, new_id, storable
+from ..features.schedules import store as schedules
+from ..features.schedules.rights import require_may_run
 from ..files.store import UNSENT, File, for_message, mark_sent, notice
 from ..guardrails.redaction import redact
 from ..sessions import chats, log, runs
@@ -71,6 +73,8 @@ class Intake:
                         "다시 시도할 메시지가 없습니다.",
                     ),
                 )
+            if last.kind == schedules.RUN_KIND:
+                require_may_run(principal, schedules.get(connection, last.input["schedule"], chat.owner))
             return Run(
                 chat.id, principal, last.kind, last.input | {"retry_of": last.input.get("retry_of", last.id)}
             )

@@ -21,6 +21,23 @@ _DAY = 86400
 _ROLES: tuple[Role, ...] = get_args(Role)
 
 
+def require_person(user: Principal) -> None:
+    """Refuses the kind of key that is handed to another agent."""
+    if user.propose_only:
+        detail = Phrase(
+            "This key can only propose. A person must make, change or run a schedule.",
+            "제안만 할 수 있는 키입니다. 예약은 사람이 만들거나 바꾸거나 실행해야 합니다.",
+        )
+        raise Forbidden("propose_only", detail)
+
+
+def require_may_run(user: Principal, schedule: Schedule) -> None:
+    """Refuses an owner who asks with a key that could not have made the schedule."""
+    require_person(user)
+    for channel in schedule.selection:
+        user.require_channel(channel)
+
+
 def rights_now(connection: sa.Connection, schedule: Schedule, most: Principal, days: int) -> Principal:
     """Returns what the owner may do now, within `most`. Raises `Forbidden` unless that covers the job.
 
@@ -29,7 +46,7 @@ def rights_now(connection: sa.Connection, schedule: Schedule, most: Principal, d
     """
     if not schedule.owner.startswith(USER_PREFIX):
         known = current_rights(connection, schedule.owner, schedule.seen_at)
-        held = [most] if known is None else [each for each in known if not each.propose_only]
+        held = [most] if known is None else known
     elif schedule.seen_at < time.time() - days * _DAY:
         detail = Phrase(
             f"Its owner has not signed in for {days} days, so their rights are no longer known.",

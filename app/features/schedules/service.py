@@ -9,17 +9,18 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from ...core.config import Limits
-from ...core.errors import Forbidden, OverLimit
+from ...core.errors import OverLimit
 from ...core.identity import Caller, Principal
 from ...core.phrases import Language, Phrase
 from ...core.text import language_of, storable
-from ...sessions import chats, runs
+from ...sessions import chats
 from ...sessions.journal import Journal
 from ...storage.database import Database, Work
 from ...storage.tables import schedules
 from ...upstream.channels import ChannelDirectory, as_selection
 from . import store
 from .firing import Firing, open_chat, title_of
+from .rights import require_may_run, require_person
 from .store import Schedule
 from .timing import Timing
 from .views import ScheduleView, view_of
@@ -78,7 +79,7 @@ class Schedules:
 
     async def prepare(self, user: Principal, new: NewSchedule, language: Language) -> Schedule:
         """Returns the schedule that `create` would store, or raises what `create` would."""
-        _require_person(user)
+        require_person(user)
         timing, text = await self.timing(new.cron, new.timezone), self._job(new.text)
         schedule = Schedule(
             owner=user.user,
@@ -111,7 +112,7 @@ class Schedules:
 
     async def edit(self, user: Principal, schedule_id: str, edit: Edit, language: Language) -> ScheduleView:
         """Changes a schedule. Unless it is only paused, it has this user's rights from now on."""
-        _require_person(user)
+        require_person(user)
         before = await self._db.read(lambda connection: store.get(connection, schedule_id, user.user))
         values: dict[str, Any] = {}
         if edit.text is not None or edit.paused is False:
@@ -128,7 +129,7 @@ class Schedules:
             old, chat = store.lock(connection, schedule_id, user.user)
             new = old.model_copy(update=values)
             if values or edit.paused is False:
-                _require_channels(user, new)
+                require_may_run(user, new)
                 new.principal, new.seen_at, new.failures = user, time.time(), 0
             if edit.paused:
                 new.status, new.next_at, new.reason = "paused", None, None
@@ -146,11 +147,10 @@ class Schedules:
         self, user: Principal, schedule_id: str, language: Language
     ) -> tuple[str, ScheduleView]:
         """Queues a run, also of a paused schedule, and returns its ID. The due times stay as they are."""
-        _require_person(user)
 
         def work(connection: sa.Connection) -> tuple[str, ScheduleView]:
             schedule, chat = store.lock(connection, schedule_id, user.user)
-            _require_channels(user, schedule)
+            require_may_run(user, schedule)
             run_id = self._firing.queue(connection, schedule, chat, user)
             return run_id, view_of(connection, schedule, language)
 
@@ -160,12 +160,11 @@ class Schedules:
 
     async def delete(self, user: Principal, schedule_id: str) -> None:
         """Deletes a schedule and stops its runs. Its chat stays, with any proposal that waits there."""
-        _require_person(user)
+        require_person(user)
 
         def work(connection: sa.Connection) -> None:
             schedule, _ = store.lock(connection, schedule_id, user.user)
-            for run_id in store.unfinished_runs(connection, schedule):
-                runs.request_cancel(connection, schedule.chat_id or "", run_id)
+            store.cancel_runs(connection, schedule)
             store.delete(connection, schedule.id)
             store.record(connection, schedule, "deleted_schedule")
 
@@ -194,18 +193,3 @@ class Schedules:
     async def _write(self, work: Work[T]) -> T:
         result: T = await (self._transact(work) if self._transact else self._db.write(work, durable=True))
         return result
-
-
-def _require_person(user: Principal) -> None:
-    """Refuses the kind of key that is handed to another agent."""
-    if user.propose_only:
-        detail = Phrase(
-            "This key can only propose. A person must make or change a schedule.",
-            "제안만 할 수 있는 키입니다. 예약은 사람이 만들거나 바꿔야 합니다.",
-        )
-        raise Forbidden("propose_only", detail)
-
-
-def _require_channels(user: Principal, schedule: Schedule) -> None:
-    for channel in schedule.selection:
-        user.require_channel(channel)

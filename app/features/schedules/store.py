@@ -11,7 +11,7 @@ from ...core.errors import NotFound
 from ...core.identity import Caller, Principal
 from ...core.phrases import Language, Phrase, dump_phrase, load_phrase
 from ...core.text import new_id
-from ...sessions import chats
+from ...sessions import chats, runs
 from ...sessions.chats import Chat
 from ...storage import audit, tables
 from ...storage.tables import schedules
@@ -117,15 +117,21 @@ def delete(connection: sa.Connection, schedule_id: str) -> None:
 
 def unfinished_runs(connection: sa.Connection, schedule: Schedule) -> dict[str, str]:
     """Returns the status of each of the schedule's runs that is queued or running, by ID, oldest first."""
-    runs = tables.runs.c
-    query = sa.select(runs.id, runs.status).where(
-        runs.chat_id == schedule.chat_id, runs.status.in_(("queued", "running")), runs.kind == RUN_KIND
+    run = tables.runs.c
+    query = sa.select(run.id, run.status).where(
+        run.chat_id == schedule.chat_id, run.status.in_(("queued", "running")), run.kind == RUN_KIND
     )
-    return {row.id: row.status for row in connection.execute(query.order_by(runs.number))}
+    return {row.id: row.status for row in connection.execute(query.order_by(run.number))}
 
 
-def record(connection: sa.Connection, schedule: Schedule, action: str) -> None:
-    """Adds to the audit trail of each of the schedule's channels."""
+def cancel_runs(connection: sa.Connection, schedule: Schedule) -> None:
+    for run_id in unfinished_runs(connection, schedule):
+        runs.request_cancel(connection, schedule.chat_id or "", run_id)
+
+
+def record(connection: sa.Connection, schedule: Schedule, action: str, by: Principal | None = None) -> None:
+    """Adds to the audit trail of each of the schedule's channels. By default its owner is the actor."""
     channels: list[str | None] = [*schedule.selection] or [None]
-    callers = (Caller(schedule.principal, schedule.environment, each, schedule.chat_id) for each in channels)
+    actor = by or schedule.principal
+    callers = (Caller(actor, schedule.environment, each, schedule.chat_id) for each in channels)
     audit.record(connection, *(audit.row(caller, action) for caller in callers))

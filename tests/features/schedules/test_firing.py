@@ -1,15 +1,20 @@
 """Two real replicas fire each due time once."""
 
+import socket
+import subprocess
 import threading
 import time
+from contextlib import suppress
 
 import pytest
+import redis
 import sqlalchemy as sa
 
 from deskhand.storage import tables
 from tests.features.schedules.keeping import Kept, sql
 from tests.support.client import eventually
 from tests.support.model import says
+from tests.support.needs import program
 from tests.support.server import serving
 
 
@@ -19,8 +24,30 @@ def size():
 
 
 @pytest.fixture(scope="module")
-def server_settings():
-    return {"DESKHAND_LEASE_SECONDS": "3"}
+def queue(tmp_path_factory):
+    """A Redis of this module's own, which a test may empty."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    with (
+        subprocess.Popen(command, cwd=tmp_path_factory.mktemp("redis"), stdout=subprocess.DEVNULL) as process,
+        redis.Redis("127.0.0.1", port) as client,
+    ):
+
+        def answers():
+            with suppress(redis.ConnectionError):
+                return client.ping()
+
+        try:
+            eventually(answers)
+            yield client, f"redis://127.0.0.1:{port}"
+        finally:
+            process.kill()
+
+
+@pytest.fixture(scope="module")
+def server_settings(queue):
+    return {"DESKHAND_LEASE_SECONDS": "3", "DESKHAND_REDIS_URL": queue[1]}
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +74,13 @@ def test_replicas_that_both_see_a_due_time_fire_it_once_however_many_were_missed
     for each in kept:
         assert [run.status for run in each.runs] == ["finished"]
         assert (each.now["next"], each.now["last"]["status"]) == (each.made["next"], "succeeded")
+
+
+def test_a_schedule_fires_after_redis_is_emptied(server, other, user, queue):
+    kept, client = Kept(server, user, "/help"), queue[0]
+    eventually(client.dbsize)
+    client.flushall()
+    assert (kept.come_due().last["status"], len(kept.runs)) == ("succeeded", 1)
 
 
 def test_due_times_wait_for_a_busy_chat_as_one_run(server, other, user, model):

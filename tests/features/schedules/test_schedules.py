@@ -8,7 +8,6 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from deskhand.core.identity import Principal
 from deskhand.features.schedules.ending import FAILURES
 from deskhand.features.schedules.firing import RUNS_PER_CHAT
 from deskhand.storage import tables
@@ -202,24 +201,52 @@ def test_it_never_has_more_rights_than_the_key_that_saved_it(server, name):
     assert "| 1001 |" in said and "| 1002 |" not in said
     assert narrow.patch(theirs.path, json={"text": "/export"}).status_code == 403
     assert narrow.post(f"{theirs.path}/run").status_code == 403
+    theirs.run()
+    assert narrow.post(f"/v1/chats/{theirs.made['chat_id']}/retry").status_code == 403
 
 
 def test_a_key_that_can_only_propose_changes_no_schedule_and_keeps_none_alive(server, name):
-    kept, agent = Kept(server, server.client(name), "/help"), server.client(name)
-    limited = Principal(user=name, channels=None, propose_only=True).model_dump(mode="json")
-    newest = sa.select(sa.func.max(tables.credentials.c.created_at)).scalar_subquery()
-    is_agents = tables.credentials.c.created_at == newest
-    sql(server, sa.update(tables.credentials).where(is_agents).values(principal=limited))
+    kept = Kept(server, server.client(name), "/help")
+    agent = server.client(key=server.key(name, propose_only=True))
+    kept.run()
     for refused in (
         agent.post("/v1/schedules", json={"text": "/help", "cron": LEAP_DAY}),
         agent.patch(kept.path, json={"paused": True}),
         agent.post(f"{kept.path}/run"),
+        agent.post(f"/v1/chats/{kept.made['chat_id']}/retry"),
         agent.delete(kept.path),
     ):
         assert refused.json()["code"] == "propose_only"
-    theirs = tables.credentials.c.owner == name
-    sql(server, sa.update(tables.credentials).where(theirs, ~is_agents).values(revoked_at=1))
+    revoke_keys(server, name)
+    server.key(name, propose_only=True)
     assert kept.come_due().status == "stopped"
+
+
+def test_an_agents_key_does_not_stop_the_schedules_of_a_user_who_has_only_the_console(server, name):
+    kept = Kept(server, server.client(name), "/help")
+    sql(server, sa.delete(tables.credentials).where(tables.credentials.c.owner == name))
+    server.key(name, propose_only=True)
+    assert kept.come_due().last["status"] == "succeeded"
+
+
+def test_an_operator_stops_one_users_schedules_and_the_run_under_way(server, user, name, model):
+    leaver, staying = server.client(name), Kept(server, user, "/help")
+    busy, idle = Kept(server, leaver, "Tell me\x1b[2J what is new"), Kept(server, leaver, "/help")
+    model.script(says("Wait", gate := threading.Event()))
+    leaver.ok("POST", f"{busy.path}/run")
+    with leaver.following(busy.made["chat_id"]) as stream:
+        stream.until(lambda events: events.text)
+        assert server.run("schedules", "stop", "--user", name).stdout.count("is stopped") == 2
+        assert stream.rest().ending == "cancelled"
+    gate.set()
+    assert [(each.row.next_at, each.now["reason"]["code"]) for each in (busy, idle)] == [
+        (None, "stopped_by_operator")
+    ] * 2
+    shown = server.run("schedules", "list").stdout
+    assert f"{busy.id}  {name}  stopped" in shown and staying.now["next"] and "\x1b" not in shown
+    trail = server.client(role="admin").ok("GET", "/v1/audit?user=operator")["items"]
+    assert [row["action"] for row in trail] == ["schedule_stopped"] * 2
+    assert server.run("schedules", "stop", "sched_none").returncode == 2
 
 
 def test_it_stops_after_failing_in_a_row(server, user):
