@@ -25,7 +25,7 @@ _BEGUN_TAG = re.compile(
 )
 _LONGEST = max(map(len, _TAGS))
 _BARE_CALL = re.compile(
-    r'\s*(?:```\w*\s*)?\[?\s*\{\s*"name"\s*:\s*"([\w-]+)"\s*,\s*"(?:arguments|parameters)"'
+    r'(?:\A|```\w*)\s*(?:\[\s*)?\{\s*"name"\s*:\s*"([\w-]+)"\s*,\s*"(?:arguments|parameters)"'
 )
 
 
@@ -47,8 +47,7 @@ class TagFilter:
     @property
     def wrote_a_call(self) -> bool:
         """Whether the text holds a tool call. One in untagged JSON is found only after it was shown."""
-        bare = _BARE_CALL.match(self.text)
-        return self._called or bool(bare and bare[1] in self._tools)
+        return self._called or any(name in self._tools for name in _BARE_CALL.findall(self.text))
 
     def feed(self, delta: str) -> str:
         if self._called:

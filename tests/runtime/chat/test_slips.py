@@ -28,6 +28,7 @@ def newest(request):
         ("[TOOL_CALLS]load_skill{}", "", True),
         ("Sure.<function=load_skill>", "Sure.", True),
         ('{"name": "load_skill", "parameters": {}}', None, True),
+        ('I will run:\n```json\n{"name": "load_skill", "arguments": {}}\n```\nIt will tell.', None, True),
         ('{"name": "Refund", "parameters": {}}', None, False),
         ("The file has `<tool_call>`, `</think>` and <think> in it.", None, False),
         (f"It says:\n```\n{LEAK}\n```", None, False),
