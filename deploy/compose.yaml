@@ -7,7 +7,6 @@ x-deskhand: &deskhand
   pull_policy: never
   restart: unless-stopped
   read_only: true
-  tmpfs: [/tmp]
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   # The drain, and then a lease in which to close what is left.
@@ -25,6 +24,7 @@ x-deskhand: &deskhand
     AWS_DEFAULT_REGION: us-east-1
   volumes:
     - data:/data  # only the built-in sandbox keeps anything here
+    - /tmp  # on the disk, because waiting uploads would count as memory in a tmpfs
     - ./packs:/packs:ro
   depends_on:
     postgres: {condition: service_healthy}

@@ -50,6 +50,8 @@ class _Lane:
         self._start_next()
 
     def leave(self, job: _Job) -> None:
+        if job.ended:
+            return
         job.ended = True
         (self._running if job.started.is_set() else self._waiting).remove(job)
         if all(other.user != job.user for other in (*self._running, *self._waiting)):
@@ -83,11 +85,14 @@ class Turns:
         """Waits for a place, and holds it during the block. `size` is about how many bytes the job handles.
 
         A job may take a turn inside its own. It keeps its place, unless a small job turns out to be large.
+        That one gives its place up, or other small jobs would wait for as long as it does.
         """
         held, large = _HELD.get(), size > SMALL_BYTES
         if held and not held.ended and (held.size > SMALL_BYTES or not large):
             yield
             return
+        if held:
+            self._small.leave(held)
         lane, job = self._large if large else self._small, _Job(user, size)
         lane.join(job)
         token = _HELD.set(job)

@@ -62,9 +62,8 @@ class RowSpool:
     """Holds a large file's packed rows on the disk while it is read. They go when the last row does."""
 
     def __init__(self) -> None:
-        with tempfile.TemporaryFile() as file:
-            self._descriptor = os.dup(file.fileno())
-        weakref.finalize(self, os.close, self._descriptor)
+        self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
         self._ends, self._unwritten = array("Q", [0]), bytearray()
 
     def add(self, values: list[Dumped]) -> "PackedCells":
@@ -76,11 +75,13 @@ class RowSpool:
 
     def read(self, index: int) -> bytes:
         self._flush()
-        return os.pread(self._descriptor, self._ends[index + 1] - self._ends[index], self._ends[index])
+        self._file.seek(self._ends[index])
+        return self._file.read(self._ends[index + 1] - self._ends[index])
 
     def _flush(self) -> None:
         while self._unwritten:
-            del self._unwritten[: os.write(self._descriptor, self._unwritten)]
+            self._file.seek(0, os.SEEK_END)
+            del self._unwritten[: self._file.write(self._unwritten)]
 
 
 class PackedCells(Sequence[Cell]):

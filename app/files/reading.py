@@ -1,4 +1,7 @@
-"""Reads a file's bytes, or refuses them with the reason. Content decides the format; the name breaks ties."""
+"""Reads a file's bytes, or refuses them with the reason. Content decides the format; the name breaks ties.
+
+A reader that needs a large library is imported at its use, so that only its own worker holds that library.
+"""
 
 import io
 import os
@@ -17,22 +20,19 @@ from .formats.documents.blocks import Document
 from .formats.documents.docx import read_docx
 from .formats.documents.hwp import read_hwp
 from .formats.documents.hwpx import read_hwpx
-from .formats.documents.pdf import read_pdf
-from .formats.documents.pdf_file import is_pdf
 from .formats.documents.pptx import read_pptx
 from .formats.grid import Grid
 from .formats.package import Package
 from .formats.shown import tidy
+from .formats.signatures import HEAD_BYTES, is_image, is_pdf, is_web_page
 from .formats.workbooks.delimited import is_tab_separated, read_delimited
 from .formats.workbooks.json_records import read_json
 from .formats.workbooks.ods import read_ods
 from .formats.workbooks.spreadsheet_xml import NAMESPACE, read_spreadsheet_xml
-from .formats.workbooks.web_page import is_web_page, pages_of_archive, read_web_page
-from .formats.workbooks.xls import read_xls
 from .formats.workbooks.xlsx import read_xlsx
 from .packing import texts_of
 from .parsed import Parsed
-from .pictures import is_image, picture
+from .pictures import picture
 from .sheets.document import read_document
 from .sheets.table import make_sheets
 
@@ -63,30 +63,31 @@ def parse(
         raise limits.empty()
     path, encoding = PurePosixPath(name), None if encoding is None else codec_name(encoding)
     with limits.refusing_damage():
-        parsed = _read_binary(path, bytes_of(file)) or _read_text(path, file, encodings, encoding, as_text)
+        parsed = _read_binary(path, file) or _read_text(path, file, encodings, encoding, as_text)
     if note_encoding:
         _note_encoding(parsed)
     _weigh(parsed)
     return parsed
 
 
-def _read_binary(name: PurePosixPath, data: bytes) -> Parsed | None:
-    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return _read_package(Package(data))
-    if data.startswith(compound.SIGNATURE):
-        return _read_compound(data)
-    if is_pdf(name.name, data):
-        return read_document(read_pdf(data))
-    if is_image(data):
+def _read_binary(name: PurePosixPath, file: IO[bytes]) -> Parsed | None:
+    head = bytes_of(file, 0, HEAD_BYTES)
+    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return _read_package(Package(bytes_of(file)))
+    if head.startswith(compound.SIGNATURE):
+        return _read_compound(bytes_of(file))
+    if is_pdf(name.name, head):
+        from .formats.documents.pdf import read_pdf
+
+        return read_document(read_pdf(bytes_of(file)))
+    if is_image(head):
         # Drawing it proves that it can be shown.
-        return Parsed("image", page_starts=[0] * picture(name.name, data, side=16).pages)
-    if data[4:11] in (b"ftyphei", b"ftypmif"):
+        return Parsed("image", page_starts=[0] * picture(name.name, bytes_of(file), side=16).pages)
+    if head[4:11] in (b"ftyphei", b"ftypmif"):
         raise limits.unsupported(
             Phrase("a HEIC photo; save it as JPEG", "HEIC 사진은 JPEG로 저장해야 읽을 수 있습니다")
         )
-    if data.startswith(b"HWP Document File V") or (
-        name.suffix.lower() == ".hwp" and b"<HWPML" in data[:1024]
-    ):
+    if head.startswith(b"HWP Document File V") or (name.suffix.lower() == ".hwp" and b"<HWPML" in head):
         raise limits.unsupported(
             Phrase(
                 "in an old HWP format; save it as hwp or hwpx again",
@@ -140,6 +141,8 @@ def _read_compound(data: bytes) -> Parsed:
                 "doc, ppt 문서는 docx, pptx 또는 PDF로 저장해야 읽을 수 있습니다",
             )
         )
+    from .formats.workbooks.xls import read_xls
+
     return _workbook(read_xls(data))
 
 
@@ -147,6 +150,8 @@ def _read_text(
     name: PurePosixPath, file: IO[bytes], encodings: Sequence[str], chosen: str | None, as_text: bool
 ) -> Parsed:
     if name.suffix.lower() == ".xls" and bytes_of(file, 0, 13).lower() == b"mime-version:":
+        from .formats.workbooks.web_page import pages_of_archive
+
         pages = (re.sub(rb"(?i)</(body|html)>", b"", page) for page in pages_of_archive(bytes_of(file)))
         file = io.BytesIO(b"".join(pages) or b"<html>")
     text = decode_as(file, chosen) if chosen else decode(file, encodings)
@@ -180,6 +185,8 @@ def _tables_in(name: PurePosixPath, text: Text, as_text: bool) -> tuple[list[Gri
     if suffix in (".xls", ".xml") and not as_text and _is_spreadsheet_xml(text.head[:5_000]):
         return read_spreadsheet_xml(text.whole()), []
     if suffix == ".xls" and is_web_page(text.head):
+        from .formats.workbooks.web_page import read_web_page
+
         if grids := read_web_page(stem, text.whole()):
             return grids, []
         raise limits.unsupported(

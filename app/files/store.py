@@ -188,6 +188,10 @@ class FileStore:
             await watcher.discarded(file_ids)
 
     async def _keep(self, file: File, blobs: dict[str, bytes | IO[bytes]]) -> File:
+        """Outlasts a cancel, such as Stop, since nothing would delete a blob that has no row."""
+        return await asyncio.shield(self._store(file, blobs))
+
+    async def _store(self, file: File, blobs: dict[str, bytes | IO[bytes]]) -> File:
         """Stores the blobs and then the row. If either fails, none of them is left."""
 
         def work(connection: sa.Connection) -> None:

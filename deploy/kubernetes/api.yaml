@@ -50,7 +50,8 @@ spec:
               exec: {command: [sleep, "5"]}
           resources:
             requests: {cpu: 500m, memory: 512Mi}
-            limits: {memory: 2Gi}
+            # The file workers take up to 3 GiB, and the rest is for the server and its jobs.
+            limits: {memory: 5Gi}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -67,6 +67,20 @@ async def test_a_turn_inside_a_turn_does_not_wait_for_itself():
     await jobs.end()
 
 
+async def test_a_small_job_that_turns_out_large_gives_its_small_place_up():
+    jobs = Jobs()
+
+    async def growing():
+        async with jobs.turns.take("anna", 1), jobs.turns.take("anna", LARGE):
+            await asyncio.Event().wait()
+
+    jobs.tasks |= {number: asyncio.create_task(growing()) for number in (1, 2)}
+    await asyncio.sleep(0)
+    await jobs.add("small", "anna", 1)
+    assert jobs.started == ["small"]
+    await jobs.end()
+
+
 async def test_only_a_job_that_waits_is_told_so(monkeypatch):
     monkeypatch.setattr(module, "_UNTOLD_SECONDS", 0)
     jobs, told = Jobs(), asyncio.Queue()

@@ -1,7 +1,9 @@
 """What the file store keeps beside a file, and what it leaves when something fails."""
 
+import asyncio
 import errno
 import os
+from types import SimpleNamespace
 
 import pytest
 
@@ -100,6 +102,21 @@ async def test_a_full_disk_leaves_nothing(store, monkeypatch, whole_writes):
     with pytest.raises(Unavailable, match="disk is full"):
         await store.add()
     assert store.kept() == [] and await store.files.of_chat(store.chat, "kim") == []
+
+
+async def test_a_cancel_leaves_no_blob_without_a_row(store, monkeypatch):
+    loop, put, added = asyncio.get_running_loop(), store.files.blobs.put, asyncio.Event()
+
+    def cancelled_put(key, data):
+        loop.call_soon_threadsafe(adding.cancel)
+        put(key, data)
+
+    monkeypatch.setattr(store.files.blobs, "put", cancelled_put)
+    store.files.watchers.append(SimpleNamespace(added=lambda file: added.set()))
+    adding = asyncio.create_task(store.files.add(store.chat, "kim", "a.txt", b"text", "output"))
+    await asyncio.wait_for(added.wait(), 30)
+    [file] = await store.files.of_chat(store.chat, "kim")
+    assert adding.cancelled() and [path.name for path in store.kept()] == [file.id]
 
 
 async def test_a_small_file_that_needs_much_memory_is_read_as_a_large_one_up_to_the_limit(store, monkeypatch):

@@ -1,6 +1,13 @@
-"""Starts the forker."""
+"""Does the job in the folder that is named, or else starts the forker."""
 
-from .forker import serve
+import sys
 
 if __name__ == "__main__":
-    serve()
+    if sys.argv[1:]:
+        from .working import work_in
+
+        work_in(sys.argv[1])
+    else:
+        from .forker import serve
+
+        serve()

@@ -1,4 +1,4 @@
-"""The forker, which makes a worker for each request, and the life of that worker."""
+"""The forker, which makes a worker for each request, and sets its limits."""
 
 import gc
 import importlib
@@ -8,23 +8,19 @@ import resource
 import signal
 import socket
 import threading
-import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Any, NoReturn
+from contextlib import suppress
+from typing import NoReturn
 
-from .protocol import LENGTH, MOST_FILES, REQUEST_BYTES, Job, OutOfTime, passed_files
+from .protocol import LENGTH, MOST_FILES, REQUEST_BYTES, Job, passed_files
+from .working import work
 
 # A worker's socket takes the place of the forker's, which is its standard input.
 _SOCKET = 0
-_answering = threading.Lock()
 
 
 def serve() -> None:
     """Forks until the server closes its end. That is safe, as this has one thread and no user's data."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    # A job makes millions of objects that hold no cycles, and its process does not last.
-    gc.set_threshold(50_000)
     control = socket.socket(fileno=_SOCKET)
     while True:
         request, descriptors, *_ = socket.recv_fds(control, REQUEST_BYTES, MOST_FILES + 1)
@@ -45,43 +41,19 @@ def serve() -> None:
             os.close(descriptor)
 
 
-@contextmanager
-def deadline(seconds: float) -> Iterator[None]:
-    """In a worker, ends the job with `OutOfTime` if the block takes longer, even inside a call to C."""
-    timer = threading.Timer(seconds, _answer, [None, OutOfTime()])
-    timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()
-
-
 def _work(descriptors: list[int]) -> NoReturn:
-    failure: MemoryError | None = None
-    os.dup2(descriptors[0], _SOCKET)
-    try:
+    def receive() -> Job:
         for descriptor in descriptors[1:]:
             os.lseek(descriptor, 0, os.SEEK_SET)
             passed_files.append(os.fdopen(descriptor, "r+b"))
-        job = _receive()
+        with open(_SOCKET, "rb", closefd=False) as stream:
+            (length,) = LENGTH.unpack(stream.read(LENGTH.size))
+            job: Job = pickle.loads(stream.read(length))
         _limit(job)
-        result = job.function(*job.arguments)
-        for file in passed_files:
-            file.close()
-    except MemoryError:
-        result, failure = None, MemoryError()
-    except Exception as error:
-        error.add_note("".join(["In the worker:\n", *traceback.format_exception(error)]))
-        _answer(None, error)
-    # Here the traceback is gone, and with it whatever filled the memory.
-    _answer(result, failure)
+        return job
 
-
-def _receive() -> Job:
-    with open(_SOCKET, "rb", closefd=False) as stream:
-        (length,) = LENGTH.unpack(stream.read(LENGTH.size))
-        job: Job = pickle.loads(stream.read(length))
-    return job
+    os.dup2(descriptors[0], _SOCKET)
+    work(receive, os.fdopen(_SOCKET, "wb", closefd=False))
 
 
 def _limit(job: Job) -> None:
@@ -94,19 +66,8 @@ def _limit(job: Job) -> None:
     # That thread needs the GIL. This signal does not, and ends a worker that is stuck.
     signal.setitimer(signal.ITIMER_REAL, job.seconds + 1)
     if job.megabytes:
-        # It fails only where a lower limit is already set, or on a system without this one.
+        # It fails only where a lower limit is already set.
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_DATA, (job.megabytes << 20, job.megabytes << 20))
     if job.background:
         os.nice(10)
-
-
-def _answer(result: Any, error: BaseException | None) -> NoReturn:
-    with _answering:
-        try:
-            message = pickle.dumps((result, error), pickle.HIGHEST_PROTOCOL)
-            with open(_SOCKET, "wb", closefd=False) as stream:
-                stream.write(LENGTH.pack(len(message)))
-                stream.write(message)
-        finally:
-            os._exit(0)

@@ -80,13 +80,14 @@ def bytes_of(file: IO[bytes], start: int = 0, length: int = -1) -> bytes:
 
 def decode(file: IO[bytes], encodings: Sequence[str]) -> Text:
     """Gives the text in the encoding, of `encodings`, that it is most likely in."""
-    data = bytes_of(file)
+    size = file.seek(0, os.SEEK_END)
+    nuls = sum(bytes_of(file, at, _PIECE_BYTES).count(0) for at in range(0, size, _PIECE_BYTES))
     # The library calls ASCII binary when it has a few control characters, as a terminal's output has.
-    if "utf_8" in encodings and data.count(0) * 20 <= len(data):
+    if "utf_8" in encodings and nuls * 20 <= size:
         with suppress(UnicodeError):
             return Text(file, "utf_8")
     ranked = chardet.detect_all(
-        _ASCII_RUN.sub(_ends, data, count=20_000),
+        _ASCII_RUN.sub(_ends, bytes_of(file), count=20_000),
         ignore_threshold=True,
         include_encodings=[name for name in encodings if lookup_encoding(name)],
         no_match_encoding=None,

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ...core.workers.forker import deadline
+from ...core.workers.working import deadline
 from ..names import API, quoted
 from . import Declared, Job
 from .functions import LONGEST_VALUE, Functions

@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Iterator
 from typing import IO, Any
 
-from ...core.workers.forker import deadline
+from ...core.workers.working import deadline
 from ...files.formats.limits import MAX_CELLS, MAX_ROWS
 from ...files.workbook import write_workbook
 from . import SHOWN_CHARACTERS, SHOWN_ROWS, Job

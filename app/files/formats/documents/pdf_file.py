@@ -19,10 +19,6 @@ _CONTENT_BYTES = 2 * MAX_BYTES
 _STREAM_BYTES = 75_000_000
 
 
-def is_pdf(name: str, data: bytes) -> bool:
-    return data.startswith(b"%PDF-") or (name.lower().endswith(".pdf") and b"%PDF-" in data[:1024])
-
-
 @contextmanager
 def open_pdf(data: bytes) -> Iterator[pdfium.PdfDocument]:
     """Everything that was taken from the document is closed with it. One that only bars copying opens."""

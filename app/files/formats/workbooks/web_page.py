@@ -25,11 +25,6 @@ _MAX_DEPTH = 200
 _HIDDEN_CELLS = Phrase("Left out cells that the page hides.", "페이지에서 숨긴 셀은 제외했습니다.")
 
 
-def is_web_page(text: str) -> bool:
-    """A title may stand before the first tag. A separator there means a csv with HTML in a cell."""
-    return re.match(r'\s*<|[^\t,;|"]{1,500}<table\b', text, re.IGNORECASE) is not None
-
-
 def read_web_page(name: str, text: str) -> list[Grid]:
     page = _Page(name)
     parser = etree.HTMLParser(target=page, huge_tree=True, no_network=True)
