@@ -10,6 +10,13 @@ import openai
 from agents import ModelSettings, ModelTracing, OpenAIChatCompletionsModel, OpenAIResponsesModel, Tool
 from agents.models.default_models import get_default_model, get_default_model_settings
 from openai.types import Reasoning
+from openai.types.responses import (
+    Response,
+    ResponseCompletedEvent,
+    ResponseCreatedEvent,
+    ResponseOutputItemAddedEvent,
+    ResponseOutputItemDoneEvent,
+)
 
 from ....core.config import ModelConfig
 from ..history import Item
@@ -20,6 +27,16 @@ from .quirks import Quirk
 from .transport import MergingTransport
 
 _OPENAI = "https://api.openai.com/v1"
+
+# The client builds these large schemas at their first use, which would pause every stream for 0.2 seconds.
+for _kind in (
+    Response,
+    ResponseCreatedEvent,
+    ResponseOutputItemAddedEvent,
+    ResponseOutputItemDoneEvent,
+    ResponseCompletedEvent,
+):
+    _kind.model_rebuild()
 
 
 @dataclass(frozen=True)
@@ -55,6 +72,8 @@ class Provider:
             base_url=base_url,
             http_client=httpx2.AsyncClient(transport=MergingTransport(config.proxy), trust_env=False),
         )
+        # The client imports an API's module at its first use.
+        _ = self._client.responses if responses else self._client.chat
         kind = OpenAIResponsesModel if responses else OpenAIChatCompletionsModel
         self._model = kind(self.name, self._client)
 
