@@ -161,6 +161,14 @@ async def test_time_and_memory_are_bounded(chat):
     assert "20,000" in (await chat.error("SELECT 1" + " " * 20_000)).detail
 
 
+async def test_a_system_without_fork_runs_and_stops_a_query(chat, monkeypatch):
+    expected = (await chat.query("SELECT 금액 FROM 문의_내역")).rows
+    monkeypatch.setattr(workers, "FORKS", False)
+    assert (await chat.query("SELECT 금액 FROM 문의_내역")).rows == expected
+    chat.limit(sql_seconds=0.1)
+    assert (await chat.error(f"{ENDLESS} SELECT count(*) FROM n")).code == "sql_timeout"
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="It finds the worker in /proc")
 async def test_a_cancel_ends_the_worker(chat):
     await chat.describe()

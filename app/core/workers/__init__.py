@@ -38,6 +38,7 @@ async def run(
     from . import forked, spawned
 
     message, files = dump_job(Job(function, arguments, seconds, megabytes, background))
+    answer: bytes | bytearray
     try:
         if FORKS:
             answer = await forked.exchange(function.__module__, message, files, seconds)
