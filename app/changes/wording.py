@@ -41,12 +41,16 @@ def fact(change: ChangeSet, tally: Tally, troubled: Sequence[Item] = ()) -> str:
     return " ".join(line.split())
 
 
-def for_model(view: ChangeView, items: Sequence[Item], groups: Sequence[Group]) -> str:
-    """Summarises a proposal for the model that made it."""
+def for_model(pack: Pack, view: ChangeView, items: Sequence[Item], groups: Sequence[Group]) -> str:
+    """Summarises a proposal for the model that made it. A small one shows its old and new values."""
     counts = [f"{count} to {action}" for action, count in view.actions.items() if count]
     counts += [f"{count} {status}" for status, count in view.counts.items() if count and status != "pending"]
     lines = [f"Change set {view.id}: {', '.join(counts)}."]
     lines += [f"- {' '.join(line.split())}" for line in summary.lines(groups)]
+    if view.counts["pending"] <= EXAMPLES:
+        lines += [
+            item_line(pack, each) for each in items if (each.status, each.action) == ("pending", "update")
+        ]
     lines += [f"Quarantined: {_trouble(item)}" for item in _set_aside(items)]
     lines += [f"Note: {warning[:300]}" for warning in view.warnings[:_NOTES]]
     if more := len(view.warnings[_NOTES:]):

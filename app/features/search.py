@@ -10,6 +10,7 @@ from ..core.phrases import Phrase, joined
 from ..core.text import clip, compact_json
 from ..guardrails.redaction import hide_fields
 from ..records.listing import list_records
+from ..search.keywords import coverage
 from ..search.service import BEST, Filters, Hit, Results, Search, checked
 from ..search.sources import Article, Knowledge, articles_of
 from ..upstream.auth.tokens import ReconnectNeeded
@@ -18,15 +19,22 @@ from ..upstream.gateway import Gateway
 _FILE_KINDS = ("sheet", "text", "pdf", "docx")
 _PASSAGES_BYTES = 12_000
 _LEAST_BYTES = 600
+_WEAK = (
+    "[No close match: each passage has under half of the words of any query. "
+    "Unless one does answer, try other words, or say that nothing was found.]"
+)
 
 
-def passages_for_model(results: Results) -> str:
+def passages_for_model(results: Results, queries: Sequence[str]) -> str:
     blocks, room = [], _PASSAGES_BYTES
     for place, hit in enumerate(results.hits, 1):
         # The best passages are whole, and each later one is left enough to be recognised by.
         text = clip(hit.passage.text, room - _LEAST_BYTES * (len(results.hits) - place))
         room -= len(text.encode())
         blocks.append(f"[{place}] {_cited(hit)}\n{text}{'' if text == hit.passage.text else '…'}")
+    texts = [f"{hit.source.name} {hit.passage.text}" for hit in results.hits]
+    if texts and all(coverage(query, texts) < 0.5 for query in queries if query.strip()):
+        blocks.insert(0, _WEAK)
     notes = [f"[Incomplete: {gap}]" for gap in results.gaps]
     return "\n\n".join([*(blocks or ["[No passage matches. Try other words, or say so.]"]), *notes])
 

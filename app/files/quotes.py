@@ -72,12 +72,21 @@ def _origin(path: list[str], page: int | str | None) -> str:
 
 
 def locate(parsed: Parsed, quotes: list[str]) -> list[Place | None]:
-    """Finds where each quote starts. Case, spacing and Unicode form may differ; the words may not."""
+    """Finds where each quote starts. Case, spacing and Unicode form may differ; the words may not.
+
+    A very short quote would be found anywhere, so it must be a whole row of a sheet, such as a count.
+    """
     units = list(_units(parsed))
     folded = [_fold(text) for _, text in units]
     whole, starts = "".join(folded), list(accumulate(map(len, folded), initial=0))
-    found = (whole.find(quote) if len(quote) >= _SHORTEST else -1 for quote in map(_fold, quotes))
-    return [None if at < 0 else units[bisect_right(starts, at) - 1][0] for at in found]
+
+    def find(quote: str) -> Place | None:
+        if len(quote) < _SHORTEST:
+            rows = (place for (place, _), text in zip(units, folded, strict=True) if text == quote)
+            return next((place for place in rows if place.row and quote), None)
+        return None if (at := whole.find(quote)) < 0 else units[bisect_right(starts, at) - 1][0]
+
+    return [find(_fold(quote)) for quote in quotes]
 
 
 def around(parsed: Parsed, place: Place, reach: int) -> list[tuple[Place, str]]:

@@ -27,9 +27,21 @@ def terms(text: str) -> str:
     return " ".join(words if text.isascii() else words + _PAIR.findall(text) + _INITIAL.findall(text))
 
 
-def _analyzer() -> tantivy.TextAnalyzer:
+def coverage(query: str, texts: Iterable[str]) -> float:
+    """Returns the largest share of the query's words that one of the texts has.
+
+    Words such as "the" do not count, and a Korean word counts by its start, since its ending varies.
+    """
+    analyzer = _analyzer(tantivy.Filter.stopword("english"))
+    words = {word for each in query.split() for word in analyzer.analyze(terms(each))[:1]}
+    shared = (len(words.intersection(analyzer.analyze(terms(text)))) for text in texts)
+    return max(shared, default=0) / len(words) if words else 1
+
+
+def _analyzer(*first: tantivy.Filter) -> tantivy.TextAnalyzer:
     builder = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace())
     for each in (
+        *first,
         tantivy.Filter.remove_long(_LONGEST_TERM),
         tantivy.Filter.ascii_fold(),
         tantivy.Filter.stemmer("english"),

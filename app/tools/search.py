@@ -1,5 +1,6 @@
 """The tool that searches a chat's files and its channel's records."""
 
+import asyncio
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -32,7 +33,7 @@ async def search_knowledge(context: RunContext, arguments: Find) -> str:
     results = await search(
         services.search, services.gateway, context.caller, arguments.queries, filters, selected=selected
     )
-    return passages_for_model(results)
+    return await asyncio.to_thread(passages_for_model, results, arguments.queries)
 
 
 TOOLS = [replace(search_knowledge, output_bytes=24 * 1024)]

@@ -53,7 +53,8 @@ async def describe_tables(context: RunContext, arguments: Describe) -> str:
 
 @tool
 async def query_tables(context: RunContext, arguments: Query) -> str:
-    """Run one SQLite SELECT on the tables. Gives up to 50 rows and the true total. The user sees them."""
+    """Run one SQLite SELECT on the tables. Gives the true total and the first rows: 50, or fewer if they
+    are long. The user sees them."""
     return await query_for_model(context, arguments.sql, query_tables.name)
 
 

@@ -1,7 +1,10 @@
 """The model runs the commands that read or propose, and no others."""
 
+import re
+
 import pytest
 
+from deskhand.features.model_commands import listing
 from deskhand.packs.loader import load_pack
 from deskhand.runtime.runs.commands import commands_of
 from tests.routes.auth.tenants import step_done
@@ -44,6 +47,19 @@ def test_a_packs_own_command_is_listed_and_runs(user, model, box):
     )
     assert "/task NAME" in tool["description"] and "/undo" in tool["description"]
     assert "/select" not in tool["description"] and "/query" not in tool["description"]
+
+
+def test_the_schedule_that_the_model_is_given_as_an_example_works(user, model):
+    told = listing(PACK)
+    example, zone = re.search(r"Like (/schedule .*?)\. .*(timezone=\S+)", told).groups()
+    _, result = run(user, model, user.chat("1001"), example.replace(" /", f" {zone} /"))
+    assert "Monday at 09:00 (Asia/Seoul)" in result and "PERIOD is days (7), or two ISO dates" in told
+
+
+def test_a_small_update_shows_the_model_its_old_and_new_values(user, model):
+    update = "UPDATE api.rules SET state = 'paused' WHERE title = 'Shipping fee'"
+    model.script(calls("propose_changes", sql=update), says("Proposed."))
+    assert "state: live → paused" in user.say(user.chat("1001"), "Pause it").results[0]
 
 
 def test_commands_side_by_side_keep_their_own_replies(user, model):

@@ -139,10 +139,21 @@ def test_the_model_can_open_each_place_that_it_is_given(user, model, box):
     hits, *opened = user.say(chat, "lemurs?").results
     assert "page 2" in hits and 'sheet "More" row 2' in hits and "the channel's knowledge" in hits
     assert len(opened) == 3 and all("lemur" in text.lower() for text in opened)
-    assert model.sizes[0] < 10_000
+    assert "No close match" not in hits
 
     model.script(calls("search_knowledge", queries="xylophone"))
     assert user.say(chat, "and this?").results[0].startswith("[No passage matches.")
+
+
+@pytest.mark.parametrize(
+    ("query", "is_close"),
+    [("Is the xylophone in a red case?", False), ("the refunded orders", True), ("배송비는 얼마", True)],
+)
+def test_passages_that_share_only_a_stray_word_are_called_no_close_match(user, model, query, is_close):
+    user.upload(chat := user.chat(), "notes.txt", "The refund of an order is quick. 배송비가 있습니다.")
+    model.script(calls("search_knowledge", queries=query))
+    [result] = user.say(chat, "Look it up").results
+    assert "The refund" in result and result.startswith("[No close match") != is_close
 
 
 def test_long_passages_fit_one_tool_result(user, model):

@@ -211,11 +211,15 @@ class Planner:
 
     def _write(self, item: Item, snapshot: Snapshot, action: Write, body: Record | None) -> None:
         shape, reader = snapshot.shape, self._reader
+        if not shape.allowed:
+            raise _Unfit(
+                "not_allowed", Phrase(f"{shape.name} is read-only", f"{shape.name} 항목은 읽기 전용입니다")
+            )
         if action not in shape.allowed:
             raise _Unfit(
                 "not_allowed",
                 Phrase(
-                    f"it needs a {action} of {shape.name}, which the pack does not allow",
+                    f"the pack does not allow Deskhand to {action} {shape.name}",
                     f"{shape.name} {WORDS[action].ko} 작업이 필요하지만 팩에서 허용하지 않습니다",
                 ),
             )

@@ -89,7 +89,7 @@ class Proposal:
         return wording.preview(self.pack, self.change, self.view, self.items, self.groups)
 
     def for_model(self) -> str:
-        said = wording.for_model(self.view, self.items, self.groups)
+        said = wording.for_model(self.pack, self.view, self.items, self.groups)
         return f"{parts_wording.for_model(self.whole)}\n{said}" if self.whole.covers_several else said
 
 

@@ -62,6 +62,7 @@ def derivation(screen: Screen, content: Json) -> None:
             f"Rows for the model to read: {left:,}. About {estimate:,} tokens, of {budget:,} that are left.",
             f"모델이 읽을 행: {left:,}행. 예상 약 {estimate:,} 토큰, 남은 예산 {budget:,} 토큰.",
         )
+        screen.line(one_line(content["title"]), "dim")
         screen.line(starting, "yellow" if estimate > budget else "dim")
 
 

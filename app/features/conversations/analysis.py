@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from ...changes.service import ChannelJob
 from ...core.phrases import Language, Phrase, joined, localize
+from ...packs.pack import Pack
 from ...records.filters import Wanted
 from ...records.reader import Reader
 from ..context import RunContext
@@ -55,7 +56,7 @@ async def analyse(
         failed=len(failed),
         examined=found.examined,
         causes=[
-            _shown(cause, remedies.get(at), examples[at], labels, chat.language)
+            _shown(services.pack, cause, remedies.get(at), examples[at], labels, chat.language)
             for at, cause in enumerate(causes)
         ],
         other=found.unlabelled + sum(len(each.conversations) for each in found.causes[_LISTED:]),
@@ -77,6 +78,7 @@ def _examples(cause: Cause, remedy: Remedy | None) -> list[Conversation]:
 
 
 def _shown(
+    pack: Pack,
     cause: Cause,
     remedy: Remedy | None,
     examples: Sequence[Conversation],
@@ -85,7 +87,7 @@ def _shown(
 ) -> ShownCause:
     shown = ShownCause(
         kind=cause.kind,
-        title=localize(title_of(cause, labels), language),
+        title=localize(title_of(pack, cause, labels), language),
         count=len(cause.conversations),
         estimate=cause.estimate,
         records=[NamedRecord.of(each, labels) for each in cause.sources],

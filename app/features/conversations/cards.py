@@ -9,10 +9,11 @@ from pydantic import BaseModel
 from ...core.events import Activity
 from ...core.phrases import Phrase, joined
 from ...packs.conversations import Outcome
+from ...packs.pack import Pack
 from ..replies import escape, shorten
 from .causes import Cause, Kind
 from .rates import OUTCOMES, NamedRecord, percent
-from .reading import Conversation, Message, Source
+from .reading import Conversation, Message, Source, settings_of
 
 _MESSAGES, _MESSAGE_LENGTH = 100, 2_000
 _EXAMPLE_MESSAGES, _EXAMPLE_LENGTH = 20, 500
@@ -126,9 +127,10 @@ class Causes(Activity):
         }
         counted = Phrase(f"{about}{count:,} ({share}).", f"{about.ko}{count:,}건({share}).")
         examples = Phrase(f"Examples: {ids}.", f"예시: {ids}.")
-        return joined(
-            [f"{number}. **{escape(cause.title, 160)}**:", counted, remedies[cause.remedy], examples]
-        )
+        quote = escape(cause.quote, 120)
+        basis = Phrase(f"Staff said: “{quote}”", f"상담원의 답변: “{quote}”") if quote else ""
+        title = f"{number}. **{escape(cause.title, 160)}**:"
+        return joined([title, counted, remedies[cause.remedy], basis, examples])
 
 
 class AnsweringRecord(NamedRecord):
@@ -149,8 +151,11 @@ class ConversationCard(Activity):
     transcript: Transcript
     sources: list[AnsweringRecord] | None
     """None where the API does not say which records answered."""
+    has_model: bool = False
+    """Whether a correction can be asked for in plain words."""
 
-    def render(self) -> Phrase:
+    def render(self, *, offer: bool = True) -> Phrase:
+        """With `offer`, it tells a person how to correct each record."""
         shown = self.transcript
         heading = f"{escape(shown.id, 80)} · {escape(self.name, 80)} ({escape(self.channel, 80)})"
         facts = [
@@ -166,9 +171,9 @@ class ConversationCard(Activity):
         if more := len(shown.messages) - len(lines) + shown.omitted:
             lines.append(Phrase(f"> - …and {more:,} more", f"> - …외 {more:,}건"))
         title = Phrase(f"## Conversation {heading}", f"## 상담 대화 {heading}")
-        return joined([title, joined(facts, " · "), *self._sources(), joined(lines, "\n")], "\n\n")
+        return joined([title, joined(facts, " · "), *self._sources(offer), joined(lines, "\n")], "\n\n")
 
-    def _sources(self) -> Iterator[Phrase]:
+    def _sources(self, offer: bool) -> Iterator[Phrase]:
         if self.sources is None:
             yield Phrase(
                 "The API does not say which record answered.",
@@ -189,19 +194,33 @@ class ConversationCard(Activity):
                 Phrase(f"It now says: “{text}”", f"현재 내용: “{text}”") if text else "",
             ]
             yield joined(parts)
-            if each.edit and not set("`\n") & set(command := "'…'".join(each.edit)):
+            if not (offer and each.edit):
+                continue
+            if self.has_model:
+                yield Phrase("To correct it, say what it should be.", "고치려면 바꿀 내용을 말해 주세요.")
+            elif not set("`\n") & set(command := "'…'".join(each.edit)):
                 yield Phrase(
-                    f"To correct it, say what it should be, or send `{command}`",
-                    f"고치려면 바꿀 내용을 말하거나 다음을 보내세요: `{command}`",
+                    f"To correct it, send this with the new text in place of the dots: `{command}`",
+                    f"고치려면 … 자리에 새 내용을 넣어 보내세요: `{command}`",
                 )
 
 
-def title_of(cause: Cause, labels: Mapping[Source, str]) -> Phrase:
+def _noun(pack: Pack, resource: str) -> Phrase:
+    """Returns what the pack calls one record of a resource. A pack may have no Korean word for it."""
+    if (answers := settings_of(pack).answers.get(resource)) is None:
+        return Phrase("record", "항목")
+    korean = (word for word in pack.resource(resource).words if not word.isascii())
+    return Phrase(answers.type or "record", next(korean, "항목"))
+
+
+def title_of(pack: Pack, cause: Cause, labels: Mapping[Source, str]) -> Phrase:
     names = [f"“{shorten(labels.get(each, each.id), 60)}”" for each in cause.sources]
     topic = f"“{cause.topic}”" if cause.topic else "?"
     if cause.kind == "failed_step":
-        step = shorten(cause.step, 60)
-        return Phrase(f"{names[0]} fails at the step {step}", f"{names[0]}의 {step} 단계에서 실패")
+        step, noun = f"“{shorten(cause.step, 60)}”", _noun(pack, cause.sources[0].resource)
+        return Phrase(
+            f"The {noun} {names[0]} fails at its step {step}", f"{names[0]} {noun.ko}의 {step} 단계에서 실패"
+        )
     if cause.kind == "conflict" and names:
         return Phrase(f"{' and '.join(names)} disagree", f"{', '.join(names)}의 안내가 서로 다름")
     if cause.kind == "outdated" and names:

@@ -48,7 +48,8 @@ _OUTCOMES = {
     Phrase("Repeat a message or command at set times", "메시지나 명령어를 정해진 시간마다 실행합니다"),
     "proposes",
     verbatim=True,
-    hint="repeat; WHEN is cron",
+    hint="repeat any message or command, and notify only of what is new. Like /schedule 0 9 * * 1 /diagnose. "
+    "If the user names a zone, put it before JOB: timezone=Asia/Seoul",
 )
 async def draft_schedule(context: RunContext, text: str) -> None:
     """Shows a card and stores nothing else, which is why the model may run it."""

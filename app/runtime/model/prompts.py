@@ -54,10 +54,14 @@ def as_data(text: str) -> str:
 
 
 @cache
+def tables_note(pack: Pack) -> str:
+    """Lists the API's tables for a prompt, so that no call is spent to find them."""
+    return f"Tables, with their main columns:\n{overview(pack)}" if pack.config.resources else ""
+
+
+@cache
 def default_scene(pack: Pack) -> Scene:
-    parts = [_ROLE, pack.config.instructions.strip()]
-    if pack.config.resources:
-        parts.append(f"Tables, with their main columns:\n{overview(pack)}")
+    parts = [_ROLE, pack.config.instructions.strip(), tables_note(pack)]
     lists = {
         "Skills, for load_skill. A query, an import or a change that the user spelled out needs none:": [
             f"{skill.name}: {skill.description}" for skill in pack.skills.values()

@@ -1,5 +1,6 @@
 """What a step's answer must look like, and the checks that it must pass."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -16,6 +17,7 @@ from .job import Job
 
 _CITATION = re.compile(r"\[(C\d{1,6}(?:, ?C\d{1,6})*)\]")
 _CLAIMS_A_STEP = 40
+_ROW_FORMS = 'a row, or cells that are next to each other, as ["a",1] or as a | 1'
 _BREAK = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+] |\d+[.)] |\||#))")
 _NO_STATEMENT = re.compile(r"^(?:#+ .*|\|.*\n[ \t]*\|[ \t:|-]+)$", re.MULTILINE)
 
@@ -95,18 +97,35 @@ async def verify_claims(job: Job, given: list[dict[str, str]]) -> tuple[list[Cla
             complaints.append(f"claims[{mine[0]}].source: a model wrote {file.name}. Quote what it drew on.")
             continue
         quotes = [given[at].get("quote", "") for at in mine]
-        places = await job.context.services.files.readings.scan(file, locate, quotes)
-        for at, quote, place in zip(mine, quotes, places, strict=True):
-            if place:
+        forms = [*quotes, *map(_as_cells, quotes)] if file.kind == "sheet" else quotes
+        found = await job.context.services.files.readings.scan(file, locate, forms)
+        places = dict(zip(forms, found, strict=True))
+        for at, written in zip(mine, quotes, strict=True):
+            quote = written if places[written] else _as_cells(written)
+            if place := places.get(quote):
                 claims[at] = claims[at].model_copy(
                     update={"quote": quote, "file_name": file.name, **asdict(place)}
                 )
             else:
+                what = _ROW_FORMS if file.kind == "sheet" else "the words exactly"
                 complaints.append(
-                    f"claims[{at}].quote: {compact_json(quote[:80])} is not in {file.name}, or is under four "
-                    f"letters. Copy the words exactly, or give the source {UNKNOWN}."
+                    f"claims[{at}].quote: {compact_json(written[:80])} is not in {file.name}, or is under "
+                    f"four letters. Copy {what}, or give the source {UNKNOWN}."
                 )
     return claims, complaints
+
+
+def _as_cells(quote: str) -> str:
+    """Rewrites rows that are quoted in JSON, as `query_tables` gives them, in the form that a sheet has."""
+    text = quote.strip().replace("]\n[", ",").removeprefix("[").removesuffix("]")
+    try:
+        cells = json.loads(f"[{text}]", parse_int=str, parse_float=str, strict=False)
+    except ValueError:
+        return quote
+    if not all(isinstance(cell, str | None) for cell in cells):
+        return quote
+    # The model was shown only the start of a long cell, so what follows that cell cannot be matched.
+    return " | ".join(cell or "" for cell in cells).partition("… | ")[0].removesuffix("…")
 
 
 def _embedded(name: str, schema: dict[str, Any]) -> dict[str, Any]:

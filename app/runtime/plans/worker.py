@@ -15,7 +15,7 @@ from ...packs.scenes import Scene
 from ...sessions.lease import LeaseLost
 from ...sessions.workspace import UNKNOWN, Claim, Marker, Result
 from ...upstream.auth.tokens import ReconnectNeeded
-from ..model.prompts import NOTE_MARK, as_data
+from ..model.prompts import NOTE_MARK, as_data, tables_note
 from . import checking, inputs
 from .job import Job
 
@@ -129,11 +129,13 @@ async def _answer(job: Job, step: int, part: str | None) -> tuple[dict[str, Any]
 
 
 def _step_scene(context: RunContext, scene: Scene, may_send_back: bool) -> Scene:
+    pack = context.services.pack
     parts = [
         _ROLE,
         _CLAIMS * scene.claims,
         _REDO * may_send_back,
-        context.services.pack.config.instructions.strip(),
+        pack.config.instructions.strip(),
+        tables_note(pack) if "query_tables" in scene.tools else "",
     ]
     instructions = "\n\n".join([*filter(None, parts), f"# Procedure\n{scene.instructions}"])
     output = checking.answer_schema(scene, may_send_back)

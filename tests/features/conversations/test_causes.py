@@ -43,7 +43,7 @@ def test_the_planted_causes_are_counted_and_mended_in_one_change_set(user, model
             "add",
         ),
         "“Returns policy” is out of date": (having(week, "seven days"), "edit"),
-        "“Refund” fails at the step look": (having(week, "failed_step"), "ask"),
+        "The task “Refund” fails at its step “look”": (having(week, "failed_step"), "ask"),
         "“Opening hours” and “Talk to a person / The customer asks for a person” disagree": (
             having(week, "nobody is available"),
             "edit",
@@ -54,6 +54,8 @@ def test_the_planted_causes_are_counted_and_mended_in_one_change_set(user, model
     counts = [each["count"] for each in card["causes"]]
     assert counts == sorted(counts, reverse=True) and all(each["examples"] for each in card["causes"])
     assert len(model.requests) == 5 and "Do you match prices?" in events.results[0]
+    assert re.search("Returns policy · body: .*seven days.* → .*14 days", events.results[0])
+    assert re.search(r"Fix: add “Shipping abroad”. Staff said: “.*\$15", events.results[0])
     assert having(week, DETAILS) and not DETAILS.search(json.dumps([model.requests, card]))
     assert "20%" not in json.dumps(drafted(model))
 
@@ -61,6 +63,9 @@ def test_the_planted_causes_are_counted_and_mended_in_one_change_set(user, model
     user.approve(chat)
     articles = {each["title"]: each["body"] for each in box.records("1001", "knowledge")}
     assert articles["Shipping abroad"] == "We ship to Canada and Japan for $15."
+    assert {(each["state"], each["enabled"]) for each in box.records("1001", "knowledge")} == {
+        ("published", True)
+    }
     assert "within 14 days of delivery. Refunds take" in articles["Returns policy"]
     assert box.records("1001", "rules")[0]["instruction"].startswith("Outside opening hours")
     user.say(chat, "/undo")
@@ -92,6 +97,24 @@ class TestOnOneProcess:
         [card] = user.say(user.chat("1046"), f"/causes {WEEK}").activities("causes")
         assert (card["total"], card["examined"], len(model.requests)) == (5040, card["failed"], 3)
         assert sum(model.sizes) < 45_000 and not DETAILS.search(json.dumps(model.requests))
+
+    def test_the_model_is_told_korean_causes_in_korean_after_the_proposal(self, user, model):
+        analyses(model, calls("run_command", text=f"/causes {WEEK}"))
+        [result] = user.say(user.chat("1004"), "봇이 왜 자꾸 실패하나요?").results
+        proposal, _, causes = result.partition("## ")
+        assert proposal.startswith("Change set") and "“환불” 태스크의 “look” 단계에서 실패" in causes
+        assert "수정안:" in causes and not re.search("Fix|Examples|Question", causes)
+
+    def test_the_model_is_told_a_conversation_apart_from_what_to_do(self, user, model):
+        model.script(calls("run_command", text="/conversation 123"), says("Done."))
+        [result] = user.say(user.chat("1001"), "Why did it say that in conversation 123?").results
+        advice, _, shown = result.partition("\n\n")
+        assert advice.startswith("For you, not the user") and "knowledge_100101" in shown
+        assert not re.search("UPDATE|correct", shown)
+
+    def test_a_read_only_resource_says_so(self, user):
+        user.say(chat := user.chat("1001"), "/change UPDATE api.teams SET name = name || '!'")
+        assert {each["reason"] for each in items(user, chat)} == {"teams is read-only"}
 
     def test_a_viewer_gets_the_causes_and_no_proposal(self, server, model):
         analyses(model)
@@ -125,7 +148,7 @@ class TestOnOneProcess:
         [source] = card["sources"]
         assert (source["id"], source["label"]) == ("knowledge_100401", "반품 정책")
         assert "[masked phone]으로 전화" in card["transcript"]["messages"][2]["text"]
-        assert "반품 정책" in events.text and "`/change UPDATE api.knowledge SET body = '…'" in events.text
+        assert "반품 정책" in events.text and "/change" not in events.text
         user.say(chat, "'14일 안에 반품할 수 있습니다.'".join(source["edit"]))
         [item] = items(user, chat)
         assert item["path"].endswith("knowledge_100401") and "14일" in item["body"]["body"]

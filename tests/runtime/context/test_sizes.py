@@ -17,9 +17,9 @@ def sent(model):
     return [jobs.flat(request).encode() for request in model.requests]
 
 
-def test_a_greeting_is_one_request_of_at_most_10_kb(user, model):
+def test_a_greeting_is_one_request_of_at_most_11_kb(user, model):
     jobs.greeting(user, model)
-    assert len(model.sizes) == 1 and model.sizes[0] <= 10_000
+    assert len(model.sizes) == 1 and model.sizes[0] <= 11_000
 
 
 def test_every_user_and_channel_shares_the_instructions_and_tools(server, model):

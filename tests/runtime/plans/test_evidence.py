@@ -61,6 +61,29 @@ def test_research_goes_back_for_evidence_and_cites_a_line_and_a_row(user, resear
     assert (manual["file_name"], manual["line"], count["row"]) == ("manual.md", 4, 2)
 
 
+@pytest.mark.parametrize(
+    ("sql", "quote", "kept"),
+    [
+        ("""'Say "hi"', NULL, 1.5""", r'["Say \"hi\"",null,1.5]', 'Say "hi" |  | 1.5'),
+        ("count(*) FROM api.settings", "[1]", "1"),
+        ("7 AS days", '["days"]\n[7]', "days | 7"),
+        ("'Long', printf('%.400c', 'x'), 2", f'["Long","{"x" * 300}…",2]', f"Long | {'x' * 300}"),
+    ],
+    ids=["escapes", "count", "header", "shortened"],
+)
+def test_a_row_can_be_quoted_as_the_query_gave_it(user, research, sql, quote, kept):
+    def quotes(text):
+        return lambda request: found("A row.", text)({"messages": research.requests[GATHER][1]["messages"]})
+
+    research[GATHER] = [calls("query_tables", sql=f"SELECT {sql}"), quotes("[5]"), quotes(quote)]
+    research[WRITE] = writes(**{"cited-answer": "So it is [C1]."})
+    events = user.say(user.chat("1001"), "What do the records say?")
+    first, _, corrected = research.requests[GATHER]
+    assert "api.knowledge(id, title" in first["messages"][0]["content"]
+    assert quote in told(corrected) and 'as ["a",1] or as a | 1' in told(corrected)
+    assert [each["quote"] for each in events.activities("claims")[0]["claims"]] == [kept]
+
+
 def test_research_asks_when_unclear_and_says_when_it_has_no_evidence(user, research):
     research[ASK] = [answers("blocked", blockers=["Which product?"]), writes(question="Warranty of bags?")]
     events = user.say(chat := user.chat(), "How long is it?")
