@@ -98,7 +98,8 @@ def test_no_command_lets_the_model_approve_select_or_schedule(user, model, box, 
 
 def test_the_commands_that_select_or_schedule_say_so():
     closed = {name for name, command in COMMANDS.items() if not command.open_to_model}
-    assert closed >= {"channel", "select", "continue", "schedule"} & COMMANDS.keys()
+    # /schedule only drafts a card. /schedules is the one that runs and resumes.
+    assert closed >= {"channel", "select", "continue", "schedules"}
 
 
 def test_a_diagnosis_gives_a_chat_its_channel_only_if_the_user_named_it(user, model):
