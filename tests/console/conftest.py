@@ -5,6 +5,7 @@ the test that caused it.
 """
 
 import secrets
+import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -25,8 +26,10 @@ def size():
 @pytest.fixture(scope="module")
 def chromium():
     expect.set_options(timeout=PATIENCE)
+    # The headless shell is the same engine with no windows to draw, and takes a quarter less CPU.
+    path = shutil.which("chromium-headless-shell") or program("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"), args=FLAGS)
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """The console by keyboard alone, on a phone, in Korean, and as axe-core sees it."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.console.driving import PHONE
@@ -32,8 +34,9 @@ def test_the_first_screen_diagnoses_a_sample_and_axe_finds_nothing(console):
 
     console.text("Diagnose a sample channel").click()
     card = page.get_by_role("article", name="Diagnosis of Harbor Books")
+    talk = [re.compile(r"^\d+ conversations in"), "Last answer before a hand-off", "Never used in these days"]
     expect(card.get_by_role("heading", level=3)).to_have_text(
-        ["What is active", "Critical", "Warnings", "Notes"]
+        ["What is active", "Critical", "Warnings", "Notes", *talk]
     )
     card.get_by_text("The bot is switched off.").click()
     expect(card.get_by_text("Evidence").first).to_be_visible()
