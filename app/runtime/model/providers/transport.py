@@ -21,6 +21,8 @@ _WIDEST_TICK_SECONDS = 0.1
 _STREAMS_AT_WIDEST = 10
 # Ticks end on a common beat, so that one waking of the process serves many streams.
 _BEAT_SECONDS = 0.025
+# Serving more streams than this in one waking would delay another chat's first token.
+_STREAMS_IN_ONE_WAKING = 50
 
 
 @dataclass
@@ -47,6 +49,11 @@ class MergingTransport(httpx2.AsyncBaseTransport):
     def tick(self) -> float:
         load = min(1.0, (self.streams - 1) / _STREAMS_AT_WIDEST)
         return _TICK_SECONDS + (_WIDEST_TICK_SECONDS - _TICK_SECONDS) * load
+
+    @property
+    def beat(self) -> float:
+        together = _STREAMS_AT_WIDEST < self.streams <= _STREAMS_IN_ONE_WAKING
+        return _WIDEST_TICK_SECONDS if together else _BEAT_SECONDS
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         if self._session is None:
@@ -125,7 +132,8 @@ class _Body(httpx2.AsyncByteStream):
         if socket and not socket.is_closing():
             socket.pause_reading()
             try:
-                await asyncio.sleep(round(until / _BEAT_SECONDS) * _BEAT_SECONDS - time.monotonic())
+                beat = self._transport.beat
+                await asyncio.sleep(round(until / beat) * beat - time.monotonic())
             finally:
                 if not socket.is_closing():
                     socket.resume_reading()
