@@ -88,7 +88,7 @@ def test_a_burst_gets_a_fifth_of_the_places(clock):
 
 
 @pytest.mark.parametrize(
-    ("running", "busy", "full"), [(59, 1, False), (60, 1, True), (299, 0.4, False), (300, 0, True)]
+    ("running", "busy", "full"), [(59, 1, False), (60, 1, True), (299, 0.8, False), (300, 0, True)]
 )
 def test_the_other_places_need_a_loop_with_time_to_spare(clock, running, busy, full):
     capacity = Capacity(range(running), 300)
