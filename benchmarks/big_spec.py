@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import re
 import tempfile
 import time
 from collections.abc import Callable
@@ -77,7 +78,7 @@ def measure(name: str, text: str, scratch: Path) -> None:
     print(f"{name}: {spec.stat().st_size / 1e6:.1f} MB")
     assert timed("pack init", lambda: init(spec, folder)) == 0
     config = folder / "pack.yaml"
-    config.write_text(config.read_text(encoding="utf-8").replace("  # ", "  "), encoding="utf-8")
+    config.write_text(re.sub(r"(?m)^( +)# ", r"\1", config.read_text(encoding="utf-8")), encoding="utf-8")
     assert timed("pack check", lambda: check(folder, ENV, None)) == 0
     pack = timed("load", lambda: load_pack(folder, ENV))
     timed("first find_operations", lambda: find_operations(pack, "list kind7"))
