@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Mapping
 from datetime import timedelta
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -19,11 +18,6 @@ _CONCURRENT_CLAIMS = 100
 _IDLE_POLL = timedelta(seconds=2)
 
 
-async def _load_docket() -> None:
-    """Imports Docket on a thread. It is a fifth of the server's imports, and chats do not need it."""
-    await asyncio.to_thread(import_module, "docket")
-
-
 class Background:
     def __init__(self, url: str, namespace: str) -> None:
         self._url = url
@@ -35,7 +29,6 @@ class Background:
     async def enqueue(self, key: str, task: str = RUN) -> None:
         self._wanted.set()
         try:
-            await _load_docket()
             async with asyncio.timeout(3):
                 await self._connected.wait()
                 assert self._docket
@@ -45,7 +38,7 @@ class Background:
 
     async def serve(self, tasks: Mapping[str, Task], *, work: bool) -> None:
         """Stays connected until it is cancelled, through any loss of Redis. With `work`, it takes tasks."""
-        await _load_docket()
+        # Not on a thread: this import compiles syntax trees, which Python 3.11 can corrupt across threads.
         from docket import Docket, Worker
 
         if self._url.startswith("memory:"):
